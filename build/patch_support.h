@@ -1,0 +1,49 @@
+
+// Code that the patches in build/patches.rs call. The build appends it to Jolt.h.
+namespace ferrojolt {
+
+// From level 18 on, quarters a range by count. The at most 2^23 items then need 12 more levels, which
+// fits the broad phase's 32 and a compound's 42.
+inline bool SplitEvenlyWhenDeep(int level, int begin, int end, int *out_splits) {
+    if (level < 18) return false;
+    for (int i = 0; i <= 4; ++i) out_splits[i] = begin + (end - begin) * i / 4;
+    return true;
+}
+
+// Counts the binary levels of the mesh tree under construction. From level 56 on Jolt halves by count,
+// so it ends by level 82, or 41 levels of four-way nodes. A walk has room for 42.
+class MeshTreeLevel {
+public:
+    MeshTreeLevel() { ++depth; }
+    ~MeshTreeLevel() { --depth; }
+    bool IsTooDeep() const { return depth > 56; }
+
+private:
+    static inline thread_local int depth = 0;
+};
+
+// The heaviest body has an inverse inertia near 1e-17. Far below that is what a locked axis leaves.
+inline bool IsImmovable(float inverse_effective_mass) { return !(inverse_effective_mass > 1.0e-24f); }
+
+// The squared length of a velocity. One too large to square is shortened first, and one that has lost
+// its direction is zeroed.
+JPH_INLINE float TameAndSquare(JPH::Vec3 &velocity) {
+    const float length_squared = velocity.LengthSq();
+    if (length_squared <= FLT_MAX) return length_squared;
+    const float largest = velocity.Abs().ReduceMax();
+    velocity = !velocity.IsNaN() && largest <= FLT_MAX ? velocity / largest * 1.0e9f : JPH::Vec3::sZero();
+    return velocity.LengthSq();
+}
+
+template <class Body, class Manifold>
+inline bool StartsCold(const Body &a, const Body &b, const Manifold &cached) {
+    return a.IsCollisionCacheInvalid() || b.IsCollisionCacheInvalid() || cached.mNumContactPoints == 0;
+}
+
+// For each axis of a rotated child, the component of the scale that it lies along.
+inline JPH::Vec3 ScaleAlongAxes(JPH::Mat44Arg rotation, JPH::Vec3Arg scale) {
+    const auto along = [&](JPH::uint axis) { return scale[rotation.GetColumn3(axis).Abs().GetHighestComponentIndex()]; };
+    return JPH::Vec3(along(0), along(1), along(2));
+}
+
+} // namespace ferrojolt

@@ -1,0 +1,108 @@
+//! Our changes to Jolt, made to the copy in the build folder.
+//!
+//! A patch is the last resort, for what cannot be guarded from outside. `docs/safety.md` lists each
+//! with its regression test. Helper code goes in `patch_support.h`, which all of Jolt can see.
+
+use crate::Result;
+use crate::source::Tree;
+
+/// Changes every occurrence of `find` in `files`, which are relative to `Jolt/`.
+struct Patch {
+    files: &'static [&'static str],
+    find: &'static str,
+    /// `$0` stands for the text found.
+    replace: &'static str,
+}
+
+const PATCHES: &[Patch] = &[
+    // Hair needs a GPU and is not compiled.
+    Patch { files: &["RegisterTypes.cpp"], find: "JPH_DECLARE_RTTI_WITH_NAMESPACE_FOR_FACTORY(JPH_EXPORT, JPH, HairSettings)", replace: "" },
+    // Bounded tree depth: lopsided input makes these three builders outgrow fixed stacks.
+    Patch {
+        files: &["Physics/Collision/BroadPhase/QuadTree.cpp", "Physics/Collision/Shape/StaticCompoundShape.cpp"],
+        find: "new_stack.mChildIdx = -1;",
+        replace: "$0 const bool split_evenly = ferrojolt::SplitEvenlyWhenDeep(top, low, high, new_stack.mSplit);",
+    },
+    Patch {
+        files: &["Physics/Collision/BroadPhase/QuadTree.cpp"],
+        find: "sPartition4(ioNodeIDs, centers, low,",
+        replace: "if (!split_evenly) $0",
+    },
+    Patch {
+        files: &["Physics/Collision/Shape/StaticCompoundShape.cpp"],
+        find: "sPartition4(body_idx, bounds, low,",
+        replace: "if (!split_evenly) $0",
+    },
+    Patch {
+        files: &["AABBTree/AABBTreeBuilder.cpp"],
+        find: "if (!mTriangleSplitter.Split(",
+        replace: "const ferrojolt::MeshTreeLevel level; if (level.IsTooDeep() || !mTriangleSplitter.Split(",
+    },
+    // Triangles without a usable normal make no contacts. Rounding can flatten any triangle.
+    Patch {
+        files: &["Physics/Collision/CollideConvexVsTriangles.cpp", "Physics/Collision/CollideSphereVsTriangles.cpp", "Physics/Collision/CastConvexVsTriangles.cpp"],
+        find: "(v1 - v0).Cross(v2 - v0);",
+        replace: "$0 if (triangle_normal.IsNearZero()) return;",
+    },
+    // A denormal inverse effective mass inverts to infinity.
+    Patch {
+        files: &[
+            "Physics/Constraints/ConstraintPart/AngleConstraintPart.h",
+            "Physics/Constraints/ConstraintPart/AngularFrictionConstraintPart.h",
+            "Physics/Constraints/ConstraintPart/AxisConstraintPart.h",
+            "Physics/Constraints/ConstraintPart/ContactConstraintPart.h",
+            "Physics/Constraints/ConstraintPart/GearConstraintPart.h",
+            "Physics/Constraints/ConstraintPart/IndependentAxisConstraintPart.h",
+            "Physics/Constraints/ConstraintPart/RackAndPinionConstraintPart.h",
+        ],
+        find: "inv_effective_mass == 0.0f",
+        replace: "ferrojolt::IsImmovable(inv_effective_mass)",
+    },
+    // The speed limits square the velocity, which can overflow.
+    Patch {
+        files: &["Physics/Body/MotionProperties.inl"],
+        find: "len_sq = mLinearVelocity.LengthSq()",
+        replace: "len_sq = ferrojolt::TameAndSquare(mLinearVelocity)",
+    },
+    Patch {
+        files: &["Physics/Body/MotionProperties.inl"],
+        find: "len_sq = mAngularVelocity.LengthSq()",
+        replace: "len_sq = ferrojolt::TameAndSquare(mAngularVelocity)",
+    },
+    // A scale reaches a rotated child exactly, as `src/shape/scale.rs` assumes when it checks it.
+    Patch {
+        files: &["Physics/Collision/Shape/ScaleHelpers.h"],
+        find: "r.Multiply3x3LeftTransposed(r.PostScaled(inScale)).GetDiagonal3()",
+        replace: "ferrojolt::ScaleAlongAxes(r, inScale)",
+    },
+    Patch {
+        files: &["Physics/Collision/Shape/ScaleHelpers.h"],
+        find: "SWIZZLE_X>().IsClose(inScale, cScaleToleranceSq",
+        replace: "$0 * inScale.LengthSq()",
+    },
+    // A changed or new body starts without the impulses cached for its slot, and so does a contact
+    // that overflowed, whose cached impulses were never written.
+    Patch {
+        files: &["Physics/Constraints/ContactConstraintManager.cpp"],
+        find: "old_manifold_kv = mReadCache->Find(key, key_hash);",
+        replace: "$0 if (old_manifold_kv != nullptr && ferrojolt::StartsCold(inBody1, inBody2, old_manifold_kv->GetValue())) old_manifold_kv = nullptr;",
+    },
+    // If a thread fails to start, the list must not count it.
+    Patch {
+        files: &["Core/JobSystemThreadPool.cpp"],
+        find: "[this, i] { ThreadMain(i); }",
+        replace: "thread($0)",
+    },
+];
+
+pub fn apply(tree: &mut Tree) -> Result<()> {
+    for patch in PATCHES {
+        for file in patch.files {
+            let text = tree.get_mut(&format!("Jolt/{file}")).filter(|text| text.contains(patch.find));
+            let text = text.ok_or_else(|| format!("Jolt/{file} has no `{}` to patch.", patch.find))?;
+            *text = text.replace(patch.find, &patch.replace.replace("$0", patch.find));
+        }
+    }
+    tree.entry("Jolt/Jolt.h".into()).or_default().push_str(include_str!("patch_support.h"));
+    Ok(())
+}

@@ -1,0 +1,254 @@
+// Adding, changing, reading and removing bodies.
+#include "world.h"
+
+#include <Jolt/Core/STLLocalAllocator.h>
+#include <Jolt/Physics/Body/BodyCreationSettings.h>
+
+#include <algorithm>
+
+namespace {
+
+using BodyIDs = Array<BodyID, STLLocalAllocator<BodyID, 16>>;
+
+// Jolt derives inertia badly for small bodies, so it gets this stand-in and then the caller's values.
+MassProperties unit_mass() {
+    MassProperties unit;
+    unit.mMass = 1;
+    unit.mInertia = Mat44::sIdentity();
+    return unit;
+}
+
+EMotionType to_motion_type(uint32_t type) {
+    return type == FJ_DYNAMIC ? EMotionType::Dynamic : type == FJ_KINEMATIC ? EMotionType::Kinematic : EMotionType::Static;
+}
+
+EMotionQuality to_motion_quality(const FjBodyProperties &properties) {
+    const bool continuous = (properties.flags & (FJ_BODY_CONTINUOUS | FJ_BODY_SENSOR)) == FJ_BODY_CONTINUOUS;
+    return continuous ? EMotionQuality::LinearCast : EMotionQuality::Discrete;
+}
+
+void set_velocities(const FjWorld &world, Body &body, Vec3Arg linear, Vec3Arg angular) {
+    MotionProperties &motion = *body.GetMotionPropertiesUnchecked();
+    motion.SetLinearVelocityClamped(body.IsStatic() ? Vec3::sZero() : linear);
+    motion.SetAngularVelocityClamped(body.IsStatic() ? Vec3::sZero() : angular);
+    const BodyExtra &extra = world.extras[body.GetID().GetIndex()];
+    const bool allowed = may_sleep(body, extra, motion.GetLinearVelocity(), motion.GetAngularVelocity());
+    if (allowed != body.GetAllowSleeping()) body.SetAllowSleeping(allowed);
+}
+
+// Applies the properties that the broad phase and the active list do not depend on.
+void set_plain_properties(FjWorld &world, Body &body, const FjBodyProperties &properties) {
+    BodyExtra &extra = world.extras[body.GetID().GetIndex()];
+    world.listening_bodies -= extra.needs_listener();
+    extra.layer = properties.layer;
+    extra.collides_with = properties.collides_with;
+    extra.group = properties.group;
+    extra.flags = properties.flags;
+    const Vec3 linear = to_vec3(properties.surface_linear_velocity), angular = to_vec3(properties.surface_angular_velocity);
+    linear.StoreFloat3(&extra.surface_linear_velocity);
+    angular.StoreFloat3(&extra.surface_angular_velocity);
+    extra.has_surface_velocity = linear != Vec3::sZero() || angular != Vec3::sZero();
+    world.listening_bodies += extra.needs_listener();
+
+    body.SetFriction(properties.friction);
+    body.SetRestitution(properties.restitution);
+    body.SetIsSensor((properties.flags & FJ_BODY_SENSOR) != 0);
+    body.SetEnhancedInternalEdgeRemoval((properties.flags & FJ_BODY_SMOOTH_EDGES) != 0);
+
+    MotionProperties &motion = *body.GetMotionPropertiesUnchecked();
+    motion.SetLinearDamping(properties.linear_damping);
+    motion.SetAngularDamping(properties.angular_damping);
+    motion.SetGravityFactor(properties.gravity_scale);
+    motion.SetMaxLinearVelocity(properties.max_linear_speed);
+    motion.SetMaxAngularVelocity(properties.max_angular_speed);
+    const EAllowedDOFs free_axes = EAllowedDOFs(properties.free_axes);
+    if (free_axes != motion.GetAllowedDOFs()) motion.SetMassProperties(free_axes, unit_mass());
+    motion.SetInverseMass(properties.inverse_mass);
+    motion.SetInverseInertia(to_vec3(properties.inverse_inertia), to_quat(properties.inertia_rotation));
+}
+
+bool can_be_pushed(const Body &body) { return body.IsDynamic() && body.IsInBroadPhase(); }
+
+FjPose pose_of(const Body &body) {
+    FjPose pose;
+    store(body.GetPosition(), pose.position);
+    store(body.GetRotation(), pose.rotation);
+    return pose;
+}
+
+} // namespace
+
+void fj_bodies_add(FjWorld *world, const FjBodyDesc *descs, size_t count) {
+    BodyInterface &bodies = world->bodies();
+    BodyIDs enabled, active;
+    BodyCreationSettings settings;
+    settings.mAllowDynamicOrKinematic = true;
+    settings.mOverrideMassProperties = EOverrideMassProperties::MassAndInertiaProvided;
+    settings.mMassPropertiesOverride = unit_mass();
+    for (const FjBodyDesc *desc = descs; desc < descs + count; ++desc) {
+        const FjBodyProperties &properties = desc->properties;
+        settings.SetShape(to_jolt(properties.shape));
+        settings.mPosition = to_rvec3(desc->pose.position);
+        settings.mRotation = to_quat(desc->pose.rotation);
+        settings.mMotionType = to_motion_type(properties.motion_type);
+        settings.mMotionQuality = to_motion_quality(properties);
+        settings.mObjectLayer = object_layer(desc->body, properties.motion_type != FJ_STATIC);
+        Body &body = *bodies.CreateBodyWithID(BodyID(desc->body), settings);
+
+        while (world->extras.size() <= desc->body) world->extras.emplace_back();
+        set_plain_properties(*world, body, properties);
+        set_velocities(*world, body, to_vec3(desc->linear_velocity), to_vec3(desc->angular_velocity));
+        if ((properties.flags & FJ_BODY_ENABLED) == 0) continue;
+        enabled.push_back(body.GetID());
+        if (desc->active && !body.IsStatic()) active.push_back(body.GetID());
+    }
+    if (enabled.empty()) return;
+    const int size = int(enabled.size());
+    bodies.AddBodiesFinalize(enabled.data(), size, bodies.AddBodiesPrepare(enabled.data(), size), EActivation::DontActivate);
+    bodies.ActivateBodies(active.data(), int(active.size()));
+    world->note_inserts(enabled.size());
+}
+
+void fj_bodies_remove(FjWorld *world, const uint32_t *slots, size_t count) {
+    BodyIDs all, enabled;
+    for (const uint32_t *slot = slots; slot < slots + count; ++slot) {
+        all.push_back(BodyID(*slot));
+        if (world->body(*slot).IsInBroadPhase()) enabled.push_back(BodyID(*slot));
+        BodyExtra &extra = world->extras[*slot];
+        world->listening_bodies -= extra.needs_listener();
+        extra.flags = 0;
+        extra.has_surface_velocity = false;
+    }
+    if (!enabled.empty()) world->bodies().RemoveBodies(enabled.data(), int(enabled.size()));
+    world->bodies().DestroyBodies(all.data(), int(all.size()));
+}
+
+void fj_bodies_wake_around(FjWorld *world, const uint32_t *slots, size_t count) {
+    class Sleepers final : public CollideShapeBodyCollector {
+    public:
+        explicit Sleepers(FjWorld &world) : world(world) {}
+        void AddHit(const BodyID &id) override {
+            // The tree's boxes may be wider than the bodies, by an amount that depends on its history.
+            const Body &body = world.body(id.GetIndex());
+            if (body.GetWorldSpaceBounds().Overlaps(region)) world.bodies().ActivateBody(id);
+        }
+        FjWorld &world;
+        AABox region;
+    } sleepers(*world);
+
+    const float reach = world->system.GetPhysicsSettings().mSpeculativeContactDistance + 0.01f;
+    for (const uint32_t *slot = slots; slot < slots + count; ++slot) {
+        const Body &body = world->body(*slot);
+        if (!body.IsInBroadPhase()) continue;
+        sleepers.region = body.GetWorldSpaceBounds();
+        sleepers.region.ExpandBy(Vec3::sReplicate(reach));
+        world->system.GetBroadPhaseQuery().CollideAABox(sleepers.region, sleepers, SpecifiedBroadPhaseLayerFilter(MOVING_TREE));
+    }
+}
+
+void fj_bodies_active_poses(const FjWorld *world, const uint32_t *extra, size_t count, FjSink sink) {
+    // A bit per slot sorts the active list, whose own order depends on thread timing.
+    thread_local Array<uint32_t> chosen;
+    chosen.clear();
+    chosen.resize(world->extras.size() / 32 + 1, 0);
+    const auto choose = [](uint32_t slot) { chosen[slot / 32] |= 1u << slot % 32; };
+    const BodyID *active = world->system.GetActiveBodiesUnsafe(EBodyType::RigidBody);
+    std::for_each(active, active + world->system.GetNumActiveBodies(EBodyType::RigidBody), [&](BodyID id) { choose(id.GetIndex()); });
+    std::for_each(extra, extra + count, choose);
+
+    FjBodyPose poses[32];
+    for (uint32_t word = 0; word < chosen.size(); ++word) {
+        size_t found = 0;
+        for (uint32_t bits = chosen[word]; bits != 0; bits &= bits - 1) {
+            const uint32_t slot = word * 32 + CountTrailingZeros(bits);
+            poses[found++] = {pose_of(world->body(slot)), slot};
+        }
+        give(sink, poses, found);
+    }
+}
+
+void fj_body_configure(FjWorld *world, uint32_t slot, const FjBodyProperties *properties) {
+    BodyInterface &bodies = world->bodies();
+    Body &body = world->body(slot);
+    BodyID id = body.GetID();
+    const Vec3 linear = body.GetLinearVelocity(), angular = body.GetAngularVelocity();
+    const bool enabled = (properties->flags & FJ_BODY_ENABLED) != 0;
+    const ObjectLayer layer = object_layer(slot, properties->motion_type != FJ_STATIC);
+
+    if (body.IsInBroadPhase() && (!enabled || layer != body.GetObjectLayer())) bodies.RemoveBody(id);
+    bodies.SetObjectLayer(id, layer);
+    bodies.SetMotionType(id, to_motion_type(properties->motion_type), EActivation::DontActivate);
+    bodies.SetMotionQuality(id, to_motion_quality(*properties));
+    if (body.GetShape() != to_jolt(properties->shape)) {
+        // BodyInterface::SetShape would mark the contact cache, which is left to the next step.
+        body.SetShapeInternal(to_jolt(properties->shape), false);
+        if (body.IsInBroadPhase()) notify_moved(*world, &id, 1);
+    }
+    set_plain_properties(*world, body, *properties);
+    set_velocities(*world, body, linear, angular);
+    if (enabled && !body.IsInBroadPhase()) {
+        bodies.AddBody(id, EActivation::DontActivate);
+        world->note_inserts(1);
+    }
+}
+
+void fj_body_state(const FjWorld *world, uint32_t slot, FjBodyState *state) {
+    const Body &body = world->body(slot);
+    state->pose = pose_of(body);
+    store(body.GetCenterOfMassPosition(), state->center_of_mass);
+    store(body.GetLinearVelocity(), state->linear_velocity);
+    store(body.GetAngularVelocity(), state->angular_velocity);
+    store(body.GetWorldSpaceBounds().mMin, state->bounds[0]);
+    store(body.GetWorldSpaceBounds().mMax, state->bounds[1]);
+    state->active = body.IsActive();
+}
+
+bool fj_body_is_active(const FjWorld *world, uint32_t slot) { return world->body(slot).IsActive(); }
+
+void fj_body_set_pose(FjWorld *world, uint32_t slot, const FjPose *pose) {
+    world->bodies().SetPositionAndRotation(BodyID(slot), to_rvec3(pose->position), to_quat(pose->rotation), EActivation::DontActivate);
+}
+
+void fj_body_set_velocities(FjWorld *world, uint32_t slot, const float *linear, const float *angular) {
+    set_velocities(*world, world->body(slot), to_vec3(linear), to_vec3(angular));
+}
+
+void fj_body_set_active(FjWorld *world, uint32_t slot, bool active) {
+    Body &body = world->body(slot);
+    if (!body.IsInBroadPhase() || body.IsStatic()) return;
+    if (active) return world->bodies().ActivateBody(body.GetID());
+    world->bodies().DeactivateBody(body.GetID());
+    set_velocities(*world, body, Vec3::sZero(), Vec3::sZero());
+}
+
+void fj_body_push(FjWorld *world, uint32_t slot, const FjPush *push) {
+    Body &body = world->body(slot);
+    if (!can_be_pushed(body)) return;
+    const Vec3 linear = to_vec3(push->linear);
+    Vec3 angular = to_vec3(push->angular);
+    if (push->at_point) angular += Vec3(to_rvec3(push->point) - body.GetCenterOfMassPosition()).Cross(linear);
+    if (push->impulse) {
+        body.AddImpulse(linear);
+        body.AddAngularImpulse(angular);
+    } else {
+        body.AddForce(linear);
+        body.AddTorque(angular);
+    }
+    if (linear != Vec3::sZero() || angular != Vec3::sZero()) world->bodies().ActivateBody(body.GetID());
+}
+
+float fj_body_apply_buoyancy(FjWorld *world, uint32_t slot, const FjBuoyancy *buoyancy) {
+    Body &body = world->body(slot);
+    if (!can_be_pushed(body)) return 0;
+    float total = 0, submerged = 0;
+    Vec3 center = Vec3::sZero();
+    body.GetSubmergedVolume(to_rvec3(buoyancy->surface_point), to_vec3(buoyancy->surface_normal), total, submerged, center);
+    if (!(total > 0 && submerged > 0) || center.IsNaN()) return 0;
+    // A body that has come to rest in the fluid stays asleep, as gravity is not applied to it either.
+    if (body.IsActive() && body.GetMotionProperties()->GetInverseMass() > 0) {
+        body.ApplyBuoyancyImpulse(total, submerged, center, buoyancy->density_ratio, buoyancy->linear_drag, buoyancy->angular_drag,
+                                  to_vec3(buoyancy->flow), world->system.GetGravity(), buoyancy->delta_time);
+        set_velocities(*world, body, body.GetLinearVelocity(), body.GetAngularVelocity());
+    }
+    return min(1.0f, submerged / total);
+}

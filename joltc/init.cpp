@@ -1,0 +1,103 @@
+// Process-wide set-up: static initialisers, memory, diagnostics and Jolt's type tables.
+#include "convert.h"
+
+#include <Jolt/Core/Factory.h>
+#include <Jolt/Physics/Collision/CollisionDispatch.h>
+#include <Jolt/Physics/Collision/PhysicsMaterial.h>
+#include <Jolt/RegisterTypes.h>
+
+#include <cstdarg>
+#include <cstdio>
+#include <cstdlib>
+
+// See build/initialisers.rs.
+#ifdef JOLTC_DEFERRED_INITIALISERS
+using Initialiser = void (*)();
+#ifdef _MSC_VER
+#pragma section(".fjinit$a", read)
+#pragma section(".fjinit$z", read)
+__declspec(allocate(".fjinit$a")) const Initialiser __start_fj_jolt_ini[1] = {};
+__declspec(allocate(".fjinit$z")) const Initialiser __stop_fj_jolt_ini[1] = {};
+#else
+extern "C" __attribute__((visibility("hidden"))) const Initialiser __start_fj_jolt_ini[], __stop_fj_jolt_ini[];
+#endif
+#endif
+
+namespace {
+
+void run_deferred_initialisers() {
+#ifdef JOLTC_DEFERRED_INITIALISERS
+    const uintptr_t end = uintptr_t(__stop_fj_jolt_ini);
+    for (uintptr_t entry = uintptr_t(__start_fj_jolt_ini); entry < end; entry += sizeof(Initialiser))
+        if (const Initialiser run = *reinterpret_cast<const volatile Initialiser *>(entry)) run();
+#endif
+}
+
+// Jolt never checks an allocation. Stop as Rust does, rather than write through null.
+void *or_abort(void *block, size_t size) {
+    if (block == nullptr && size > 0) {
+        fprintf(stderr, "ferrojolt: memory allocation of %zu bytes failed\n", size);
+        abort();
+    }
+    return block;
+}
+
+void install_allocator() {
+    RegisterDefaultAllocator();
+    static const AllocateFunction allocate = Allocate;
+    static const ReallocateFunction reallocate = Reallocate;
+    static const AlignedAllocateFunction aligned_allocate = AlignedAllocate;
+    Allocate = [](size_t size) { return or_abort(allocate(size), size); };
+    Reallocate = [](void *block, size_t old_size, size_t size) { return or_abort(reallocate(block, old_size, size), size); };
+    AlignedAllocate = [](size_t size, size_t alignment) { return or_abort(aligned_allocate(size, alignment), size); };
+}
+
+void trace(const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    fputs("Jolt: ", stderr);
+    vfprintf(stderr, format, arguments);
+    fputc('\n', stderr);
+    va_end(arguments);
+}
+
+#ifdef JPH_ENABLE_ASSERTS
+// Assertions on conditions that ferrojolt handles itself. docs/safety.md gives the reasons.
+constexpr const char *HANDLED_ASSERTIONS[] = {"errors == EPhysicsUpdateError::None", "IsValidScale(", "IsUniformScale("};
+
+bool assertion_failed(const char *expression, const char *message, const char *file, uint line) {
+    for (const char *handled : HANDLED_ASSERTIONS)
+        if (strstr(expression, handled) != nullptr) return false;
+    trace("%s:%u: assertion failed: %s %s", file, line, expression, message != nullptr ? message : "");
+    abort();
+}
+#endif
+
+// Jolt cannot collide these with each other, and asserts if asked. Sensors and queries do ask.
+void ignore_surface_pairs() {
+    constexpr EShapeSubType surfaces[] = {EShapeSubType::Mesh, EShapeSubType::HeightField, EShapeSubType::Plane};
+    for (EShapeSubType a : surfaces)
+        for (EShapeSubType b : surfaces) {
+            CollisionDispatch::sRegisterCollideShape(a, b,
+                [](const Shape *, const Shape *, Vec3Arg, Vec3Arg, Mat44Arg, Mat44Arg, const SubShapeIDCreator &,
+                   const SubShapeIDCreator &, const CollideShapeSettings &, CollideShapeCollector &, const ShapeFilter &) {});
+            CollisionDispatch::sRegisterCastShape(a, b,
+                [](const ShapeCast &, const ShapeCastSettings &, const Shape *, Vec3Arg, const ShapeFilter &, Mat44Arg,
+                   const SubShapeIDCreator &, const SubShapeIDCreator &, CastShapeCollector &) {});
+        }
+}
+
+} // namespace
+
+void fj_init(void) {
+    run_deferred_initialisers();
+    install_allocator();
+    Trace = trace;
+    JPH_IF_ENABLE_ASSERTS(AssertFailed = assertion_failed;)
+    Factory::sInstance = new Factory();
+    RegisterTypes();
+    ignore_surface_pairs();
+    // Other threads may still use the default material while the process runs its exit handlers.
+    static const PhysicsMaterial *volatile kept = PhysicsMaterial::sDefault;
+    kept->AddRef();
+}

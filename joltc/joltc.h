@@ -1,0 +1,350 @@
+/* The C interface between ferrojolt and Jolt Physics.
+ *
+ * The caller has checked every value: nothing here validates. Positions in the world are doubles in
+ * every build. A body is named by its slot, which the caller allocates. Functions that take a const
+ * world only read, and may run on many threads at once.
+ *
+ * After a change, run .ci/bindings to generate src/ffi/bindings.rs again. */
+#ifndef JOLTC_H
+#define JOLTC_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* Stored in file heads, for diagnosis. */
+#define FJ_SHIM_VERSION 1
+
+typedef struct FjShape FjShape;
+typedef struct FjWorld FjWorld;
+
+/* Takes results in runs, on the calling thread. Each function that takes a sink names the item type. */
+typedef struct FjSink {
+    void (*take)(void *context, const void *items, size_t count);
+    void *context;
+} FjSink;
+
+typedef struct FjBytes {
+    const uint8_t *data;
+    size_t size;
+} FjBytes;
+
+/* Why Jolt refused something, as a C string. */
+typedef struct FjMessage {
+    uint8_t text[128];
+} FjMessage;
+
+typedef struct FjPose {
+    double position[3];
+    float rotation[4];
+} FjPose;
+
+/* Once per process, before anything else. */
+void fj_init(void);
+
+/* ---- Shapes. A constructor returns one reference, or null and a message. Shapes never change. ---- */
+
+#define FJ_SPHERE 0           /* radius */
+#define FJ_BOX 1              /* half extent x, y, z, convex radius */
+#define FJ_CAPSULE 2          /* half height, radius */
+#define FJ_CYLINDER 3         /* half height, radius, convex radius */
+#define FJ_TAPERED_CAPSULE 4  /* half height, top radius, bottom radius, density */
+#define FJ_TAPERED_CYLINDER 5 /* half height, top radius, bottom radius, convex radius */
+#define FJ_TRIANGLE 6         /* three corners */
+#define FJ_PLANE 7            /* normal x, y, z, constant, half extent */
+#define FJ_EMPTY 8
+
+typedef struct FjChild {
+    const FjShape *shape;
+    float position[3];
+    float rotation[4];
+} FjChild;
+
+typedef struct FjMeshTriangle {
+    uint32_t corners[3];
+    uint32_t material;
+    uint32_t tag;
+} FjMeshTriangle;
+
+typedef struct FjMeshDesc {
+    const float *vertices; /* Three floats each. */
+    size_t vertex_count;
+    const FjMeshTriangle *triangles;
+    size_t triangle_count;
+    float active_edge_cos;
+    bool store_tags;
+} FjMeshDesc;
+
+FjShape *fj_shape_new_primitive(uint32_t kind, const float *values, FjMessage *error);
+FjShape *fj_shape_new_mesh(const FjMeshDesc *desc, FjMessage *error);
+FjShape *fj_shape_new_compound(const FjChild *children, size_t count, FjMessage *error);
+FjShape *fj_shape_new_rotated_translated(const FjChild *child, FjMessage *error);
+FjShape *fj_shape_new_scaled(const FjShape *inner, const float *scale, FjMessage *error);
+FjShape *fj_shape_new_offset_center_of_mass(const FjShape *inner, const float *offset, FjMessage *error);
+/* Reads Jolt's record of a shape without children, given in consecutive parts. Jolt trusts all of it. */
+FjShape *fj_shape_from_record(const FjBytes *parts, size_t count, FjMessage *error);
+void fj_shape_release(const FjShape *shape);
+
+/* A mesh's tree or a height field's packed data, which lives as long as the shape. */
+FjBytes fj_shape_buffer(const FjShape *shape);
+/* For a primitive or a hull. Sink: float[9]. */
+void fj_shape_convex_triangles(const FjShape *shape, FjSink sink);
+/* Without children. */
+size_t fj_shape_memory(const FjShape *shape);
+
+/* ---- Worlds ---- */
+
+typedef struct FjWorldDesc {
+    uint32_t max_bodies;
+    uint32_t max_body_pairs;
+    uint32_t max_contact_constraints;
+    uint32_t temp_allocator_size;
+    uint32_t worker_threads;
+} FjWorldDesc;
+
+typedef struct FjSimulation {
+    float gravity[3];
+    uint32_t velocity_iterations;
+    uint32_t position_iterations;
+    float baumgarte;
+    float speculative_distance;
+    float penetration_slop;
+    float min_bounce_speed;
+    float time_before_sleep;
+    float sleep_speed;
+    bool allow_sleeping;
+} FjSimulation;
+
+typedef struct FjContact {
+    uint32_t bodies[2];
+    uint32_t sub_shapes[2];
+    double points[4][3];
+    uint32_t point_count;
+    float normal[3];            /* From the first body to the second. */
+    float relative_velocity[3]; /* Of the second body as seen from the first. */
+    float depth;
+    float impulse;
+    bool sensor;
+} FjContact;
+
+typedef struct FjContactResponse {
+    float friction;
+    float restitution;
+    float surface_velocity[3]; /* Of the second body as seen from the first. */
+    bool enabled;
+} FjContactResponse;
+
+typedef struct FjStep {
+    float delta_time;
+    uint32_t collision_steps;
+    /* Bodies whose cached contacts no longer hold. */
+    const uint32_t *changed_bodies;
+    size_t changed_count;
+    /* Optional. Called on any of the world's threads, several at once. */
+    void (*hook)(const void *context, const FjContact *contact, FjContactResponse *response);
+    const void *hook_context;
+    /* FjContact, where a body has FJ_BODY_RECORD_CONTACTS: by collision step, otherwise unordered. */
+    FjSink contacts;
+    /* uint32_t, unordered: the bodies that woke or fell asleep since the step before. */
+    FjSink toggled;
+} FjStep;
+
+#define FJ_OVERFLOW_MANIFOLDS 1
+#define FJ_OVERFLOW_BODY_PAIRS 2
+#define FJ_OVERFLOW_CONSTRAINTS 4
+
+/* Returns null if the threads cannot start. */
+FjWorld *fj_world_new(const FjWorldDesc *desc);
+void fj_world_free(FjWorld *world);
+void fj_world_configure(FjWorld *world, const FjSimulation *simulation);
+/* Returns FJ_OVERFLOW_ flags. */
+uint32_t fj_world_step(FjWorld *world, const FjStep *step);
+void fj_world_optimize(FjWorld *world);
+void fj_world_shift(FjWorld *world, const uint32_t *bodies, size_t count, const double *offset);
+
+/* ---- Bodies ---- */
+
+#define FJ_STATIC 0
+#define FJ_KINEMATIC 1
+#define FJ_DYNAMIC 2
+
+#define FJ_BODY_ENABLED 1
+#define FJ_BODY_MAY_SLEEP 2
+#define FJ_BODY_SENSOR 4
+#define FJ_BODY_CONTINUOUS 8
+#define FJ_BODY_SMOOTH_EDGES 16
+#define FJ_BODY_RECORD_CONTACTS 32
+#define FJ_BODY_HOOK 64
+
+/* What the caller decides about a body. */
+typedef struct FjBodyProperties {
+    const FjShape *shape;
+    uint32_t motion_type;
+    uint32_t flags;
+    uint32_t free_axes; /* Bits 0 to 2: translation. Bits 3 to 5: rotation. */
+    uint32_t layer;
+    uint32_t collides_with;
+    uint32_t group;
+    float friction;
+    float restitution;
+    float linear_damping;
+    float angular_damping;
+    float gravity_scale;
+    float max_linear_speed;
+    float max_angular_speed;
+    float inverse_mass;
+    float inverse_inertia[3];
+    float inertia_rotation[4];
+    float surface_linear_velocity[3];
+    float surface_angular_velocity[3];
+} FjBodyProperties;
+
+typedef struct FjBodyDesc {
+    uint32_t body; /* A free slot below max_bodies. */
+    FjBodyProperties properties;
+    FjPose pose;
+    float linear_velocity[3];
+    float angular_velocity[3];
+    bool active;
+} FjBodyDesc;
+
+typedef struct FjBodyState {
+    FjPose pose;
+    double center_of_mass[3];
+    float linear_velocity[3];
+    float angular_velocity[3];
+    float bounds[2][3];
+    bool active;
+} FjBodyState;
+
+typedef struct FjBodyPose {
+    FjPose pose;
+    uint32_t body;
+} FjBodyPose;
+
+typedef struct FjPush {
+    float linear[3];
+    float angular[3];
+    double point[3];
+    bool at_point; /* Otherwise `linear` acts on the centre of mass. */
+    bool impulse;  /* Otherwise a force and a torque for the next step. */
+} FjPush;
+
+typedef struct FjBuoyancy {
+    double surface_point[3];
+    float surface_normal[3];
+    float flow[3];
+    float density_ratio; /* The fluid's over the body's. */
+    float linear_drag;
+    float angular_drag;
+    float delta_time;
+} FjBuoyancy;
+
+void fj_bodies_add(FjWorld *world, const FjBodyDesc *descs, size_t count);
+/* The bodies must be distinct. */
+void fj_bodies_remove(FjWorld *world, const uint32_t *bodies, size_t count);
+/* Wakes the bodies, and everything close enough to rest on them. */
+void fj_bodies_wake_around(FjWorld *world, const uint32_t *bodies, size_t count);
+/* The active bodies and `extra`, by slot. Sink: FjBodyPose. */
+void fj_bodies_active_poses(const FjWorld *world, const uint32_t *extra, size_t count, FjSink sink);
+void fj_body_configure(FjWorld *world, uint32_t body, const FjBodyProperties *properties);
+void fj_body_state(const FjWorld *world, uint32_t body, FjBodyState *out_state);
+bool fj_body_is_active(const FjWorld *world, uint32_t body);
+void fj_body_set_pose(FjWorld *world, uint32_t body, const FjPose *pose);
+/* Does nothing to a static body. */
+void fj_body_set_velocities(FjWorld *world, uint32_t body, const float *linear, const float *angular);
+/* Does nothing to a static or disabled body. */
+void fj_body_set_active(FjWorld *world, uint32_t body, bool active);
+/* These two do nothing to a body that is not dynamic and enabled. */
+void fj_body_push(FjWorld *world, uint32_t body, const FjPush *push);
+/* Returns the fraction of the body that is submerged. */
+float fj_body_apply_buoyancy(FjWorld *world, uint32_t body, const FjBuoyancy *buoyancy);
+
+/* ---- Queries ---- */
+
+/* The bodies of a world that pass a filter or, if `world` is null, one posed shape. */
+typedef struct FjTarget {
+    const FjWorld *world;
+    uint32_t layers;
+    bool sensors;
+    /* Optional. A batch calls it on several threads at once. */
+    bool (*accept)(const void *context, uint32_t body);
+    const void *accept_context;
+    const FjShape *shape;
+    FjPose pose;
+} FjTarget;
+
+#define FJ_CLOSEST 0
+#define FJ_ANY 1
+#define FJ_ALL 2
+
+#define FJ_NO_HIT 0xffffffff
+
+typedef struct FjRay {
+    double origin[3];
+    float direction[3];
+} FjRay;
+
+/* A shape that moves along `direction`, or looks `margin` beyond its surface. Null is a point. */
+typedef struct FjProbe {
+    const FjShape *shape;
+    FjPose pose;
+    float direction[3];
+    float margin;
+} FjProbe;
+
+typedef struct FjHit {
+    uint32_t body; /* Or FJ_NO_HIT. Zero for a posed shape. */
+    uint32_t sub_shape;
+    uint32_t probe_sub_shape;
+    float fraction;
+    float depth;
+    float normal[3]; /* Unit length, out of the target. */
+    double point[3];
+    double probe_point[3];
+} FjHit;
+
+/* Sink: FjHit, unordered. */
+void fj_cast_ray(const FjTarget *target, const FjRay *ray, uint32_t mode, FjSink sink);
+void fj_cast_shape(const FjTarget *target, const FjProbe *probe, uint32_t mode, FjSink sink);
+void fj_overlap(const FjTarget *target, const FjProbe *probe, uint32_t mode, FjSink sink);
+void fj_collide_point(const FjTarget *target, const double *point, FjSink sink);
+/* The closest hit of each ray in a world, found on the world's threads. */
+void fj_cast_rays(const FjTarget *target, const FjRay *rays, size_t count, FjHit *out_hits);
+/* The bodies of a world whose bounds are within `radius` of a box. Sink: uint32_t, unordered. */
+void fj_overlap_bounds(const FjTarget *target, const double *min, const double *max, float radius, FjSink sink);
+/* The corners of the box around a posed shape, as two times three doubles. */
+void fj_shape_bounds(const FjShape *shape, const FjPose *pose, double *out_bounds);
+
+/* ---- Snapshots ---- */
+
+/* What the simulation changes in a body, exactly. */
+typedef struct FjBodyMotion {
+    double center_of_mass[3];
+    double sleep_origin[3];
+    float rotation[4];
+    float linear_velocity[3];
+    float angular_velocity[3];
+    float force[3];
+    float torque[3];
+    float sleep_spheres[3][4];
+    float sleep_timer;
+    bool active;
+} FjBodyMotion;
+
+void fj_bodies_save(const FjWorld *world, const uint32_t *bodies, size_t count, FjBodyMotion *out_motions);
+/* Only an enabled body that is not static may be active. */
+void fj_bodies_restore(FjWorld *world, const uint32_t *bodies, size_t count, const FjBodyMotion *motions);
+/* Returns the length of the last collision step. Sink: uint8_t, Jolt's record of the contact cache. */
+float fj_contacts_save(const FjWorld *world, FjSink sink);
+/* Jolt trusts all of the record, and that it fits. */
+void fj_contacts_restore(FjWorld *world, float previous_delta_time, FjBytes record);
+
+#ifdef __cplusplus
+}
+#endif
+#endif

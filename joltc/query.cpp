@@ -1,0 +1,278 @@
+// Queries. Each runs per shape, on the candidates of a world's broad phase or on one posed shape.
+#include "world.h"
+
+#include <Jolt/Physics/Collision/AABoxCast.h>
+#include <Jolt/Physics/Collision/CastResult.h>
+#include <Jolt/Physics/Collision/CollidePointResult.h>
+#include <Jolt/Physics/Collision/CollideShape.h>
+#include <Jolt/Physics/Collision/RayCast.h>
+#include <Jolt/Physics/Collision/Shape/SphereShape.h>
+#include <Jolt/Physics/Collision/ShapeCast.h>
+
+#include <tuple>
+
+namespace {
+
+// Turns a function into one of Jolt's collectors.
+template <class Base, class Function> class Collector final : public Base {
+public:
+    explicit Collector(Function on_hit) : on_hit(on_hit) {}
+    void AddHit(const typename Base::ResultType &hit) override { on_hit(hit, static_cast<Base &>(*this)); }
+
+private:
+    Function on_hit;
+};
+
+template <class Base, class Function> Collector<Base, Function> collector(Function on_hit) {
+    return Collector<Base, Function>(on_hit);
+}
+
+BodyID id_of(const BodyID &id) { return id; }
+BodyID id_of(const BroadPhaseCastResult &hit) { return hit.mBodyID; }
+
+bool passes(const FjTarget &target, BodyID id) {
+    const BodyExtra &extra = target.world->extras[id.GetIndex()];
+    return (extra.layer & target.layers) != 0 && (target.sensors || (extra.flags & FJ_BODY_SENSOR) == 0) &&
+           (target.accept == nullptr || target.accept(target.accept_context, id.GetIndex()));
+}
+
+// Gathers the hits of one query. Ties go to the lowest ids, whatever the order of the trees.
+class Hits {
+public:
+    Hits(uint32_t mode, float limit, FjSink sink) : limit(limit), mode(mode), sink(sink) { best.body = FJ_NO_HIT; }
+
+    // Lower ranks are closer. Also narrows the search that found the hit.
+    template <class Search> void add(const FjHit &hit, float rank, Search &search) {
+        if (mode == FJ_ALL) return give(sink, &hit, 1);
+        if (best.body != FJ_NO_HIT && order(hit, rank) >= order(best, best_rank)) return;
+        best = hit;
+        best_rank = rank;
+        limit = mode == FJ_ANY ? -FLT_MAX : min(limit, std::nextafter(rank, FLT_MAX));
+        narrow(search);
+    }
+
+    template <class Search> void narrow(Search &search) const {
+        if (done()) search.ForceEarlyOut();
+        else if (limit < search.GetEarlyOutFraction()) search.UpdateEarlyOutFraction(limit);
+    }
+
+    bool done() const { return limit == -FLT_MAX; }
+    void finish() const { give(sink, &best, best.body != FJ_NO_HIT); }
+
+    FjHit best{};
+    float limit;
+
+private:
+    static std::tuple<float, uint32_t, uint32_t, uint32_t> order(const FjHit &hit, float rank) {
+        return {rank, hit.body, hit.sub_shape, hit.probe_sub_shape};
+    }
+
+    uint32_t mode;
+    FjSink sink;
+    float best_rank = 0;
+};
+
+constexpr float WHOLE_CAST = 1 + FLT_EPSILON;
+
+// Calls `test` on each shape of the target that `search` finds in the broad phase.
+template <class BroadCollector, class Search, class Test>
+void for_each_candidate(const FjTarget &target, const Hits &hits, Search search, Test test) {
+    if (target.world == nullptr) {
+        const Shape &shape = *to_jolt(target.shape);
+        return test(TransformedShape(center_of_mass(shape, target.pose), to_quat(target.pose.rotation), &shape, BodyID(0)));
+    }
+    auto candidates = collector<BroadCollector>([&](const auto &candidate, BroadCollector &self) {
+        const BodyID id = id_of(candidate);
+        if (!passes(target, id)) return;
+        test(target.world->body(id.GetIndex()).GetTransformedShape());
+        // A negative limit is a depth, which says nothing about where a box is first touched.
+        if (hits.done()) self.ForceEarlyOut();
+        else if constexpr (!std::is_same_v<BroadCollector, CollideShapeBodyCollector>)
+            self.UpdateEarlyOutFraction(min(self.GetEarlyOutFraction(), max(FLT_MIN, hits.limit)));
+    });
+    search(target.world->system.GetBroadPhaseQuery(), candidates);
+}
+
+FjHit ray_hit(const TransformedShape &shape, const RayCastResult &result) {
+    FjHit hit{};
+    hit.body = shape.mBodyID.GetIndex();
+    hit.sub_shape = result.mSubShapeID2.GetValue();
+    hit.fraction = Clamp(result.mFraction, 0.0f, 1.0f);
+    return hit;
+}
+
+// Adds the point, and a normal that faces the ray.
+void complete_ray_hit(const TransformedShape &shape, const RRayCast &ray, FjHit &hit) {
+    SubShapeID sub_shape;
+    sub_shape.SetValue(hit.sub_shape);
+    const RVec3 point = ray.GetPointOnRay(hit.fraction);
+    const Vec3 normal = unit_or(shape.GetWorldSpaceSurfaceNormal(sub_shape, point), unit_or(-ray.mDirection, Vec3::sAxisY()));
+    store(normal.Dot(ray.mDirection) > 0 ? -normal : normal, hit.normal);
+    store(point, hit.point);
+}
+
+template <class Test> void for_each_on_ray(const FjTarget &target, const RRayCast &ray, const Hits &hits, Test test) {
+    const auto search = [&](const BroadPhaseQuery &broad_phase, auto &candidates) { broad_phase.CastRay(RayCast(ray), candidates); };
+    for_each_candidate<RayCastBodyCollector>(target, hits, search, test);
+}
+
+FjHit cast_ray_once(const FjTarget &target, const FjRay &query, uint32_t mode) {
+    const RRayCast ray(to_rvec3(query.origin), to_vec3(query.direction));
+    Hits hits(mode, WHOLE_CAST, {});
+    for_each_on_ray(target, ray, hits, [&](const TransformedShape &shape) {
+        RayCastResult result;
+        result.mFraction = max(FLT_MIN, hits.limit);
+        auto unused = collector<CastRayCollector>([](const auto &, auto &) {});
+        if (shape.CastRay(ray, result)) hits.add(ray_hit(shape, result), max(0.0f, result.mFraction), unused);
+    });
+    if (hits.best.body == FJ_NO_HIT) return hits.best;
+    FjHit hit = hits.best;
+    if (target.world != nullptr) complete_ray_hit(target.world->body(hit.body).GetTransformedShape(), ray, hit);
+    else for_each_on_ray(target, ray, hits, [&](const TransformedShape &shape) { complete_ray_hit(shape, ray, hit); });
+    return hit;
+}
+
+// Results are relative to `origin`, where floats are precise.
+FjHit contact_hit(const TransformedShape &shape, const CollideShapeResult &result, RVec3Arg origin) {
+    FjHit hit{};
+    hit.body = shape.mBodyID.GetIndex();
+    hit.sub_shape = result.mSubShapeID2.GetValue();
+    hit.probe_sub_shape = result.mSubShapeID1.GetValue();
+    hit.depth = result.mPenetrationDepth;
+    store(unit_or(-result.mPenetrationAxis, Vec3::sAxisY()), hit.normal);
+    store(origin + result.mContactPointOn2, hit.point);
+    store(origin + result.mContactPointOn1, hit.probe_point);
+    return hit;
+}
+
+bool is_finite(const CollideShapeResult &result) {
+    return std::isfinite(result.mPenetrationDepth + result.mContactPointOn1.LengthSq() + result.mContactPointOn2.LengthSq());
+}
+
+} // namespace
+
+void fj_cast_ray(const FjTarget *target, const FjRay *query, uint32_t mode, FjSink sink) {
+    if (mode != FJ_ALL) {
+        const FjHit hit = cast_ray_once(*target, *query, mode);
+        return give(sink, &hit, hit.body != FJ_NO_HIT);
+    }
+    const RRayCast ray(to_rvec3(query->origin), to_vec3(query->direction));
+    RayCastSettings settings;
+    settings.mBackFaceModeTriangles = EBackFaceMode::CollideWithBackFaces;
+    for_each_on_ray(*target, ray, Hits(mode, WHOLE_CAST, sink), [&](const TransformedShape &shape) {
+        auto found = collector<CastRayCollector>([&](const RayCastResult &result, auto &) {
+            FjHit hit = ray_hit(shape, result);
+            complete_ray_hit(shape, ray, hit);
+            give(sink, &hit, 1);
+        });
+        shape.CastRay(ray, settings, found);
+    });
+}
+
+void fj_cast_rays(const FjTarget *target, const FjRay *rays, size_t count, FjHit *out_hits) {
+    constexpr size_t RAYS_PER_TURN = 64;
+    std::atomic<size_t> next{0};
+    const auto work = [&] {
+        for (size_t start; (start = next.fetch_add(RAYS_PER_TURN)) < count;)
+            for (size_t i = start; i < min(count, start + RAYS_PER_TURN); ++i) out_hits[i] = cast_ray_once(*target, rays[i], FJ_CLOSEST);
+    };
+    const FjWorld &world = *target->world;
+    if (count <= RAYS_PER_TURN || world.jobs_taken.exchange(true)) return work();
+    JobSystem::Barrier *barrier = world.jobs.CreateBarrier();
+    for (int i = 0; i < world.jobs.GetMaxConcurrency(); ++i) barrier->AddJob(world.jobs.CreateJob("Rays", Color::sWhite, work));
+    world.jobs.WaitForJobs(barrier);
+    world.jobs.DestroyBarrier(barrier);
+    world.jobs_taken = false;
+}
+
+void fj_cast_shape(const FjTarget *target, const FjProbe *probe, uint32_t mode, FjSink sink) {
+    const Shape &moving = *to_jolt(probe->shape);
+    const RVec3 origin = center_of_mass(moving, probe->pose);
+    const RShapeCast cast(&moving, Vec3::sOne(), RMat44::sRotationTranslation(to_quat(probe->pose.rotation), origin), to_vec3(probe->direction));
+    ShapeCastSettings settings;
+    settings.mBackFaceModeTriangles = EBackFaceMode::CollideWithBackFaces;
+    settings.mActiveEdgeMode = EActiveEdgeMode::CollideWithAll;
+    settings.mUseShrunkenShapeAndConvexRadius = true;
+    settings.mReturnDeepestPoint = true;
+
+    Hits hits(mode, WHOLE_CAST, sink);
+    const auto search = [&](const BroadPhaseQuery &broad_phase, auto &candidates) {
+        broad_phase.CastAABox({cast.mShapeWorldBounds, cast.mDirection}, candidates);
+    };
+    for_each_candidate<CastShapeBodyCollector>(*target, hits, search, [&](const TransformedShape &shape) {
+        auto found = collector<CastShapeCollector>([&](const ShapeCastResult &result, auto &self) {
+            if (!is_finite(result) || std::isnan(result.mFraction)) return;
+            FjHit hit = contact_hit(shape, result, origin);
+            hit.fraction = Clamp(result.mFraction, 0.0f, 1.0f);
+            hits.add(hit, result.GetEarlyOutFraction(), self);
+        });
+        hits.narrow(found);
+        shape.CastShape(cast, settings, origin, found);
+    });
+    hits.finish();
+}
+
+void fj_overlap(const FjTarget *target, const FjProbe *probe, uint32_t mode, FjSink sink) {
+    SphereShape point(FLT_EPSILON);
+    point.SetEmbedded();
+    const Shape &query = probe->shape != nullptr ? *to_jolt(probe->shape) : point;
+    const RVec3 origin = center_of_mass(query, probe->pose);
+    const RMat44 transform = RMat44::sRotationTranslation(to_quat(probe->pose.rotation), origin);
+    CollideShapeSettings settings;
+    settings.mBackFaceMode = EBackFaceMode::CollideWithBackFaces;
+    settings.mActiveEdgeMode = EActiveEdgeMode::CollideWithAll;
+    settings.mMaxSeparationDistance = probe->margin;
+
+    Hits hits(mode, FLT_MAX, sink);
+    const auto search = [&](const BroadPhaseQuery &broad_phase, auto &candidates) {
+        AABox bounds = query.GetWorldSpaceBounds(transform, Vec3::sOne());
+        bounds.ExpandBy(Vec3::sReplicate(probe->margin));
+        broad_phase.CollideAABox(bounds, candidates);
+    };
+    for_each_candidate<CollideShapeBodyCollector>(*target, hits, search, [&](const TransformedShape &shape) {
+        auto found = collector<CollideShapeCollector>([&](const CollideShapeResult &result, auto &self) {
+            if (is_finite(result)) hits.add(contact_hit(shape, result, origin), result.GetEarlyOutFraction(), self);
+        });
+        hits.narrow(found);
+        shape.CollideShape(&query, Vec3::sOne(), transform, settings, origin, found);
+    });
+    hits.finish();
+}
+
+void fj_collide_point(const FjTarget *target, const double *position, FjSink sink) {
+    const RVec3 point = to_rvec3(position);
+    const auto search = [&](const BroadPhaseQuery &broad_phase, auto &candidates) { broad_phase.CollidePoint(Vec3(point), candidates); };
+    for_each_candidate<CollideShapeBodyCollector>(*target, Hits(FJ_ALL, FLT_MAX, sink), search, [&](const TransformedShape &shape) {
+        // A plane holds points beyond its bounds, which the tree's wider boxes would let through now and then.
+        if (target->world != nullptr && !target->world->body(shape.mBodyID.GetIndex()).GetWorldSpaceBounds().Contains(Vec3(point))) return;
+        auto found = collector<CollidePointCollector>([&](const CollidePointResult &result, auto &) {
+            FjHit hit{};
+            hit.body = shape.mBodyID.GetIndex();
+            hit.sub_shape = result.mSubShapeID2.GetValue();
+            store(point, hit.point);
+            give(sink, &hit, 1);
+        });
+        shape.CollidePoint(point, found);
+    });
+}
+
+void fj_overlap_bounds(const FjTarget *target, const double *min, const double *max, float radius, FjSink sink) {
+    const AABox box(to_rvec3(min), to_rvec3(max));
+    AABox reach = box;
+    reach.ExpandBy(Vec3::sReplicate(radius));
+    auto found = collector<CollideShapeBodyCollector>([&](const BodyID &id, auto &) {
+        const uint32_t slot = id.GetIndex();
+        const AABox &bounds = target->world->body(slot).GetWorldSpaceBounds();
+        const Vec3 gap = Vec3::sMax(Vec3::sZero(), Vec3::sMax(bounds.mMin - box.mMax, box.mMin - bounds.mMax));
+        if (gap.LengthSq() <= Square(radius) && passes(*target, id)) give(sink, &slot, 1);
+    });
+    target->world->system.GetBroadPhaseQuery().CollideAABox(reach, found);
+}
+
+void fj_shape_bounds(const FjShape *handle, const FjPose *pose, double *out_bounds) {
+    const Shape &shape = *to_jolt(handle);
+    const RVec3 origin = center_of_mass(shape, *pose);
+    const AABox bounds = shape.GetWorldSpaceBounds(Mat44::sRotation(to_quat(pose->rotation)), Vec3::sOne());
+    store(origin + bounds.mMin, out_bounds);
+    store(origin + bounds.mMax, out_bounds + 3);
+}

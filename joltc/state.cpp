@@ -1,0 +1,132 @@
+// The state that the simulation changes, copied out and back exactly.
+#include "world.h"
+
+namespace {
+
+// The layout of Body::SaveState for a rigid body with motion properties.
+#pragma pack(push, 1)
+struct BodyRecord {
+    Real center_of_mass[3];
+    float rotation[4];
+    float linear_velocity[3], angular_velocity[3], force[3], torque[3];
+#ifdef JPH_DOUBLE_PRECISION
+    double sleep_origin[3];
+#endif
+    float sleep_spheres[3][4];
+    float sleep_timer;
+    bool may_sleep;
+};
+#pragma pack(pop)
+
+// The fields from `rotation` to `torque` lie alike in both structs.
+constexpr size_t MOTION_BYTES = 16 * sizeof(float);
+
+struct BodyStream final : StateRecorder {
+    void ReadBytes(void *out, size_t size) override { memcpy(out, advance(size), size); }
+    void WriteBytes(const void *data, size_t size) override { memcpy(advance(size), data, size); }
+    bool IsEOF() const override { return false; }
+    bool IsFailed() const override { return false; }
+    uint8_t *advance(size_t size) {
+        JPH_ASSERT(offset + size <= sizeof record);
+        return reinterpret_cast<uint8_t *>(&record) + std::exchange(offset, offset + size);
+    }
+
+    BodyRecord record;
+    size_t offset = 0;
+};
+
+FjBodyMotion save_motion(const Body &body) {
+    BodyStream stream;
+    body.SaveState(stream);
+    const BodyRecord &record = stream.record;
+    FjBodyMotion motion{};
+    for (int axis = 0; axis < 3; ++axis) {
+        motion.center_of_mass[axis] = record.center_of_mass[axis];
+        JPH_IF_DOUBLE_PRECISION(motion.sleep_origin[axis] = record.sleep_origin[axis];)
+    }
+    memcpy(reinterpret_cast<uint8_t *>(&motion) + offsetof(FjBodyMotion, rotation),
+           reinterpret_cast<const uint8_t *>(&record) + offsetof(BodyRecord, rotation), MOTION_BYTES);
+    memcpy(motion.sleep_spheres, record.sleep_spheres, sizeof motion.sleep_spheres);
+    motion.sleep_timer = record.sleep_timer;
+    motion.active = body.IsActive();
+    return motion;
+}
+
+// Leaves the active list and the broad phase to the caller.
+void restore_motion(const FjWorld &world, Body &body, const FjBodyMotion &motion) {
+    BodyStream stream;
+    BodyRecord &record = stream.record;
+    memcpy(reinterpret_cast<uint8_t *>(&record) + offsetof(BodyRecord, rotation),
+           reinterpret_cast<const uint8_t *>(&motion) + offsetof(FjBodyMotion, rotation), MOTION_BYTES);
+    memcpy(record.sleep_spheres, motion.sleep_spheres, sizeof motion.sleep_spheres);
+    for (int axis = 0; axis < 3; ++axis) {
+        record.center_of_mass[axis] = Real(motion.center_of_mass[axis]);
+#ifdef JPH_DOUBLE_PRECISION
+        record.sleep_origin[axis] = motion.sleep_origin[axis];
+#else
+        if (motion.sleep_origin[axis] != 0)
+            for (int sphere = 0; sphere < 3; ++sphere) record.sleep_spheres[sphere][axis] += float(motion.sleep_origin[axis]);
+#endif
+    }
+    record.sleep_timer = motion.sleep_timer;
+    const BodyExtra &extra = world.extras[body.GetID().GetIndex()];
+    record.may_sleep = may_sleep(body, extra, to_vec3(motion.linear_velocity), to_vec3(motion.angular_velocity));
+    body.RestoreState(stream);
+}
+
+} // namespace
+
+void fj_bodies_save(const FjWorld *world, const uint32_t *slots, size_t count, FjBodyMotion *out_motions) {
+    for (size_t i = 0; i < count; ++i) out_motions[i] = save_motion(world->body(slots[i]));
+}
+
+void fj_bodies_restore(FjWorld *world, const uint32_t *slots, size_t count, const FjBodyMotion *motions) {
+    Array<BodyID> moved;
+    moved.reserve(count);
+    for (size_t i = 0; i < count; ++i) {
+        Body &body = world->body(slots[i]);
+        // First, as this resets the sleep timer or the velocities.
+        if (motions[i].active != body.IsActive()) fj_body_set_active(world, slots[i], motions[i].active);
+        const AABox bounds = body.GetWorldSpaceBounds();
+        restore_motion(*world, body, motions[i]);
+        if (body.IsInBroadPhase() && bounds != body.GetWorldSpaceBounds()) moved.push_back(body.GetID());
+    }
+    notify_moved(*world, moved.data(), moved.size());
+}
+
+void fj_world_shift(FjWorld *world, const uint32_t *slots, size_t count, const double *offset) {
+    Array<FjBodyMotion> motions(count);
+    fj_bodies_save(world, slots, count, motions.data());
+    for (FjBodyMotion &motion : motions)
+        for (int axis = 0; axis < 3; ++axis) {
+            motion.center_of_mass[axis] += offset[axis];
+            motion.sleep_origin[axis] += offset[axis];
+        }
+    fj_bodies_restore(world, slots, count, motions.data());
+    world->optimize();
+}
+
+float fj_contacts_save(const FjWorld *world, FjSink sink) {
+    Array<uint8_t> bytes;
+    CallbackWriter writer([&bytes](const uint8_t *data, size_t size) {
+        const size_t end = bytes.size();
+        if (end + size > bytes.capacity()) bytes.reserve(2 * end + 4096);
+        bytes.resize(end + size);
+        memcpy(bytes.data() + end, data, size);
+    });
+    world->system.SaveState(writer, EStateRecorderState::Contacts);
+    // Jolt starts with a byte that says which parts follow.
+    give(sink, bytes.data() + 1, bytes.size() - 1);
+    return world->previous_delta_time;
+}
+
+void fj_contacts_restore(FjWorld *world, float previous_delta_time, FjBytes record) {
+    const uint8_t parts_saved = uint8_t(EStateRecorderState::Global) | uint8_t(EStateRecorderState::Contacts);
+    float globals[4] = {previous_delta_time};
+    store(world->system.GetGravity(), globals + 1);
+    const FjBytes parts[] = {{&parts_saved, 1}, {reinterpret_cast<const uint8_t *>(globals), sizeof globals}, record};
+    PartsReader reader(parts, std::size(parts));
+    [[maybe_unused]] const bool restored = world->system.RestoreState(reader);
+    JPH_ASSERT(restored && !reader.IsFailed());
+    world->previous_delta_time = previous_delta_time;
+}

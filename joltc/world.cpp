@@ -1,0 +1,101 @@
+// A world's life, its step and the upkeep of its broad phase.
+#include "world.h"
+
+#include <system_error>
+
+namespace {
+
+// Each insertion can add a level to a tree, so after this many the top of the tree is built again.
+constexpr size_t INSERTS_PER_TIDY = 256;
+constexpr size_t MIN_INSERTS_PER_REBUILD = 1024;
+
+// Cached impulses are scaled by the ratio of this step to the last. The part that corrected a velocity
+// does not grow with time, so a large ratio would kick.
+constexpr float MAX_WARM_START_RATIO = 4;
+
+} // namespace
+
+FjWorld::FjWorld(const FjWorldDesc &desc) : temp_allocator(desc.temp_allocator_size) {
+    // Jolt sizes the node pool of the broad phase at 4/3 of the body count, and aborts when it runs dry.
+    // Two trees of L bodies, old and new, take 2L nodes, and the inserts between rebuilds fewer than 2L/3.
+    const uint32_t capacity = 2 * desc.max_bodies + 2 * MIN_INSERTS_PER_REBUILD;
+    system.Init(capacity, 1, desc.max_body_pairs, desc.max_contact_constraints, layers, every_tree, layers);
+    system.SetBodyActivationListener(&toggles);
+}
+
+void FjWorld::note_inserts(size_t count) {
+    inserts_since_tidy += 1;
+    inserts_since_rebuild += count;
+    // Only a full rebuild frees the nodes of an emptied tree. Waiting for the size to double keeps it cheap.
+    if (inserts_since_rebuild >= max(MIN_INSERTS_PER_REBUILD, bodies_at_rebuild)) {
+        optimize();
+    } else if (inserts_since_tidy >= INSERTS_PER_TIDY) {
+        // A step of no time rebuilds the changed part of one tree.
+        for (uint tree = 0; tree < layers.GetNumBroadPhaseLayers(); ++tree) system.Update(0, 1, &temp_allocator, &jobs);
+        inserts_since_tidy = 0;
+    }
+}
+
+void FjWorld::optimize() {
+    system.OptimizeBroadPhase();
+    inserts_since_tidy = inserts_since_rebuild = 0;
+    bodies_at_rebuild = system.GetNumBodies();
+}
+
+FjWorld *fj_world_new(const FjWorldDesc *desc) {
+    FjWorld *world = new FjWorld(*desc);
+    try {
+        world->jobs.Init(cMaxPhysicsJobs, cMaxPhysicsBarriers, int(desc->worker_threads));
+        return world;
+    } catch (const std::system_error &) {
+        delete world;
+        return nullptr;
+    }
+}
+
+void fj_world_free(FjWorld *world) { delete world; }
+
+void fj_world_configure(FjWorld *world, const FjSimulation *simulation) {
+    PhysicsSettings settings;
+    settings.mNumVelocitySteps = simulation->velocity_iterations;
+    settings.mNumPositionSteps = simulation->position_iterations;
+    settings.mBaumgarte = simulation->baumgarte;
+    settings.mSpeculativeContactDistance = simulation->speculative_distance;
+    settings.mPenetrationSlop = simulation->penetration_slop;
+    settings.mMinVelocityForRestitution = simulation->min_bounce_speed;
+    settings.mTimeBeforeSleep = simulation->time_before_sleep;
+    settings.mPointVelocitySleepThreshold = simulation->sleep_speed;
+    settings.mAllowSleeping = simulation->allow_sleeping;
+    world->system.SetPhysicsSettings(settings);
+    world->system.SetGravity(to_vec3(simulation->gravity));
+}
+
+uint32_t fj_world_step(FjWorld *world, const FjStep *step) {
+    PhysicsSystem &system = world->system;
+    // A step with nothing awake only empties the contact cache. It would leave the marks on the bodies,
+    // where a snapshot cannot see them.
+    if (system.GetNumActiveBodies(EBodyType::RigidBody) > 0) {
+        for (size_t i = 0; i < step->changed_count; ++i) world->bodies().InvalidateContactCache(BodyID(step->changed_bodies[i]));
+        const float delta_time = step->delta_time / float(step->collision_steps);
+        PhysicsSettings settings = system.GetPhysicsSettings();
+        settings.mConstraintWarmStart = delta_time <= MAX_WARM_START_RATIO * world->previous_delta_time;
+        system.SetPhysicsSettings(settings);
+        world->previous_delta_time = delta_time;
+    }
+
+    Contacts &contacts = world->contacts;
+    contacts.step = step;
+    system.SetContactListener(world->listening_bodies > 0 ? &contacts : nullptr);
+    const EPhysicsUpdateError errors = system.Update(step->delta_time, int(step->collision_steps), &world->temp_allocator, &world->jobs);
+    give(step->contacts, contacts.recorded.data(), contacts.recorded.size());
+    contacts.recorded.clear();
+    contacts.step = nullptr;
+    world->toggles.drain(step->toggled);
+
+    static_assert(uint32_t(EPhysicsUpdateError::ManifoldCacheFull) == FJ_OVERFLOW_MANIFOLDS);
+    static_assert(uint32_t(EPhysicsUpdateError::BodyPairCacheFull) == FJ_OVERFLOW_BODY_PAIRS);
+    static_assert(uint32_t(EPhysicsUpdateError::ContactConstraintsFull) == FJ_OVERFLOW_CONSTRAINTS);
+    return uint32_t(errors);
+}
+
+void fj_world_optimize(FjWorld *world) { world->optimize(); }

@@ -1,0 +1,127 @@
+// The world behind an FjWorld pointer.
+#pragma once
+
+#include "convert.h"
+
+#include <Jolt/Core/JobSystemThreadPool.h>
+#include <Jolt/Core/TempAllocator.h>
+#include <Jolt/Physics/Body/BodyActivationListener.h>
+#include <Jolt/Physics/PhysicsSystem.h>
+
+#include <atomic>
+#include <mutex>
+
+// What we keep beside Jolt's body, by slot.
+struct BodyExtra {
+    uint32_t layer = 0, collides_with = 0, group = 0, flags = 0;
+    Float3 surface_linear_velocity{0, 0, 0}, surface_angular_velocity{0, 0, 0};
+    bool has_surface_velocity = false;
+    bool toggle_logged = false;
+
+    bool needs_listener() const { return has_surface_velocity || (flags & (FJ_BODY_RECORD_CONTACTS | FJ_BODY_HOOK)) != 0; }
+};
+
+// A body's object layer is its slot and one bit that says whether it moves. The bit picks one of two
+// broad-phase trees, and the slot leads the filters to the body's masks.
+inline ObjectLayer object_layer(uint32_t body, bool moves) { return body << 1 | uint32_t(moves); }
+inline uint32_t slot_of(ObjectLayer layer) { return layer >> 1; }
+constexpr BroadPhaseLayer MOVING_TREE(1);
+
+class Layers final : public BroadPhaseLayerInterface, public ObjectLayerPairFilter {
+public:
+    explicit Layers(const Array<BodyExtra> &extras) : extras(extras) {}
+
+    uint GetNumBroadPhaseLayers() const override { return 2; }
+    BroadPhaseLayer GetBroadPhaseLayer(ObjectLayer layer) const override { return BroadPhaseLayer(uint8(layer & 1)); }
+    bool ShouldCollide(ObjectLayer first, ObjectLayer second) const override {
+        const BodyExtra &a = extras[slot_of(first)], &b = extras[slot_of(second)];
+        return (a.layer & b.collides_with) != 0 && (b.layer & a.collides_with) != 0 && (a.group == 0 || a.group != b.group);
+    }
+
+private:
+    const Array<BodyExtra> &extras;
+};
+
+// Applies surface velocities and the hook, and records contacts. Installed only while a body needs it.
+class Contacts final : public ContactListener {
+public:
+    explicit Contacts(const Array<BodyExtra> &extras) : extras(extras) {}
+
+    void OnContactAdded(const Body &a, const Body &b, const ContactManifold &manifold, ContactSettings &settings) override;
+    void OnContactPersisted(const Body &a, const Body &b, const ContactManifold &manifold, ContactSettings &settings) override {
+        OnContactAdded(a, b, manifold, settings);
+    }
+
+    const FjStep *step = nullptr;
+    Array<FjContact> recorded;
+
+private:
+    const Array<BodyExtra> &extras;
+    std::mutex recording;
+};
+
+// Lists each body that wakes or falls asleep, once. Jolt holds its lock on the active list around each call.
+class Toggles final : public BodyActivationListener {
+public:
+    explicit Toggles(Array<BodyExtra> &extras) : extras(extras) {}
+
+    void OnBodyActivated(const BodyID &id, uint64) override { log(id.GetIndex()); }
+    void OnBodyDeactivated(const BodyID &id, uint64) override { log(id.GetIndex()); }
+
+    void log(uint32_t body) {
+        if (!std::exchange(extras[body].toggle_logged, true)) bodies.push_back(body);
+    }
+    void drain(FjSink sink) {
+        give(sink, bodies.data(), bodies.size());
+        for (uint32_t body : bodies) extras[body].toggle_logged = false;
+        bodies.clear();
+    }
+
+private:
+    Array<BodyExtra> &extras;
+    Array<uint32_t> bodies;
+};
+
+struct FjWorld {
+    JPH_OVERRIDE_NEW_DELETE
+
+    explicit FjWorld(const FjWorldDesc &desc);
+
+    // Rust allows one writer or many readers, so Jolt's body locks are never needed.
+    BodyInterface &bodies() { return system.GetBodyInterfaceNoLock(); }
+    Body &body(uint32_t slot) const { return *system.GetBodyLockInterfaceNoLock().TryGetBody(BodyID(slot)); }
+
+    // Call after each insertion into the broad phase.
+    void note_inserts(size_t count);
+    void optimize();
+
+    Array<BodyExtra> extras;
+    size_t listening_bodies = 0;
+    float previous_delta_time = 0;
+
+    Layers layers{extras};
+    ObjectVsBroadPhaseLayerFilter every_tree;
+    Contacts contacts{extras};
+    Toggles toggles{extras};
+    TempAllocatorImplWithMallocFallback temp_allocator;
+    PhysicsSystem system;
+    mutable JobSystemThreadPool jobs;
+    // The pool has few barriers, so one batch of queries uses it at a time.
+    mutable std::atomic<bool> jobs_taken{false};
+
+private:
+    size_t inserts_since_tidy = 0, inserts_since_rebuild = 0, bodies_at_rebuild = 0;
+};
+
+// Jolt would put a slow kinematic body to sleep, which stops it.
+inline bool may_sleep(const Body &body, const BodyExtra &extra, Vec3Arg linear_velocity, Vec3Arg angular_velocity) {
+    const bool driven = body.IsKinematic() && (linear_velocity != Vec3::sZero() || angular_velocity != Vec3::sZero());
+    return (extra.flags & FJ_BODY_MAY_SLEEP) != 0 && !driven;
+}
+
+// Tells the broad phase about bodies whose bounds we changed directly. Jolt reorders the ids.
+inline void notify_moved(FjWorld &world, BodyID *ids, size_t count) {
+    // The system hands out its broad phase only as the query half of the interface.
+    const BroadPhase &broad_phase = static_cast<const BroadPhase &>(world.system.GetBroadPhaseQuery());
+    const_cast<BroadPhase &>(broad_phase).NotifyBodiesAABBChanged(ids, int(count));
+}
