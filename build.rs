@@ -66,7 +66,8 @@ fn compile_unity(
 ) -> Result<Vec<PathBuf>> {
     let mut compiler = compiler.clone();
     for (index, sources) in groups.iter().enumerate() {
-        let includes: String = sources.iter().map(|path| format!("#include \"{path}\"\n")).collect();
+        let includes: String =
+            sources.iter().map(|path| format!("#include \"{path}\"\n")).collect();
         let unit = out_dir.join(format!("{name}_{index}.cpp"));
         fs::write(&unit, format!("{}{includes}", initialisers::PRELUDE))?;
         compiler.file(unit);

@@ -16,10 +16,17 @@ struct Patch {
 
 const PATCHES: &[Patch] = &[
     // Hair needs a GPU and is not compiled.
-    Patch { files: &["RegisterTypes.cpp"], find: "JPH_DECLARE_RTTI_WITH_NAMESPACE_FOR_FACTORY(JPH_EXPORT, JPH, HairSettings)", replace: "" },
+    Patch {
+        files: &["RegisterTypes.cpp"],
+        find: "JPH_DECLARE_RTTI_WITH_NAMESPACE_FOR_FACTORY(JPH_EXPORT, JPH, HairSettings)",
+        replace: "",
+    },
     // Bounded tree depth: lopsided input makes these three builders outgrow fixed stacks.
     Patch {
-        files: &["Physics/Collision/BroadPhase/QuadTree.cpp", "Physics/Collision/Shape/StaticCompoundShape.cpp"],
+        files: &[
+            "Physics/Collision/BroadPhase/QuadTree.cpp",
+            "Physics/Collision/Shape/StaticCompoundShape.cpp",
+        ],
         find: "new_stack.mChildIdx = -1;",
         replace: "$0 const bool split_evenly = ferrojolt::SplitEvenlyWhenDeep(top, low, high, new_stack.mSplit);",
     },
@@ -40,7 +47,11 @@ const PATCHES: &[Patch] = &[
     },
     // Triangles without a usable normal make no contacts. Rounding can flatten any triangle.
     Patch {
-        files: &["Physics/Collision/CollideConvexVsTriangles.cpp", "Physics/Collision/CollideSphereVsTriangles.cpp", "Physics/Collision/CastConvexVsTriangles.cpp"],
+        files: &[
+            "Physics/Collision/CollideConvexVsTriangles.cpp",
+            "Physics/Collision/CollideSphereVsTriangles.cpp",
+            "Physics/Collision/CastConvexVsTriangles.cpp",
+        ],
         find: "(v1 - v0).Cross(v2 - v0);",
         replace: "$0 if (triangle_normal.IsNearZero()) return;",
     },
@@ -87,6 +98,18 @@ const PATCHES: &[Patch] = &[
         find: "old_manifold_kv = mReadCache->Find(key, key_hash);",
         replace: "$0 if (old_manifold_kv != nullptr && ferrojolt::StartsCold(inBody1, inBody2, old_manifold_kv->GetValue())) old_manifold_kv = nullptr;",
     },
+    // A cast that gives up must not take its contact points from the support point it just rejected.
+    Patch {
+        files: &["Geometry/GJKClosestPoint.h"],
+        find: "if (!allow_restart)",
+        replace: "if (!allow_restart && mNumPoints > 1) --mNumPoints; $0",
+    },
+    // We choose every slot, so Jolt's list of free ones is never read. Searching it is quadratic.
+    Patch {
+        files: &["Physics/Body/BodyManager.cpp"],
+        find: "if (idx == idx_start)",
+        replace: "if (true)",
+    },
     // If a thread fails to start, the list must not count it.
     Patch {
         files: &["Core/JobSystemThreadPool.cpp"],
@@ -98,8 +121,10 @@ const PATCHES: &[Patch] = &[
 pub fn apply(tree: &mut Tree) -> Result<()> {
     for patch in PATCHES {
         for file in patch.files {
-            let text = tree.get_mut(&format!("Jolt/{file}")).filter(|text| text.contains(patch.find));
-            let text = text.ok_or_else(|| format!("Jolt/{file} has no `{}` to patch.", patch.find))?;
+            let text =
+                tree.get_mut(&format!("Jolt/{file}")).filter(|text| text.contains(patch.find));
+            let text =
+                text.ok_or_else(|| format!("Jolt/{file} has no `{}` to patch.", patch.find))?;
             *text = text.replace(patch.find, &patch.replace.replace("$0", patch.find));
         }
     }

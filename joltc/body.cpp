@@ -146,6 +146,12 @@ void fj_bodies_wake_around(FjWorld *world, const uint32_t *slots, size_t count) 
     }
 }
 
+void fj_bodies_active(const FjWorld *world, FjSink sink) {
+    // With no sequence number, an id is its slot.
+    static_assert(sizeof(BodyID) == sizeof(uint32_t));
+    give(sink, world->system.GetActiveBodiesUnsafe(EBodyType::RigidBody), world->system.GetNumActiveBodies(EBodyType::RigidBody));
+}
+
 void fj_bodies_active_poses(const FjWorld *world, const uint32_t *extra, size_t count, FjSink sink) {
     // A bit per slot sorts the active list, whose own order depends on thread timing.
     thread_local Array<uint32_t> chosen;

@@ -249,6 +249,8 @@ void fj_bodies_add(FjWorld *world, const FjBodyDesc *descs, size_t count);
 void fj_bodies_remove(FjWorld *world, const uint32_t *bodies, size_t count);
 /* Wakes the bodies, and everything close enough to rest on them. */
 void fj_bodies_wake_around(FjWorld *world, const uint32_t *bodies, size_t count);
+/* Sink: uint32_t, unordered. */
+void fj_bodies_active(const FjWorld *world, FjSink sink);
 /* The active bodies and `extra`, by slot. Sink: FjBodyPose. */
 void fj_bodies_active_poses(const FjWorld *world, const uint32_t *extra, size_t count, FjSink sink);
 void fj_body_configure(FjWorld *world, uint32_t body, const FjBodyProperties *properties);
@@ -341,7 +343,7 @@ void fj_bodies_save(const FjWorld *world, const uint32_t *bodies, size_t count, 
 void fj_bodies_restore(FjWorld *world, const uint32_t *bodies, size_t count, const FjBodyMotion *motions);
 /* Returns the length of the last collision step. Sink: uint8_t, Jolt's record of the contact cache. */
 float fj_contacts_save(const FjWorld *world, FjSink sink);
-/* Jolt trusts all of the record, and that it fits. */
+/* The record ends after its pairs. Jolt trusts all of it, and that it fits. */
 void fj_contacts_restore(FjWorld *world, float previous_delta_time, FjBytes record);
 
 #ifdef __cplusplus

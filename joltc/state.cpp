@@ -122,9 +122,11 @@ float fj_contacts_save(const FjWorld *world, FjSink sink) {
 
 void fj_contacts_restore(FjWorld *world, float previous_delta_time, FjBytes record) {
     const uint8_t parts_saved = uint8_t(EStateRecorderState::Global) | uint8_t(EStateRecorderState::Contacts);
+    const uint32_t continuous_contacts = 0;
     float globals[4] = {previous_delta_time};
     store(world->system.GetGravity(), globals + 1);
-    const FjBytes parts[] = {{&parts_saved, 1}, {reinterpret_cast<const uint8_t *>(globals), sizeof globals}, record};
+    const FjBytes parts[] = {{&parts_saved, 1}, {reinterpret_cast<const uint8_t *>(globals), sizeof globals}, record,
+                             {reinterpret_cast<const uint8_t *>(&continuous_contacts), sizeof continuous_contacts}};
     PartsReader reader(parts, std::size(parts));
     [[maybe_unused]] const bool restored = world->system.RestoreState(reader);
     JPH_ASSERT(restored && !reader.IsFailed());

@@ -13,6 +13,30 @@ constexpr size_t MIN_INSERTS_PER_REBUILD = 1024;
 // does not grow with time, so a large ratio would kick.
 constexpr float MAX_WARM_START_RATIO = 4;
 
+// Jolt makes all jobs of a step first, about 12 per thread and collision step, and has room for 2,048.
+// So a step of many parts sees a pool with fewer threads.
+class JobsForStep final : public JobSystem {
+public:
+    JobsForStep(JobSystem &pool, int collision_steps) : pool(pool), most(1024 / (12 * collision_steps) - 1) {}
+
+    int GetMaxConcurrency() const override { return min(most, pool.GetMaxConcurrency()); }
+    JobHandle CreateJob(const char *name, ColorArg color, const JobFunction &function, uint32 dependencies) override {
+        return pool.CreateJob(name, color, function, dependencies);
+    }
+    Barrier *CreateBarrier() override { return pool.CreateBarrier(); }
+    void DestroyBarrier(Barrier *barrier) override { pool.DestroyBarrier(barrier); }
+    void WaitForJobs(Barrier *barrier) override { pool.WaitForJobs(barrier); }
+
+private:
+    // A job calls these on the pool that made it.
+    void QueueJob(Job *) override {}
+    void QueueJobs(Job **, uint) override {}
+    void FreeJob(Job *) override {}
+
+    JobSystem &pool;
+    int most;
+};
+
 } // namespace
 
 FjWorld::FjWorld(const FjWorldDesc &desc) : temp_allocator(desc.temp_allocator_size) {
@@ -86,7 +110,8 @@ uint32_t fj_world_step(FjWorld *world, const FjStep *step) {
     Contacts &contacts = world->contacts;
     contacts.step = step;
     system.SetContactListener(world->listening_bodies > 0 ? &contacts : nullptr);
-    const EPhysicsUpdateError errors = system.Update(step->delta_time, int(step->collision_steps), &world->temp_allocator, &world->jobs);
+    JobsForStep jobs(world->jobs, int(step->collision_steps));
+    const EPhysicsUpdateError errors = system.Update(step->delta_time, int(step->collision_steps), &world->temp_allocator, &jobs);
     give(step->contacts, contacts.recorded.data(), contacts.recorded.size());
     contacts.recorded.clear();
     contacts.step = nullptr;

@@ -414,6 +414,7 @@ unsafe extern "C" {
     pub fn fj_bodies_add(world: *mut FjWorld, descs: *const FjBodyDesc, count: usize);
     pub fn fj_bodies_remove(world: *mut FjWorld, bodies: *const u32, count: usize);
     pub fn fj_bodies_wake_around(world: *mut FjWorld, bodies: *const u32, count: usize);
+    pub fn fj_bodies_active(world: *const FjWorld, sink: FjSink);
     pub fn fj_bodies_active_poses(
         world: *const FjWorld,
         extra: *const u32,

@@ -1,0 +1,200 @@
+//! Bodies: making, finding and removing them.
+
+mod change;
+mod handle;
+mod properties;
+mod settings;
+
+pub use handle::{Body, BodyHandle, BodyMut};
+pub use settings::BodySettings;
+
+use crate::check::{Check, Checked, Verdict, require};
+use crate::desc::body::{MotionType, Velocities};
+use crate::error::BodyError;
+use crate::ffi::NewBody;
+use crate::id::BodyId;
+use crate::math::Pose;
+use crate::shape::Shape;
+use crate::world::PhysicsWorld;
+use crate::world::ledger::{Build, Drive, Record};
+
+/// How a new body starts out.
+struct Start {
+    pose: Checked<Pose>,
+    velocities: Checked<Velocities>,
+    active: bool,
+}
+
+fn plan(shape: &Shape, settings: &BodySettings) -> Verdict<(Record, Start)> {
+    let (pose, velocities) = (settings.pose.checked()?, settings.velocities.checked()?);
+    let build = Build::new(shape, settings.properties)?;
+    let active = !settings.asleep
+        && build.properties.enabled
+        && build.properties.motion_type != MotionType::Static;
+    Ok((
+        Record { build, drive: Drive::Free, was_active: active },
+        Start { pose, velocities, active },
+    ))
+}
+
+impl PhysicsWorld {
+    /// Adds a body.
+    ///
+    /// # Errors
+    /// [`BodyError::WorldFull`], or [`BodyError::InvalidValue`] for a setting out of range or a shape
+    /// that cannot move as asked: planes and height fields are static, and meshes are never dynamic.
+    pub fn create_body(
+        &mut self,
+        shape: &Shape,
+        settings: &BodySettings,
+    ) -> Result<BodyId, BodyError> {
+        let (record, start) = plan(shape, settings)?;
+        self.check_room(1)?;
+        let id = self.ledger.insert(record);
+        self.raw.add_bodies(&[new_body(self.ledger.record(id.slot), id, &start)]);
+        self.introduce(id);
+        Ok(id)
+    }
+
+    /// Adds all of the bodies or none, faster than one by one. The ids are in the order given.
+    ///
+    /// ```
+    /// # use ferrojolt::prelude::{math::*, *};
+    /// # let mut world = PhysicsWorld::new(WorldSettings::default())?;
+    /// let post = Shape::new_cylinder(1.0, 0.1)?;
+    /// let at = |x: u8| BodySettings::new_static().position(RVec3::X * Real::from(x));
+    /// let fence = world.create_bodies((0..100).map(|x| (&post, at(x))))?;
+    /// world.remove_bodies(&fence[40..60])?;
+    /// assert_eq!(world.body_count(), 80);
+    /// # Ok::<(), ferrojolt::Error>(())
+    /// ```
+    pub fn create_bodies<'a>(
+        &mut self,
+        bodies: impl IntoIterator<Item = (&'a Shape, BodySettings)>,
+    ) -> Result<Vec<BodyId>, BodyError> {
+        let (mut records, mut starts) = (Vec::new(), Vec::new());
+        for (number, (shape, settings)) in bodies.into_iter().enumerate() {
+            let (record, start) = plan(shape, &settings)
+                .map_err(|error| error.within(format_args!("bodies[{number}]")))?;
+            self.check_room(number + 1)?;
+            records.push(record);
+            starts.push(start);
+        }
+        let ids: Vec<BodyId> =
+            records.into_iter().map(|record| self.ledger.insert(record)).collect();
+        let each = ids
+            .iter()
+            .zip(&starts)
+            .map(|(&id, start)| new_body(self.ledger.record(id.slot), id, start));
+        self.raw.add_bodies(&each.collect::<Vec<_>>());
+        ids.iter().for_each(|&id| self.introduce(id));
+        Ok(ids)
+    }
+
+    fn check_room(&self, added: usize) -> Result<(), BodyError> {
+        let (count, max_bodies) = (self.ledger.len() + added, self.raw.capacity().max_bodies);
+        if count <= max_bodies as usize {
+            Ok(())
+        } else {
+            Err(BodyError::WorldFull { count, max_bodies })
+        }
+    }
+
+    /// A sensor finds only bodies that are awake.
+    fn introduce(&mut self, id: BodyId) {
+        if self.ledger.record(id.slot).build.properties.sensor {
+            self.raw.wake_around(&[id.slot]);
+        }
+    }
+
+    /// Removes a body, and wakes whatever rested on it. Its contacts end in the next step's events.
+    pub fn remove_body(&mut self, id: BodyId) -> Result<(), BodyError> {
+        let slots = [self.ledger.find(id)?];
+        self.raw.wake_around(&slots);
+        self.remove_slots(&slots);
+        Ok(())
+    }
+
+    /// Removes all of the bodies or, if an id is stale or given twice, none.
+    pub fn remove_bodies(&mut self, ids: &[BodyId]) -> Result<(), BodyError> {
+        let slots = self.distinct_slots(ids)?;
+        self.raw.wake_around(&slots);
+        self.remove_slots(&slots);
+        Ok(())
+    }
+
+    /// [`remove_bodies`](Self::remove_bodies), leaving whatever sleeps on them asleep. For unloading
+    /// ground that will be back before it is needed.
+    pub fn remove_bodies_without_waking(&mut self, ids: &[BodyId]) -> Result<(), BodyError> {
+        self.remove_slots(&self.distinct_slots(ids)?);
+        Ok(())
+    }
+
+    fn distinct_slots(&self, ids: &[BodyId]) -> Result<Vec<u32>, BodyError> {
+        let slots = ids.iter().map(|&id| self.ledger.find(id)).collect::<Result<Vec<_>, _>>()?;
+        let mut sorted = slots.clone();
+        sorted.sort_unstable();
+        for pair in sorted.windows(2) {
+            require(pair[0] != pair[1], "an id", self.ledger.id(pair[0]), "given only once")?;
+        }
+        Ok(slots)
+    }
+
+    fn remove_slots(&mut self, slots: &[u32]) {
+        self.raw.remove_bodies(slots);
+        for &slot in slots {
+            self.ledger.remove(slot);
+            self.forget(slot);
+        }
+    }
+
+    /// A body, to read.
+    #[inline]
+    pub fn body(&self, id: BodyId) -> Result<Body<'_>, BodyError> {
+        Ok(BodyHandle::new(self, self.ledger.find(id)?))
+    }
+
+    /// A body, to read and change.
+    pub fn body_mut(&mut self, id: BodyId) -> Result<BodyMut<'_>, BodyError> {
+        let slot = self.ledger.find(id)?;
+        Ok(BodyHandle::new(self, slot))
+    }
+
+    /// Whether `id` names a body that is in this world now.
+    pub fn contains(&self, id: BodyId) -> bool {
+        self.ledger.find(id).is_ok()
+    }
+
+    /// How many bodies there are.
+    pub fn body_count(&self) -> usize {
+        self.ledger.len()
+    }
+
+    /// Every body, by [`BodyId::index`]. The same calls always give the same order.
+    pub fn body_ids(&self) -> impl Iterator<Item = BodyId> {
+        self.ledger.slots().map(|slot| self.ledger.id(slot))
+    }
+
+    /// Replaces the contents of `ids` with the bodies that are awake, by [`BodyId::index`]. Sleeping
+    /// and static bodies add nothing to the time that this takes.
+    pub fn active_bodies(&self, ids: &mut Vec<BodyId>) {
+        ids.clear();
+        self.raw.active_bodies(|slots| ids.extend(slots.iter().map(|&slot| self.ledger.id(slot))));
+        ids.sort_unstable();
+    }
+
+    /// Replaces the contents of `poses` with those of the bodies that may have moved since just
+    /// before the last step, by [`BodyId::index`]. Call it after each step to update a scene.
+    ///
+    /// These are the bodies that are awake, that fell asleep in that step, or that you moved.
+    pub fn moved_poses(&self, poses: &mut Vec<(BodyId, Pose)>) {
+        poses.clear();
+        self.raw.active_poses(self.moved.members(), |slot, pose| {
+            poses.push((self.ledger.id(slot), pose))
+        });
+    }
+}
+
+fn new_body<'a>(record: &'a Record, id: BodyId, start: &Start) -> NewBody<'a> {
+    NewBody::new(id.slot, record.build.config(), &start.pose, &start.velocities, start.active)
+}

@@ -1,0 +1,218 @@
+//! Shows what the physics sees, through any renderer.
+
+use crate::body::{Body, BodyHandle};
+use crate::check::Check;
+use crate::desc::body::MotionType;
+use crate::desc::builders;
+use crate::error::QueryError;
+use crate::geometry::bounds::Bounds;
+use crate::math::{Aabb, RVec3, narrow, widen};
+use crate::world::PhysicsWorld;
+use glam::{DAffine3, DVec3};
+
+/// The length of a contact's normal as drawn, in metres.
+const NORMAL_LENGTH: f64 = 0.2;
+
+/// What a line or triangle shows. A shape is drawn as the state of its body.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum DebugItem {
+    /// The shape of a static body.
+    Static,
+    /// The shape of a kinematic body that is awake.
+    Kinematic,
+    /// The shape of a dynamic body that is awake.
+    Dynamic,
+    /// The shape of a body that is asleep.
+    Asleep,
+    /// The shape of a sensor.
+    Sensor,
+    /// An edge of a body's bounds.
+    Bounds,
+    /// From a contact point along its normal.
+    Contact,
+    /// From a centre of mass to where it will be in a second.
+    LinearVelocity,
+    /// From a centre of mass along the axis of spin, a metre for each rad/s.
+    AngularVelocity,
+}
+
+impl DebugItem {
+    /// A colour that tells it from the others, in sRGB.
+    pub const fn color(self) -> [u8; 3] {
+        match self {
+            Self::Static => [150, 150, 150],
+            Self::Kinematic => [60, 200, 120],
+            Self::Dynamic => [250, 170, 50],
+            Self::Asleep => [80, 110, 200],
+            Self::Sensor => [200, 90, 220],
+            Self::Bounds => [240, 240, 240],
+            Self::Contact => [240, 50, 50],
+            Self::LinearVelocity => [250, 240, 70],
+            Self::AngularVelocity => [70, 220, 240],
+        }
+    }
+}
+
+/// Takes the lines and triangles of [`PhysicsWorld::debug_draw`]. A closure that takes lines will do.
+pub trait DebugRenderer {
+    /// Draws a line.
+    fn line(&mut self, from: RVec3, to: RVec3, item: DebugItem);
+
+    /// Draws a triangle of a shape, counter-clockwise from outside. By default, as its three edges.
+    fn triangle(&mut self, [a, b, c]: [RVec3; 3], item: DebugItem) {
+        [(a, b), (b, c), (c, a)].into_iter().for_each(|(from, to)| self.line(from, to, item));
+    }
+}
+
+impl<F: FnMut(RVec3, RVec3, DebugItem)> DebugRenderer for F {
+    fn line(&mut self, from: RVec3, to: RVec3, item: DebugItem) {
+        self(from, to, item);
+    }
+}
+
+/// What [`PhysicsWorld::debug_draw`] draws. By default, all shapes and nothing else.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct DebugDrawSettings {
+    region: Option<Aabb>,
+    shapes: bool,
+    bounds: bool,
+    contacts: bool,
+    velocities: bool,
+}
+
+impl Default for DebugDrawSettings {
+    fn default() -> Self {
+        Self { region: None, shapes: true, bounds: false, contacts: false, velocities: false }
+    }
+}
+
+impl DebugDrawSettings {
+    builders! {
+        /// Draws only what touches this box, which keeps a large level quick to draw.
+        region: Aabb,
+        /// Whether to draw shapes, each as the state of its body.
+        shapes: bool,
+        /// Whether to draw the bounds of bodies.
+        bounds: bool,
+        /// Whether to draw the contacts that the last step solved.
+        contacts: bool,
+        /// Whether to draw the velocities of awake bodies.
+        velocities: bool,
+    }
+}
+
+impl PhysicsWorld {
+    /// Draws the enabled bodies. Nothing is kept for this, so it costs nothing until it is called.
+    ///
+    /// ```
+    /// # use ferrojolt::prelude::{math::*, *};
+    /// # let mut world = PhysicsWorld::new(WorldSettings::default())?;
+    /// world.create_body(&Shape::new_box(Vec3::ONE)?, &BodySettings::new_static())?;
+    /// let mut lines = Vec::new();
+    /// let mut renderer = |from, to, item: DebugItem| lines.push((from, to, item.color()));
+    /// world.debug_draw(&DebugDrawSettings::default(), &mut renderer)?;
+    /// assert_eq!(lines.len(), 12 * 3);
+    /// # Ok::<(), ferrojolt::Error>(())
+    /// ```
+    pub fn debug_draw(
+        &self,
+        settings: &DebugDrawSettings,
+        renderer: &mut impl DebugRenderer,
+    ) -> Result<(), QueryError> {
+        let region = settings.region.map(Check::check).transpose()?.map(widened);
+        let mut canvas = Canvas { renderer, region };
+        for body in self.ledger.slots().map(|slot| BodyHandle::new(self, slot)) {
+            if body.enabled() && canvas.shows(widened(body.bounds())) {
+                canvas.draw_body(body, settings);
+            }
+        }
+        if settings.contacts {
+            self.draw_contacts(&mut canvas);
+        }
+        Ok(())
+    }
+
+    fn draw_contacts(&self, canvas: &mut Canvas) {
+        // After a step that overflowed, the record can break off. What came before is still drawn.
+        let _ = self.raw.save_contacts().walk(|manifold| {
+            if manifold.bodies.iter().all(|&slot| {
+                self.ledger.get(slot).is_some() && !self.ledger.disturbed.contains(slot)
+            }) {
+                let second = BodyHandle::new(self, manifold.bodies[1]);
+                let (rotation, center) =
+                    (second.rotation().as_dquat(), widen(second.center_of_mass()));
+                for point in
+                    manifold.points_on_second().map(|point| center + rotation * point.as_dvec3())
+                {
+                    canvas.line(
+                        point,
+                        rotation * manifold.normal.as_dvec3() * NORMAL_LENGTH,
+                        DebugItem::Contact,
+                    );
+                }
+            }
+        });
+    }
+}
+
+fn widened(bounds: Aabb) -> Bounds {
+    Bounds { min: widen(bounds.min), max: widen(bounds.max) }
+}
+
+struct Canvas<'a> {
+    renderer: &'a mut dyn DebugRenderer,
+    region: Option<Bounds>,
+}
+
+impl Canvas<'_> {
+    fn shows(&self, bounds: Bounds) -> bool {
+        self.region.is_none_or(|region| region.overlaps(bounds))
+    }
+
+    fn line(&mut self, from: DVec3, path: DVec3, item: DebugItem) {
+        if self.shows(Bounds::of([from, from + path])) {
+            self.renderer.line(narrow(from), narrow(from + path), item);
+        }
+    }
+
+    fn draw_body(&mut self, body: Body, settings: &DebugDrawSettings) {
+        if settings.shapes {
+            let placed = DAffine3::from_rotation_translation(
+                body.rotation().as_dquat(),
+                widen(body.position()),
+            );
+            let item = state_of(body);
+            for corners in body.shape().triangles_in(placed, self.region) {
+                if self.shows(Bounds::of(corners)) {
+                    self.renderer.triangle(corners.map(narrow), item);
+                }
+            }
+        }
+        if settings.bounds {
+            let bounds = widened(body.bounds());
+            for axis in 0..3 {
+                let [along, u, v] =
+                    [0, 1, 2].map(|next| DVec3::AXES[(axis + next) % 3] * bounds.size());
+                for start in [DVec3::ZERO, u, v, u + v] {
+                    self.line(bounds.min + start, along, DebugItem::Bounds);
+                }
+            }
+        }
+        if settings.velocities && body.is_active() {
+            let center = widen(body.center_of_mass());
+            self.line(center, body.linear_velocity().as_dvec3(), DebugItem::LinearVelocity);
+            self.line(center, body.angular_velocity().as_dvec3(), DebugItem::AngularVelocity);
+        }
+    }
+}
+
+fn state_of(body: Body) -> DebugItem {
+    match body.motion_type() {
+        _ if body.sensor() => DebugItem::Sensor,
+        MotionType::Static => DebugItem::Static,
+        _ if !body.is_active() => DebugItem::Asleep,
+        MotionType::Kinematic => DebugItem::Kinematic,
+        MotionType::Dynamic => DebugItem::Dynamic,
+    }
+}

@@ -1,0 +1,174 @@
+//! What the caller decides about a body.
+
+use crate::check::{self, Check, Verdict};
+use crate::geometry::solid::DEFAULT_DENSITY;
+use crate::limits::{self, rules};
+use crate::stored::{plain_as, plain_struct};
+use glam::{Mat3, Vec3};
+use std::f32::consts::PI;
+use std::ops::BitOr;
+
+/// What moves a body.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum MotionType {
+    /// Nothing. Level geometry is static.
+    Static,
+    /// Its velocity, which only you change. It pushes dynamic bodies, and nothing pushes back.
+    Kinematic,
+    /// Gravity, forces and contacts.
+    Dynamic,
+}
+
+/// The world axes that a body may not move along or turn about. Combine them with `|`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct LockedAxes(u8);
+
+impl LockedAxes {
+    /// Free in every way.
+    pub const NONE: Self = Self(0);
+    /// No movement along X.
+    pub const TRANSLATION_X: Self = Self(1);
+    /// No movement along Y.
+    pub const TRANSLATION_Y: Self = Self(2);
+    /// No movement along Z.
+    pub const TRANSLATION_Z: Self = Self(4);
+    /// No turning about X.
+    pub const ROTATION_X: Self = Self(8);
+    /// No turning about Y.
+    pub const ROTATION_Y: Self = Self(16);
+    /// No turning about Z.
+    pub const ROTATION_Z: Self = Self(32);
+    /// No movement at all.
+    pub const TRANSLATION: Self = Self(7);
+    /// No turning at all.
+    pub const ROTATION: Self = Self(56);
+    /// Neither movement nor turning.
+    pub const ALL: Self = Self(63);
+    /// For a 2D game: movement along X and Y, and turning about Z.
+    pub const PLANE_XY: Self = Self(4 | 8 | 16);
+    /// For a top-down game: movement along X and Z, and turning about Y.
+    pub const PLANE_XZ: Self = Self(2 | 8 | 32);
+
+    /// Whether all of `other` is locked.
+    pub const fn contains(self, other: Self) -> bool {
+        self.0 & other.0 == other.0
+    }
+
+    pub(crate) fn free_bits(self) -> u32 {
+        u32::from(Self::ALL.0 & !self.0)
+    }
+}
+
+impl BitOr for LockedAxes {
+    type Output = Self;
+
+    fn bitor(self, other: Self) -> Self {
+        Self(self.0 | other.0)
+    }
+}
+
+plain_as! {
+    LockedAxes as u8: |bits| LockedAxes(bits & LockedAxes::ALL.0), |axes: LockedAxes| axes.0;
+    MotionType as u8:
+        |code: u8| [MotionType::Static, MotionType::Kinematic, MotionType::Dynamic][usize::from(code % 3)],
+        |motion_type| motion_type as u8;
+}
+
+macro_rules! properties {
+    ($($field:ident: $kind:ty = $default:expr,)*) => {
+        /// `body/properties.rs` documents each. Their order is that of the snapshot format.
+        #[derive(Clone, Copy, Debug, PartialEq)]
+        pub(crate) struct Properties {
+            $(pub $field: $kind,)*
+        }
+
+        impl Properties {
+            pub const DEFAULT: Self = Self { $($field: $default),* };
+        }
+
+        plain_struct!(Properties { $($field: $kind),* });
+    };
+}
+
+properties! {
+    motion_type: MotionType = MotionType::Static,
+    mass: Option<f32> = None,
+    density: f32 = DEFAULT_DENSITY,
+    inertia: Option<Mat3> = None,
+    friction: f32 = 0.2,
+    restitution: f32 = 0.0,
+    linear_damping: f32 = 0.05,
+    angular_damping: f32 = 0.05,
+    gravity_scale: f32 = 1.0,
+    max_linear_speed: f32 = limits::MAX_SPEED,
+    max_angular_speed: f32 = 15.0 * PI,
+    surface_velocity: Vec3 = Vec3::ZERO,
+    surface_angular_velocity: Vec3 = Vec3::ZERO,
+    locked_axes: LockedAxes = LockedAxes::NONE,
+    freeze_rotation: bool = false,
+    layer: u32 = 1,
+    collides_with: u32 = u32::MAX,
+    collision_group: u32 = 0,
+    enabled: bool = true,
+    allow_sleeping: bool = true,
+    sensor: bool = false,
+    continuous_collision: bool = false,
+    smooth_inner_edges: bool = false,
+    report_contacts: bool = false,
+    report_support: bool = false,
+    report_sleep: bool = false,
+    contact_hook: bool = false,
+    user_data: u64 = 0,
+}
+
+impl Properties {
+    pub fn all_locked_axes(&self) -> LockedAxes {
+        if self.freeze_rotation {
+            self.locked_axes | LockedAxes::ROTATION
+        } else {
+            self.locked_axes
+        }
+    }
+
+    pub fn records_contacts(&self) -> bool {
+        self.report_contacts || self.report_support || self.sensor
+    }
+}
+
+impl Check for Properties {
+    fn check(self) -> Verdict<Self> {
+        self.mass.map(|mass| rules::MASS.check("mass", mass)).transpose()?;
+        rules::DENSITY.check("density", self.density)?;
+        if let Some(inertia) = self.inertia {
+            let largest = inertia.to_cols_array().into_iter().fold(0.0, |a: f32, b| a.max(b.abs()));
+            let symmetric =
+                inertia.is_finite() && inertia.abs_diff_eq(inertia.transpose(), 1e-4 * largest);
+            check::require(symmetric, "inertia", inertia, "finite and symmetric")?;
+        }
+        rules::FRICTION.check("friction", self.friction)?;
+        rules::FRACTION.check("restitution", self.restitution)?;
+        rules::DAMPING.check("linear_damping", self.linear_damping)?;
+        rules::DAMPING.check("angular_damping", self.angular_damping)?;
+        rules::GRAVITY_SCALE.check("gravity_scale", self.gravity_scale)?;
+        rules::SPEED.check("max_linear_speed", self.max_linear_speed)?;
+        rules::ANGULAR_SPEED.check("max_angular_speed", self.max_angular_speed)?;
+        rules::SPEED.check_length("surface_velocity", self.surface_velocity)?;
+        rules::ANGULAR_SPEED
+            .check_length("surface_angular_velocity", self.surface_angular_velocity)?;
+        Ok(self)
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct Velocities {
+    pub linear: Vec3,
+    pub angular: Vec3,
+}
+
+impl Check for Velocities {
+    fn check(self) -> Verdict<Self> {
+        rules::SPEED.check_length("linear_velocity", self.linear)?;
+        rules::ANGULAR_SPEED.check_length("angular_velocity", self.angular).map(|()| self)
+    }
+}

@@ -1,0 +1,112 @@
+//! How big a world is, and how it simulates.
+
+use super::builders;
+use crate::check::{Check, Verdict};
+use crate::limits::rules;
+use crate::stored::plain_struct;
+use glam::Vec3;
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Capacity {
+    pub max_bodies: u32,
+    pub max_body_pairs: u32,
+    pub max_contact_constraints: u32,
+    pub temp_allocator_size: u32,
+    pub worker_threads: u32,
+}
+
+impl Check for Capacity {
+    fn check(self) -> Verdict<Self> {
+        rules::BODIES.check("max_bodies", self.max_bodies)?;
+        rules::BODY_PAIRS.check("max_body_pairs", self.max_body_pairs)?;
+        rules::CONSTRAINTS.check("max_contact_constraints", self.max_contact_constraints)?;
+        rules::TEMP_SIZE.check("temp_allocator_size", self.temp_allocator_size)?;
+        rules::THREADS.check("worker_threads", self.worker_threads)?;
+        Ok(self)
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct DeltaTime(pub f32);
+
+impl Check for DeltaTime {
+    fn check(self) -> Verdict<Self> {
+        rules::DELTA_TIME.check("delta_time", self.0).map(Self)
+    }
+}
+
+macro_rules! simulation_settings {
+    ($($(#[$doc:meta])* $field:ident: $kind:ty = $default:expr,)*) => {
+        /// How a world simulates: gravity, the solver and sleep. The defaults suit objects from
+        /// about 0.1 to 10 m, stepped 60 times a second.
+        ///
+        /// ```
+        /// # use ferrojolt::prelude::*;
+        /// # let mut world = PhysicsWorld::new(WorldSettings::default())?;
+        /// world.set_simulation(world.simulation().collision_steps(2).velocity_iterations(20))?;
+        /// assert_eq!(world.simulation().collision_steps, 2);
+        /// # Ok::<(), ferrojolt::Error>(())
+        /// ```
+        #[derive(Clone, Copy, Debug, PartialEq)]
+        #[non_exhaustive]
+        pub struct SimulationSettings {
+            $($(#[$doc])* pub $field: $kind,)*
+        }
+
+        impl Default for SimulationSettings {
+            fn default() -> Self {
+                Self { $($field: $default),* }
+            }
+        }
+
+        impl SimulationSettings {
+            builders!($($(#[$doc])* $field: $kind),*);
+        }
+
+        plain_struct!(SimulationSettings { $($field: $kind),* });
+    };
+}
+
+simulation_settings! {
+    /// In m/s². Default: 9.81 along -Y.
+    gravity: Vec3 = Vec3::new(0.0, -9.81, 0.0),
+    /// Into how many equal parts a step is split, each with its own collision detection. Use one for
+    /// every 1/60 s. Default: 1.
+    collision_steps: u32 = 1,
+    /// More make tall stacks and heavy loads firmer. Default: 10.
+    velocity_iterations: u32 = 10,
+    /// More push overlapping bodies apart sooner. Default: 2.
+    position_iterations: u32 = 2,
+    /// The share of a penetration that one position iteration corrects. Default: 0.2.
+    baumgarte: f32 = 0.2,
+    /// Bodies this close, in metres, get a contact before they touch. Too much makes them catch on
+    /// edges. Default: 0.02.
+    speculative_distance: f32 = 0.02,
+    /// How deep, in metres, bodies may sink into each other uncorrected. Lower it for objects of a
+    /// few centimetres. Default: 0.02.
+    penetration_slop: f32 = 0.02,
+    /// Impacts slower than this, in m/s, do not bounce. Default: 1.
+    min_bounce_speed: f32 = 1.0,
+    /// How long a body must rest before it sleeps, in seconds. Default: 0.5.
+    time_before_sleep: f32 = 0.5,
+    /// A body rests while no point of it moves faster than this, in m/s. Default: 0.03.
+    sleep_speed: f32 = 0.03,
+    /// Whether any body may fall asleep. Default: `true`.
+    allow_sleeping: bool = true,
+}
+
+impl Check for SimulationSettings {
+    fn check(self) -> Verdict<Self> {
+        rules::GRAVITY.check_each("gravity", self.gravity)?;
+        rules::COLLISION_STEPS.check("collision_steps", self.collision_steps)?;
+        rules::VELOCITY_ITERATIONS.check("velocity_iterations", self.velocity_iterations)?;
+        rules::POSITION_ITERATIONS.check("position_iterations", self.position_iterations)?;
+        rules::FRACTION.check("baumgarte", self.baumgarte)?;
+        rules::CONTACT_DISTANCE.check("speculative_distance", self.speculative_distance)?;
+        rules::CONTACT_DISTANCE.check("penetration_slop", self.penetration_slop)?;
+        rules::SPEED.check("min_bounce_speed", self.min_bounce_speed)?;
+        rules::SLEEP_TIME.check("time_before_sleep", self.time_before_sleep)?;
+        rules::SPEED.check("sleep_speed", self.sleep_speed)?;
+        Ok(self)
+    }
+}

@@ -1,0 +1,73 @@
+//! The only `unsafe` code: owning handles over the `joltc` shim, and the callbacks it calls.
+//!
+//! Whatever these functions hand to Jolt arrives as a [`Checked`](crate::check::Checked) value.
+#![allow(unsafe_code)]
+
+#[allow(dead_code, missing_debug_implementations, clippy::all, clippy::undocumented_unsafe_blocks)]
+mod bindings;
+mod body;
+mod callback;
+mod query;
+mod shape;
+mod state;
+mod world;
+
+use bindings as sys;
+pub(crate) use body::{BodyConfig, NewBody};
+pub(crate) use query::{Mode, Probe, Ray, Target};
+pub(crate) use shape::ShapeRef;
+pub(crate) use state::Motion;
+pub(crate) use sys::{
+    FJ_SHIM_VERSION as SHIM_VERSION, FjBodyState as BodyState, FjContact as RawContact,
+    FjContactResponse as RawResponse, FjHit as RawHit,
+};
+pub(crate) use world::{Overflow, Step, World};
+
+use crate::math::{Pose, Quat, narrow, widen};
+use std::sync::OnceLock;
+
+/// Starts Jolt, once. Returns `false`, with none of Jolt run, on a CPU that it was not compiled for.
+fn start() -> bool {
+    static STARTED: OnceLock<bool> = OnceLock::new();
+    *STARTED.get_or_init(|| {
+        let supported = cpu_is_supported();
+        if supported {
+            // SAFETY: the lock makes this the first and only call, and the CPU can run it.
+            unsafe { sys::fj_init() };
+        }
+        supported
+    })
+}
+
+/// The extensions that `build/compiler.rs` turns on.
+#[cfg(all(feature = "avx2", target_arch = "x86_64"))]
+fn cpu_is_supported() -> bool {
+    macro_rules! all_detected {
+        ($($name:tt),*) => { $(is_x86_feature_detected!($name))&&* };
+    }
+    all_detected!("sse4.1", "sse4.2", "popcnt", "avx", "avx2", "bmi1", "lzcnt", "f16c", "fma")
+}
+
+#[cfg(not(all(feature = "avx2", target_arch = "x86_64")))]
+fn cpu_is_supported() -> bool {
+    true
+}
+
+impl From<Pose> for sys::FjPose {
+    fn from(pose: Pose) -> Self {
+        Self { position: widen(pose.position).into(), rotation: pose.rotation.into() }
+    }
+}
+
+impl From<sys::FjPose> for Pose {
+    #[inline]
+    fn from(pose: sys::FjPose) -> Self {
+        Self::new(narrow(pose.position), Quat::from_array(pose.rotation))
+    }
+}
+
+impl From<&[u8]> for sys::FjBytes {
+    fn from(bytes: &[u8]) -> Self {
+        Self { data: bytes.as_ptr(), size: bytes.len() }
+    }
+}

@@ -1,0 +1,151 @@
+//! Queries on a world's bodies, or on one posed shape.
+
+use super::callback::{Guarded, sink};
+use super::{RawHit, ShapeRef, World, sys};
+use crate::check::Checked;
+use crate::desc::{Direction, Point, Reach};
+use crate::math::{Aabb, Pose, widen};
+use std::ffi::c_void;
+use std::marker::PhantomData;
+
+type Accept<'a> = Option<&'a (dyn Fn(u32) -> bool + Sync)>;
+
+#[derive(Clone, Copy)]
+#[repr(u32)]
+pub(crate) enum Mode {
+    Closest = sys::FJ_CLOSEST,
+    Any = sys::FJ_ANY,
+    All = sys::FJ_ALL,
+}
+
+#[repr(transparent)]
+pub(crate) struct Ray(sys::FjRay);
+
+impl Ray {
+    #[inline]
+    pub fn new(origin: Checked<Point>, direction: Checked<Direction>) -> Self {
+        Self(sys::FjRay { origin: widen(origin.1).into(), direction: direction.0.into() })
+    }
+}
+
+/// What looks for overlaps: a posed shape or a point, and how far beyond it.
+pub(crate) struct Probe<'a>(sys::FjProbe, PhantomData<&'a ShapeRef>);
+
+impl<'a> Probe<'a> {
+    pub fn new(shape: Option<&'a ShapeRef>, pose: &Checked<Pose>, margin: Checked<Reach>) -> Self {
+        let shape = shape.map_or(std::ptr::null(), ShapeRef::as_ptr);
+        Self(
+            sys::FjProbe { shape, pose: (**pose).into(), direction: [0.0; 3], margin: margin.1 },
+            PhantomData,
+        )
+    }
+}
+
+/// What a query runs against.
+#[derive(Clone, Copy)]
+pub(crate) struct Target<'a> {
+    raw: sys::FjTarget,
+    accept: Accept<'a>,
+}
+
+impl<'a> Target<'a> {
+    #[inline]
+    pub fn world(world: &'a World, layers: u32, sensors: bool, accept: Accept<'a>) -> Self {
+        Self {
+            raw: sys::FjTarget { world: world.as_ptr(), layers, sensors, ..Default::default() },
+            accept,
+        }
+    }
+
+    pub fn shape(shape: &'a ShapeRef, pose: &Checked<Pose>) -> Self {
+        let raw =
+            sys::FjTarget { shape: shape.as_ptr(), pose: (**pose).into(), ..Default::default() };
+        Self { raw, accept: None }
+    }
+
+    /// Lends `query` the target with its filter, and resumes a panic of that filter afterwards.
+    #[inline]
+    fn lend(mut self, query: impl FnOnce(&sys::FjTarget)) {
+        if self.accept.is_none() {
+            return query(&self.raw);
+        }
+        let accept = Guarded::new(self.accept);
+        self.raw.accept = Some(call_accept);
+        self.raw.accept_context = (&raw const accept).cast();
+        query(&self.raw);
+        accept.finish().resume();
+    }
+
+    #[inline]
+    pub fn cast_ray(self, ray: &Ray, mode: Mode, mut take: impl FnMut(&[RawHit])) {
+        // SAFETY: the target is borrowed and only read, and the sink takes hits.
+        self.lend(|target| unsafe {
+            sys::fj_cast_ray(target, &ray.0, mode as u32, sink(&mut take))
+        });
+    }
+
+    /// The closest hit of each ray.
+    pub fn cast_rays(self, rays: &[Ray], mut take: impl FnMut(Option<&RawHit>)) {
+        assert!(!self.raw.world.is_null());
+        let mut hits = vec![RawHit::default(); rays.len()];
+        // SAFETY: the target is a borrowed world whose filter is `Sync`, a `Ray` is an `FjRay`, and
+        // there is a hit for each.
+        self.lend(|target| unsafe {
+            sys::fj_cast_rays(target, rays.as_ptr().cast(), rays.len(), hits.as_mut_ptr())
+        });
+        hits.iter().for_each(|hit| take((hit.body != sys::FJ_NO_HIT).then_some(hit)));
+    }
+
+    pub fn cast_shape(
+        self,
+        (shape, pose, direction): (&ShapeRef, &Checked<Pose>, Checked<Direction>),
+        mode: Mode,
+        mut take: impl FnMut(&[RawHit]),
+    ) {
+        let probe = sys::FjProbe {
+            shape: shape.as_ptr(),
+            pose: (**pose).into(),
+            direction: direction.0.into(),
+            margin: 0.0,
+        };
+        // SAFETY: the target and the shape are borrowed and only read, and the sink takes hits.
+        self.lend(|target| unsafe {
+            sys::fj_cast_shape(target, &probe, mode as u32, sink(&mut take))
+        });
+    }
+
+    pub fn overlap(self, probe: &Probe, mode: Mode, mut take: impl FnMut(&[RawHit])) {
+        // SAFETY: the target and the probe's shape are borrowed and only read, and the sink takes hits.
+        self.lend(|target| unsafe {
+            sys::fj_overlap(target, &probe.0, mode as u32, sink(&mut take))
+        });
+    }
+
+    pub fn collide_point(self, point: Checked<Point>, mut take: impl FnMut(&[RawHit])) {
+        let point = widen(point.1).to_array();
+        // SAFETY: the target is borrowed and only read, the point is three doubles, and the sink takes hits.
+        self.lend(|target| unsafe {
+            sys::fj_collide_point(target, point.as_ptr(), sink(&mut take))
+        });
+    }
+
+    pub fn overlap_bounds(
+        self,
+        bounds: &Checked<Aabb>,
+        radius: Checked<Reach>,
+        mut take: impl FnMut(&[u32]),
+    ) {
+        assert!(!self.raw.world.is_null());
+        let [min, max] = [bounds.min, bounds.max].map(|corner| widen(corner).to_array());
+        // SAFETY: the target is a borrowed world, each corner is three doubles, and the sink takes slots.
+        self.lend(|target| unsafe {
+            sys::fj_overlap_bounds(target, min.as_ptr(), max.as_ptr(), radius.1, sink(&mut take))
+        });
+    }
+}
+
+unsafe extern "C" fn call_accept(context: *const c_void, slot: u32) -> bool {
+    // SAFETY: `context` is the local of `Target::lend`, which is `Sync` and outlives the query.
+    let accept = unsafe { &*context.cast::<Guarded<Accept>>() };
+    accept.run(|accept| accept.is_none_or(|accept| accept(slot))).unwrap_or(false)
+}

@@ -1,0 +1,172 @@
+//! The state that the simulation changes, copied out and back exactly.
+
+use super::callback::sink;
+use super::{World, sys};
+use crate::check::{Check, Checked, Rule, Verdict, require, show_all};
+use crate::desc::Point;
+use crate::desc::body::{MotionType, Properties, Velocities};
+use crate::desc::contact_cache::ContactCache;
+use crate::limits::MAX_DRIFT;
+use crate::math::widen;
+use crate::stored::{Put, Reader, plain_struct};
+use glam::{DVec3, Vec3};
+
+const DRIFT: Rule<f64> = Rule::from(-MAX_DRIFT, MAX_DRIFT, "m");
+
+plain_struct!(sys::FjBodyMotion {
+    center_of_mass: [f64; 3],
+    rotation: [f32; 4],
+    linear_velocity: [f32; 3],
+    angular_velocity: [f32; 3],
+    force: [f32; 3],
+    torque: [f32; 3],
+    active: bool,
+    sleep_timer: f32,
+    sleep_origin: [f64; 3],
+    sleep_spheres: [[f32; 4]; 3],
+});
+
+/// One body's motion. It comes from Jolt or through [`Motion::read`], so Jolt can take it back.
+#[derive(Clone, Copy, Default)]
+#[repr(transparent)]
+pub(crate) struct Motion(sys::FjBodyMotion);
+
+impl Motion {
+    pub fn write(&self, out: &mut Vec<u8>) {
+        out.put(self.0);
+    }
+
+    pub fn read(reader: &mut Reader, properties: &Properties) -> Verdict<Self> {
+        let raw: sys::FjBodyMotion = reader.get_exactly("the motion")?;
+        DRIFT.check_each("center_of_mass", raw.center_of_mass)?;
+        let length: f32 = raw.rotation.iter().map(|part| part * part).sum();
+        require(
+            (length - 1.0).abs() <= 2e-6,
+            "rotation",
+            show_all(raw.rotation),
+            "of unit length",
+        )?;
+        let velocities =
+            Velocities { linear: raw.linear_velocity.into(), angular: raw.angular_velocity.into() };
+        velocities.check()?;
+        let accumulated = Rule::from(-1e30, 1e30, "");
+        accumulated.check_each("force", raw.force)?;
+        accumulated.check_each("torque", raw.torque)?;
+        Rule::from(0.0, f32::MAX, "s").check("sleep_timer", raw.sleep_timer)?;
+        let sleep_test = raw.sleep_spheres.as_flattened().iter().map(|&value| value.into());
+        for value in sleep_test.chain(raw.sleep_origin) {
+            Rule::from(-4.0 * MAX_DRIFT, 4.0 * MAX_DRIFT, "m")
+                .check("a value of the sleep test", value)?;
+        }
+        let moves = properties.motion_type != MotionType::Static;
+        require(
+            moves || velocities == Velocities::default(),
+            "a static body",
+            "moving",
+            "at rest",
+        )?;
+        require(
+            !raw.active || (moves && properties.enabled),
+            "a static or disabled body",
+            "awake",
+            "asleep",
+        )?;
+        Ok(Self(raw))
+    }
+
+    pub fn is_active(&self) -> bool {
+        self.0.active
+    }
+
+    pub(super) fn rough_pose(&self) -> sys::FjPose {
+        sys::FjPose { position: self.0.center_of_mass, rotation: self.0.rotation }
+    }
+
+    /// Writes what any two peers must agree on, with both zeros alike.
+    pub fn write_for_hash(&self, out: &mut Vec<u8>) {
+        let raw = &self.0;
+        out.put(raw.center_of_mass.map(|value| value + 0.0))
+            .put(raw.rotation.map(|value| value + 0.0));
+        for vector in [raw.linear_velocity, raw.angular_velocity, raw.force, raw.torque] {
+            out.put(Vec3::from(vector) + 0.0);
+        }
+        out.put(raw.active).put(raw.sleep_timer);
+    }
+}
+
+impl World {
+    pub fn save_motions(&self, slots: &[u32]) -> Vec<Motion> {
+        let mut motions = vec![Motion::default(); slots.len()];
+        // SAFETY: the world is only read, the slots are live, and there is an `FjBodyMotion` for each.
+        unsafe {
+            sys::fj_bodies_save(
+                self.as_ptr(),
+                self.all_live(slots),
+                slots.len(),
+                motions.as_mut_ptr().cast(),
+            )
+        };
+        motions
+    }
+
+    pub fn restore_motions(&mut self, slots: &[u32], motions: &[Motion]) {
+        assert_eq!(slots.len(), motions.len());
+        // SAFETY: we hold the world alone, the slots are live, and there is a valid motion for each.
+        // The shim activates no body that is static or disabled.
+        unsafe {
+            sys::fj_bodies_restore(
+                self.as_mut_ptr(),
+                self.all_live(slots),
+                slots.len(),
+                motions.as_ptr().cast(),
+            )
+        }
+    }
+
+    /// Moves the bodies by minus `origin`, unless one would end up too far out.
+    pub fn shift_origin(&mut self, slots: &[u32], origin: Checked<Point>) -> Verdict {
+        let offset = -widen(origin.1);
+        for &slot in slots {
+            let center = DVec3::from(self.state(slot).center_of_mass) + offset;
+            DRIFT.check_each("a body's position after the shift", center)?;
+        }
+        // SAFETY: we hold the world alone, the loop above has met each slot live, and `offset` is
+        // three doubles.
+        unsafe {
+            sys::fj_world_shift(
+                self.as_mut_ptr(),
+                slots.as_ptr(),
+                slots.len(),
+                offset.to_array().as_ptr(),
+            )
+        };
+        Ok(())
+    }
+
+    pub fn save_contacts(&self) -> ContactCache {
+        let mut record = Vec::new();
+        let mut take = |bytes: &[u8]| record.extend_from_slice(bytes);
+        // SAFETY: the world is only read, and the sink takes bytes.
+        let delta_time = unsafe { sys::fj_contacts_save(self.as_ptr(), sink(&mut take)) };
+        ContactCache::new(delta_time, record)
+    }
+
+    pub fn check_room_for(&self, cache: &Checked<ContactCache>) -> Verdict {
+        let have = self.capacity().max_contact_constraints;
+        let needed = cache.constraints_needed(self.capacity().max_body_pairs);
+        let rule = format_args!("at least {needed}, to hold the snapshot's contacts");
+        require(needed <= have.into(), "max_contact_constraints", have, rule)
+    }
+
+    pub fn restore_contacts(&mut self, cache: &Checked<ContactCache>) {
+        assert!(self.check_room_for(cache).is_ok());
+        // SAFETY: we hold the world alone, every count and key in the record was checked, and it fits.
+        unsafe {
+            sys::fj_contacts_restore(
+                self.as_mut_ptr(),
+                cache.delta_time,
+                cache.record.as_slice().into(),
+            )
+        }
+    }
+}

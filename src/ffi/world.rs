@@ -1,0 +1,160 @@
+//! Jolt's physics system: its life and its step.
+
+use super::callback::{Guarded, PendingPanic, sink};
+use super::sys;
+use crate::check::Checked;
+use crate::desc::action::ContactChanges;
+use crate::desc::world::{Capacity, DeltaTime, SimulationSettings};
+use crate::error::WorldError;
+use std::ffi::c_void;
+use std::ptr::NonNull;
+
+/// Owns a shim world. Bodies are named by slot.
+pub(crate) struct World {
+    pointer: NonNull<sys::FjWorld>,
+    capacity: Checked<Capacity>,
+    collision_steps: u32,
+    /// By slot. The shim trusts slots, so a wrong one must stop here.
+    pub(super) occupied: Vec<bool>,
+}
+
+// SAFETY: a shim world is tied to no thread, and its workers are idle between calls.
+unsafe impl Send for World {}
+// SAFETY: every method on `&self` passes a const pointer, through which the shim only reads.
+unsafe impl Sync for World {}
+
+impl Drop for World {
+    fn drop(&mut self) {
+        // SAFETY: `self` owns the world, and the pointer is not used again.
+        unsafe { sys::fj_world_free(self.as_mut_ptr()) }
+    }
+}
+
+pub(crate) type Hook<'a> = &'a (
+        dyn Fn(&sys::FjContact, &sys::FjContactResponse) -> Option<Checked<ContactChanges>> + Sync
+    );
+
+pub(crate) struct Step<'a> {
+    pub delta_time: Checked<DeltaTime>,
+    /// Bodies whose cached contacts no longer hold.
+    pub changed: &'a [u32],
+    pub hook: Option<Hook<'a>>,
+    /// Gets the contacts of the bodies that record theirs.
+    pub contacts: &'a mut Vec<sys::FjContact>,
+    /// Gets the bodies that woke or fell asleep since the step before, some of which may be gone.
+    pub toggled: &'a mut dyn FnMut(&[u32]),
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Overflow {
+    pub body_pairs: bool,
+    pub constraints: bool,
+}
+
+impl World {
+    pub fn new(capacity: Checked<Capacity>) -> Result<Self, WorldError> {
+        if !super::start() {
+            return Err(WorldError::InitFailed);
+        }
+        let desc = sys::FjWorldDesc {
+            max_bodies: capacity.max_bodies,
+            max_body_pairs: capacity.max_body_pairs,
+            max_contact_constraints: capacity.max_contact_constraints,
+            temp_allocator_size: capacity.temp_allocator_size,
+            worker_threads: capacity.worker_threads,
+        };
+        // SAFETY: Jolt has started, and the sizes were checked.
+        let pointer = NonNull::new(unsafe { sys::fj_world_new(&desc) })
+            .ok_or(WorldError::ThreadsUnavailable)?;
+        Ok(Self { pointer, capacity, collision_steps: 1, occupied: Vec::new() })
+    }
+
+    #[inline]
+    pub(super) fn as_ptr(&self) -> *const sys::FjWorld {
+        self.pointer.as_ptr()
+    }
+
+    pub(super) fn as_mut_ptr(&mut self) -> *mut sys::FjWorld {
+        self.pointer.as_ptr()
+    }
+
+    pub fn capacity(&self) -> &Capacity {
+        &self.capacity
+    }
+
+    #[inline]
+    pub(super) fn live(&self, slot: u32) -> u32 {
+        assert!(self.occupied[slot as usize], "slot {slot} holds no body");
+        slot
+    }
+
+    pub(super) fn all_live(&self, slots: &[u32]) -> *const u32 {
+        slots.iter().for_each(|&slot| _ = self.live(slot));
+        slots.as_ptr()
+    }
+
+    pub fn configure(&mut self, settings: &Checked<SimulationSettings>) {
+        self.collision_steps = settings.collision_steps;
+        let simulation = sys::FjSimulation {
+            gravity: settings.gravity.into(),
+            velocity_iterations: settings.velocity_iterations,
+            position_iterations: settings.position_iterations,
+            baumgarte: settings.baumgarte,
+            speculative_distance: settings.speculative_distance,
+            penetration_slop: settings.penetration_slop,
+            min_bounce_speed: settings.min_bounce_speed,
+            time_before_sleep: settings.time_before_sleep,
+            sleep_speed: settings.sleep_speed,
+            allow_sleeping: settings.allow_sleeping,
+        };
+        // SAFETY: we hold the world alone, and the settings were checked.
+        unsafe { sys::fj_world_configure(self.as_mut_ptr(), &simulation) }
+    }
+
+    pub fn step(&mut self, mut step: Step) -> (Overflow, PendingPanic) {
+        let hook = Guarded::new(step.hook);
+        let mut take_contacts =
+            |contacts: &[sys::FjContact]| step.contacts.extend_from_slice(contacts);
+        let desc = sys::FjStep {
+            delta_time: step.delta_time.0,
+            collision_steps: self.collision_steps,
+            changed_bodies: self.all_live(step.changed),
+            changed_count: step.changed.len(),
+            hook: step.hook.and(Some(call_hook)),
+            hook_context: (&raw const hook).cast(),
+            contacts: sink(&mut take_contacts),
+            toggled: sink::<u32, _>(&mut step.toggled),
+        };
+        // SAFETY: we hold the world alone, the sinks have the header's types, and everything that
+        // `desc` points to outlives the call.
+        let flags = unsafe { sys::fj_world_step(self.as_mut_ptr(), &desc) };
+        let overflow = Overflow {
+            body_pairs: flags & sys::FJ_OVERFLOW_BODY_PAIRS != 0,
+            constraints: flags & (sys::FJ_OVERFLOW_MANIFOLDS | sys::FJ_OVERFLOW_CONSTRAINTS) != 0,
+        };
+        (overflow, hook.finish())
+    }
+
+    pub fn optimize(&mut self) {
+        // SAFETY: we hold the world alone.
+        unsafe { sys::fj_world_optimize(self.as_mut_ptr()) }
+    }
+}
+
+unsafe extern "C" fn call_hook(
+    context: *const c_void,
+    contact: *const sys::FjContact,
+    response: *mut sys::FjContactResponse,
+) {
+    // SAFETY: `context` is the local of `World::step`, which is `Sync`. The other two are locals of
+    // the calling thread in the shim.
+    let (hook, contact, response) =
+        unsafe { (&*context.cast::<Guarded<Option<Hook>>>(), &*contact, &mut *response) };
+    if let Some(Some(changes)) = hook.run(|hook| hook.and_then(|hook| hook(contact, response))) {
+        response.friction = changes.friction.unwrap_or(response.friction);
+        response.restitution = changes.restitution.unwrap_or(response.restitution);
+        response.surface_velocity =
+            changes.surface_velocity.map_or(response.surface_velocity, Into::into);
+        response.enabled = !changes.rejected;
+    }
+}

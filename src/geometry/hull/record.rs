@@ -1,0 +1,98 @@
+//! Derives Jolt's `ConvexHullShape` record from a checked hull.
+
+use super::Hull;
+use crate::check::Checked;
+use crate::geometry::begin_record;
+use crate::geometry::solid::DEFAULT_DENSITY;
+use crate::stored::Put;
+use glam::{DMat4, DVec3};
+
+const SUBTYPE: u8 = 6;
+/// How far the convex radius may pull a corner in, in metres.
+const MAX_ROUNDING: f64 = 0.05;
+/// Planes that are more alike than these have no intersection to rely on.
+const MIN_TRIPLE_PRODUCT: f64 = 0.05;
+const COS_ONE_DEGREE: f64 = 0.999_847_695;
+
+/// The one to three faces whose planes Jolt moves inwards and intersects, to shrink a corner.
+#[derive(Clone, Copy)]
+struct Planes {
+    count: u32,
+    faces: [u32; 3],
+    /// How far the corner moves when the planes move by 1.
+    travel: f64,
+}
+
+impl Checked<Hull> {
+    pub fn jolt_record(&self) -> Vec<u8> {
+        let solid = self.solid();
+        let center = solid.center.as_vec3().as_dvec3();
+        let local = |point: DVec3| (point - center).as_vec3();
+        let spans: Vec<_> = self.faces.iter().map(|face| self.span_along(face.normal)).collect();
+        let depths = || {
+            self.faces
+                .iter()
+                .zip(&spans)
+                .map(|(face, span)| span.1 - face.normal.as_dvec3().dot(center))
+        };
+        let planes = self.planes_by_corner();
+        let convex_radius = (spans.iter().map(|(back, front)| 0.5 * (front - back)))
+            .chain(planes.iter().map(|planes| MAX_ROUNDING / (planes.travel - 1.0).max(0.0)))
+            .fold(f64::from(self.convex_radius), f64::min);
+
+        let mut record = begin_record(SUBTYPE);
+        record.reserve(128 + 32 * self.corners.len() + 20 * self.faces.len() + self.indices.len());
+        let inertia = DMat4::from_mat3(solid.inertia() / f64::from(DEFAULT_DENSITY));
+        record.put(DEFAULT_DENSITY).put(center.as_vec3()).put(inertia.as_mat4().to_cols_array());
+        let bounds = self.bounds();
+        record.put(local(bounds.min)).put(local(bounds.max)).put(self.corners.len() as u32);
+        for (corner, planes) in self.corners.iter().zip(planes) {
+            let corner = local(corner.as_dvec3());
+            record.put(corner).put(corner.z).put(planes.count).put(planes.faces);
+        }
+        let mut end = 0;
+        record.put_list(self.faces.iter().map(|face| {
+            end += face.corner_count;
+            [end - face.corner_count, face.corner_count]
+        }));
+        let plane =
+            |(face, depth): (&super::Face, f64)| face.normal.extend(-depth as f32).to_array();
+        record.put_list(self.faces.iter().zip(depths()).map(plane)).put_bytes(&self.indices);
+        let inner_radius = depths().fold(f64::INFINITY, f64::min).max(0.0);
+        record.put([convex_radius, solid.volume, inner_radius].map(|value| value as f32));
+        record
+    }
+
+    fn planes_by_corner(&self) -> Vec<Planes> {
+        let mut meetings: Vec<(u8, u32)> = Vec::with_capacity(self.indices.len());
+        for ((_, polygon), face) in self.polygons().zip(0..) {
+            meetings.extend(polygon.iter().map(|&corner| (corner, face)));
+        }
+        meetings.sort_unstable();
+        let normal = |face: u32| self.faces[face as usize].normal.as_dvec3();
+        let choose = |meeting: &[(u8, u32)]| {
+            let best = |score: &dyn Fn(DVec3) -> f64| {
+                let scored = meeting.iter().map(|&(_, face)| (face, score(normal(face))));
+                scored.fold((0, f64::NEG_INFINITY), |a, b| if b.1 > a.1 { b } else { a })
+            };
+            let (second, _) = best(&|other| -other.dot(normal(meeting[0].1)));
+            let (first, unlike) = best(&|other| -other.dot(normal(second)));
+            let (a, b) = (normal(first), normal(second));
+            let (third, volume) = best(&|other| a.cross(b).dot(other).abs());
+            if volume > MIN_TRIPLE_PRODUCT {
+                let c = normal(third);
+                let travel = (a.cross(b) + b.cross(c) + c.cross(a)).length() / volume;
+                Planes { count: 3, faces: [first, second, third], travel }
+            } else if -unlike < COS_ONE_DEGREE {
+                Planes {
+                    count: 2,
+                    faces: [first, second, u32::MAX],
+                    travel: 2.0 / (a + b).length(),
+                }
+            } else {
+                Planes { count: 1, faces: [first, u32::MAX, u32::MAX], travel: 1.0 }
+            }
+        };
+        meetings.chunk_by(|a, b| a.0 == b.0).map(choose).collect()
+    }
+}

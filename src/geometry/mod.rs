@@ -1,0 +1,52 @@
+//! Geometry in safe Rust: builders and validators for the data that Jolt takes on trust.
+//!
+//! Everything derived here uses `f64` without SIMD or platform trigonometry, so each verdict and
+//! each stored byte is the same in every build.
+
+pub(crate) mod bounds;
+pub(crate) mod height_field;
+pub(crate) mod hull;
+pub(crate) mod mesh;
+pub(crate) mod primitive;
+pub(crate) mod solid;
+pub(crate) mod thinness;
+
+use crate::check::{self, Verdict};
+use crate::limits::rules;
+use crate::stored::Put;
+use bounds::Bounds;
+use glam::DVec3;
+
+/// Starts one of Jolt's shape records: its kind, and user data that we leave unused.
+fn begin_record(subtype: u8) -> Vec<u8> {
+    let mut record = Vec::new();
+    record.put(subtype).put(0u64);
+    record
+}
+
+/// Jolt works relative to the centre of mass, so that is where a shape's reach is measured from.
+pub(crate) fn check_bounds(bounds: Bounds, center_of_mass: DVec3) -> Verdict {
+    check::rounded(&rules::COORDINATE, "local bounds.min", bounds.min - center_of_mass)?;
+    check::rounded(&rules::COORDINATE, "local bounds.max", bounds.max - center_of_mass)
+}
+
+/// Without materials there are no indices. One material needs none.
+pub(crate) fn check_material_indices(
+    indices: &[u8],
+    materials: usize,
+    expected: usize,
+    why: &str,
+) -> Verdict {
+    if materials > 1 || !indices.is_empty() {
+        check::length("material_indices", indices.len(), expected, why)?;
+    }
+    indices.iter().enumerate().try_for_each(|(number, &index)| {
+        let field = format_args!("material_indices[{number}]");
+        check::index(field, index.into(), materials, "materials").map(drop)
+    })
+}
+
+/// The cosine of an active edge angle, the same on every platform.
+pub(crate) fn edge_cosine(angle: f32) -> f32 {
+    libm::cosf(angle)
+}

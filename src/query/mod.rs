@@ -1,0 +1,175 @@
+//! Asking what is where: in a world, or on one shape without a world.
+
+mod on_shape;
+mod on_world;
+
+pub use on_shape::{ShapeContact, ShapeHit};
+
+use crate::body::Body;
+use crate::check::{Check, Checked, Verdict, require};
+use crate::desc::{Direction, Point, builders};
+use crate::ffi;
+use crate::id::{BodyId, SubShapeId};
+use crate::math::{Pose, RVec3, Vec3};
+use crate::shape::{Mobility, Shape, Surface};
+use std::fmt;
+
+/// A line to look along.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct RayCast {
+    /// Where it starts.
+    pub origin: RVec3,
+    /// From its start to its end, so its length is how far the ray reaches.
+    pub direction: Vec3,
+}
+
+impl RayCast {
+    /// A ray from `origin` to `origin + direction`.
+    pub const fn new(origin: RVec3, direction: Vec3) -> Self {
+        Self { origin, direction }
+    }
+
+    #[inline]
+    fn checked(&self) -> Verdict<ffi::Ray> {
+        Ok(ffi::Ray::new(
+            Point("origin", self.origin).checked()?,
+            Direction(self.direction).checked()?,
+        ))
+    }
+}
+
+/// A shape to sweep along a line, without turning.
+#[derive(Clone, Copy, Debug)]
+pub struct ShapeCast<'a> {
+    /// Any shape that a dynamic body could have.
+    pub shape: &'a Shape,
+    /// Where it starts.
+    pub pose: Pose,
+    /// From its start to its end.
+    pub direction: Vec3,
+}
+
+impl<'a> ShapeCast<'a> {
+    /// A sweep of `shape` from `start` along `direction`, as far as that is long.
+    pub fn new(shape: &'a Shape, start: impl Into<Pose>, direction: Vec3) -> Self {
+        Self { shape, pose: start.into(), direction }
+    }
+}
+
+/// Jolt cannot collide meshes, height fields and planes with each other.
+fn check_probe(shape: &Shape, pose: Pose) -> Verdict<Checked<Pose>> {
+    let solid = shape.facts().mobility == Mobility::Dynamic;
+    require(
+        solid,
+        "shape",
+        format_args!("{:?}", shape.kind()),
+        "free of meshes, height fields and planes",
+    )?;
+    pose.checked()
+}
+
+/// Where a query met a body.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Hit {
+    /// The body.
+    pub body: BodyId,
+    /// The body's [`user_data`](crate::BodySettings::user_data).
+    pub user_data: u64,
+    /// On the body's surface. For a ray that starts inside the body, and for a point query, that point.
+    pub point: RVec3,
+    /// Of unit length and out of the body, on the side that the query came from. A point query has +Y.
+    pub normal: Vec3,
+    /// In metres: how far a cast travelled, or how far away the closest point is. Otherwise 0.
+    pub distance: f32,
+    /// The share of its path that a cast travelled, from 0 to 1.
+    pub fraction: f32,
+    /// How deep a shape that overlaps the body, or starts in it, is inside. Moving it by this along
+    /// `normal` frees it.
+    pub depth: f32,
+    /// The part of the body's shape.
+    pub sub_shape: SubShapeId,
+    /// The material and user data of that part.
+    pub surface: Surface,
+}
+
+type Predicate<'a> = &'a (dyn Fn(Body<'_>) -> bool + Sync);
+
+/// Which bodies a query may find. By default all but sensors, disabled bodies and those in no layer.
+///
+/// ```
+/// # use ferrojolt::prelude::{math::*, *};
+/// # let mut world = PhysicsWorld::new(WorldSettings::default())?;
+/// # let player = world.create_body(&Shape::new_sphere(0.5)?, &BodySettings::new_dynamic())?;
+/// const ENEMIES: u32 = 1 << 3;
+/// let awake = |body: Body| body.is_active();
+/// let filter = QueryFilter::new().layers(ENEMIES).exclude_body(player).predicate(&awake);
+/// let hit = world.cast_ray(&RayCast::new(RVec3::ZERO, Vec3::X * 100.0), &filter)?;
+/// # assert_eq!(hit, None);
+/// # Ok::<(), ferrojolt::Error>(())
+/// ```
+#[derive(Clone, Copy)]
+pub struct QueryFilter<'a> {
+    layers: u32,
+    include_sensors: bool,
+    exclude_body: Option<BodyId>,
+    exclude_bodies: &'a [BodyId],
+    predicate: Option<Predicate<'a>>,
+}
+
+impl<'a> QueryFilter<'a> {
+    /// The default filter.
+    pub const fn new() -> Self {
+        Self {
+            layers: u32::MAX,
+            include_sensors: false,
+            exclude_body: None,
+            exclude_bodies: &[],
+            predicate: None,
+        }
+    }
+
+    builders! {
+        /// Finds only bodies whose [`layer`](crate::BodySettings::layer) has one of these bits.
+        layers: u32,
+        /// Whether to find sensors too.
+        include_sensors: bool,
+        /// Leaves out one body, usually the one that asks. A second call replaces the first.
+        exclude_body: BodyId,
+        /// Leaves out these bodies as well.
+        exclude_bodies: &'a [BodyId],
+    }
+
+    /// Finds only bodies that `predicate` accepts. It is asked about those that pass the rest of the
+    /// filter and are near. If it panics, the panic resumes once the query has ended.
+    #[must_use]
+    pub fn predicate(self, predicate: &'a (dyn Fn(Body<'_>) -> bool + Sync)) -> Self {
+        Self { predicate: Some(predicate), ..self }
+    }
+
+    fn looks_at_bodies(&self) -> bool {
+        self.exclude_body.is_some() || !self.exclude_bodies.is_empty() || self.predicate.is_some()
+    }
+
+    fn accepts(&self, body: Body) -> bool {
+        let excluded =
+            self.exclude_body == Some(body.id()) || self.exclude_bodies.contains(&body.id());
+        !excluded && self.predicate.is_none_or(|predicate| predicate(body))
+    }
+}
+
+impl Default for QueryFilter<'_> {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl fmt::Debug for QueryFilter<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut fields = f.debug_struct("QueryFilter");
+        fields
+            .field("layers", &self.layers)
+            .field("include_sensors", &self.include_sensors)
+            .finish_non_exhaustive()
+    }
+}

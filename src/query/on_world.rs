@@ -1,0 +1,267 @@
+//! Queries on the bodies of a world. All may run on many threads at once.
+
+use super::{Hit, QueryFilter, RayCast, ShapeCast, check_probe};
+use crate::body::BodyHandle;
+use crate::check::{Check, Checked};
+use crate::desc::{Direction, Point, Reach};
+use crate::error::QueryError;
+use crate::ffi::{Mode, Probe, RawHit, Target};
+use crate::id::{BodyId, SubShapeId};
+use crate::math::{Aabb, Pose, RVec3, Vec3, narrow};
+use crate::shape::Shape;
+use crate::world::PhysicsWorld;
+
+type Found<T> = Result<T, QueryError>;
+
+impl PhysicsWorld {
+    #[inline]
+    fn with_target<R>(&self, filter: &QueryFilter, query: impl FnOnce(Target) -> R) -> R {
+        let accept = |slot| filter.accepts(BodyHandle::new(self, slot));
+        let accept = filter.looks_at_bodies().then_some(&accept as _);
+        query(Target::world(&self.raw, filter.layers, filter.include_sensors, accept))
+    }
+
+    #[inline]
+    fn hit(&self, raw: &RawHit, path: Vec3) -> Hit {
+        let (build, sub_shape) =
+            (&self.ledger.record(raw.body).build, SubShapeId::from_bits(raw.sub_shape));
+        Hit {
+            body: self.ledger.id(raw.body),
+            user_data: build.properties.user_data,
+            point: narrow(raw.point),
+            normal: raw.normal.into(),
+            distance: raw.fraction * path.length(),
+            fraction: raw.fraction,
+            depth: raw.depth.max(0.0),
+            sub_shape,
+            surface: build.shape.surface(sub_shape).unwrap_or_default(),
+        }
+    }
+
+    /// Nearest or deepest first. Ties go by id, so the order does not depend on the world's history.
+    fn sorted_hits(
+        &self,
+        filter: &QueryFilter,
+        path: Vec3,
+        query: impl FnOnce(Target, &mut dyn FnMut(&[RawHit])),
+    ) -> Vec<Hit> {
+        let mut found = Vec::new();
+        self.with_target(filter, |target| query(target, &mut |hits| found.extend_from_slice(hits)));
+        let ids = |hit: &RawHit| (hit.body, hit.sub_shape, hit.probe_sub_shape);
+        found.sort_unstable_by(|a, b| {
+            a.fraction
+                .total_cmp(&b.fraction)
+                .then(b.depth.total_cmp(&a.depth))
+                .then(ids(a).cmp(&ids(b)))
+        });
+        found.iter().map(|hit| self.hit(hit, path)).collect()
+    }
+
+    #[inline]
+    fn one_ray_hit(&self, ray: &RayCast, filter: &QueryFilter, mode: Mode) -> Found<Option<Hit>> {
+        let (checked, mut found) = (ray.checked()?, None);
+        self.with_target(filter, |target| {
+            target.cast_ray(&checked, mode, |hits| found = Some(hits[0]))
+        });
+        Ok(found.map(|hit| self.hit(&hit, ray.direction)))
+    }
+
+    /// The first thing that a ray hits. A ray that starts inside a solid shape hits it at distance 0,
+    /// and triangles are hit from both sides.
+    ///
+    /// ```
+    /// # use ferrojolt::prelude::{math::*, *};
+    /// # let mut world = PhysicsWorld::new(WorldSettings::default())?;
+    /// let ball = world.create_body(&Shape::new_sphere(1.0)?, &BodySettings::new_static())?;
+    /// let down = RayCast::new(RVec3::new(0.0, 5.0, 0.0), Vec3::new(0.0, -10.0, 0.0));
+    /// let hit = world.cast_ray(&down, &QueryFilter::new())?.unwrap();
+    /// assert_eq!((hit.body, hit.distance, hit.normal), (ball, 4.0, Vec3::Y));
+    /// # Ok::<(), ferrojolt::Error>(())
+    /// ```
+    pub fn cast_ray(
+        &self,
+        ray: &RayCast,
+        filter: &QueryFilter<'_>,
+    ) -> Result<Option<Hit>, QueryError> {
+        self.one_ray_hit(ray, filter, Mode::Closest)
+    }
+
+    /// Any one thing that a ray hits, for a line of sight. Which one is not reproducible.
+    pub fn cast_ray_any(
+        &self,
+        ray: &RayCast,
+        filter: &QueryFilter<'_>,
+    ) -> Result<Option<Hit>, QueryError> {
+        self.one_ray_hit(ray, filter, Mode::Any)
+    }
+
+    /// Every place where a ray enters a solid part or crosses a triangle, nearest first.
+    pub fn cast_ray_all(
+        &self,
+        ray: &RayCast,
+        filter: &QueryFilter<'_>,
+    ) -> Result<Vec<Hit>, QueryError> {
+        let checked = ray.checked()?;
+        Ok(self.sorted_hits(filter, ray.direction, |target, take| {
+            target.cast_ray(&checked, Mode::All, take)
+        }))
+    }
+
+    /// [`cast_ray`](Self::cast_ray) for many rays, spread over the world's threads. Replaces the
+    /// contents of `hits` with one answer for each ray.
+    pub fn cast_rays(
+        &self,
+        rays: &[RayCast],
+        filter: &QueryFilter<'_>,
+        hits: &mut Vec<Option<Hit>>,
+    ) -> Result<(), QueryError> {
+        let check = |(number, ray): (usize, &RayCast)| {
+            ray.checked().map_err(|error| error.within(format_args!("rays[{number}]")))
+        };
+        let checked = rays.iter().enumerate().map(check).collect::<Result<Vec<_>, _>>()?;
+        hits.clear();
+        hits.reserve(rays.len());
+        self.with_target(filter, |target| {
+            target.cast_rays(&checked, |hit| {
+                hits.push(hit.map(|hit| self.hit(hit, rays[hits.len()].direction)))
+            });
+        });
+        Ok(())
+    }
+
+    fn shape_hits(&self, cast: &ShapeCast, filter: &QueryFilter, mode: Mode) -> Found<Vec<Hit>> {
+        let (pose, direction) =
+            (check_probe(cast.shape, cast.pose)?, Direction(cast.direction).checked()?);
+        let query = |target: Target, take: &mut dyn FnMut(&[RawHit])| {
+            target.cast_shape((cast.shape.raw(), &pose, direction), mode, take)
+        };
+        Ok(self.sorted_hits(filter, cast.direction, query))
+    }
+
+    /// The first thing that a moving shape hits. If it starts inside bodies, that is the one it is
+    /// deepest in, at distance 0.
+    pub fn cast_shape(
+        &self,
+        cast: &ShapeCast<'_>,
+        filter: &QueryFilter<'_>,
+    ) -> Result<Option<Hit>, QueryError> {
+        Ok(self.shape_hits(cast, filter, Mode::Closest)?.pop())
+    }
+
+    /// Any one thing that a moving shape hits. Which one is not reproducible.
+    pub fn cast_shape_any(
+        &self,
+        cast: &ShapeCast<'_>,
+        filter: &QueryFilter<'_>,
+    ) -> Result<Option<Hit>, QueryError> {
+        Ok(self.shape_hits(cast, filter, Mode::Any)?.pop())
+    }
+
+    /// Every part and triangle that a moving shape meets, nearest first.
+    pub fn cast_shape_all(
+        &self,
+        cast: &ShapeCast<'_>,
+        filter: &QueryFilter<'_>,
+    ) -> Result<Vec<Hit>, QueryError> {
+        self.shape_hits(cast, filter, Mode::All)
+    }
+
+    /// Every part and triangle that a posed shape overlaps, deepest first. The shape must be one that
+    /// a dynamic body could have.
+    pub fn overlap_shape(
+        &self,
+        shape: &Shape,
+        pose: impl Into<Pose>,
+        filter: &QueryFilter<'_>,
+    ) -> Result<Vec<Hit>, QueryError> {
+        let probe = Probe::new(
+            Some(shape.raw()),
+            &check_probe(shape, pose.into())?,
+            Reach("margin", 0.0).checked()?,
+        );
+        Ok(self.sorted_hits(filter, Vec3::ZERO, |target, take| {
+            target.overlap(&probe, Mode::All, take)
+        }))
+    }
+
+    /// Every part of a body that holds `point`, by the rules of [`Shape::collide_point`].
+    pub fn collide_point(
+        &self,
+        point: RVec3,
+        filter: &QueryFilter<'_>,
+    ) -> Result<Vec<Hit>, QueryError> {
+        let point = Point("point", point).checked()?;
+        let mut hits =
+            self.sorted_hits(filter, Vec3::ZERO, |target, take| target.collide_point(point, take));
+        hits.iter_mut().for_each(|hit| hit.normal = Vec3::Y);
+        Ok(hits)
+    }
+
+    /// The nearest point on any surface within `max_distance` of `point`.
+    ///
+    /// From inside a convex shape, that is the nearest way out, at `distance` 0 and with its `depth`.
+    pub fn closest_point(
+        &self,
+        point: RVec3,
+        max_distance: f32,
+        filter: &QueryFilter<'_>,
+    ) -> Result<Option<Hit>, QueryError> {
+        Point("point", point).checked()?;
+        Reach("max_distance", max_distance).checked()?;
+        let pose = Pose::from(point).checked()?;
+        // Jolt tests everything within reach, so look nearby first.
+        let mut reach = max_distance.min(1.0);
+        loop {
+            let (probe, mut found) =
+                (Probe::new(None, &pose, Reach("max_distance", reach).checked()?), None);
+            self.with_target(filter, |target| {
+                target.overlap(&probe, Mode::Closest, |hits| found = Some(hits[0]))
+            });
+            if found.is_some() || reach == max_distance {
+                return Ok(found.map(|raw| Hit {
+                    distance: (-raw.depth).max(0.0),
+                    ..self.hit(&raw, Vec3::ZERO)
+                }));
+            }
+            reach = max_distance.min(4.0 * reach);
+        }
+    }
+
+    /// The bodies whose [bounds](crate::BodyHandle::bounds) touch a box, by [`BodyId::index`]. This is
+    /// quick, since it does not look at their shapes.
+    pub fn overlap_box(
+        &self,
+        bounds: Aabb,
+        filter: &QueryFilter<'_>,
+    ) -> Result<Vec<BodyId>, QueryError> {
+        Ok(self.bodies_near(&bounds.checked()?, Reach("radius", 0.0).checked()?, filter))
+    }
+
+    /// The bodies whose [bounds](crate::BodyHandle::bounds) touch a sphere, by [`BodyId::index`].
+    pub fn overlap_sphere(
+        &self,
+        center: RVec3,
+        radius: f32,
+        filter: &QueryFilter<'_>,
+    ) -> Result<Vec<BodyId>, QueryError> {
+        Point("center", center).checked()?;
+        Ok(self.bodies_near(
+            &Aabb::new(center, center).checked()?,
+            Reach("radius", radius).checked()?,
+            filter,
+        ))
+    }
+
+    fn bodies_near(
+        &self,
+        bounds: &Checked<Aabb>,
+        radius: Checked<Reach>,
+        filter: &QueryFilter,
+    ) -> Vec<BodyId> {
+        let mut ids = Vec::new();
+        let take = |slots: &[u32]| ids.extend(slots.iter().map(|&slot| self.ledger.id(slot)));
+        self.with_target(filter, |target| target.overlap_bounds(bounds, radius, take));
+        ids.sort_unstable();
+        ids
+    }
+}

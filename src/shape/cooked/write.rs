@@ -1,0 +1,134 @@
+//! Writes shapes as records, children first.
+
+use super::kind;
+use crate::error::BinaryStateError;
+use crate::geometry::primitive::Primitive;
+use crate::shape::{Definition, PhysicsMaterial, Shape, scale};
+use crate::stored::Put;
+use std::collections::HashMap;
+
+pub(crate) struct RecordWriter {
+    file: Vec<u8>,
+    count_at: usize,
+    /// The record of each shape and material so far, by address.
+    records: HashMap<usize, u32>,
+    scanned_triangles: u64,
+}
+
+impl RecordWriter {
+    pub fn new(mut file: Vec<u8>) -> Self {
+        let count_at = file.len();
+        file.put(0u32);
+        Self { file, count_at, records: HashMap::new(), scanned_triangles: 0 }
+    }
+
+    /// Returns the shape's record. The shape must outlive the writer.
+    pub fn add(&mut self, shape: &Shape) -> u32 {
+        if let Some(&record) = self.records.get(&shape.address()) {
+            return record;
+        }
+        let children: Vec<u32> = shape.children().map(|child| self.add(child.shape)).collect();
+        let materials: Vec<u32> =
+            shape.materials().iter().map(|material| self.add_material(material)).collect();
+        if let Definition::Scaled { scanned_triangles, .. } = shape.0.definition {
+            self.scanned_triangles += scanned_triangles;
+        }
+        self.add_record(shape.address(), &children, &materials, |body| write_body(shape, body))
+    }
+
+    fn add_material(&mut self, material: &PhysicsMaterial) -> u32 {
+        self.records.get(&material.address()).copied().unwrap_or_else(|| {
+            self.add_record(material.address(), &[], &[], |body| {
+                body.put(material.user_data()).put_bytes(material.name().as_bytes());
+                kind::MATERIAL
+            })
+        })
+    }
+
+    fn add_record(
+        &mut self,
+        address: usize,
+        children: &[u32],
+        materials: &[u32],
+        body: impl FnOnce(&mut Vec<u8>) -> u32,
+    ) -> u32 {
+        let kind_at = self.file.len();
+        self.file.put(0u32).put_list(children.iter().copied()).put_list(materials.iter().copied());
+        let body_at = self.file.put(0u32).len();
+        let kind = body(&mut self.file);
+        self.fill_in(kind_at, kind);
+        self.fill_in(body_at - 4, (self.file.len() - body_at) as u32);
+        let record = self.records.len() as u32;
+        self.records.insert(address, record);
+        record
+    }
+
+    fn fill_in(&mut self, at: usize, value: u32) {
+        self.file[at..][..4].copy_from_slice(&value.to_le_bytes());
+    }
+
+    /// Refuses what the reader would.
+    pub fn check_work(&self) -> Result<(), BinaryStateError> {
+        scale::check_scanned(self.scanned_triangles)
+            .map_err(|cause| BinaryStateError::Rejected(cause.to_string()))
+    }
+
+    pub fn finish(mut self) -> Vec<u8> {
+        self.fill_in(self.count_at, self.records.len() as u32);
+        self.file
+    }
+}
+
+/// Returns the record's kind.
+fn write_body(shape: &Shape, out: &mut Vec<u8>) -> u32 {
+    let (kind, _) = match &shape.0.definition {
+        Definition::Primitive(primitive) => match **primitive {
+            Primitive::Sphere { radius } => (kind::SPHERE, out.put(radius)),
+            Primitive::Box { half_extent, convex_radius } => {
+                (kind::BOX, out.put(half_extent).put(convex_radius))
+            }
+            Primitive::Capsule { half_height, radius } => {
+                (kind::CAPSULE, out.put([half_height, radius]))
+            }
+            Primitive::Cylinder { half_height, radius, convex_radius } => {
+                (kind::CYLINDER, out.put([half_height, radius, convex_radius]))
+            }
+            Primitive::TaperedCapsule(taper) => (kind::TAPERED_CAPSULE, out.put(taper)),
+            Primitive::TaperedCylinder { taper, convex_radius } => {
+                (kind::TAPERED_CYLINDER, out.put(taper).put(convex_radius))
+            }
+            Primitive::Triangle { corners } => (kind::TRIANGLE, out.put(corners)),
+            Primitive::Plane { normal, constant, half_extent } => {
+                (kind::PLANE, out.put(normal).put([constant, half_extent]))
+            }
+            Primitive::Empty => (kind::EMPTY, out),
+        },
+        Definition::Hull(hull) => {
+            out.put(hull.convex_radius).put_list(hull.corners.iter().copied());
+            (kind::CONVEX_HULL, out.put_list(hull.faces.iter().copied()).put_bytes(&hull.indices))
+        }
+        Definition::Mesh(mesh) => {
+            out.put(mesh.max_convex_extent).put_list(mesh.user_data.iter().copied());
+            (kind::MESH, out.put_bytes(shape.raw().buffer()))
+        }
+        Definition::HeightField(own) => (
+            kind::HEIGHT_FIELD,
+            out.put(own.grid).put_bytes(&own.material_indices).put_bytes(shape.raw().buffer()),
+        ),
+        Definition::Compound => {
+            shape.children().for_each(|child| {
+                _ = out.put(child.position).put(child.rotation).put(child.user_data)
+            });
+            (kind::COMPOUND, out)
+        }
+        Definition::RotatedTranslated => {
+            let placement = shape.0.children[0].placement;
+            (kind::ROTATED_TRANSLATED, out.put(placement.position).put(placement.rotation))
+        }
+        Definition::Scaled { scale, .. } => (kind::SCALED, out.put(*scale)),
+        Definition::OffsetCenterOfMass { offset } => {
+            (kind::OFFSET_CENTER_OF_MASS, out.put(*offset))
+        }
+    };
+    kind
+}

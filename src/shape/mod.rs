@@ -1,0 +1,143 @@
+//! Collision shapes: making them, asking them, and saving and restoring them.
+
+mod compound;
+pub(crate) mod cooked;
+mod decorated;
+mod facts;
+mod height_field;
+mod hull;
+mod inspect;
+mod material;
+mod mesh;
+mod primitive;
+mod scale;
+
+pub use compound::{CompoundChild, CompoundSubShape, MutableCompound};
+pub(crate) use facts::{Facts, Mobility};
+pub use height_field::HeightFieldSettings;
+pub use inspect::{ShapeKind, Surface};
+pub use material::PhysicsMaterial;
+pub use mesh::{DroppedTriangles, MeshSettings};
+
+use crate::check::Checked;
+use crate::desc::Placement;
+use crate::ffi::ShapeRef;
+use crate::geometry::hull::Hull;
+use crate::geometry::primitive::Primitive;
+use glam::Vec3;
+use std::fmt;
+use std::sync::Arc;
+
+/// The convex radius of a shape that is given none, in metres.
+const DEFAULT_CONVEX_RADIUS: f32 = 0.05;
+
+/// What a body collides with.
+///
+/// A shape never changes. Cloning one is cheap, and it may serve any number of bodies, in any number
+/// of worlds and on any thread. A body keeps its shape alive.
+///
+/// | for | use |
+/// |---|---|
+/// | most moving things | [`new_box`](Self::new_box), [`new_sphere`](Self::new_sphere), [`new_capsule`](Self::new_capsule), [`new_convex_hull`](Self::new_convex_hull) |
+/// | moving things with hollows | [`new_compound`](Self::new_compound), [`MutableCompound`] |
+/// | level geometry | [`new_mesh`](Self::new_mesh), [`new_height_field`](Self::new_height_field), [`new_plane`](Self::new_plane) |
+///
+/// A large mesh is slow to build, so build it once, [save](Self::save_binary_state) it, and
+/// [restore](Self::restore_binary_state) it when the level loads.
+///
+/// ```
+/// use ferrojolt::prelude::{math::*, *};
+///
+/// let barrel = Shape::new_cylinder(0.5, 0.3)?;
+/// assert!((barrel.volume() - 0.2827).abs() < 1e-4);
+///
+/// let restored = Shape::restore_binary_state(&barrel.save_binary_state()?)?;
+/// assert_eq!(restored.kind(), ShapeKind::Cylinder);
+/// # Ok::<(), ferrojolt::Error>(())
+/// ```
+///
+/// # Convex radius
+/// Boxes, cylinders and hulls collide with their edges rounded by a *convex radius*, which makes
+/// collisions faster. The faces stay where they are, and rays see sharp edges. At most 0.05 m of the
+/// radius is used, and no more than fits in the shape.
+///
+/// # Errors
+/// A constructor returns [`ShapeError::InvalidValue`](crate::ShapeError::InvalidValue) for a value
+/// outside its [limits](crate::limits). Sizes must be above 0, and no shape may reach further from
+/// its centre of mass along an axis than [`MAX_SHAPE_EXTENT`](crate::limits::MAX_SHAPE_EXTENT).
+#[derive(Clone)]
+pub struct Shape(Arc<Node>);
+
+struct Node {
+    raw: ShapeRef,
+    definition: Definition,
+    materials: Vec<PhysicsMaterial>,
+    children: Vec<Child>,
+    facts: Facts,
+}
+
+/// What a shape was made from, apart from its materials and children and what Jolt holds packed.
+enum Definition {
+    Primitive(Checked<Primitive>),
+    Hull(Checked<Hull>),
+    Mesh(mesh::Mesh),
+    HeightField(height_field::HeightField),
+    Compound,
+    RotatedTranslated,
+    Scaled { scale: Vec3, scanned_triangles: u64 },
+    OffsetCenterOfMass { offset: Vec3 },
+}
+
+#[derive(Clone, Debug)]
+struct Child {
+    shape: Shape,
+    placement: Checked<Placement>,
+    user_data: u32,
+}
+
+impl Shape {
+    fn leaf(
+        raw: ShapeRef,
+        definition: Definition,
+        materials: &[PhysicsMaterial],
+        facts: Facts,
+    ) -> Self {
+        Self(Arc::new(Node {
+            raw,
+            definition,
+            materials: materials.to_vec(),
+            children: Vec::new(),
+            facts,
+        }))
+    }
+
+    fn parent(raw: ShapeRef, definition: Definition, children: Vec<Child>, facts: Facts) -> Self {
+        Self(Arc::new(Node { raw, definition, materials: Vec::new(), children, facts }))
+    }
+
+    /// Whether both are clones of one shape. Shapes that were built apart are never the same.
+    pub fn is_same(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
+    }
+
+    pub(crate) fn raw(&self) -> &ShapeRef {
+        &self.0.raw
+    }
+
+    pub(crate) fn facts(&self) -> &Facts {
+        &self.0.facts
+    }
+
+    fn address(&self) -> usize {
+        Arc::as_ptr(&self.0).addr()
+    }
+}
+
+impl fmt::Debug for Shape {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Shape")
+            .field("kind", &self.kind())
+            .field("bounds", &self.bounds())
+            .finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,163 @@
+//! Copying a whole world, and going back to the copy.
+
+mod read;
+mod write;
+
+use crate::check::{Check, Checked, require};
+use crate::desc::contact_cache::ContactCache;
+use crate::desc::world::Capacity;
+use crate::error::WorldError;
+use crate::ffi::{Motion, NewBody};
+use crate::stored::{Format, Put};
+use crate::world::ledger::Ledger;
+use crate::world::{PhysicsWorld, WorldSettings};
+use std::fmt;
+use twox_hash::XxHash3_64;
+
+const FORMAT: Format = Format { magic: *b"FJWORLD\0", version: 1 };
+
+/// A whole world at one moment: its bodies, their contacts, its settings, and which ids come next.
+///
+/// After [`restore`](PhysicsWorld::restore), the same calls give the same ids, events and
+/// bit-identical results, on any number of threads. A snapshot shares its shapes with the world.
+///
+/// ```
+/// # use ferrojolt::prelude::{math::*, *};
+/// let mut world = PhysicsWorld::new(WorldSettings::default())?;
+/// let ball = world.create_body(&Shape::new_sphere(0.5)?, &BodySettings::new_dynamic())?;
+/// let saved = world.snapshot().to_bytes();
+///
+/// // Later, or on another machine:
+/// let snapshot = Snapshot::from_bytes(&saved)?;
+/// let mut copy = PhysicsWorld::new(snapshot.world_settings())?;
+/// copy.restore(&snapshot)?;
+///
+/// world.step(1.0 / 60.0)?;
+/// copy.step(1.0 / 60.0)?;
+/// assert_eq!(copy.body(ball)?.position(), world.body(ball)?.position());
+/// assert_eq!(copy.state_hash(), world.state_hash());
+/// # Ok::<(), ferrojolt::Error>(())
+/// ```
+#[derive(Clone)]
+pub struct Snapshot {
+    ledger: Ledger,
+    /// For the slots in use, ascending.
+    motions: Vec<Motion>,
+    contacts: Checked<ContactCache>,
+    /// `max_bodies`, `max_body_pairs` and `max_contact_constraints`.
+    sizes: [u32; 3],
+}
+
+impl Snapshot {
+    /// Settings for a world as large as the one that this was taken from.
+    pub fn world_settings(&self) -> WorldSettings {
+        let [bodies, pairs, constraints] = self.sizes;
+        let sized = WorldSettings::default()
+            .max_bodies(bodies)
+            .max_body_pairs(pairs)
+            .max_contact_constraints(constraints);
+        sized.simulation(*self.ledger.simulation)
+    }
+
+    /// How many bodies it holds.
+    pub fn body_count(&self) -> usize {
+        self.ledger.len()
+    }
+}
+
+impl fmt::Debug for Snapshot {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Snapshot").field("bodies", &self.body_count()).finish_non_exhaustive()
+    }
+}
+
+impl PhysicsWorld {
+    /// The world as it is now.
+    pub fn snapshot(&self) -> Snapshot {
+        let slots: Vec<u32> = self.ledger.slots().collect();
+        let saved = self.raw.save_contacts();
+        let none = ContactCache::new(saved.delta_time, vec![0; 4]);
+        // After a step that overflowed, Jolt's record can be unusable. The solver then starts cold.
+        let usable =
+            saved.checked().ok().filter(|contacts| self.raw.check_room_for(contacts).is_ok());
+        let Capacity { max_bodies, max_body_pairs, max_contact_constraints, .. } =
+            *self.raw.capacity();
+        Snapshot {
+            ledger: self.ledger.clone(),
+            motions: self.raw.save_motions(&slots),
+            contacts: usable
+                .or_else(|| none.checked().ok())
+                .expect("a record of no contacts is valid"),
+            sizes: [max_bodies, max_body_pairs, max_contact_constraints],
+        }
+    }
+
+    /// Makes this world what `snapshot` was, whatever has been created, removed or changed since.
+    ///
+    /// The snapshot may be of another world, whose ids then name the bodies here. Restoring sends no
+    /// events, so roll back whatever you keep from events too.
+    ///
+    /// # Errors
+    /// [`WorldError::InvalidValue`], naming the setting, if this world is too small for the snapshot.
+    pub fn restore(&mut self, snapshot: &Snapshot) -> Result<(), WorldError> {
+        let (then, max_bodies) = (&snapshot.ledger, self.raw.capacity().max_bodies);
+        let rule = format_args!("at least {}, to hold the snapshot's bodies", then.records.len());
+        require(then.records.len() <= max_bodies as usize, "max_bodies", max_bodies, rule)?;
+        self.raw.check_room_for(&snapshot.contacts)?;
+
+        let newer: Vec<u32> =
+            self.ledger.slots().filter(|&slot| then.get(slot).is_none()).collect();
+        self.raw.remove_bodies(&newer);
+        newer.iter().for_each(|&slot| self.forget(slot));
+
+        let (slots, mut missing): (Vec<u32>, _) = (then.slots().collect(), Vec::new());
+        for (&slot, motion) in slots.iter().zip(&snapshot.motions) {
+            let record = then.record(slot);
+            match self.ledger.get(slot) {
+                None => missing.push(NewBody::awaiting(slot, record.build.config(), motion)),
+                Some(now) if now.build.is_same(&record.build) => {}
+                Some(_) => self.raw.configure_body(slot, record.build.config()),
+            }
+            self.note_teleport(slot);
+            if record.was_active != motion.is_active() {
+                self.toggled.insert(slot);
+            }
+        }
+        self.raw.add_bodies(&missing);
+        self.raw.restore_motions(&slots, &snapshot.motions);
+        self.raw.configure(&then.simulation);
+        self.raw.restore_contacts(&snapshot.contacts);
+        self.ledger.clone_from(then);
+        self.events.clear();
+        Ok(())
+    }
+
+    /// A hash of the settings and of every body's properties and motion, for finding out that peers
+    /// have drifted apart. Shapes count only through their effect.
+    ///
+    /// Worlds that got the same calls have the same hash. Between different builds or CPUs, that
+    /// needs the `cross-platform-deterministic` feature.
+    pub fn state_hash(&self) -> u64 {
+        let slots: Vec<u32> = self.ledger.slots().collect();
+        let mut bytes = Vec::with_capacity(256 * slots.len());
+        bytes.put(*self.ledger.simulation);
+        for (&slot, motion) in slots.iter().zip(self.raw.save_motions(&slots)) {
+            bytes
+                .put([slot, self.ledger.id(slot).generation])
+                .put(*self.ledger.record(slot).build.properties);
+            motion.write_for_hash(&mut bytes);
+        }
+        XxHash3_64::oneshot(&bytes)
+    }
+}
+
+/// The codes of `docs/rollback.md`.
+mod code {
+    use crate::world::touching::Kind;
+
+    pub const PAIR_KINDS: [Kind; 4] =
+        [Kind::Silent, Kind::Reported, Kind::FirstIsSensor, Kind::SecondIsSensor];
+    pub const FREE: u8 = 0;
+    pub const TOWARDS: u8 = 1;
+    pub const ARRIVED: u8 = 2;
+}

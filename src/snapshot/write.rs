@@ -1,0 +1,58 @@
+//! A snapshot as bytes. `docs/rollback.md` specifies them.
+
+use super::{FORMAT, Snapshot, code};
+use crate::ffi::SHIM_VERSION;
+use crate::math::widen;
+use crate::shape::cooked::RecordWriter;
+use crate::stored::Put;
+use crate::world::ledger::Drive;
+use crate::world::touching::Pair;
+
+impl Snapshot {
+    /// The snapshot with all its shapes, for a save game or a player who joins late. The bytes load
+    /// with any features and in every later release.
+    pub fn to_bytes(&self) -> Vec<u8> {
+        let ledger = &self.ledger;
+        let mut shapes = RecordWriter::new(FORMAT.begin(SHIM_VERSION, 0));
+        let roots: Vec<u32> =
+            ledger.slots().map(|slot| shapes.add(&ledger.record(slot).build.shape)).collect();
+        let mut out = shapes.finish();
+
+        out.put_list(roots).put(ledger.tag).put(self.sizes).put(*ledger.simulation);
+        out.put_list(ledger.generations.iter().copied())
+            .put_list(ledger.free_slots.iter().copied());
+        out.put_list(
+            (0..ledger.records.len() as u32).filter(|&slot| ledger.disturbed.contains(slot)),
+        );
+        for (slot, motion) in ledger.slots().zip(&self.motions) {
+            let record = ledger.record(slot);
+            out.put(*record.build.properties).put(record.was_active);
+            match record.drive {
+                Drive::Free => out.put(code::FREE),
+                Drive::Towards(pose) => {
+                    out.put(code::TOWARDS).put(widen(pose.position).to_array()).put(pose.rotation)
+                }
+                Drive::Arrived => out.put(code::ARRIVED),
+            };
+            motion.write(&mut out);
+        }
+        out.put(ledger.touching.pairs().len() as u32);
+        ledger.touching.pairs().for_each(|pair| write_pair(pair, &mut out));
+        out.put(self.contacts.delta_time).put_bytes(&self.contacts.record);
+        // Room for what later releases add to a world, as sections that each say what they are.
+        out.put(0u32);
+        FORMAT.finish(out)
+    }
+}
+
+fn write_pair(pair: &Pair, out: &mut Vec<u8>) {
+    out.put(pair.bodies.map(|id| [id.slot, id.generation]))
+        .put(pair.kind as u8)
+        .put(pair.contacts.len() as u32);
+    for contact in &pair.contacts {
+        out.put(contact.sub_shapes.map(|id| id.to_bits()))
+            .put([contact.normal, contact.relative_velocity]);
+        out.put([contact.depth, contact.impulse]);
+        out.put_list(contact.points().iter().map(|&point| widen(point).to_array()));
+    }
+}

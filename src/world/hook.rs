@@ -1,0 +1,103 @@
+//! Changing a contact before the solver sees it.
+
+use super::ledger::Ledger;
+use crate::check::{Check, Checked};
+use crate::desc::action::ContactChanges;
+use crate::error::InvalidValue;
+use crate::event::Contact;
+use crate::ffi::{RawContact, RawResponse};
+use crate::id::BodyId;
+use crate::shape::Surface;
+use glam::Vec3;
+use std::fmt;
+
+/// A contact that a [hook](crate::PhysicsWorld::step_with_hook) may reject or change, for this step.
+///
+/// The first body is one that has [`contact_hook`](crate::BodySettings::contact_hook).
+pub struct PendingContact<'a> {
+    contact: Contact,
+    ledger: &'a Ledger,
+    defaults: &'a RawResponse,
+    /// -1 if Jolt has the bodies the other way round.
+    sign: f32,
+    pub(super) changes: Option<Checked<ContactChanges>>,
+}
+
+impl<'a> PendingContact<'a> {
+    pub(super) fn new(ledger: &'a Ledger, raw: &RawContact, defaults: &'a RawResponse) -> Self {
+        let contact = Contact::from_raw(raw, raw.bodies.map(|slot| ledger.id(slot)));
+        let (contact, sign) = match ledger.record(raw.bodies[0]).build.properties.contact_hook {
+            true => (contact, 1.0),
+            false => (contact.seen_from(contact.bodies[1]), -1.0),
+        };
+        Self { contact, ledger, defaults, sign, changes: None }
+    }
+
+    /// Where and how the bodies touch.
+    pub fn contact(&self) -> &Contact {
+        &self.contact
+    }
+
+    /// The user data of the two bodies.
+    pub fn user_data(&self) -> [u64; 2] {
+        self.contact.bodies.map(|id| self.ledger.record(id.slot).build.properties.user_data)
+    }
+
+    /// The material and user data of each body's shape where they touch.
+    pub fn surfaces(&self) -> [Surface; 2] {
+        let surface = |id: BodyId, part| self.ledger.record(id.slot).build.shape.surface(part);
+        [0, 1].map(|side| {
+            surface(self.contact.bodies[side], self.contact.sub_shapes[side]).unwrap_or_default()
+        })
+    }
+
+    fn changes(&self) -> ContactChanges {
+        self.changes.map(|changes| *changes).unwrap_or_default()
+    }
+
+    fn change(&mut self, changes: ContactChanges) -> Result<(), InvalidValue> {
+        self.changes = Some(changes.checked()?);
+        Ok(())
+    }
+
+    /// Lets the bodies pass through each other here. They do not count as touching.
+    pub fn reject(&mut self) {
+        self.changes = ContactChanges { rejected: true, ..self.changes() }.checked().ok();
+    }
+
+    /// At first, the root of the product of the two bodies' frictions.
+    pub fn friction(&self) -> f32 {
+        self.changes().friction.unwrap_or(self.defaults.friction)
+    }
+
+    /// Changes the friction of this contact.
+    pub fn set_friction(&mut self, friction: f32) -> Result<(), InvalidValue> {
+        self.change(ContactChanges { friction: Some(friction), ..self.changes() })
+    }
+
+    /// At first, the greater of the two bodies' restitutions.
+    pub fn restitution(&self) -> f32 {
+        self.changes().restitution.unwrap_or(self.defaults.restitution)
+    }
+
+    /// Changes the restitution of this contact.
+    pub fn set_restitution(&mut self, restitution: f32) -> Result<(), InvalidValue> {
+        self.change(ContactChanges { restitution: Some(restitution), ..self.changes() })
+    }
+
+    /// Makes the first body's surface run like a belt, which friction then drags the second along
+    /// with. This replaces the bodies' own [`surface_velocity`](crate::BodySettings::surface_velocity).
+    pub fn set_surface_velocity(&mut self, velocity: Vec3) -> Result<(), InvalidValue> {
+        crate::limits::rules::SPEED.check_length("surface_velocity", velocity)?;
+        self.change(ContactChanges {
+            surface_velocity: Some(-self.sign * velocity),
+            ..self.changes()
+        })
+    }
+}
+
+impl fmt::Debug for PendingContact<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("PendingContact").field("contact", &self.contact).finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,149 @@
+//! The world: what it holds, and how it steps.
+
+mod hook;
+pub(crate) mod ledger;
+mod settings;
+mod slot_set;
+mod step;
+pub(crate) mod touching;
+
+pub use hook::PendingContact;
+pub use settings::WorldSettings;
+pub use step::StepReport;
+
+use crate::check::Check;
+use crate::desc::Point;
+use crate::desc::world::SimulationSettings;
+use crate::error::WorldError;
+use crate::event::PhysicsEvent;
+use crate::ffi;
+use crate::math::{RVec3, Vec3};
+use ledger::{Drive, Ledger};
+use slot_set::SlotSet;
+use std::fmt;
+
+/// Bodies, and the simulation that moves them.
+///
+/// Queries take `&self` and may run on many threads at once. Changes take `&mut self`. Worlds share
+/// nothing but shapes, so any number may run side by side.
+///
+/// ```
+/// use ferrojolt::prelude::{math::*, *};
+///
+/// let mut world = PhysicsWorld::new(WorldSettings::default())?;
+/// world.create_body(&Shape::new_plane(Vec3::Y, 0.0, 100.0)?, &BodySettings::new_static())?;
+/// let above = BodySettings::new_dynamic().position(RVec3::new(0.0, 3.0, 0.0));
+/// let ball = world.create_body(&Shape::new_sphere(0.5)?, &above)?;
+///
+/// while world.body(ball)?.is_active() {
+///     assert!(world.step(1.0 / 60.0)?.is_complete());
+/// }
+/// assert!((world.body(ball)?.position().y - 0.5).abs() < 0.021);
+/// # Ok::<(), ferrojolt::Error>(())
+/// ```
+pub struct PhysicsWorld {
+    pub(crate) raw: ffi::World,
+    pub(crate) ledger: Ledger,
+    pub(crate) events: Vec<PhysicsEvent>,
+    /// Bodies that the caller has moved since the last step.
+    pub(crate) teleported: SlotSet,
+    /// Bodies that the last step or the caller moved, and that may not be active.
+    pub(crate) moved: SlotSet,
+    /// Bodies that may have woken or fallen asleep since their last event.
+    pub(crate) toggled: SlotSet,
+    scratch: touching::Scratch,
+}
+
+impl PhysicsWorld {
+    /// An empty world with its own threads. The first world or shape starts Jolt.
+    pub fn new(settings: WorldSettings) -> Result<Self, WorldError> {
+        let simulation = settings.simulation.checked()?;
+        let mut raw = ffi::World::new(settings.capacity().checked()?)?;
+        raw.configure(&simulation);
+        Ok(Self {
+            raw,
+            ledger: Ledger::new(simulation),
+            events: Vec::new(),
+            teleported: SlotSet::default(),
+            moved: SlotSet::default(),
+            toggled: SlotSet::default(),
+            scratch: touching::Scratch::default(),
+        })
+    }
+
+    /// The world's sizes, and its simulation settings as they are now.
+    pub fn settings(&self) -> WorldSettings {
+        WorldSettings::of(self.raw.capacity(), self.simulation())
+    }
+
+    /// Gravity, and the settings of the solver and of sleep.
+    pub fn simulation(&self) -> SimulationSettings {
+        *self.ledger.simulation
+    }
+
+    /// Changes the simulation settings. A new gravity, or forbidding sleep, wakes every body.
+    pub fn set_simulation(&mut self, settings: SimulationSettings) -> Result<(), WorldError> {
+        let old = std::mem::replace(&mut self.ledger.simulation, settings.checked()?);
+        self.raw.configure(&self.ledger.simulation);
+        if old.gravity != settings.gravity || (old.allow_sleeping && !settings.allow_sleeping) {
+            self.ledger.slots().for_each(|slot| self.raw.set_active(slot, true));
+        }
+        Ok(())
+    }
+
+    /// In m/s².
+    pub fn gravity(&self) -> Vec3 {
+        self.ledger.simulation.gravity
+    }
+
+    /// Changes gravity, and wakes every body if it differs.
+    pub fn set_gravity(&mut self, gravity: Vec3) -> Result<(), WorldError> {
+        self.set_simulation(self.simulation().gravity(gravity))
+    }
+
+    /// Rebuilds the tree that finds nearby bodies, so that the next steps and queries are at their
+    /// fastest. The world also does so by itself, so this is never needed; after loading a level it
+    /// moves that work out of the first frames.
+    pub fn optimize_broad_phase(&mut self) {
+        self.raw.optimize();
+    }
+
+    /// Makes `new_origin` the origin, by moving every body the other way. Nothing wakes.
+    ///
+    /// `f32` resolves a millimetre only within 8 km, so a large single-precision world calls this as
+    /// the player travels. It takes time in proportion to the number of bodies.
+    pub fn shift_origin(&mut self, new_origin: RVec3) -> Result<(), WorldError> {
+        let slots: Vec<u32> = self.ledger.slots().collect();
+        self.raw.shift_origin(&slots, Point("new_origin", new_origin).checked()?)?;
+        self.ledger.touching.shift(-new_origin);
+        for slot in slots {
+            self.note_teleport(slot);
+            if let Drive::Towards(target) = &mut self.ledger.record_mut(slot).drive {
+                target.position -= new_origin;
+            }
+        }
+        Ok(())
+    }
+
+    pub(crate) fn note_teleport(&mut self, slot: u32) {
+        self.teleported.insert(slot);
+        self.moved.insert(slot);
+    }
+
+    /// Takes a body that is gone out of the lists that name bodies by slot.
+    pub(crate) fn forget(&mut self, slot: u32) {
+        for set in [&mut self.teleported, &mut self.moved, &mut self.toggled] {
+            set.remove(slot);
+        }
+    }
+}
+
+impl fmt::Debug for PhysicsWorld {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut fields = f.debug_struct("PhysicsWorld");
+        fields
+            .field("bodies", &self.body_count())
+            .field("settings", &self.settings())
+            .finish_non_exhaustive()
+    }
+}

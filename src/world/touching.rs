@@ -1,0 +1,227 @@
+//! Which pairs of bodies touch, and the events that follow from changes in that.
+//!
+//! Jolt reports only the contacts of awake bodies, and per pair of parts. So we keep the pairs here,
+//! and end one only when Jolt has looked at it and found nothing.
+
+use super::ledger::Ledger;
+use crate::event::{Contact, PhysicsEvent};
+use crate::ffi::{self, RawContact};
+use crate::id::BodyId;
+use crate::math::{RVec3, Vec3};
+use std::collections::{BTreeMap, BTreeSet};
+
+/// Jolt also reports bodies that are merely close. They touch once the gap, in metres, is below this.
+const TOUCHING_GAP: f32 = 1e-3;
+
+/// Two slots, the lower first.
+type Key = [u32; 2];
+
+/// Which events a pair sends.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Kind {
+    /// None: it is kept for a body's support.
+    Silent,
+    Reported,
+    FirstIsSensor,
+    SecondIsSensor,
+}
+
+#[derive(Clone)]
+pub(crate) struct Pair {
+    pub bodies: [BodyId; 2],
+    pub kind: Kind,
+    /// Empty for a sensor.
+    pub contacts: Vec<Contact>,
+}
+
+impl Pair {
+    fn sensor_and_body(&self) -> Option<(BodyId, BodyId)> {
+        match self.kind {
+            Kind::FirstIsSensor => Some(self.bodies.into()),
+            Kind::SecondIsSensor => Some((self.bodies[1], self.bodies[0])),
+            _ => None,
+        }
+    }
+
+    pub fn is_overlap(&self) -> bool {
+        self.sensor_and_body().is_some()
+    }
+
+    fn event_while_touching(&self, is_new: bool) -> Option<PhysicsEvent> {
+        if let Some((sensor, body)) = self.sensor_and_body() {
+            return is_new.then_some(PhysicsEvent::SensorEntered { sensor, body });
+        }
+        let harder = |a: &&Contact, b: &&Contact| {
+            a.impulse.total_cmp(&b.impulse).then(a.depth.total_cmp(&b.depth))
+        };
+        let hardest =
+            *self.contacts.iter().filter(|_| self.kind == Kind::Reported).max_by(harder)?;
+        Some(if is_new {
+            PhysicsEvent::ContactBegan(hardest)
+        } else {
+            PhysicsEvent::ContactPersisted(hardest)
+        })
+    }
+
+    fn event_at_end(&self) -> Option<PhysicsEvent> {
+        match self.sensor_and_body() {
+            Some((sensor, body)) => Some(PhysicsEvent::SensorLeft { sensor, body }),
+            None => {
+                (self.kind == Kind::Reported).then_some(PhysicsEvent::ContactEnded(self.bodies))
+            }
+        }
+    }
+}
+
+#[derive(Clone, Default)]
+pub(crate) struct Touching {
+    pairs: BTreeMap<Key, Pair>,
+    /// Each key, with the higher slot first.
+    reversed: BTreeSet<Key>,
+}
+
+/// Buffers that a step reuses.
+#[derive(Default)]
+pub(super) struct Scratch {
+    pub contacts: Vec<RawContact>,
+    /// Each contact's bodies and parts, and its place in `contacts`.
+    order: Vec<(Key, [u32; 2], u32)>,
+    /// The pairs that Jolt looks at in this step.
+    examined: Vec<Key>,
+}
+
+impl Touching {
+    pub fn pairs(&self) -> impl ExactSizeIterator<Item = &Pair> {
+        self.pairs.values()
+    }
+
+    /// Returns `false` if the two slots have a pair already.
+    pub fn insert(&mut self, pair: Pair) -> bool {
+        let [low, high] = pair.bodies.map(|body| body.slot);
+        self.pairs.insert([low, high], pair);
+        self.reversed.insert([high, low])
+    }
+
+    fn end(&mut self, key @ [low, high]: Key, events: &mut Vec<PhysicsEvent>) {
+        self.reversed.remove(&[high, low]);
+        events.extend(self.pairs.remove(&key).and_then(|pair| pair.event_at_end()));
+    }
+
+    fn keys_of(&self, slot: u32) -> impl Iterator<Item = Key> {
+        let lower =
+            self.reversed.range([slot, 0]..=[slot, u32::MAX]).map(|&[high, low]| [low, high]);
+        lower.chain(self.pairs.range([slot, 0]..=[slot, u32::MAX]).map(|(&key, _)| key))
+    }
+
+    pub fn pairs_of(&self, slot: u32) -> impl Iterator<Item = &Pair> {
+        self.keys_of(slot).map(|key| &self.pairs[&key])
+    }
+
+    pub fn shift(&mut self, offset: RVec3) {
+        for contact in self.pairs.values_mut().flat_map(|pair| &mut pair.contacts) {
+            contact.points[..usize::from(contact.point_count)]
+                .iter_mut()
+                .for_each(|point| *point += offset);
+        }
+    }
+}
+
+impl Scratch {
+    pub fn before_step(&mut self, ledger: &Ledger, raw: &ffi::World) {
+        self.contacts.clear();
+        self.examined.clear();
+        let touching = &ledger.touching;
+        if touching.pairs.is_empty() {
+            return;
+        }
+        self.examined
+            .extend(ledger.disturbed.members().iter().flat_map(|&slot| touching.keys_of(slot)));
+        raw.active_bodies(|active| {
+            if active.len() < touching.pairs.len() {
+                self.examined.extend(active.iter().flat_map(|&slot| touching.keys_of(slot)));
+            } else {
+                let awake = |&slot: &u32| ledger.get(slot).is_some() && raw.is_active(slot);
+                self.examined.extend(touching.pairs.keys().filter(|key| key.iter().any(awake)));
+            }
+        });
+        self.examined.sort_unstable();
+        self.examined.dedup();
+    }
+
+    /// Adds all ends to `events`, and then all else, each in the order of the slots.
+    pub fn after_step(
+        &mut self,
+        ledger: &mut Ledger,
+        collision_step_time: f32,
+        events: &mut Vec<PhysicsEvent>,
+    ) {
+        let Self { contacts, order, examined } = self;
+        order.clear();
+        order.extend(
+            contacts
+                .iter()
+                .zip(0..)
+                .map(|(contact, place)| (contact.bodies, contact.sub_shapes, place)),
+        );
+        order.sort_unstable();
+        let by_pair = || order.chunk_by(|a, b| a.0 == b.0);
+
+        for &key in examined.iter() {
+            let found = order.binary_search_by_key(&key, |entry| entry.0).is_ok();
+            let pair = &ledger.touching.pairs[&key];
+            if !found || (pair.bodies, pair.kind) != identify(ledger, key) {
+                ledger.touching.end(key, events);
+            }
+        }
+        for entries in by_pair() {
+            let key = entries[0].0;
+            let is_new = !ledger.touching.pairs.contains_key(&key);
+            let (bodies, kind) = identify(ledger, key);
+            if is_new {
+                if !entries
+                    .iter()
+                    .any(|entry| touches(&contacts[entry.2 as usize], collision_step_time))
+                {
+                    continue;
+                }
+                ledger.touching.insert(Pair { bodies, kind, contacts: Vec::new() });
+            }
+            let Some(pair) = ledger.touching.pairs.get_mut(&key) else { continue };
+            pair.contacts.clear();
+            // Several collision steps report a patch several times.
+            for reports in entries
+                .chunk_by(|a, b| a.1 == b.1)
+                .filter(|_| matches!(kind, Kind::Silent | Kind::Reported))
+            {
+                let reports = reports.iter().map(|entry| &contacts[entry.2 as usize]);
+                let impulse = reports.clone().map(|report| report.impulse).sum();
+                pair.contacts.extend(
+                    reports
+                        .last()
+                        .map(|last| Contact { impulse, ..Contact::from_raw(last, bodies) }),
+                );
+            }
+            events.extend(pair.event_while_touching(is_new));
+        }
+    }
+}
+
+/// For two slots that Jolt has just reported, and so are live.
+fn identify(ledger: &Ledger, key: Key) -> ([BodyId; 2], Kind) {
+    let [first, second] = key.map(|slot| &ledger.record(slot).build.properties);
+    let kind = if first.sensor {
+        Kind::FirstIsSensor
+    } else if second.sensor {
+        Kind::SecondIsSensor
+    } else if first.report_contacts || second.report_contacts {
+        Kind::Reported
+    } else {
+        Kind::Silent
+    };
+    (key.map(|slot| ledger.id(slot)), kind)
+}
+
+fn touches(contact: &RawContact, delta_time: f32) -> bool {
+    let approach = -Vec3::from(contact.relative_velocity).dot(contact.normal.into());
+    contact.sensor || contact.depth + approach.max(0.0) * delta_time > -TOUCHING_GAP
+}
