@@ -97,8 +97,11 @@ void fj_bodies_add(FjWorld *world, const FjBodyDesc *descs, size_t count) {
 
         while (world->extras.size() <= desc->body) world->extras.emplace_back();
         set_plain_properties(*world, body, properties);
-        set_velocities(*world, body, to_vec3(desc->linear_velocity), to_vec3(desc->angular_velocity));
-        if ((properties.flags & FJ_BODY_ENABLED) == 0) continue;
+        const bool is_enabled = (properties.flags & FJ_BODY_ENABLED) != 0;
+        // A sleeping body is at rest. The solver would take it for moving, without moving it.
+        if (is_enabled && !desc->active) set_velocities(*world, body, Vec3::sZero(), Vec3::sZero());
+        else set_velocities(*world, body, to_vec3(desc->linear_velocity), to_vec3(desc->angular_velocity));
+        if (!is_enabled) continue;
         enabled.push_back(body.GetID());
         if (desc->active && !body.IsStatic()) active.push_back(body.GetID());
     }
@@ -249,12 +252,17 @@ float fj_body_apply_buoyancy(FjWorld *world, uint32_t slot, const FjBuoyancy *bu
     float total = 0, submerged = 0;
     Vec3 center = Vec3::sZero();
     body.GetSubmergedVolume(to_rvec3(buoyancy->surface_point), to_vec3(buoyancy->surface_normal), total, submerged, center);
-    if (!(total > 0 && submerged > 0) || center.IsNaN()) return 0;
+    if (!(total > 0 && submerged > 0 && center.LengthSq() < 1.0e9f)) return 0;
+    const float share = min(1.0f, submerged / total);
     // A body that has come to rest in the fluid stays asleep, as gravity is not applied to it either.
     if (body.IsActive() && body.GetMotionProperties()->GetInverseMass() > 0) {
-        body.ApplyBuoyancyImpulse(total, submerged, center, buoyancy->density_ratio, buoyancy->linear_drag, buoyancy->angular_drag,
+        // Jolt divides by the volume, which overflows for a speck. So it gets a volume of 1, and the drag
+        // carries the division. The caps keep its products finite, far above what stops a body in one step.
+        const float ratio = min(buoyancy->density_ratio, 1.0e9f);
+        const float most_drag = 1.0e12f / (max(ratio, 1.0f) * max(body.GetShape()->GetLocalBounds().GetSize().LengthSq(), 1.0f));
+        body.ApplyBuoyancyImpulse(1, share, center, ratio, min(buoyancy->linear_drag / total, most_drag), buoyancy->angular_drag,
                                   to_vec3(buoyancy->flow), world->system.GetGravity(), buoyancy->delta_time);
         set_velocities(*world, body, body.GetLinearVelocity(), body.GetAngularVelocity());
     }
-    return min(1.0f, submerged / total);
+    return share;
 }

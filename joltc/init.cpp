@@ -47,9 +47,10 @@ void install_allocator() {
     static const AllocateFunction allocate = Allocate;
     static const ReallocateFunction reallocate = Reallocate;
     static const AlignedAllocateFunction aligned_allocate = AlignedAllocate;
-    Allocate = [](size_t size) { return or_abort(allocate(size), size); };
+    // Jolt asserts on an empty block, yet asks for one when a size that we give it is zero.
+    Allocate = [](size_t size) { return or_abort(allocate(max<size_t>(size, 1)), size); };
     Reallocate = [](void *block, size_t old_size, size_t size) { return or_abort(reallocate(block, old_size, size), size); };
-    AlignedAllocate = [](size_t size, size_t alignment) { return or_abort(aligned_allocate(size, alignment), size); };
+    AlignedAllocate = [](size_t size, size_t alignment) { return or_abort(aligned_allocate(max<size_t>(size, 1), alignment), size); };
 }
 
 void trace(const char *format, ...) {
@@ -63,7 +64,14 @@ void trace(const char *format, ...) {
 
 #ifdef JPH_ENABLE_ASSERTS
 // Assertions on conditions that ferrojolt handles itself. docs/safety.md gives the reasons.
-constexpr const char *HANDLED_ASSERTIONS[] = {"errors == EPhysicsUpdateError::None", "IsValidScale(", "IsUniformScale("};
+constexpr const char *HANDLED_ASSERTIONS[] = {
+    "errors == EPhysicsUpdateError::None",
+    "IsValidScale(",
+    "IsUniformScale(",
+    // A scaled tapered capsule's smaller radius less itself, which a fused multiply-add leaves a rounding off zero.
+    "tr == 0.0f || br == 0.0f",
+    "tr >= 0.0f && br >= 0.0f",
+};
 
 bool assertion_failed(const char *expression, const char *message, const char *file, uint line) {
     for (const char *handled : HANDLED_ASSERTIONS)

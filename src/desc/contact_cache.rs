@@ -11,6 +11,8 @@ const POINT_SIZE: usize = 28;
 const PAIR_ROOM: u64 = 40;
 const MANIFOLD_ROOM: u64 = 52;
 const LARGEST_MANIFOLD_ROOM: u64 = MANIFOLD_ROOM + 4 * POINT_SIZE as u64;
+/// Jolt makes room for this many pairs and constraints, however few it is asked for.
+const LEAST_CAPACITY: u64 = 4;
 
 const LENGTH: Rule<f32> = Rule::from(-1e9, 1e9, "m");
 const IMPULSE: Rule<f32> = Rule::from(-1e20, 1e20, "N·s");
@@ -111,8 +113,10 @@ impl Check for ContactCache {
 impl Checked<ContactCache> {
     /// The `max_contact_constraints` that it takes to hold this beside `max_body_pairs`.
     pub fn constraints_needed(&self, max_body_pairs: u32) -> u64 {
-        self.room
-            .saturating_sub(PAIR_ROOM * u64::from(max_body_pairs))
-            .div_ceil(LARGEST_MANIFOLD_ROOM)
+        let pairs = u64::from(max_body_pairs).max(LEAST_CAPACITY);
+        match self.room.saturating_sub(PAIR_ROOM * pairs).div_ceil(LARGEST_MANIFOLD_ROOM) {
+            ..=LEAST_CAPACITY => 1,
+            needed => needed,
+        }
     }
 }

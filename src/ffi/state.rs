@@ -59,9 +59,10 @@ impl Motion {
                 .check("a value of the sleep test", value)?;
         }
         let moves = properties.motion_type != MotionType::Static;
+        let asleep = properties.enabled && !raw.active;
         require(
-            moves || velocities == Velocities::default(),
-            "a static body",
+            (moves && !asleep) || velocities == Velocities::default(),
+            "a static or sleeping body",
             "moving",
             "at rest",
         )?;
