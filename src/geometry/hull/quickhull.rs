@@ -1,6 +1,6 @@
 //! Quickhull on a grid, where "above a face" is decided exactly, so no cloud can tangle the surface.
 
-use super::{MAX_FACES, span};
+use super::{MAX_CORNERS, MAX_FACES, span};
 use crate::error::ConvexHullError;
 use glam::{DMat3, DVec3, Vec3};
 
@@ -126,18 +126,23 @@ impl Builder {
         self.points[point as usize] - self.points[facet.corners[0] as usize]
     }
 
-    /// Hands the point to the first of `facets` that it is above, if any.
+    /// Hands the point to one of `facets` that it is above, if any.
     fn assign(&mut self, point: u32, facets: &[u32]) {
-        for index in facets.iter().map(|&index| index as usize) {
-            let facet = &self.facets[index];
-            let height = facet.normal.dot(self.offset(facet, point)) * facet.inverse_length;
-            if height > MIN_HEIGHT {
-                let facet = &mut self.facets[index];
-                self.next_outside[point as usize] = std::mem::replace(&mut facet.outside, point);
-                if height > self.heights[index] {
-                    (self.heights[index], facet.farthest) = (height, point);
-                }
-                return;
+        let height_above = |&index: &u32| {
+            let facet = &self.facets[index as usize];
+            (index as usize, facet.normal.dot(self.offset(facet, point)) * facet.inverse_length)
+        };
+        let mut above = facets.iter().map(height_above).filter(|&(_, height)| height > MIN_HEIGHT);
+        // Where corners may be left out, a point must be judged by how far it stands out at most.
+        let chosen = match self.points.len() > MAX_CORNERS {
+            true => above.reduce(|a, b| if b.1 > a.1 { b } else { a }),
+            false => above.next(),
+        };
+        if let Some((index, height)) = chosen {
+            let facet = &mut self.facets[index];
+            self.next_outside[point as usize] = std::mem::replace(&mut facet.outside, point);
+            if height > self.heights[index] {
+                (self.heights[index], facet.farthest) = (height, point);
             }
         }
     }

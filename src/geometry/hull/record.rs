@@ -8,7 +8,7 @@ use crate::stored::Put;
 use glam::{DMat4, DVec3};
 
 const SUBTYPE: u8 = 6;
-/// How far the convex radius may pull a corner in, in metres.
+/// The largest convex radius, and how far it may pull a corner in, in metres.
 const MAX_ROUNDING: f64 = 0.05;
 /// Planes that are more alike than these have no intersection to rely on.
 const MIN_TRIPLE_PRODUCT: f64 = 0.05;
@@ -38,7 +38,7 @@ impl Checked<Hull> {
         let planes = self.planes_by_corner();
         let convex_radius = (spans.iter().map(|(back, front)| 0.5 * (front - back)))
             .chain(planes.iter().map(|planes| MAX_ROUNDING / (planes.travel - 1.0).max(0.0)))
-            .fold(f64::from(self.convex_radius), f64::min);
+            .fold(f64::from(self.convex_radius).min(MAX_ROUNDING), f64::min);
 
         let mut record = begin_record(SUBTYPE);
         record.reserve(128 + 32 * self.corners.len() + 20 * self.faces.len() + self.indices.len());
