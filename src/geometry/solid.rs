@@ -6,6 +6,9 @@ use std::f64::consts::PI;
 /// The density of a body unless it is given another: that of water, in kg/m³.
 pub(crate) const DEFAULT_DENSITY: f32 = 1000.0;
 
+/// The bottom, the top, and the squared radius at a height between them.
+type Section<'a> = (f64, f64, &'a dyn Fn(f64) -> f64);
+
 /// How a shape's mass is laid out, at the default density.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Solid {
@@ -34,9 +37,9 @@ impl Solid {
         Self::from_integrals(volume, DVec3::ZERO, second)
     }
 
-    /// A solid turned about the Y axis, in sections from a height to a height. The squared radius
-    /// must be quadratic in each, so that three Gauss points integrate it exactly.
-    pub fn revolved(sections: &[(f64, f64, &dyn Fn(f64) -> f64)]) -> Self {
+    /// A solid turned about the Y axis, in sections. The squared radius must be quadratic in each,
+    /// so that three Gauss points integrate it exactly.
+    pub fn revolved(sections: &[Section]) -> Self {
         let node = 0.6f64.sqrt();
         let [mut volume, mut first, mut along, mut across] = [0.0; 4];
         for &(bottom, top, radius_squared) in sections {

@@ -89,6 +89,7 @@ fn the_manual_lists_every_limit() {
 }
 
 pub(super) mod probes {
+    use crate::Error;
     use crate::check::Check;
     pub use crate::prelude::{math::*, *};
 

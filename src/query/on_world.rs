@@ -139,7 +139,7 @@ impl PhysicsWorld {
     }
 
     /// The first thing that a moving shape hits. If it starts inside bodies, that is the one it is
-    /// deepest in, at distance 0.
+    /// deepest in, at distance 0. A solid that it starts in and moves out of is not hit.
     pub fn cast_shape(
         &self,
         cast: &ShapeCast<'_>,

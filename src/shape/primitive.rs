@@ -152,7 +152,8 @@ impl Shape {
 
     /// One triangle, whose corners run counter-clockwise as seen from its front.
     ///
-    /// It has no volume, so a body that moves with it needs a [`mass`](crate::BodySettings::mass).
+    /// Bodies collide only with that front. It has no volume, so a body that moves with it needs a
+    /// [`mass`](crate::BodySettings::mass).
     pub fn new_triangle(a: Vec3, b: Vec3, c: Vec3) -> Result<Self, ShapeError> {
         Self::from_primitive(Primitive::Triangle { corners: [a, b, c] }, None)
     }

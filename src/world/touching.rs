@@ -193,11 +193,11 @@ impl Scratch {
                 .chunk_by(|a, b| a.1 == b.1)
                 .filter(|_| matches!(kind, Kind::Silent | Kind::Reported))
             {
-                let reports = reports.iter().map(|entry| &contacts[entry.2 as usize]);
+                let mut reports = reports.iter().map(|entry| &contacts[entry.2 as usize]);
                 let impulse = reports.clone().map(|report| report.impulse).sum();
                 pair.contacts.extend(
                     reports
-                        .last()
+                        .next_back()
                         .map(|last| Contact { impulse, ..Contact::from_raw(last, bodies) }),
                 );
             }
