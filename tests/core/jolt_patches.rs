@@ -1,0 +1,227 @@
+//! One test for each fault that `build/patches.rs` mends in Jolt.
+
+use crate::support::*;
+use fastrand::Rng;
+use std::f32::consts::FRAC_PI_2;
+
+/// Points on three axes whose distances shrink geometrically, so that each split peels off one.
+fn converging(first: f32, count: i32) -> Vec<Vec3> {
+    (0..count).flat_map(|k| Vec3::AXES.map(|axis| axis * first * 0.45f32.powi(k))).collect()
+}
+
+#[test]
+fn the_broad_phase_takes_bodies_that_converge_on_a_point() -> Outcome {
+    let (points, speck) = (converging(4000.0, 300), ball(1e-30));
+    for in_bulk in [false, true] {
+        let mut world = PhysicsWorld::new(small().max_bodies(1000))?;
+        let mut starts = points.iter().map(|point| (&speck, fixed(point.x, point.y, point.z)));
+        match in_bulk {
+            true => drop(world.create_bodies(starts)?),
+            false => {
+                starts.try_for_each(|(shape, start)| world.create_body(shape, &start).map(drop))?
+            }
+        }
+        world.optimize_broad_phase();
+        run(&mut world, 1);
+        let within = points.iter().filter(|point| point.length() <= 1.0).count();
+        assert_eq!(world.overlap_sphere(RVec3::ZERO, 1.0, &ANY)?.len(), within);
+    }
+    Ok(())
+}
+
+#[test]
+fn a_compound_takes_children_that_converge_on_a_point() -> Outcome {
+    // Without mass the centre stays at the origin, where the small distances are not rounded away.
+    let (points, nothing, marble) = (converging(1900.0, 120), Shape::new_empty()?, ball(1e-20));
+    let mut children: Vec<_> =
+        points.iter().map(|&point| CompoundChild::new(&marble, point)).collect();
+    children.push(CompoundChild::new(&nothing, Vec3::ZERO));
+    let mut world = empty_world();
+    world.create_body(&Shape::new_compound(&children)?, &fixed(0.0, 0.0, 0.0))?;
+    let within = points.iter().filter(|point| point.length() <= 1.0).count();
+    assert_eq!(world.overlap_shape(&ball(1.0), Pose::IDENTITY, &ANY)?.len(), within);
+    Ok(())
+}
+
+#[test]
+fn a_mesh_takes_triangles_whose_centres_converge_on_a_point() -> Outcome {
+    // Each triangle's box is 2 m wide along two axes, and flat along the one that it is moved on.
+    let mut vertices = Vec::new();
+    for k in 0..150 {
+        for axis in 0..3 {
+            let [along, u, w] = [0, 1, 2].map(|next| Vec3::AXES[(axis + next) % 3]);
+            let center = along * 1900.0 * 0.45f32.powi(k);
+            (0..3).for_each(|_| vertices.extend([center + u, center + w, center - u - w]));
+        }
+    }
+    let triangles: Vec<_> =
+        (0..vertices.len() as u32 / 3).map(|n| [3 * n, 3 * n + 1, 3 * n + 2]).collect();
+    let (mesh, dropped) = Shape::new_mesh(&vertices, &triangles)?;
+    let mut world = empty_world();
+    world.create_body(
+        &Shape::restore_binary_state(&mesh.save_binary_state()?)?,
+        &fixed(0.0, 0.0, 0.0),
+    )?;
+    let hits = world.overlap_shape(&cube(1999.0), Pose::IDENTITY, &ANY)?;
+    assert_eq!(hits.len() + dropped.len(), triangles.len());
+    Ok(())
+}
+
+#[test]
+fn a_triangle_that_rounding_flattens_makes_no_contact() -> Outcome {
+    // Seen from 1.5 km away, the corners of this triangle round to a line.
+    let settings = MeshSettings::default().max_convex_extent(0.0);
+    let (sliver, _) = Shape::new_mesh_with_settings(
+        &[Vec3::ZERO, Vec3::Z * 1e-5, Vec3::X],
+        &[[0, 1, 2]],
+        &settings,
+    )?;
+    for giant in [cube(1500.0), ball(1500.0)] {
+        let mut world = space();
+        world.create_body(&sliver, &fixed(0.0, 0.0, 0.0))?;
+        let touching = at(0.5, 0.0, 1499.9);
+        let cast = ShapeCast::new(&giant, touching + at(0.0, 0.0, 1.0), Vec3::NEG_Z * 2.0);
+        let hits =
+            [world.overlap_shape(&giant, touching, &ANY)?, world.cast_shape_all(&cast, &ANY)?];
+        assert!(hits.iter().flatten().all(|hit| hit.normal.is_normalized()));
+        world.create_body(&giant, &BodySettings::new_dynamic().position(touching).mass(1.0))?;
+        run(&mut world, 5);
+        assert_all_finite(&world);
+    }
+    Ok(())
+}
+
+#[test]
+fn stacked_bodies_with_locked_rotation_axes_stay_finite_as_they_fall_asleep() -> Outcome {
+    let rng = &mut Rng::with_seed(21);
+    let (x, y, z) = (LockedAxes::ROTATION_X, LockedAxes::ROTATION_Y, LockedAxes::ROTATION_Z);
+    for axes in [x, y, z, x | y, y | z, x | z, LockedAxes::PLANE_XY] {
+        // The normal's part along the free axis is this tilt, and its square is denormal.
+        for tilt in [0.0, 1e-22, 1e-21, 1e-20, 1e-19, 1e-18, 1e-3] {
+            let ((mut world, _), shape) = (floored(), cube(0.5));
+            let mut level = |height: u8| {
+                let rotation = Quat::from_scaled_axis(direction(rng) * tilt);
+                let rotation =
+                    if tilt < 1e-6 { Quat::from_xyzw(tilt, 0.0, tilt, 1.0) } else { rotation };
+                (
+                    &shape,
+                    dynamic(0.0, 0.5 + f32::from(height), 0.0)
+                        .rotation(rotation)
+                        .mass(1.0)
+                        .locked_axes(axes),
+                )
+            };
+            let ids = world.create_bodies((0..3).map(&mut level))?;
+            run(&mut world, 120);
+            assert_all_finite(&world);
+            near(place(&world, ids[2]), v(0.0, 2.5, 0.0), 3.0 * SLOP);
+            assert!(!awake(&world, ids[2]));
+        }
+    }
+    Ok(())
+}
+
+#[test]
+fn a_velocity_too_large_to_square_is_held_to_the_top_speed() -> Outcome {
+    let mut world = space();
+    let id = world
+        .create_body(&ball(1e-3), &dynamic(0.0, 0.0, 0.0).mass(1e-6).max_angular_speed(10.0))?;
+    let mut body = world.body_mut(id)?;
+    body.add_impulse(Vec3::X * limits::MAX_FORCE)?;
+    body.add_angular_impulse(Vec3::Y * limits::MAX_FORCE)?;
+    near(body.linear_velocity(), Vec3::X * limits::MAX_SPEED, 1e-3);
+    near(body.angular_velocity(), Vec3::Y * 10.0, 1e-5);
+    Ok(())
+}
+
+#[test]
+fn a_scale_reaches_a_nearly_aligned_child_along_its_axes() -> Outcome {
+    // Jolt would mix the long axis into the thin one: 0.1% for a turn that is off by 0.1 mrad.
+    let turned = Quat::from_rotation_z(FRAC_PI_2 + 9e-5);
+    let child = Shape::new_rotated_translated(
+        &Shape::new_box_with_convex_radius(v(1000.0, 1.0, 1.0), 0.0)?,
+        Vec3::ZERO,
+        turned,
+    )?;
+    let scaled = Shape::new_scaled(&child, v(1000.0, 1e-3, 1.0))?;
+    near(to_vec3(from_above(&scaled, 0.0, 0.0, 2.0).unwrap().point).y, 1.0, 1e-3);
+    Ok(())
+}
+
+#[test]
+fn a_large_scale_that_is_uniform_but_for_rounding_counts_as_uniform() -> Outcome {
+    let child = Shape::new_rotated_translated(&ball(1e-3), Vec3::ZERO, Quat::from_rotation_z(0.7))?;
+    let scaled = Shape::new_scaled(&child, v(1000.0, 1000.01, 1000.0))?;
+    near(
+        scaled.contact(Pose::IDENTITY, &ball(1.0), at(1.5, 0.0, 0.0))?.unwrap().penetration,
+        0.5,
+        1e-4,
+    );
+    Ok(())
+}
+
+#[test]
+fn a_new_body_does_not_inherit_the_impulses_of_its_slot() -> Outcome {
+    let light = dynamic(0.0, 0.5, 0.0).mass(1e-3);
+    let (mut world, _) = floored();
+    world.set_simulation(world.simulation().velocity_iterations(2))?;
+    let heavy = world.create_body(&cube(0.5), &light.mass(1e6))?;
+    run(&mut world, 10);
+    let pose = world.body(heavy)?.pose();
+    world.remove_body(heavy)?;
+    let id = world.create_body(&cube(0.5), &light.pose(pose))?;
+    assert_eq!(id.index(), heavy.index());
+    run(&mut world, 1);
+    assert!(velocity(&world, id).length() < G * DT);
+    Ok(())
+}
+
+#[test]
+fn a_cylinder_cast_that_starts_touching_a_capsule_is_not_deep() -> Outcome {
+    let (rng, mut hits) = (&mut Rng::with_seed(22), 0);
+    for _ in 0..300 {
+        let [radius, half_height, capsule_radius] = [(); 3].map(|()| between(rng, 0.2, 4.0));
+        let cylinder = Shape::new_cylinder(half_height, radius)?;
+        let mut world = empty_world();
+        world.create_body(
+            &Shape::new_capsule(between(rng, 0.5, 8.0), capsule_radius)?,
+            &fixed(0.0, 0.0, 0.0),
+        )?;
+        for _ in 0..100 {
+            // One cast finds where they touch, and the next starts there.
+            let (start, rotation) =
+                (direction(rng) * 20.0, if rng.bool() { turn(rng) } else { Quat::IDENTITY });
+            let approach = ShapeCast::new(&cylinder, (to_rvec3(start), rotation), -start);
+            let touching = start * (1.0 - world.cast_shape(&approach, &ANY)?.unwrap().fraction);
+            let cast = ShapeCast::new(
+                &cylinder,
+                (to_rvec3(touching), rotation),
+                direction(rng) * rng.f32(),
+            );
+            if let Some(hit) = world.cast_shape(&cast, &ANY)? {
+                assert!(hit.depth < 1e-3, "{hit:?}");
+                hits += 1;
+            }
+        }
+    }
+    assert!(hits > 10_000);
+    Ok(())
+}
+
+#[test]
+fn slots_are_filled_in_any_order() -> Outcome {
+    let (rng, marble, mut world) = (&mut Rng::with_seed(23), ball(0.4), empty_world());
+    let mut ids = world.create_bodies((0..500u16).map(|x| (&marble, fixed(x.into(), 0.0, 0.0))))?;
+    let full = world.snapshot();
+    rng.shuffle(&mut ids);
+    world.remove_bodies(&ids[..400])?;
+    let sparse = world.snapshot();
+    let mut copy = empty_world();
+    for (snapshot, count) in [(&sparse, 100), (&full, 500), (&sparse, 100)] {
+        copy.restore(snapshot)?;
+        let found = copy.overlap_sphere(RVec3::ZERO, 600.0, &ANY)?;
+        assert_eq!(found.len(), count);
+        assert!(found.iter().all(|&id| place(&copy, id).x == id.index() as f32));
+    }
+    Ok(())
+}

@@ -1,0 +1,18 @@
+//! The core of the library, through its public API, against analytic answers and brute force.
+
+mod bodies;
+mod compounds;
+mod cooking;
+mod debug_draw;
+mod events;
+mod game;
+mod height_fields;
+mod hulls;
+mod jolt_patches;
+mod meshes;
+mod physics;
+mod primitives;
+mod queries;
+mod rollback;
+mod support;
+mod worlds;

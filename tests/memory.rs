@@ -1,0 +1,93 @@
+//! Leak checks. They read the memory of the whole process, so they are one test in its own binary.
+#![cfg(target_os = "linux")]
+
+use ferrojolt::prelude::{math::*, *};
+use std::error::Error;
+use std::fs;
+
+type Outcome = Result<(), Box<dyn Error>>;
+
+fn resident_kilobytes() -> i64 {
+    let status = fs::read_to_string("/proc/self/status").unwrap();
+    let line = status.lines().find_map(|line| line.strip_prefix("RssAnon:")).unwrap();
+    line.trim().trim_end_matches(" kB").parse().unwrap()
+}
+
+/// A leak grows in each of three runs, while the heap settles in one. The least leak, of 32 bytes a
+/// round, takes 64 kB in 2,000 rounds.
+fn stays_flat(name: &str, rounds: u32, mut round: impl FnMut() -> Outcome) -> Outcome {
+    let mut growths = [0; 3];
+    for growth in &mut growths {
+        let before = resident_kilobytes();
+        (0..rounds).try_for_each(|_| round())?;
+        *growth = resident_kilobytes() - before;
+    }
+    assert!(growths.iter().any(|&growth| growth < 32), "{name}: grew by {growths:?} kB");
+    Ok(())
+}
+
+fn nested_shape() -> Result<Shape, ShapeError> {
+    let corners = [Vec3::ZERO, Vec3::Z, Vec3::X, Vec3::Y];
+    let hull = Shape::new_convex_hull_with_material(&corners, 0.0, &PhysicsMaterial::new(1)?)?;
+    let parts = [
+        Shape::new_scaled(&hull, Vec3::splat(2.0))?,
+        Shape::new_offset_center_of_mass(&Shape::new_tapered_capsule(1.0, 0.5, 0.2)?, Vec3::Y)?,
+        Shape::new_rotated_translated(
+            &Shape::new_mesh(&corners, &[[0, 1, 2]])?.0,
+            Vec3::Y,
+            Quat::IDENTITY,
+        )?,
+        Shape::new_height_field(3, &[0.0; 9], &HeightFieldSettings::default())?.with_heights(
+            1,
+            1,
+            1,
+            &[0.5],
+        )?,
+    ];
+    Shape::new_compound(&parts.each_ref().map(|part| CompoundChild::new(part, Vec3::ZERO)))
+}
+
+#[test]
+fn nothing_leaks() -> Outcome {
+    stays_flat("shapes", 5000, || {
+        let shape = nested_shape()?;
+        let bytes = shape.save_binary_state()?;
+        assert!(Shape::restore_binary_state(&bytes)?.triangles().count() > 0);
+        assert!(Shape::restore_binary_state(&bytes[1..]).is_err());
+        assert!(Shape::new_scaled(&shape, Vec3::splat(1e-5)).is_err());
+        assert!(Shape::new_offset_center_of_mass(&shape, Vec3::X * 2000.0).is_err());
+        Ok(())
+    })?;
+
+    let sizes =
+        WorldSettings::default().max_bodies(4).max_body_pairs(64).max_contact_constraints(64);
+    let (level, ball) = (nested_shape()?, Shape::new_sphere(0.5)?);
+    let (ground, moving) =
+        (BodySettings::new_static(), BodySettings::new_dynamic().report_contacts(true));
+    for (threads, rounds) in [(0, 2000), (2, 300)] {
+        stays_flat("worlds", rounds, || {
+            let mut world = PhysicsWorld::new(sizes.worker_threads(threads))?;
+            world.create_bodies([(&nested_shape()?, ground), (&ball, moving)])?;
+            Ok(world.step(1.0 / 60.0).map(drop)?)
+        })?;
+    }
+
+    let mut world = PhysicsWorld::new(sizes.worker_threads(0))?;
+    world.create_body(&level, &ground)?;
+    stays_flat("bodies and snapshots", 5000, || {
+        let id = world.create_body(&Shape::new_sphere(0.5)?, &moving)?;
+        world.step(1.0 / 60.0)?;
+        let snapshot = world.snapshot();
+        world.body_mut(id)?.set_shape(&Shape::new_box(Vec3::ONE)?)?;
+        assert!(world.body_mut(id)?.set_shape(&level).is_err());
+        assert!(world.create_bodies([(&Shape::new_sphere(1.0)?, moving); 3]).is_err());
+        world.restore(&snapshot)?;
+        Ok(world.remove_body(id)?)
+    })?;
+
+    stays_flat("queries", 100_000, || {
+        assert!(!world.overlap_shape(&ball, RVec3::ZERO, &QueryFilter::new())?.is_empty());
+        assert_eq!(world.overlap_sphere(RVec3::ZERO, 1.0, &QueryFilter::new())?.len(), 1);
+        Ok(())
+    })
+}
