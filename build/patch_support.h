@@ -35,6 +35,16 @@ JPH_INLINE float TameAndSquare(JPH::Vec3 &velocity) {
     return velocity.LengthSq();
 }
 
+JPH_INLINE void LimitSpeed(JPH::Vec3 &velocity, float limit) {
+    const float length_squared = TameAndSquare(velocity);
+    if (length_squared > limit * limit) velocity *= limit / std::sqrt(length_squared);
+}
+
+// Brings a soft body's vertex back to the body's centre from NaN, or from more than 1,000 km away.
+JPH_INLINE void RecallIfLost(JPH::Vec3 &position) {
+    if (!(position.LengthSq() <= 1.0e12f)) position = JPH::Vec3::sZero();
+}
+
 template <class Body, class Manifold>
 inline bool StartsCold(const Body &a, const Body &b, const Manifold &cached) {
     return a.IsCollisionCacheInvalid() || b.IsCollisionCacheInvalid() || cached.mNumContactPoints == 0;

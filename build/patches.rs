@@ -110,6 +110,54 @@ const PATCHES: &[Patch] = &[
         find: "if (idx == idx_start)",
         replace: "if (true)",
     },
+    // The shim saves and restores the exact state of these, part of which Jolt's own records lack.
+    Patch {
+        files: &[
+            "Physics/Body/MotionProperties.h",
+            "Physics/Constraints/ConstraintPart/AngleConstraintPart.h",
+            "Physics/Constraints/ConstraintPart/AxisConstraintPart.h",
+            "Physics/Constraints/PathConstraint.h",
+            "Physics/SoftBody/SoftBodyMotionProperties.h",
+            "Physics/Vehicle/VehicleCollisionTester.h",
+            "Physics/Vehicle/VehicleConstraint.h",
+            "Physics/Vehicle/VehicleEngine.h",
+            "Physics/Vehicle/VehicleTransmission.h",
+        ],
+        find: "private:",
+        replace: "public:",
+    },
+    Patch {
+        files: &[
+            "Physics/Vehicle/MotorcycleController.h",
+            "Physics/Vehicle/Wheel.h",
+            "Physics/Vehicle/WheeledVehicleController.h",
+        ],
+        find: "protected:",
+        replace: "public:",
+    },
+    // A gear must pass on torque by its ratio. Without that, ratios below a half diverge.
+    Patch {
+        files: &["Physics/Constraints/ConstraintPart/GearConstraintPart.h"],
+        find: "Square(inRatio));",
+        replace: "$0 mInvI2_B *= inRatio;",
+    },
+    // Pressure in a flattened soft body, or a stiff one that is torn, can fling a vertex to infinity.
+    Patch {
+        files: &["Physics/SoftBody/SoftBodyMotionProperties.cpp"],
+        find: "v.mVelocity *= linear_damping;",
+        replace: "$0 ferrojolt::LimitSpeed(v.mVelocity, GetMaxLinearVelocity());",
+    },
+    Patch {
+        files: &["Physics/SoftBody/SoftBodyMotionProperties.cpp"],
+        find: "float v_sq = v.mVelocity.LengthSq();",
+        replace: "ferrojolt::RecallIfLost(v.mPosition); float v_sq = ferrojolt::TameAndSquare(v.mVelocity);",
+    },
+    // Which of two equally deep bodies a vertex meets must not depend on the broad phase's history.
+    Patch {
+        files: &["Physics/SoftBody/SoftBodyMotionProperties.cpp"],
+        find: "mNumSensors = uint(",
+        replace: "std::sort(mCollidingShapes.begin(), mCollidingShapes.end(), [](const auto &a, const auto &b) { return a.mBodyID < b.mBodyID; }); $0",
+    },
     // If a thread fails to start, the list must not count it.
     Patch {
         files: &["Core/JobSystemThreadPool.cpp"],

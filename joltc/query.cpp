@@ -32,7 +32,7 @@ BodyID id_of(const BroadPhaseCastResult &hit) { return hit.mBodyID; }
 
 bool passes(const FjTarget &target, BodyID id) {
     const BodyExtra &extra = target.world->extras[id.GetIndex()];
-    return (extra.layer & target.layers) != 0 && (target.sensors || (extra.flags & FJ_BODY_SENSOR) == 0) &&
+    return !extra.soft && (extra.layer & target.layers) != 0 && (target.sensors || (extra.flags & FJ_BODY_SENSOR) == 0) &&
            (target.accept == nullptr || target.accept(target.accept_context, id.GetIndex()));
 }
 

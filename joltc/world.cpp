@@ -39,12 +39,17 @@ private:
 
 } // namespace
 
-FjWorld::FjWorld(const FjWorldDesc &desc) : temp_allocator(desc.temp_allocator_size) {
+FjWorld::FjWorld(const FjWorldDesc &desc) : first_soft_slot(desc.max_bodies), temp_allocator(desc.temp_allocator_size) {
     // Jolt sizes the node pool of the broad phase at 4/3 of the body count, and aborts when it runs dry.
     // Two trees of L bodies, old and new, take 2L nodes, and the inserts between rebuilds fewer than 2L/3.
-    const uint32_t capacity = 2 * desc.max_bodies + 2 * MIN_INSERTS_PER_REBUILD;
+    const uint32_t capacity = 2 * (desc.max_bodies + FJ_MAX_SOFT_BODIES) + 2 * MIN_INSERTS_PER_REBUILD;
     system.Init(capacity, 1, desc.max_body_pairs, desc.max_contact_constraints, layers, every_tree, layers);
     system.SetBodyActivationListener(&toggles);
+}
+
+FjWorld::~FjWorld() {
+    for (const Joint &joint : joints)
+        if (joint.anchor != nullptr) bodies().DestroyBodyWithoutID(joint.anchor);
 }
 
 void FjWorld::note_inserts(size_t count) {
@@ -98,7 +103,8 @@ uint32_t fj_world_step(FjWorld *world, const FjStep *step) {
     PhysicsSystem &system = world->system;
     // A step with nothing awake only empties the contact cache. It would leave the marks on the bodies,
     // where a snapshot cannot see them.
-    if (system.GetNumActiveBodies(EBodyType::RigidBody) > 0) {
+    const uint32_t awake = system.GetNumActiveBodies(EBodyType::RigidBody) + system.GetNumActiveBodies(EBodyType::SoftBody);
+    if (awake > 0 || !world->vehicles.empty()) {
         for (size_t i = 0; i < step->changed_count; ++i) world->bodies().InvalidateContactCache(BodyID(step->changed_bodies[i]));
         const float delta_time = step->delta_time / float(step->collision_steps);
         PhysicsSettings settings = system.GetPhysicsSettings();

@@ -6,9 +6,13 @@
 #include <Jolt/Core/JobSystemThreadPool.h>
 #include <Jolt/Core/TempAllocator.h>
 #include <Jolt/Physics/Body/BodyActivationListener.h>
+#include <Jolt/Physics/Constraints/TwoBodyConstraint.h>
 #include <Jolt/Physics/PhysicsSystem.h>
+#include <Jolt/Physics/Vehicle/VehicleConstraint.h>
 
+#include <algorithm>
 #include <atomic>
+#include <map>
 #include <mutex>
 
 // What we keep beside Jolt's body, by slot.
@@ -17,6 +21,11 @@ struct BodyExtra {
     Float3 surface_linear_velocity{0, 0, 0}, surface_angular_velocity{0, 0, 0};
     bool has_surface_velocity = false;
     bool toggle_logged = false;
+    bool soft = false;
+    // How often `Layers::parted` names this body.
+    uint32_t partings = 0;
+    // For a character, what it stands on.
+    uint32_t ground = FJ_NO_BODY;
 
     bool needs_listener() const { return has_surface_velocity || (flags & (FJ_BODY_RECORD_CONTACTS | FJ_BODY_HOOK)) != 0; }
 };
@@ -35,8 +44,16 @@ public:
     BroadPhaseLayer GetBroadPhaseLayer(ObjectLayer layer) const override { return BroadPhaseLayer(uint8(layer & 1)); }
     bool ShouldCollide(ObjectLayer first, ObjectLayer second) const override {
         const BodyExtra &a = extras[slot_of(first)], &b = extras[slot_of(second)];
+        if (a.ground == slot_of(second) || b.ground == slot_of(first) || !masks_match(a, b)) return false;
+        return a.partings == 0 || b.partings == 0 || parted.count(std::minmax({slot_of(first), slot_of(second)})) == 0;
+    }
+
+    static bool masks_match(const BodyExtra &a, const BodyExtra &b) {
         return (a.layer & b.collides_with) != 0 && (b.layer & a.collides_with) != 0 && (a.group == 0 || a.group != b.group);
     }
+
+    // The pairs of slots that joints keep from colliding, each with the number of those joints.
+    std::map<std::pair<uint32_t, uint32_t>, uint32_t> parted;
 
 private:
     const Array<BodyExtra> &extras;
@@ -82,10 +99,39 @@ private:
     Array<uint32_t> bodies;
 };
 
+// What a wheel can roll on and a character can bump into.
+class SolidBodies final : public BodyFilter {
+public:
+    explicit SolidBodies(uint32_t except, uint32_t also_except = FJ_NO_BODY) : except{except, also_except} {}
+
+    bool ShouldCollide(const BodyID &id) const override { return id.GetIndex() != except[0] && id.GetIndex() != except[1]; }
+    bool ShouldCollideLocked(const Body &body) const override { return body.IsRigidBody() && !body.IsSensor(); }
+
+private:
+    uint32_t except[2];
+};
+
+struct Joint {
+    Ref<TwoBodyConstraint> constraint;
+    // Stands in for the world, where the joint is. Jolt's own is at the origin, too far off for a float.
+    Body *anchor = nullptr;
+    uint32_t kind = 0;
+    bool parts_bodies = false;
+};
+
+struct Vehicle {
+    explicit Vehicle(uint32_t body) : ground_filter(body) {}
+
+    SolidBodies ground_filter;
+    Ref<VehicleConstraint> constraint;
+    uint32_t kind = 0;
+};
+
 struct FjWorld {
     JPH_OVERRIDE_NEW_DELETE
 
     explicit FjWorld(const FjWorldDesc &desc);
+    ~FjWorld();
 
     // Rust allows one writer or many readers, so Jolt's body locks are never needed.
     BodyInterface &bodies() { return system.GetBodyInterfaceNoLock(); }
@@ -98,6 +144,8 @@ struct FjWorld {
     Array<BodyExtra> extras;
     size_t listening_bodies = 0;
     float previous_delta_time = 0;
+    // The slots of soft bodies follow those of all rigid ones.
+    const uint32_t first_soft_slot;
 
     Layers layers{extras};
     ObjectVsBroadPhaseLayerFilter every_tree;
@@ -105,6 +153,8 @@ struct FjWorld {
     Toggles toggles{extras};
     TempAllocatorImplWithMallocFallback temp_allocator;
     PhysicsSystem system;
+    Array<Joint> joints;
+    std::map<uint32_t, Vehicle> vehicles;
     mutable JobSystemThreadPool jobs;
     // The pool has few barriers, so one batch of queries uses it at a time.
     mutable std::atomic<bool> jobs_taken{false};
@@ -112,6 +162,11 @@ struct FjWorld {
 private:
     size_t inserts_since_tidy = 0, inserts_since_rebuild = 0, bodies_at_rebuild = 0;
 };
+
+inline SpringSettings to_spring(const FjSpring &spring) {
+    const ESpringMode mode = spring.by_frequency ? ESpringMode::FrequencyAndDamping : ESpringMode::StiffnessAndDamping;
+    return SpringSettings(mode, spring.strength, spring.damping);
+}
 
 // Jolt would put a slow kinematic body to sleep, which stops it.
 inline bool may_sleep(const Body &body, const BodyExtra &extra, Vec3Arg linear_velocity, Vec3Arg angular_velocity) {

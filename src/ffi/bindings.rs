@@ -23,6 +23,35 @@ pub const FJ_BODY_CONTINUOUS: u32 = 8;
 pub const FJ_BODY_SMOOTH_EDGES: u32 = 16;
 pub const FJ_BODY_RECORD_CONTACTS: u32 = 32;
 pub const FJ_BODY_HOOK: u32 = 64;
+pub const FJ_NO_BODY: u32 = 4294967295;
+pub const FJ_JOINT_FIXED: u32 = 0;
+pub const FJ_JOINT_POINT: u32 = 1;
+pub const FJ_JOINT_DISTANCE: u32 = 2;
+pub const FJ_JOINT_HINGE: u32 = 3;
+pub const FJ_JOINT_SLIDER: u32 = 4;
+pub const FJ_JOINT_CONE: u32 = 5;
+pub const FJ_JOINT_SWING_TWIST: u32 = 6;
+pub const FJ_JOINT_SIX_DOF: u32 = 7;
+pub const FJ_JOINT_PATH: u32 = 8;
+pub const FJ_JOINT_GEAR: u32 = 9;
+pub const FJ_JOINT_RACK_AND_PINION: u32 = 10;
+pub const FJ_JOINT_PULLEY: u32 = 11;
+pub const FJ_MOTOR_VELOCITY: u32 = 1;
+pub const FJ_MOTOR_POSITION: u32 = 2;
+pub const FJ_PATH_FREE: u32 = 0;
+pub const FJ_PATH_ROLL: u32 = 1;
+pub const FJ_PATH_YAW: u32 = 2;
+pub const FJ_PATH_FOLLOW: u32 = 3;
+pub const FJ_ON_GROUND: u32 = 0;
+pub const FJ_ON_STEEP_GROUND: u32 = 1;
+pub const FJ_IN_AIR: u32 = 2;
+pub const FJ_VEHICLE_WHEELED: u32 = 0;
+pub const FJ_VEHICLE_TRACKED: u32 = 1;
+pub const FJ_VEHICLE_MOTORCYCLE: u32 = 2;
+pub const FJ_TEST_RAY: u32 = 0;
+pub const FJ_TEST_SPHERE: u32 = 1;
+pub const FJ_TEST_CYLINDER: u32 = 2;
+pub const FJ_MAX_SOFT_BODIES: u32 = 1024;
 pub const FJ_CLOSEST: u32 = 0;
 pub const FJ_ANY: u32 = 1;
 pub const FJ_ALL: u32 = 2;
@@ -294,6 +323,288 @@ pub struct FjBuoyancy {
     pub delta_time: f32,
 }
 #[repr(C)]
+#[derive(Debug, Default, Copy, Clone)]
+pub struct FjSpring {
+    pub strength: f32,
+    pub damping: f32,
+    pub by_frequency: bool,
+}
+#[repr(C)]
+#[derive(Debug, Default, Copy, Clone)]
+pub struct FjJointAxis {
+    pub min: f32,
+    pub max: f32,
+    pub limited: bool,
+    pub spring: FjSpring,
+    pub friction: f32,
+    pub motor: u32,
+    pub target_position: f32,
+    pub target_velocity: f32,
+    pub max_force: f32,
+    pub motor_spring: FjSpring,
+}
+#[repr(C)]
+#[derive(Debug, Default, Copy, Clone)]
+pub struct FjPathPoint {
+    pub position: [f32; 3usize],
+    pub tangent: [f32; 3usize],
+    pub normal: [f32; 3usize],
+}
+#[repr(C)]
+#[derive(Debug, Copy, Clone)]
+pub struct FjJointDesc {
+    pub kind: u32,
+    pub bodies: [u32; 2usize],
+    pub frames: [FjPose; 2usize],
+    pub axes: [FjJointAxis; 6usize],
+    pub ratio: f32,
+    pub pulleys: [[f64; 3usize]; 2usize],
+    pub path: *const FjPathPoint,
+    pub path_count: usize,
+    pub looping: bool,
+    pub path_rotation: u32,
+    pub velocity_iterations: u32,
+    pub position_iterations: u32,
+    pub enabled: bool,
+    pub collide: bool,
+}
+impl Default for FjJointDesc {
+    fn default() -> Self {
+        let mut s = ::std::mem::MaybeUninit::<Self>::uninit();
+        unsafe {
+            ::std::ptr::write_bytes(s.as_mut_ptr(), 0, 1);
+            s.assume_init()
+        }
+    }
+}
+#[repr(C)]
+#[derive(Debug, Default, Copy, Clone)]
+pub struct FjJointState {
+    pub values: [f32; 18usize],
+}
+#[repr(C)]
+#[derive(Debug, Default, Copy, Clone)]
+pub struct FjCharacterMove {
+    pub body: u32,
+    pub ground: u32,
+    pub carry: [f32; 3usize],
+    pub rotation: [f32; 4usize],
+    pub up: [f32; 3usize],
+    pub velocity: [f32; 3usize],
+    pub gravity: [f32; 3usize],
+    pub delta_time: f32,
+    pub max_slope: f32,
+    pub step_height: f32,
+    pub snap_distance: f32,
+    pub mass: f32,
+    pub strength: f32,
+    pub padding: f32,
+}
+#[repr(C)]
+#[derive(Debug, Default, Copy, Clone)]
+pub struct FjCharacterResult {
+    pub position: [f64; 3usize],
+    pub ground_state: u32,
+    pub ground: u32,
+    pub ground_sub_shape: u32,
+    pub ground_point: [f64; 3usize],
+    pub ground_normal: [f32; 3usize],
+    pub hit_ceiling: bool,
+}
+#[repr(C)]
+#[derive(Debug, Default, Copy, Clone)]
+pub struct FjCurve {
+    pub points: [[f32; 2usize]; 8usize],
+    pub count: u32,
+}
+#[repr(C)]
+#[derive(Debug, Default, Copy, Clone)]
+pub struct FjWheelDesc {
+    pub position: [f32; 3usize],
+    pub suspension_direction: [f32; 3usize],
+    pub radius: f32,
+    pub width: f32,
+    pub min_length: f32,
+    pub max_length: f32,
+    pub spring: FjSpring,
+    pub inertia: f32,
+    pub angular_damping: f32,
+    pub max_steer_angle: f32,
+    pub max_brake_torque: f32,
+    pub max_hand_brake_torque: f32,
+    pub longitudinal_friction: FjCurve,
+    pub lateral_friction: FjCurve,
+    pub on_right_track: bool,
+}
+#[repr(C)]
+#[derive(Debug, Default, Copy, Clone)]
+pub struct FjDifferential {
+    pub wheels: [i32; 2usize],
+    pub ratio: f32,
+    pub split: f32,
+    pub limited_slip: f32,
+    pub torque_share: f32,
+}
+#[repr(C)]
+#[derive(Debug, Default, Copy, Clone)]
+pub struct FjAntiRollBar {
+    pub wheels: [u32; 2usize],
+    pub stiffness: f32,
+}
+#[repr(C)]
+#[derive(Debug, Copy, Clone)]
+pub struct FjVehicleDesc {
+    pub kind: u32,
+    pub tester: u32,
+    pub up: [f32; 3usize],
+    pub forward: [f32; 3usize],
+    pub max_tilt: f32,
+    pub wheels: *const FjWheelDesc,
+    pub wheel_count: usize,
+    pub differentials: *const FjDifferential,
+    pub differential_count: usize,
+    pub anti_roll_bars: *const FjAntiRollBar,
+    pub anti_roll_bar_count: usize,
+    pub gear_ratios: *const f32,
+    pub forward_gear_count: usize,
+    pub reverse_gear_count: usize,
+    pub max_torque: f32,
+    pub min_rpm: f32,
+    pub max_rpm: f32,
+    pub engine_inertia: f32,
+    pub engine_damping: f32,
+    pub torque_curve: FjCurve,
+    pub automatic: bool,
+    pub shift_up_rpm: f32,
+    pub shift_down_rpm: f32,
+    pub shift_time: f32,
+    pub clutch_release_time: f32,
+    pub shift_delay: f32,
+    pub clutch_strength: f32,
+    pub limited_slip: f32,
+    pub track_inertia: f32,
+    pub track_damping: f32,
+    pub track_brake_torque: f32,
+    pub track_ratio: f32,
+    pub max_lean: f32,
+    pub lean_stiffness: f32,
+    pub lean_damping: f32,
+}
+impl Default for FjVehicleDesc {
+    fn default() -> Self {
+        let mut s = ::std::mem::MaybeUninit::<Self>::uninit();
+        unsafe {
+            ::std::ptr::write_bytes(s.as_mut_ptr(), 0, 1);
+            s.assume_init()
+        }
+    }
+}
+#[repr(C)]
+#[derive(Debug, Default, Copy, Clone)]
+pub struct FjVehicleState {
+    pub rpm: f32,
+    pub gear: i32,
+    pub clutch: f32,
+    pub shift_timers: [f32; 3usize],
+    pub track_speeds: [f32; 2usize],
+    pub previous_delta_time: f32,
+    pub world_up: [f32; 3usize],
+    pub target_lean: [f32; 3usize],
+    pub tilt_axis: [f32; 3usize],
+    pub tilt_impulse: f32,
+}
+#[repr(C)]
+#[derive(Debug, Default, Copy, Clone)]
+pub struct FjWheelState {
+    pub angular_velocity: f32,
+    pub angle: f32,
+    pub steer_angle: f32,
+    pub suspension_length: f32,
+    pub impulses: [f32; 4usize],
+    pub slips: [f32; 2usize],
+    pub ground: u32,
+    pub ground_sub_shape: u32,
+    pub point: [f64; 3usize],
+    pub normal: [f32; 3usize],
+    pub lateral: [f32; 3usize],
+}
+#[repr(C)]
+#[derive(Debug, Default, Copy, Clone)]
+pub struct FjSkinnedVertex {
+    pub vertex: u32,
+    pub joints: [u32; 4usize],
+    pub weights: [f32; 4usize],
+    pub max_distance: f32,
+    pub back_stop: f32,
+}
+#[repr(C)]
+#[derive(Debug, Copy, Clone)]
+pub struct FjSoftBodyDesc {
+    pub vertices: *const f32,
+    pub inverse_masses: *const f32,
+    pub vertex_count: usize,
+    pub triangles: *const u32,
+    pub triangle_count: usize,
+    pub inner_edges: *const u32,
+    pub inner_edge_count: usize,
+    pub tetrahedra: *const u32,
+    pub tetrahedron_count: usize,
+    pub skinned: *const FjSkinnedVertex,
+    pub skinned_count: usize,
+    pub joint_count: u32,
+    pub stretch_compliance: f32,
+    pub bend_compliance: f32,
+    pub volume_compliance: f32,
+    pub tethered: bool,
+}
+impl Default for FjSoftBodyDesc {
+    fn default() -> Self {
+        let mut s = ::std::mem::MaybeUninit::<Self>::uninit();
+        unsafe {
+            ::std::ptr::write_bytes(s.as_mut_ptr(), 0, 1);
+            s.assume_init()
+        }
+    }
+}
+#[repr(C)]
+#[derive(Debug, Default, Copy, Clone)]
+pub struct FjSoftBodyProperties {
+    pub layer: u32,
+    pub collides_with: u32,
+    pub group: u32,
+    pub iterations: u32,
+    pub friction: f32,
+    pub restitution: f32,
+    pub damping: f32,
+    pub gravity_scale: f32,
+    pub vertex_radius: f32,
+    pub pressure_times_volume: f32,
+    pub may_sleep: bool,
+}
+#[repr(C)]
+#[derive(Debug, Default, Copy, Clone)]
+pub struct FjSoftBodyState {
+    pub position: [f64; 3usize],
+    pub predicted_bounds: [[f32; 3usize]; 2usize],
+    pub force: [f32; 3usize],
+    pub sleep_timer: f32,
+    pub active: bool,
+    pub skin_moved: bool,
+}
+#[repr(C)]
+#[derive(Debug, Default, Copy, Clone)]
+pub struct FjSoftVertex {
+    pub position: [f32; 3usize],
+    pub velocity: [f32; 3usize],
+}
+#[repr(C)]
+#[derive(Debug, Default, Copy, Clone)]
+pub struct FjSkinTarget {
+    pub previous: [f32; 3usize],
+    pub position: [f32; 3usize],
+    pub normal: [f32; 3usize],
+}
+#[repr(C)]
 #[derive(Debug, Copy, Clone)]
 pub struct FjTarget {
     pub world: *const FjWorld,
@@ -438,6 +749,71 @@ unsafe extern "C" {
         body: u32,
         buoyancy: *const FjBuoyancy,
     ) -> f32;
+    pub fn fj_joint_set(
+        world: *mut FjWorld,
+        joint: u32,
+        desc: *const FjJointDesc,
+        state: *const FjJointState,
+    );
+    pub fn fj_joint_remove(world: *mut FjWorld, joint: u32);
+    pub fn fj_joint_state(world: *const FjWorld, joint: u32, out_state: *mut FjJointState);
+    pub fn fj_joint_path_position(world: *const FjWorld, joint: u32) -> f32;
+    pub fn fj_character_move(
+        world: *mut FjWorld,
+        move_: *const FjCharacterMove,
+        out_result: *mut FjCharacterResult,
+    );
+    pub fn fj_character_fits(world: *const FjWorld, body: u32, shape: *const FjShape) -> bool;
+    pub fn fj_character_set_ground(world: *mut FjWorld, body: u32, ground: u32);
+    pub fn fj_vehicle_set(world: *mut FjWorld, body: u32, desc: *const FjVehicleDesc);
+    pub fn fj_vehicle_remove(world: *mut FjWorld, body: u32);
+    pub fn fj_vehicle_drive(world: *mut FjWorld, body: u32, input: *const f32);
+    pub fn fj_vehicle_save(
+        world: *const FjWorld,
+        body: u32,
+        out_state: *mut FjVehicleState,
+        out_wheels: *mut FjWheelState,
+    );
+    pub fn fj_vehicle_restore(
+        world: *mut FjWorld,
+        body: u32,
+        state: *const FjVehicleState,
+        wheels: *const FjWheelState,
+    );
+    pub fn fj_soft_body_add(world: *mut FjWorld, soft_body: u32, desc: *const FjSoftBodyDesc);
+    pub fn fj_soft_body_remove(world: *mut FjWorld, soft_body: u32);
+    pub fn fj_soft_body_configure(
+        world: *mut FjWorld,
+        soft_body: u32,
+        properties: *const FjSoftBodyProperties,
+    );
+    pub fn fj_soft_body_save(
+        world: *const FjWorld,
+        soft_body: u32,
+        out_state: *mut FjSoftBodyState,
+        out_vertices: *mut FjSoftVertex,
+        out_targets: *mut FjSkinTarget,
+    );
+    pub fn fj_soft_body_restore(
+        world: *mut FjWorld,
+        soft_body: u32,
+        state: *const FjSoftBodyState,
+        vertices: *const FjSoftVertex,
+        targets: *const FjSkinTarget,
+    );
+    pub fn fj_soft_body_read(
+        world: *const FjWorld,
+        soft_body: u32,
+        out_state: *mut FjSoftBodyState,
+        sink: FjSink,
+    );
+    pub fn fj_soft_body_skin(
+        world: *mut FjWorld,
+        soft_body: u32,
+        poses: *const FjPose,
+        teleport: bool,
+    );
+    pub fn fj_soft_body_push(world: *mut FjWorld, soft_body: u32, force: *const f32);
     pub fn fj_cast_ray(target: *const FjTarget, ray: *const FjRay, mode: u32, sink: FjSink);
     pub fn fj_cast_shape(target: *const FjTarget, probe: *const FjProbe, mode: u32, sink: FjSink);
     pub fn fj_overlap(target: *const FjTarget, probe: *const FjProbe, mode: u32, sink: FjSink);
