@@ -1,6 +1,6 @@
 //! What can go wrong. An `Err` always means that nothing changed.
 
-use crate::id::BodyId;
+use crate::id::{BodyId, JointId, RagdollId, SoftBodyId};
 use glam::Vec3;
 use std::fmt::Display;
 
@@ -197,7 +197,7 @@ pub enum WorldError {
     InitFailed,
 }
 
-/// Why a body could not be made, found or changed.
+/// Why a body, joint, character, vehicle, ragdoll or soft body could not be made, found or changed.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[non_exhaustive]
 pub enum BodyError {
@@ -207,6 +207,21 @@ pub enum BodyError {
     /// The body was removed, or belongs to another world.
     #[error("id is {0}, must name a body that is in this world now")]
     NotFound(BodyId),
+    /// The joint was removed, perhaps with one of its bodies, or belongs to another world.
+    #[error("id is {0}, must name a joint that is in this world now")]
+    JointNotFound(JointId),
+    /// The ragdoll was removed, or belongs to another world.
+    #[error("id is {0}, must name a ragdoll that is in this world now")]
+    RagdollNotFound(RagdollId),
+    /// The soft body was removed, or belongs to another world.
+    #[error("id is {0}, must name a soft body that is in this world now")]
+    SoftBodyNotFound(SoftBodyId),
+    /// The body was not made by `create_character`.
+    #[error("id is {0}, must name a body that is a character")]
+    NotACharacter(BodyId),
+    /// The body was not made by `create_vehicle`.
+    #[error("id is {0}, must name a body that is a vehicle")]
+    NotAVehicle(BodyId),
     /// The world has no room for more bodies.
     #[error(
         "the number of bodies would be {count}, must be at most {max_bodies}; raise max_bodies"

@@ -1,7 +1,7 @@
 //! What happened in a step.
 
 use crate::ffi::RawContact;
-use crate::id::{BodyId, SubShapeId};
+use crate::id::{BodyId, JointId, SubShapeId};
 use crate::math::{RVec3, Vec3, narrow};
 
 /// Something that happened in the last step. See [`PhysicsWorld::events`](crate::PhysicsWorld::events).
@@ -36,6 +36,9 @@ pub enum PhysicsEvent {
     Slept(BodyId),
     /// A body with [`report_sleep`](crate::BodySettings::report_sleep) woke.
     Woke(BodyId),
+    /// A joint bore more than its [`break_force`](crate::JointSettings::break_force) or torque, and is
+    /// now disabled. Remove it, or enable it to mend it.
+    JointBroke(JointId),
 }
 
 /// A patch where two bodies touch, as it was at the start of the step that found it.

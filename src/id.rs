@@ -1,41 +1,78 @@
 //! Small values that name things.
 
+use crate::error::BodyError;
 use std::fmt;
 
-/// Names a body of one world.
-///
-/// Once the body is removed, the id is an error everywhere, however often its place is used again.
-/// Ids roll back with the world: after [`restore`](crate::PhysicsWorld::restore), drop the ids that
-/// were handed out since the snapshot, because the world hands them out again.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct BodyId {
-    pub(crate) slot: u32,
-    pub(crate) generation: u32,
-    pub(crate) world: u32,
+/// What an arena hands out for the things in it.
+pub(crate) trait Id: Copy + PartialEq {
+    fn new(slot: u32, generation: u32, world: u32) -> Self;
+    fn slot(self) -> u32;
+    fn not_found(self) -> BodyError;
 }
 
-impl BodyId {
-    /// A number below the world's `max_bodies` that no other living body of it has, for indexing
-    /// tables of your own.
-    pub const fn index(self) -> u32 {
-        self.slot
-    }
+macro_rules! ids {
+    ($($(#[$doc:meta])* $name:ident, $not_found:ident;)*) => {$(
+        $(#[$doc])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        pub struct $name {
+            pub(crate) slot: u32,
+            pub(crate) generation: u32,
+            pub(crate) world: u32,
+        }
 
-    /// The id as a number, for save games and network messages.
-    pub const fn to_bits(self) -> u128 {
-        self.slot as u128 | (self.generation as u128) << 32 | (self.world as u128) << 64
-    }
+        impl $name {
+            /// A small number that no other living id of this type and world has, for indexing tables
+            /// of your own. It stays below the greatest number of them that ever lived at once.
+            pub const fn index(self) -> u32 {
+                self.slot
+            }
 
-    /// The id that [`to_bits`](Self::to_bits) gave. Any other number is safe too.
-    pub const fn from_bits(bits: u128) -> Self {
-        Self { slot: bits as u32, generation: (bits >> 32) as u32, world: (bits >> 64) as u32 }
-    }
+            /// The id as a number, for save games and network messages.
+            pub const fn to_bits(self) -> u128 {
+                self.slot as u128 | (self.generation as u128) << 32 | (self.world as u128) << 64
+            }
+
+            /// The id that [`to_bits`](Self::to_bits) gave. Any other number is safe too.
+            pub const fn from_bits(bits: u128) -> Self {
+                Self { slot: bits as u32, generation: (bits >> 32) as u32, world: (bits >> 64) as u32 }
+            }
+        }
+
+        impl Id for $name {
+            fn new(slot: u32, generation: u32, world: u32) -> Self {
+                Self { slot, generation, world }
+            }
+
+            fn slot(self) -> u32 {
+                self.slot
+            }
+
+            fn not_found(self) -> BodyError {
+                BodyError::$not_found(self)
+            }
+        }
+
+        impl fmt::Display for $name {
+            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                write!(f, "{}v{}", self.slot, self.generation)
+            }
+        }
+    )*};
 }
 
-impl fmt::Display for BodyId {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}v{}", self.slot, self.generation)
-    }
+ids! {
+    /// Names a body of one world, and the character or vehicle that it is.
+    ///
+    /// Once the body is removed, the id is an error everywhere, however often its place is used again.
+    /// Ids roll back with the world: after [`restore`](crate::PhysicsWorld::restore), drop the ids that
+    /// were handed out since the snapshot, because the world hands them out again.
+    BodyId, NotFound;
+    /// Names a joint of one world, by the rules of a [`BodyId`].
+    JointId, JointNotFound;
+    /// Names a ragdoll of one world, by the rules of a [`BodyId`].
+    RagdollId, RagdollNotFound;
+    /// Names a soft body of one world, by the rules of a [`BodyId`].
+    SoftBodyId, SoftBodyNotFound;
 }
 
 /// The path from a shape down to one of its parts: a child of a compound, a triangle of a mesh.

@@ -26,6 +26,9 @@
 //! | simulate | [`PhysicsWorld`], [`BodySettings`], [`BodyHandle`] |
 //! | cast rays and shapes, find overlaps | [`PhysicsWorld::cast_ray`], [`QueryFilter`] |
 //! | react to contacts and sensors | [`PhysicsEvent`], [`PhysicsWorld::step_with_hook`] |
+//! | join bodies | [`JointSettings`] |
+//! | walk, drive | [`CharacterHandle`], [`VehicleHandle`] |
+//! | make ragdolls, cloth and jelly | [`RagdollHandle`], [`SoftBodyHandle`] |
 //! | roll back, save a game | [`Snapshot`] |
 //! | see what the physics sees | [`PhysicsWorld::debug_draw`] |
 //!
@@ -42,7 +45,9 @@
 //! | `cross-platform-deterministic` | The same calls give the same bits on every CPU. A little slower. |
 //! | `asserts` | Turns on Jolt's own assertions, which no safe call trips. |
 
+mod attachments;
 mod body;
+mod character;
 mod check;
 mod debug_draw;
 mod desc;
@@ -50,13 +55,18 @@ mod error;
 mod event;
 mod ffi;
 mod geometry;
+mod handle;
 mod id;
+mod joint;
 pub mod limits;
 pub mod math;
 mod query;
+mod ragdoll;
 mod shape;
 mod snapshot;
+mod soft_body;
 mod stored;
+mod vehicle;
 mod world;
 
 pub use error::Error;
@@ -83,17 +93,28 @@ macro_rules! export {
 
 export! {
     body { Body, BodyHandle, BodyMut, BodySettings }
+    character { Character, CharacterHandle, CharacterMut }
     debug_draw { DebugDrawSettings, DebugItem, DebugRenderer }
     desc::action { Fluid }
     desc::body { LockedAxes, MotionType }
+    desc::character { CharacterSettings, Ground, GroundState }
     desc::inertia { MassProperties }
+    desc::joint { JointAxis, JointKind, JointPath, Motor, PathPoint, PathRotation, Spring }
+    desc::soft_body { SkinnedVertex, SoftBodyMesh, SoftBodySettings }
+    desc::vehicle { AntiRollBar, Differential, EngineSettings, GearboxSettings, LeanSettings, TrackSettings }
+    desc::vehicle { VehicleCurve, VehicleInput, VehicleKind, VehicleSettings, WheelSettings, WheelTester }
     desc::world { SimulationSettings }
     error { BinaryStateError, BodyError, ConvexHullError, InvalidValue, MeshError, QueryError, ShapeError, ThinTriangles, WorldError }
     event { Contact, PhysicsEvent, Support }
-    id { BodyId, SubShapeId }
+    id { BodyId, JointId, RagdollId, SoftBodyId, SubShapeId }
+    joint { Joint, JointHandle, JointImpulse, JointMut, JointSettings }
     query { Hit, QueryFilter, RayCast, ShapeCast, ShapeContact, ShapeHit }
+    ragdoll { Bone, Ragdoll, RagdollHandle, RagdollMut, RagdollSettings }
     shape { CompoundChild, CompoundSubShape, DroppedTriangles, HeightFieldSettings, MeshSettings, MutableCompound }
     shape { PhysicsMaterial, Shape, ShapeKind, Surface }
     snapshot { Snapshot }
+    soft_body { SoftBody, SoftBodyHandle, SoftBodyMut }
+    vehicle { Vehicle, VehicleHandle, VehicleMut, WheelContact, WheelState }
+    world::ledger { RagdollMode }
     world { PendingContact, PhysicsWorld, StepReport, WorldSettings }
 }

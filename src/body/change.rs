@@ -14,12 +14,18 @@ impl BodyMut<'_> {
     /// Puts the body somewhere else at once, through whatever is in the way. It keeps its velocity.
     pub fn set_pose(&mut self, pose: impl Into<Pose>) -> Result<(), BodyError> {
         let pose = pose.into().checked()?;
+        // A character that only turns stays on its ground.
+        let moves = pose.position != self.position();
         self.stop_driving();
         self.world.raw.wake_around(&[self.slot]);
         self.world.raw.set_pose(self.slot, &pose);
         self.world.raw.wake_around(&[self.slot]);
         self.world.ledger.disturbed.insert(self.slot);
         self.world.note_teleport(self.slot);
+        self.world.refit_joints(self.slot, false);
+        if moves {
+            self.world.set_ground(self.slot, None);
+        }
         Ok(())
     }
 
@@ -141,31 +147,30 @@ impl BodyMut<'_> {
 
     /// Gives the body another shape, at the same position. A mass that follows from density changes.
     pub fn set_shape(&mut self, shape: &Shape) -> Result<(), BodyError> {
-        self.rebuild(Build::new(shape, *self.properties())?);
-        Ok(())
+        self.rebuild(Build::new(shape, *self.properties())?, false)
     }
 
     /// Gives the body a shape and all of `settings` at once, apart from the pose, the velocities and
     /// `asleep`. Use it where one change alone would be refused, as from a static mesh to a dynamic hull.
     pub fn reconfigure(&mut self, shape: &Shape, settings: &BodySettings) -> Result<(), BodyError> {
-        self.rebuild(Build::new(shape, settings.properties)?);
-        Ok(())
+        self.rebuild(Build::new(shape, settings.properties)?, false)
     }
 
     pub(super) fn set_properties(&mut self, properties: Properties) -> Result<(), BodyError> {
-        self.rebuild(Build::new(self.shape(), properties)?);
-        Ok(())
+        self.rebuild(Build::new(self.shape(), properties)?, true)
     }
 
-    fn rebuild(&mut self, new: Build) {
+    /// A shape that the caller gives always counts as new. Whether it is a clone of the body's differs
+    /// between a world and its copy from bytes, and they must go on alike.
+    fn rebuild(&mut self, new: Build, same_shape: bool) -> Result<(), BodyError> {
         let (slot, world) = (self.slot, &mut *self.world);
-        let old = std::mem::replace(&mut world.ledger.record_mut(slot).build, new.clone());
+        world.check_role(slot, &new)?;
+        let old = std::mem::replace(&mut world.ledger.bodies.record_mut(slot).build, new.clone());
         let (before, after) = (*old.properties, *new.properties);
-        let same_shape = old.shape.is_same(&new.shape);
         let unseen =
             Properties { user_data: after.user_data, report_sleep: after.report_sleep, ..before };
         if same_shape && unseen == after {
-            return;
+            return Ok(());
         }
         let disturbs =
             !same_shape || what_decides_contacts(&before) != what_decides_contacts(&after);
@@ -179,10 +184,12 @@ impl BodyMut<'_> {
         if disturbs {
             world.raw.wake_around(&[slot]);
             world.ledger.disturbed.insert(slot);
+            world.refit_joints(slot, true);
         }
         if after.motion_type != MotionType::Kinematic {
             world.ledger.set_drive(slot, Drive::Free);
         }
+        Ok(())
     }
 }
 

@@ -50,7 +50,7 @@ impl PhysicsWorld {
     ) -> Result<BodyId, BodyError> {
         let (record, start) = plan(shape, settings)?;
         self.check_room(1)?;
-        let id = self.ledger.insert(record);
+        let id = self.ledger.add_body(record);
         self.raw.add_bodies(&[new_body(self.ledger.record(id.slot), id, &start)]);
         self.introduce(id);
         Ok(id)
@@ -81,7 +81,7 @@ impl PhysicsWorld {
             starts.push(start);
         }
         let ids: Vec<BodyId> =
-            records.into_iter().map(|record| self.ledger.insert(record)).collect();
+            records.into_iter().map(|record| self.ledger.add_body(record)).collect();
         let each = ids
             .iter()
             .zip(&starts)
@@ -107,7 +107,8 @@ impl PhysicsWorld {
         }
     }
 
-    /// Removes a body, and wakes whatever rested on it. Its contacts end in the next step's events.
+    /// Removes a body with its joints and the character or vehicle that it is, and wakes whatever
+    /// rested on it or hung from it. Its contacts end in the next step's events.
     pub fn remove_body(&mut self, id: BodyId) -> Result<(), BodyError> {
         let slots = [self.ledger.find(id)?];
         self.raw.wake_around(&slots);
@@ -141,9 +142,10 @@ impl PhysicsWorld {
     }
 
     fn remove_slots(&mut self, slots: &[u32]) {
+        slots.iter().for_each(|&slot| self.detach(slot));
         self.raw.remove_bodies(slots);
         for &slot in slots {
-            self.ledger.remove(slot);
+            self.ledger.remove_body(slot);
             self.forget(slot);
         }
     }
@@ -172,7 +174,7 @@ impl PhysicsWorld {
 
     /// Every body, by [`BodyId::index`]. The same calls always give the same order.
     pub fn body_ids(&self) -> impl Iterator<Item = BodyId> {
-        self.ledger.slots().map(|slot| self.ledger.id(slot))
+        self.ledger.ids()
     }
 
     /// Replaces the contents of `ids` with the bodies that are awake, by [`BodyId::index`]. Sleeping

@@ -21,10 +21,10 @@ use crate::math::{Pose, Quat, RVec3, Vec3};
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct BodySettings {
-    pub(super) pose: Pose,
-    pub(super) velocities: Velocities,
-    pub(super) asleep: bool,
-    pub(super) properties: Properties,
+    pub(crate) pose: Pose,
+    pub(crate) velocities: Velocities,
+    pub(crate) asleep: bool,
+    pub(crate) properties: Properties,
 }
 
 impl BodySettings {

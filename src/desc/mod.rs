@@ -2,26 +2,20 @@
 
 pub(crate) mod action;
 pub(crate) mod body;
+pub(crate) mod character;
 pub(crate) mod contact_cache;
 pub(crate) mod inertia;
+pub(crate) mod joint;
+mod settings;
+pub(crate) mod soft_body;
+pub(crate) mod vehicle;
 pub(crate) mod world;
 
 use crate::check::{self, Check, Verdict};
 use crate::limits::rules;
 use crate::math::{Aabb, Pose, Quat, RVec3, Vec3};
 
-/// Declares by-value builder methods that each set the field of their name.
-macro_rules! builders {
-    ($($(#[$doc:meta])* $field:ident: $kind:ty),* $(,)?) => {$(
-        $(#[$doc])*
-        #[must_use]
-        pub fn $field(mut self, $field: $kind) -> Self {
-            self.$field = $field.into();
-            self
-        }
-    )*};
-}
-pub(crate) use builders;
+pub(crate) use settings::{builders, stored_enum};
 
 impl Check for Pose {
     #[inline]

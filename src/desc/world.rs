@@ -1,9 +1,8 @@
 //! How big a world is, and how it simulates.
 
-use super::builders;
+use super::settings::{Each, settings};
 use crate::check::{Check, Verdict};
 use crate::limits::rules;
-use crate::stored::plain_struct;
 use glam::Vec3;
 
 #[derive(Clone, Copy, Debug)]
@@ -35,78 +34,48 @@ impl Check for DeltaTime {
     }
 }
 
-macro_rules! simulation_settings {
-    ($($(#[$doc:meta])* $field:ident: $kind:ty = $default:expr,)*) => {
-        /// How a world simulates: gravity, the solver and sleep. The defaults suit objects from
-        /// about 0.1 to 10 m, stepped 60 times a second.
-        ///
-        /// ```
-        /// # use ferrojolt::prelude::*;
-        /// # let mut world = PhysicsWorld::new(WorldSettings::default())?;
-        /// world.set_simulation(world.simulation().collision_steps(2).velocity_iterations(20))?;
-        /// assert_eq!(world.simulation().collision_steps, 2);
-        /// # Ok::<(), ferrojolt::Error>(())
-        /// ```
-        #[derive(Clone, Copy, Debug, PartialEq)]
-        #[non_exhaustive]
-        pub struct SimulationSettings {
-            $($(#[$doc])* pub $field: $kind,)*
-        }
+settings! {
+    /// How a world simulates: gravity, the solver and sleep. The defaults suit objects from
+    /// about 0.1 to 10 m, stepped 60 times a second.
+    ///
+    /// ```
+    /// # use ferrojolt::prelude::*;
+    /// # let mut world = PhysicsWorld::new(WorldSettings::default())?;
+    /// world.set_simulation(world.simulation().collision_steps(2).velocity_iterations(20))?;
+    /// assert_eq!(world.simulation().collision_steps, 2);
+    /// # Ok::<(), ferrojolt::Error>(())
+    /// ```
+    SimulationSettings;
 
-        impl Default for SimulationSettings {
-            fn default() -> Self {
-                Self { $($field: $default),* }
-            }
-        }
-
-        impl SimulationSettings {
-            builders!($($(#[$doc])* $field: $kind),*);
-        }
-
-        plain_struct!(SimulationSettings { $($field: $kind),* });
-    };
-}
-
-simulation_settings! {
     /// In m/s². Default: 9.81 along -Y.
-    gravity: Vec3 = Vec3::new(0.0, -9.81, 0.0),
+    gravity: Vec3 = Vec3::new(0.0, -9.81, 0.0) => Each(rules::GRAVITY),
     /// Into how many equal parts a step is split, each with its own collision detection. Use one for
     /// every 1/60 s. Default: 1.
-    collision_steps: u32 = 1,
+    collision_steps: u32 = 1 => rules::COLLISION_STEPS,
     /// More make tall stacks and heavy loads firmer. Default: 10.
-    velocity_iterations: u32 = 10,
+    velocity_iterations: u32 = 10 => rules::VELOCITY_ITERATIONS,
     /// More push overlapping bodies apart sooner. Default: 2.
-    position_iterations: u32 = 2,
+    position_iterations: u32 = 2 => rules::POSITION_ITERATIONS,
     /// The share of a penetration that one position iteration corrects. Default: 0.2.
-    baumgarte: f32 = 0.2,
+    baumgarte: f32 = 0.2 => rules::FRACTION,
     /// Bodies this close, in metres, get a contact before they touch. Too much makes them catch on
     /// edges. Default: 0.02.
-    speculative_distance: f32 = 0.02,
+    speculative_distance: f32 = 0.02 => rules::CONTACT_DISTANCE,
     /// How deep, in metres, bodies may sink into each other uncorrected. Lower it for objects of a
     /// few centimetres. Default: 0.02.
-    penetration_slop: f32 = 0.02,
+    penetration_slop: f32 = 0.02 => rules::CONTACT_DISTANCE,
     /// Impacts slower than this, in m/s, do not bounce. Default: 1.
-    min_bounce_speed: f32 = 1.0,
+    min_bounce_speed: f32 = 1.0 => rules::SPEED,
     /// How long a body must rest before it sleeps, in seconds. Default: 0.5.
-    time_before_sleep: f32 = 0.5,
+    time_before_sleep: f32 = 0.5 => rules::SLEEP_TIME,
     /// A body rests while no point of it moves faster than this, in m/s. Default: 0.03.
-    sleep_speed: f32 = 0.03,
+    sleep_speed: f32 = 0.03 => rules::SPEED,
     /// Whether any body may fall asleep. Default: `true`.
     allow_sleeping: bool = true,
 }
 
 impl Check for SimulationSettings {
     fn check(self) -> Verdict<Self> {
-        rules::GRAVITY.check_each("gravity", self.gravity)?;
-        rules::COLLISION_STEPS.check("collision_steps", self.collision_steps)?;
-        rules::VELOCITY_ITERATIONS.check("velocity_iterations", self.velocity_iterations)?;
-        rules::POSITION_ITERATIONS.check("position_iterations", self.position_iterations)?;
-        rules::FRACTION.check("baumgarte", self.baumgarte)?;
-        rules::CONTACT_DISTANCE.check("speculative_distance", self.speculative_distance)?;
-        rules::CONTACT_DISTANCE.check("penetration_slop", self.penetration_slop)?;
-        rules::SPEED.check("min_bounce_speed", self.min_bounce_speed)?;
-        rules::SLEEP_TIME.check("time_before_sleep", self.time_before_sleep)?;
-        rules::SPEED.check("sleep_speed", self.sleep_speed)?;
-        Ok(self)
+        self.check_fields()
     }
 }

@@ -105,13 +105,13 @@ impl<'a> NewBody<'a> {
 
 impl World {
     pub fn add_bodies(&mut self, bodies: &[NewBody]) {
-        for slot in bodies.iter().map(|body| body.0.body) {
-            assert!(slot < self.capacity().max_bodies, "slot {slot} is beyond the world");
-            self.occupied.resize(self.occupied.len().max(slot as usize + 1), false);
-            assert!(
-                !std::mem::replace(&mut self.occupied[slot as usize], true),
-                "slot {slot} is taken"
-            );
+        for sys::FjBodyDesc { body: slot, properties, .. } in bodies.iter().map(|body| &body.0) {
+            assert!(*slot < self.capacity().max_bodies, "slot {slot} is beyond the world");
+            let at = *slot as usize;
+            self.occupied.resize(self.occupied.len().max(at + 1), false);
+            self.dynamic.resize(self.occupied.len(), false);
+            assert!(!std::mem::replace(&mut self.occupied[at], true), "slot {slot} is taken");
+            self.dynamic[at] = properties.motion_type == sys::FJ_DYNAMIC;
         }
         // SAFETY: we hold the world alone, the slots were free, a `NewBody` is an `FjBodyDesc` of
         // checked values, and it borrows its shape, of which Jolt takes its own reference.
@@ -121,9 +121,15 @@ impl World {
     pub fn remove_bodies(&mut self, slots: &[u32]) {
         for &slot in slots {
             let slot = self.live(slot);
+            let joints = self.joint_counts.remove(&slot).unwrap_or(0);
+            assert!(
+                joints == 0 && !self.vehicles.contains_key(&slot),
+                "slot {slot} is still in use"
+            );
             self.occupied[slot as usize] = false;
         }
-        // SAFETY: we hold the world alone, and the loop above has met each slot live, so once.
+        // SAFETY: we hold the world alone, and the loop above has met each slot live, so once, and
+        // with nothing left that points at its body.
         unsafe { sys::fj_bodies_remove(self.as_mut_ptr(), slots.as_ptr(), slots.len()) }
     }
 
@@ -156,6 +162,11 @@ impl World {
     }
 
     pub fn configure_body(&mut self, slot: u32, config: BodyConfig) {
+        self.dynamic[slot as usize] = config.0.motion_type == sys::FJ_DYNAMIC;
+        assert!(
+            self.dynamic[slot as usize] || !self.vehicles.contains_key(&slot),
+            "a vehicle must stay dynamic"
+        );
         // SAFETY: we hold the world alone, the slot is live, and `config` borrows its shape.
         unsafe { sys::fj_body_configure(self.as_mut_ptr(), self.live(slot), &config.0) }
     }

@@ -7,23 +7,32 @@
 mod bindings;
 mod body;
 mod callback;
+mod character;
+mod joint;
 mod query;
 mod shape;
+mod soft_body;
 mod state;
+mod vehicle;
 mod world;
 
 use bindings as sys;
 pub(crate) use body::{BodyConfig, NewBody};
+pub(crate) use character::Arrival;
+pub(crate) use joint::JointState;
 pub(crate) use query::{Mode, Probe, Ray, Target};
 pub(crate) use shape::ShapeRef;
+pub(crate) use soft_body::SoftBodyState;
 pub(crate) use state::Motion;
 pub(crate) use sys::{
     FJ_SHIM_VERSION as SHIM_VERSION, FjBodyState as BodyState, FjContact as RawContact,
     FjContactResponse as RawResponse, FjHit as RawHit,
 };
+pub(crate) use vehicle::VehicleState;
 pub(crate) use world::{Overflow, Step, World};
 
-use crate::math::{Pose, Quat, narrow, widen};
+use crate::check::{Verdict, require};
+use crate::math::{Pose, Quat, Vec3, narrow, widen};
 use std::sync::OnceLock;
 
 /// Starts Jolt, once. Returns `false`, with none of Jolt run, on a CPU that it was not compiled for.
@@ -51,6 +60,12 @@ fn cpu_is_supported() -> bool {
 #[cfg(not(all(feature = "avx2", target_arch = "x86_64")))]
 fn cpu_is_supported() -> bool {
     true
+}
+
+/// For a stored direction that Jolt made, and so must get back bit for bit.
+fn check_direction(direction: [f32; 3]) -> Verdict {
+    let unit = (Vec3::from(direction).length_squared() - 1.0).abs() <= 1e-5;
+    require(unit, "a direction", Vec3::from(direction), "of unit length")
 }
 
 impl From<Pose> for sys::FjPose {

@@ -1,11 +1,13 @@
 //! Jolt's physics system: its life and its step.
 
 use super::callback::{Guarded, PendingPanic, sink};
-use super::sys;
+use super::{soft_body, sys, vehicle};
 use crate::check::Checked;
 use crate::desc::action::ContactChanges;
+use crate::desc::joint::JointKind;
 use crate::desc::world::{Capacity, DeltaTime, SimulationSettings};
 use crate::error::WorldError;
+use std::collections::BTreeMap;
 use std::ffi::c_void;
 use std::ptr::NonNull;
 
@@ -14,8 +16,13 @@ pub(crate) struct World {
     pointer: NonNull<sys::FjWorld>,
     capacity: Checked<Capacity>,
     collision_steps: u32,
-    /// By slot. The shim trusts slots, so a wrong one must stop here.
+    /// The shim trusts slots, and that a body outlives what points at it. The rest lets a breach stop here.
     pub(super) occupied: Vec<bool>,
+    pub(super) dynamic: Vec<bool>,
+    pub(super) joints: Vec<Option<(JointKind, Option<u32>, u32)>>,
+    pub(super) joint_counts: BTreeMap<u32, u32>,
+    pub(super) vehicles: BTreeMap<u32, vehicle::Counts>,
+    pub(super) soft_bodies: BTreeMap<u32, soft_body::Counts>,
 }
 
 // SAFETY: a shim world is tied to no thread, and its workers are idle between calls.
@@ -66,7 +73,17 @@ impl World {
         // SAFETY: Jolt has started, and the sizes were checked.
         let pointer = NonNull::new(unsafe { sys::fj_world_new(&desc) })
             .ok_or(WorldError::ThreadsUnavailable)?;
-        Ok(Self { pointer, capacity, collision_steps: 1, occupied: Vec::new() })
+        Ok(Self {
+            pointer,
+            capacity,
+            collision_steps: 1,
+            occupied: Vec::new(),
+            dynamic: Vec::new(),
+            joints: Vec::new(),
+            joint_counts: BTreeMap::new(),
+            vehicles: BTreeMap::new(),
+            soft_bodies: BTreeMap::new(),
+        })
     }
 
     #[inline]

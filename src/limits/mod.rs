@@ -4,6 +4,8 @@
 //! each refusal, the table in `docs/limits.md` and a test of each boundary all come from it.
 
 #[cfg(test)]
+mod probes_of_attachments;
+#[cfg(test)]
 mod tests;
 
 use crate::math::Real;
@@ -26,6 +28,8 @@ macro_rules! limits {
         /// Each probe hands a value to a call that the rule guards.
         #[cfg(test)]
         fn table() -> Vec<tests::Row> {
+            use crate::check::Check;
+            use probes_of_attachments::*;
             use tests::probes::*;
             vec![$(tests::Row::new($doc, concat!($("`", stringify!($name), "`")?), rules::$rule, $probe)),*]
         }
@@ -89,7 +93,7 @@ limits! {
     MESH_MATERIALS: usize = from(0, 32) "" as MAX_MESH_MATERIALS,
     |v| mesh(MeshSettings::default().materials(&materials(v), &[0]));
 
-    "The angle between two triangles above which their edge is active."
+    "The angle between two triangles above which their edge is active, and a vehicle's `max_tilt`."
     EDGE_ANGLE: f32 = from(0.0, PI) "rad",
     |v| mesh(MeshSettings::default().active_edge_angle(v));
 
@@ -141,15 +145,15 @@ limits! {
     GYRATION: f32 = from(1e-5, 1e4) "m",
     |v| body(|b| b.mass(1.0).inertia(Mat3::from_diagonal(Vec3::splat(v * v.abs()))));
 
-    "A friction coefficient."
+    "A friction coefficient, and a coordinate of a vehicle's curve."
     FRICTION: f32 = from(0.0, 1000.0) "" as MAX_FRICTION,
     |v| body(|b| b.friction(v));
 
-    "Restitution, and the share of a penetration that one step corrects."
+    "A share: restitution, Baumgarte's factor, a brake, a clutch or a skin weight."
     FRACTION: f32 = from(0.0, 1.0) "",
     |v| body(|b| b.restitution(v));
 
-    "Damping, per second, and drag coefficients."
+    "Damping per second, a damping ratio, a drag coefficient, and a motorcycle's lean spring."
     DAMPING: f32 = from(0.0, 1000.0) "" as MAX_DAMPING,
     |v| body(|b| b.linear_damping(v));
 
@@ -177,15 +181,15 @@ limits! {
     VELOCITY_ITERATIONS: u32 = from(2, 255) "",
     |v| simulation(|s| s.velocity_iterations(v));
 
-    "The solver's position iterations."
+    "The solver's position iterations, and a joint's own iterations."
     POSITION_ITERATIONS: u32 = from(0, 255) "",
     |v| simulation(|s| s.position_iterations(v));
 
-    "The speculative contact distance and the penetration slop."
+    "The speculative contact distance, the penetration slop, a character's padding and a soft vertex's radius."
     CONTACT_DISTANCE: f32 = from(0.0, 1.0) "m",
     |v| simulation(|s| s.penetration_slop(v));
 
-    "How long a body rests before it sleeps."
+    "A wait: before sleep, in a gear shift, or for a ragdoll's blend."
     SLEEP_TIME: f32 = from(0.0, 3600.0) "s",
     |v| simulation(|s| s.time_before_sleep(v));
 
@@ -212,4 +216,108 @@ limits! {
     "A component of the path of a ray or shape cast."
     CAST: f32 = from(-1e6, 1e6) "m" as MAX_CAST_LENGTH,
     |v| outcome(small_world().cast_ray(&RayCast::new(RVec3::ZERO, Vec3::X * v), &QueryFilter::new()));
+
+    "The joints of a world, and its ragdolls."
+    JOINTS: usize = from(0, 1 << 22) "" as MAX_JOINTS,
+    |v| outcome(small_world().check_room_for_joints(v));
+
+    "A limit or a motor's target on an angle."
+    ANGLE: f32 = from(-PI, PI) "rad",
+    |v| hinge(|j| j.limits(v..=PI));
+
+    "The target velocity of a joint's motor, in m/s or rad/s."
+    MOTOR_SPEED: f32 = from(-SPEED.max, SPEED.max) "",
+    |v| hinge(|j| j.motor(Motor::velocity(v)));
+
+    "A joint's friction, motor force, breaking point or spring damping, and a character's strength."
+    STRENGTH: f32 = from(0.0, PUSH.max) "",
+    |v| hinge(|j| j.friction(v));
+
+    "A spring's frequency."
+    FREQUENCY: f32 = from(1e-2, 1e3) "Hz",
+    |v| hinge(|j| j.spring(Spring::frequency(v, 1.0)));
+
+    "A spring's stiffness."
+    STIFFNESS: f32 = from(1e-3, 1e12) "N/m",
+    |v| hinge(|j| j.spring(Spring::stiffness(v, 1.0)));
+
+    "The magnitude of a joint's ratio, a differential's torque share, and a clutch's strength."
+    RATIO: f32 = from(1e-3, 1e3) "",
+    |v| joint(JointSettings::pulley([RVec3::ZERO; 2], [RVec3::Y; 2]).ratio(v));
+
+    "The points of a joint's path. A step looks at each."
+    PATH_POINTS: usize = from(2, 1024) "" as MAX_PATH_POINTS,
+    |v| joint(JointSettings::path(JointPath::through(&vec![Vec3::ZERO; v], false), RVec3::ZERO));
+
+    "The steepest slope that a character stands on, and the most that a motorcycle leans."
+    SLOPE: f32 = from(0.02, 1.55) "rad",
+    |v| outcome(CharacterSettings::default().max_slope(v).check());
+
+    "The wheels of a vehicle."
+    WHEELS: usize = from(1, 32) "" as MAX_WHEELS,
+    |v| car(|c| c.wheels = vec![WheelSettings::default(); v]);
+
+    "The forward gears, reverse gears and differentials of a vehicle, and at most as many anti-roll bars."
+    VEHICLE_PARTS: usize = from(1, 16) "",
+    |v| car(|c| c.gear_ratios = vec![1.0; v]);
+
+    "A wheel's radius and width, and a humanoid's height."
+    WHEEL_SIZE: f32 = from(0.01, 100.0) "m",
+    |v| car(|c| c.wheels[0].radius = v);
+
+    "The inertia of a wheel, a track or an engine."
+    PART_INERTIA: f32 = from(1e-4, 1e6) "kg·m²",
+    |v| car(|c| c.engine.inertia = v);
+
+    "A wheel's steering lock."
+    STEER_ANGLE: f32 = from(-PI / 2.0, PI / 2.0) "rad",
+    |v| car(|c| c.wheels[0].max_steer_angle = v);
+
+    "The torque of an engine or a brake, and an anti-roll bar's stiffness."
+    TORQUE: f32 = from(0.0, 1e8) "N·m",
+    |v| car(|c| c.engine.max_torque = v);
+
+    "An engine speed."
+    RPM: f32 = from(1.0, 1e5) "rpm",
+    |v| car(|c| c.engine.min_rpm = v);
+
+    "The ratio of a vehicle's gear, differential or track."
+    GEAR_RATIO: f32 = from(1e-2, 100.0) "",
+    |v| car(|c| c.gear_ratios[0] = v);
+
+    "A differential's limited slip."
+    SLIP_RATIO: f32 = from(1.001, 1e9) "",
+    |v| car(|c| c.limited_slip = v);
+
+    "A vehicle's throttle and steering."
+    CONTROL: f32 = from(-1.0, 1.0) "",
+    |v| outcome(VehicleInput::default().steer(v).check());
+
+    "The bones of a ragdoll, and the joints of a soft body's skin."
+    BONES: usize = from(1, 1024) "" as MAX_BONES,
+    |v| outcome(small_world().create_ragdoll(&RagdollSettings::new(vec![Bone::new("", &ball(), BodySettings::new_dynamic()); v]), RVec3::ZERO));
+
+    "The soft bodies of a world."
+    SOFT_BODIES: usize = from(0, 1024) "" as MAX_SOFT_BODIES,
+    cloths;
+
+    "The vertices of a soft body."
+    SOFT_VERTICES: usize = from(3, 1 << 16) "" as MAX_SOFT_BODY_VERTICES,
+    |v| outcome(SoftBodyMesh::new(&vec![Vec3::NAN; v], &[[0; 3]]));
+
+    "The triangles of a soft body, and at most as many tetrahedra."
+    SOFT_ELEMENTS: usize = from(1, 1 << 17) "",
+    |v| outcome(SoftBodyMesh::new(&[Vec3::NAN; 3], &vec![[0; 3]; v]));
+
+    "A soft body's sub-steps."
+    SOFT_ITERATIONS: u32 = from(1, 255) "",
+    |v| cloth(SoftBodySettings::default().iterations(v));
+
+    "A soft body's compliance."
+    COMPLIANCE: f32 = from(0.0, 1e3) "",
+    |v| cloth(SoftBodySettings::default().stretch_compliance(v));
+
+    "The pressure in a soft body."
+    PRESSURE: f32 = from(0.0, 1e7) "Pa",
+    |v| cloth(SoftBodySettings::default().pressure(v));
 }

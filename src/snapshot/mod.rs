@@ -1,6 +1,9 @@
 //! Copying a whole world, and going back to the copy.
 
+mod attached;
 mod read;
+mod sections;
+mod slots;
 mod write;
 
 use crate::check::{Check, Checked, require};
@@ -11,12 +14,13 @@ use crate::ffi::{Motion, NewBody};
 use crate::stored::{Format, Put};
 use crate::world::ledger::Ledger;
 use crate::world::{PhysicsWorld, WorldSettings};
+use attached::Attached;
 use std::fmt;
 use twox_hash::XxHash3_64;
 
 const FORMAT: Format = Format { magic: *b"FJWORLD\0", version: 1 };
 
-/// A whole world at one moment: its bodies, their contacts, its settings, and which ids come next.
+/// A whole world at one moment: all that is in it, its contacts, its settings, and which ids come next.
 ///
 /// After [`restore`](PhysicsWorld::restore), the same calls give the same ids, events and
 /// bit-identical results, on any number of threads. A snapshot shares its shapes with the world.
@@ -44,6 +48,7 @@ pub struct Snapshot {
     /// For the slots in use, ascending.
     motions: Vec<Motion>,
     contacts: Checked<ContactCache>,
+    attached: Attached,
     /// `max_bodies`, `max_body_pairs` and `max_contact_constraints`.
     sizes: [u32; 3],
 }
@@ -88,6 +93,7 @@ impl PhysicsWorld {
             contacts: usable
                 .or_else(|| none.checked().ok())
                 .expect("a record of no contacts is valid"),
+            attached: self.save_attached(),
             sizes: [max_bodies, max_body_pairs, max_contact_constraints],
         }
     }
@@ -105,6 +111,7 @@ impl PhysicsWorld {
         require(then.records.len() <= max_bodies as usize, "max_bodies", max_bodies, rule)?;
         self.raw.check_room_for(&snapshot.contacts)?;
 
+        self.clear_attached(then, &snapshot.attached);
         let newer: Vec<u32> =
             self.ledger.slots().filter(|&slot| then.get(slot).is_none()).collect();
         self.raw.remove_bodies(&newer);
@@ -128,6 +135,7 @@ impl PhysicsWorld {
         self.raw.configure(&then.simulation);
         self.raw.restore_contacts(&snapshot.contacts);
         self.ledger.clone_from(then);
+        self.rebuild_attached(&snapshot.attached);
         self.events.clear();
         Ok(())
     }
@@ -147,6 +155,7 @@ impl PhysicsWorld {
                 .put(*self.ledger.record(slot).build.properties);
             motion.write_for_hash(&mut bytes);
         }
+        self.write_attached_for_hash(&mut bytes);
         XxHash3_64::oneshot(&bytes)
     }
 }

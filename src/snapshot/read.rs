@@ -1,5 +1,7 @@
 //! Reads a snapshot's bytes, and checks all of it as if the caller had typed it.
 
+use super::sections::read_sections;
+use super::slots::read_slots;
 use super::{FORMAT, Snapshot, code};
 use crate::check::{self, Check, Rule, Verdict, require};
 use crate::desc::body::MotionType;
@@ -49,14 +51,18 @@ fn read_world(mut reader: Reader, shapes: &[Shape]) -> Verdict<Snapshot> {
     let mut ledger =
         Ledger::with_tag(tag, reader.get_exactly::<SimulationSettings>("the settings")?.checked()?);
 
-    let slots = read_slots(&mut reader, &mut ledger, max_bodies)?;
+    let slots = read_slots(&mut reader, &mut ledger.bodies, max_bodies as usize)?;
+    for slot in reader.list::<u32>("the disturbed slots")? {
+        check::index("a disturbed slot", slot as usize, ledger.records.len(), "slots")?;
+        ledger.disturbed.insert(slot);
+    }
     check::length("the bodies' shapes", shapes.len(), slots.len(), "one per body")?;
     let mut motions = Vec::with_capacity(slots.len());
     for (slot, shape) in slots.into_iter().zip(shapes) {
         let (record, motion) = read_body(&mut reader, shape)
             .map_err(|cause| cause.within(format_args!("bodies[{slot}]")))?;
         let drive = record.drive;
-        ledger.records[slot as usize] = Some(record);
+        ledger.bodies.records[slot as usize] = Some(record);
         ledger.set_drive(slot, drive);
         motions.push(motion);
     }
@@ -76,39 +82,12 @@ fn read_world(mut reader: Reader, shapes: &[Shape]) -> Verdict<Snapshot> {
         constraints,
         "enough for the contact cache",
     )?;
-    let sections: u32 = reader.get("the further sections")?;
-    require(
-        sections == 0,
-        "the number of further sections",
-        sections,
-        "0, as this release knows none",
-    )?;
-    reader.end()?;
-    Ok(Snapshot { ledger, motions, contacts, sizes })
+    let mut snapshot = Snapshot { ledger, motions, contacts, attached: Default::default(), sizes };
+    read_sections(&mut reader, &mut snapshot)?;
+    reader.end().map(|()| snapshot)
 }
 
-/// Returns the slots in use.
-fn read_slots(reader: &mut Reader, ledger: &mut Ledger, max_bodies: u32) -> Verdict<Vec<u32>> {
-    ledger.generations = reader.list("the generations")?.collect();
-    let count = Rule::from(0, max_bodies as usize, "")
-        .check("the number of slots", ledger.generations.len())?;
-    let mut in_use = vec![true; count];
-    ledger.free_slots = reader.list("the free slots")?.collect();
-    for &slot in &ledger.free_slots {
-        let was_in_use = std::mem::take(
-            &mut in_use[check::index("a free slot", slot as usize, count, "slots")?],
-        );
-        require(was_in_use, "a free slot", slot, "listed once")?;
-    }
-    for slot in reader.list::<u32>("the disturbed slots")? {
-        check::index("a disturbed slot", slot as usize, count, "slots")?;
-        ledger.disturbed.insert(slot);
-    }
-    ledger.records.resize(count, None);
-    Ok((0..count as u32).filter(|&slot| in_use[slot as usize]).collect())
-}
-
-fn read_position(position: [f64; 3]) -> Verdict<RVec3> {
+pub(super) fn read_position(position: [f64; 3]) -> Verdict<RVec3> {
     FAR.check_each("position", position).map(|()| narrow(position))
 }
 

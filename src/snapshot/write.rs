@@ -1,5 +1,7 @@
 //! A snapshot as bytes. `docs/rollback.md` specifies them.
 
+use super::sections::write_sections;
+use super::slots::write_slots;
 use super::{FORMAT, Snapshot, code};
 use crate::ffi::SHIM_VERSION;
 use crate::math::widen;
@@ -19,8 +21,7 @@ impl Snapshot {
         let mut out = shapes.finish();
 
         out.put_list(roots).put(ledger.tag).put(self.sizes).put(*ledger.simulation);
-        out.put_list(ledger.generations.iter().copied())
-            .put_list(ledger.free_slots.iter().copied());
+        write_slots(&ledger.bodies, &mut out);
         out.put_list(
             (0..ledger.records.len() as u32).filter(|&slot| ledger.disturbed.contains(slot)),
         );
@@ -39,8 +40,7 @@ impl Snapshot {
         out.put(ledger.touching.pairs().len() as u32);
         ledger.touching.pairs().for_each(|pair| write_pair(pair, &mut out));
         out.put(self.contacts.delta_time).put_bytes(&self.contacts.record);
-        // Room for what later releases add to a world, as sections that each say what they are.
-        out.put(0u32);
+        write_sections(self, &mut out);
         FORMAT.finish(out)
     }
 }

@@ -1,16 +1,23 @@
 //! All of a world's state that Jolt does not hold. A snapshot is a clone of this, plus Jolt's part.
 
+use super::arena::Arena;
 use super::slot_set::SlotSet;
 use super::touching::Touching;
 use crate::check::{Check, Checked, Verdict, require};
 use crate::desc::body::{MotionType, Properties};
+use crate::desc::character::CharacterState;
 use crate::desc::inertia::Inverses;
+use crate::desc::joint::JointDesc;
+use crate::desc::soft_body::SoftBodyDesc;
+use crate::desc::vehicle::{VehicleInput, VehicleSettings};
 use crate::desc::world::SimulationSettings;
-use crate::error::BodyError;
 use crate::ffi::BodyConfig;
-use crate::id::BodyId;
+use crate::id::{BodyId, JointId, RagdollId, SoftBodyId};
 use crate::math::Pose;
 use crate::shape::{Mobility, Shape};
+use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Deref;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering};
 
 static NEXT_TAG: AtomicU32 = AtomicU32::new(1);
@@ -69,20 +76,47 @@ pub(crate) struct Record {
 }
 
 #[derive(Clone)]
+pub(crate) struct RagdollRecord {
+    /// By bone. Some may have been removed since.
+    pub bodies: Vec<BodyId>,
+    pub joints: Vec<Option<JointId>>,
+    pub mode: RagdollMode,
+    pub blend_time: f32,
+    /// How long until the bones have caught up with the animation.
+    pub blend_left: f32,
+}
+
+/// What moves a ragdoll's bones.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum RagdollMode {
+    /// Gravity and contacts alone.
+    Limp,
+    /// Those, and motors that pull towards a pose.
+    Driven,
+    /// An animation. The bones are kinematic bodies.
+    Animated,
+}
+
+#[derive(Clone)]
 pub(crate) struct Ledger {
-    /// Tells this world's ids from another's.
-    pub tag: u32,
     pub simulation: Checked<SimulationSettings>,
-    /// By slot: how many bodies have left it.
-    pub generations: Vec<u32>,
-    pub records: Vec<Option<Record>>,
-    /// The last is used next.
-    pub free_slots: Vec<u32>,
+    pub bodies: Arena<BodyId, Record>,
     /// Slots whose contacts no longer hold, because the body was added, changed or removed.
     pub disturbed: SlotSet,
     /// Bodies whose drive is not free.
     pub driven: SlotSet,
     pub touching: Touching,
+    pub joints: Arena<JointId, Checked<JointDesc>>,
+    /// The slot of a body and that of a joint on it.
+    joints_by_body: BTreeSet<[u32; 2]>,
+    /// The enabled joints that can break.
+    pub breakable: BTreeSet<u32>,
+    /// These two are by the slot of the body.
+    pub characters: BTreeMap<u32, CharacterState>,
+    pub vehicles: BTreeMap<u32, (Arc<Checked<VehicleSettings>>, Checked<VehicleInput>)>,
+    pub ragdolls: Arena<RagdollId, RagdollRecord>,
+    pub soft_bodies: Arena<SoftBodyId, Checked<SoftBodyDesc>>,
 }
 
 impl Ledger {
@@ -90,6 +124,7 @@ impl Ledger {
         Self::with_tag(NEXT_TAG.fetch_add(1, Ordering::Relaxed), simulation)
     }
 
+    /// The tag tells this world's ids from another's.
     pub fn with_tag(tag: u32, simulation: Checked<SimulationSettings>) -> Self {
         // A tag from another process must not go to a later world of this one. A wild tag, which
         // would make the counter wrap, is no real world's.
@@ -97,74 +132,65 @@ impl Ledger {
             NEXT_TAG.fetch_max(tag + 1, Ordering::Relaxed);
         }
         Self {
-            tag,
             simulation,
-            generations: Vec::new(),
-            records: Vec::new(),
-            free_slots: Vec::new(),
+            bodies: Arena::new(tag),
             disturbed: SlotSet::default(),
             driven: SlotSet::default(),
             touching: Touching::default(),
+            joints: Arena::new(tag),
+            joints_by_body: BTreeSet::new(),
+            breakable: BTreeSet::new(),
+            characters: BTreeMap::new(),
+            vehicles: BTreeMap::new(),
+            ragdolls: Arena::new(tag),
+            soft_bodies: Arena::new(tag),
         }
     }
 
-    pub fn len(&self) -> usize {
-        self.records.len() - self.free_slots.len()
+    pub fn add_body(&mut self, record: Record) -> BodyId {
+        let id = self.bodies.insert(record);
+        self.disturbed.insert(id.slot);
+        id
     }
 
-    /// Those in use, ascending.
-    pub fn slots(&self) -> impl Iterator<Item = u32> {
-        self.records.iter().zip(0..).filter_map(|(record, slot)| record.as_ref().and(Some(slot)))
-    }
-
-    #[inline]
-    pub fn id(&self, slot: u32) -> BodyId {
-        BodyId { slot, generation: self.generations[slot as usize], world: self.tag }
-    }
-
-    #[inline]
-    pub fn get(&self, slot: u32) -> Option<&Record> {
-        self.records.get(slot as usize)?.as_ref()
-    }
-
-    #[inline]
-    pub fn find(&self, id: BodyId) -> Result<u32, BodyError> {
-        match self.get(id.slot) {
-            Some(_) if self.id(id.slot) == id => Ok(id.slot),
-            _ => Err(BodyError::NotFound(id)),
-        }
-    }
-
-    #[inline]
-    pub fn record(&self, slot: u32) -> &Record {
-        self.get(slot).expect("the slot was found live")
-    }
-
-    pub fn record_mut(&mut self, slot: u32) -> &mut Record {
-        self.records[slot as usize].as_mut().expect("the slot was found live")
-    }
-
-    pub fn insert(&mut self, record: Record) -> BodyId {
-        let slot = self.free_slots.pop().unwrap_or_else(|| {
-            self.records.push(None);
-            self.generations.push(0);
-            self.records.len() as u32 - 1
-        });
-        self.records[slot as usize] = Some(record);
-        self.disturbed.insert(slot);
-        self.id(slot)
-    }
-
-    pub fn remove(&mut self, slot: u32) {
-        self.records[slot as usize] = None;
-        self.generations[slot as usize] = self.generations[slot as usize].wrapping_add(1);
-        self.free_slots.push(slot);
+    pub fn remove_body(&mut self, slot: u32) {
+        self.bodies.remove(slot);
         self.disturbed.insert(slot);
         self.driven.remove(slot);
     }
 
     pub fn set_drive(&mut self, slot: u32, drive: Drive) {
-        self.record_mut(slot).drive = drive;
+        self.bodies.record_mut(slot).drive = drive;
         if drive == Drive::Free { self.driven.remove(slot) } else { self.driven.insert(slot) }
+    }
+
+    /// Call after a joint is added or changed, or with `false` before it is removed.
+    pub fn index_joint(&mut self, slot: u32, present: bool) {
+        let joint = self.joints.record(slot);
+        for body in joint.body_slots() {
+            _ = if present {
+                self.joints_by_body.insert([body, slot])
+            } else {
+                self.joints_by_body.remove(&[body, slot])
+            };
+        }
+        _ = if present && joint.can_break() {
+            self.breakable.insert(slot)
+        } else {
+            self.breakable.remove(&slot)
+        };
+    }
+
+    pub fn joints_on(&self, body: u32) -> impl Iterator<Item = u32> {
+        self.joints_by_body.range([body, 0]..=[body, u32::MAX]).map(|&[_, joint]| joint)
+    }
+}
+
+/// Bodies are what a ledger is mostly asked about.
+impl Deref for Ledger {
+    type Target = Arena<BodyId, Record>;
+
+    fn deref(&self) -> &Self::Target {
+        &self.bodies
     }
 }

@@ -1,5 +1,6 @@
 //! The world: what it holds, and how it steps.
 
+pub(crate) mod arena;
 mod hook;
 pub(crate) mod ledger;
 mod settings;
@@ -12,13 +13,12 @@ pub use settings::WorldSettings;
 pub use step::StepReport;
 
 use crate::check::Check;
-use crate::desc::Point;
 use crate::desc::world::SimulationSettings;
 use crate::error::WorldError;
 use crate::event::PhysicsEvent;
 use crate::ffi;
-use crate::math::{RVec3, Vec3};
-use ledger::{Drive, Ledger};
+use crate::math::Vec3;
+use ledger::Ledger;
 use slot_set::SlotSet;
 use std::fmt;
 
@@ -87,6 +87,7 @@ impl PhysicsWorld {
         self.raw.configure(&self.ledger.simulation);
         if old.gravity != settings.gravity || (old.allow_sleeping && !settings.allow_sleeping) {
             self.ledger.slots().for_each(|slot| self.raw.set_active(slot, true));
+            self.ledger.soft_bodies.slots().for_each(|slot| self.raw.push_soft_body(slot, None));
         }
         Ok(())
     }
@@ -106,23 +107,6 @@ impl PhysicsWorld {
     /// moves that work out of the first frames.
     pub fn optimize_broad_phase(&mut self) {
         self.raw.optimize();
-    }
-
-    /// Makes `new_origin` the origin, by moving every body the other way. Nothing wakes.
-    ///
-    /// `f32` resolves a millimetre only within 8 km, so a large single-precision world calls this as
-    /// the player travels. It takes time in proportion to the number of bodies.
-    pub fn shift_origin(&mut self, new_origin: RVec3) -> Result<(), WorldError> {
-        let slots: Vec<u32> = self.ledger.slots().collect();
-        self.raw.shift_origin(&slots, Point("new_origin", new_origin).checked()?)?;
-        self.ledger.touching.shift(-new_origin);
-        for slot in slots {
-            self.note_teleport(slot);
-            if let Drive::Towards(target) = &mut self.ledger.record_mut(slot).drive {
-                target.position -= new_origin;
-            }
-        }
-        Ok(())
     }
 
     pub(crate) fn note_teleport(&mut self, slot: u32) {

@@ -84,7 +84,7 @@ impl PhysicsWorld {
     }
 
     /// What happened in the last step, in an order that does not depend on threads: ends first, then
-    /// begins and lasting contacts, then sleep.
+    /// begins and lasting contacts, then sleep, then broken joints.
     ///
     /// Only bodies that ask for events cause any, and the others cost nothing.
     pub fn events(&self) -> &[PhysicsEvent] {
@@ -129,6 +129,8 @@ impl PhysicsWorld {
         let collision_step_time = delta_time / self.ledger.simulation.collision_steps as f32;
         self.scratch.after_step(&mut self.ledger, collision_step_time, &mut self.events);
         self.review_sleep();
+        self.break_joints(collision_step_time);
+        self.restart_stalled_vehicles();
         panic.resume();
         Ok(StepReport(overflow))
     }
@@ -150,7 +152,7 @@ impl PhysicsWorld {
         for &slot in self.toggled.members() {
             self.moved.insert(slot);
             let (id, active) = (self.ledger.id(slot), self.raw.is_active(slot));
-            let record = self.ledger.record_mut(slot);
+            let record = self.ledger.bodies.record_mut(slot);
             if std::mem::replace(&mut record.was_active, active) != active
                 && record.build.properties.report_sleep
             {

@@ -1,5 +1,7 @@
 //! Shows what the physics sees, through any renderer.
 
+mod attachments;
+
 use crate::body::{Body, BodyHandle};
 use crate::check::Check;
 use crate::desc::body::MotionType;
@@ -35,6 +37,14 @@ pub enum DebugItem {
     LinearVelocity,
     /// From a centre of mass along the axis of spin, a metre for each rad/s.
     AngularVelocity,
+    /// From each body of a joint to its anchor, along its axis, and along a rope or path.
+    Joint,
+    /// The rim and suspension of a vehicle's wheel.
+    Wheel,
+    /// A triangle of a soft body that is awake.
+    SoftBody,
+    /// The shape of a character, and a line along the normal of its ground.
+    Character,
 }
 
 impl DebugItem {
@@ -50,6 +60,10 @@ impl DebugItem {
             Self::Contact => [240, 50, 50],
             Self::LinearVelocity => [250, 240, 70],
             Self::AngularVelocity => [70, 220, 240],
+            Self::Joint => [255, 120, 170],
+            Self::Wheel => [170, 230, 60],
+            Self::SoftBody => [230, 200, 160],
+            Self::Character => [40, 160, 160],
         }
     }
 }
@@ -79,11 +93,19 @@ pub struct DebugDrawSettings {
     bounds: bool,
     contacts: bool,
     velocities: bool,
+    joints: bool,
 }
 
 impl Default for DebugDrawSettings {
     fn default() -> Self {
-        Self { region: None, shapes: true, bounds: false, contacts: false, velocities: false }
+        Self {
+            region: None,
+            shapes: true,
+            bounds: false,
+            contacts: false,
+            velocities: false,
+            joints: false,
+        }
     }
 }
 
@@ -91,7 +113,7 @@ impl DebugDrawSettings {
     builders! {
         /// Draws only what touches this box, which keeps a large level quick to draw.
         region: Aabb,
-        /// Whether to draw shapes, each as the state of its body.
+        /// Whether to draw shapes, each as the state of its body, and wheels and soft bodies.
         shapes: bool,
         /// Whether to draw the bounds of bodies.
         bounds: bool,
@@ -99,6 +121,8 @@ impl DebugDrawSettings {
         contacts: bool,
         /// Whether to draw the velocities of awake bodies.
         velocities: bool,
+        /// Whether to draw enabled joints, those of ragdolls included.
+        joints: bool,
     }
 }
 
@@ -124,9 +148,10 @@ impl PhysicsWorld {
         let mut canvas = Canvas { renderer, region };
         for body in self.ledger.slots().map(|slot| BodyHandle::new(self, slot)) {
             if body.enabled() && canvas.shows(widened(body.bounds())) {
-                canvas.draw_body(body, settings);
+                canvas.draw_body(body, self.character(body.id()).is_ok(), settings);
             }
         }
+        self.draw_attachments(&mut canvas, settings);
         if settings.contacts {
             self.draw_contacts(&mut canvas);
         }
@@ -176,17 +201,21 @@ impl Canvas<'_> {
         }
     }
 
-    fn draw_body(&mut self, body: Body, settings: &DebugDrawSettings) {
+    fn triangle(&mut self, corners: [DVec3; 3], item: DebugItem) {
+        if self.shows(Bounds::of(corners)) {
+            self.renderer.triangle(corners.map(narrow), item);
+        }
+    }
+
+    fn draw_body(&mut self, body: Body, is_character: bool, settings: &DebugDrawSettings) {
         if settings.shapes {
             let placed = DAffine3::from_rotation_translation(
                 body.rotation().as_dquat(),
                 widen(body.position()),
             );
-            let item = state_of(body);
+            let item = if is_character { DebugItem::Character } else { state_of(body) };
             for corners in body.shape().triangles_in(placed, self.region) {
-                if self.shows(Bounds::of(corners)) {
-                    self.renderer.triangle(corners.map(narrow), item);
-                }
+                self.triangle(corners, item);
             }
         }
         if settings.bounds {

@@ -1,0 +1,353 @@
+//! Characters: bodies that walk.
+
+use crate::body::{Body, BodyHandle, BodySettings};
+use crate::check::{Check, Checked, Verdict, require};
+use crate::desc::body::MotionType;
+use crate::desc::character::{CharacterSettings, CharacterState, Ground, GroundState, Stride};
+use crate::desc::world::DeltaTime;
+use crate::error::BodyError;
+use crate::ffi::Arrival;
+use crate::handle::handle;
+use crate::id::BodyId;
+use crate::limits::{self, rules};
+use crate::math::{Aabb, Pose, Quat, RVec3, Vec3, to_vec3, widen};
+use crate::shape::{Mobility, Shape, ShapeKind};
+use crate::world::PhysicsWorld;
+use crate::world::ledger::Build;
+use glam::DQuat;
+use std::ops::Deref;
+
+/// Jolt sweeps each part of a character on its own.
+const MAX_PARTS: u32 = 64;
+
+handle! {
+    /// A character, borrowed from its world: a kinematic body that moves by sliding along what it meets.
+    ///
+    /// Call [`update`](Self::update) once after each step. It walks up stairs and slopes, sticks to
+    /// the floor, rides platforms, falls, and pushes dynamic bodies. Rays, sensors and other characters
+    /// see its body, which is also where to teleport or turn it.
+    ///
+    /// ```
+    /// # use ferrojolt::prelude::{math::*, *};
+    /// # let mut world = PhysicsWorld::new(WorldSettings::default())?;
+    /// # world.create_body(&Shape::new_plane(Vec3::Y, 0.0, 100.0)?, &BodySettings::new_static())?;
+    /// let shape = Shape::new_standing_capsule(1.8, 0.3)?;
+    /// let player = world.create_character(&shape, &BodySettings::new_kinematic(), &CharacterSettings::default())?;
+    /// for _ in 0..60 {
+    ///     world.step(1.0 / 60.0)?;
+    ///     world.character_mut(player)?.update(1.0 / 60.0, Vec3::X * 3.0)?;
+    /// }
+    /// let player = world.character(player)?;
+    /// assert!(player.is_on_ground() && (player.position().x - 3.0).abs() < 0.01);
+    /// # Ok::<(), ferrojolt::Error>(())
+    /// ```
+    CharacterHandle, Character from character, CharacterMut from character_mut
+}
+
+impl Shape {
+    /// An upright capsule, `height` metres tall in all, with its origin at its foot. A character that
+    /// changes between two of these crouches with its feet on the ground.
+    pub fn new_standing_capsule(height: f32, radius: f32) -> Result<Self, crate::ShapeError> {
+        rules::SIZE.check("radius", radius)?;
+        require(
+            rules::SIZE.check("height", height)? > 2.0 * radius,
+            "height",
+            height,
+            "above twice the radius",
+        )?;
+        Self::new_rotated_translated(
+            &Self::new_capsule(0.5 * height - radius, radius)?,
+            Vec3::Y * 0.5 * height,
+            Quat::IDENTITY,
+        )
+    }
+}
+
+pub(crate) fn check_character_body(build: &Build) -> Verdict {
+    fn can_be_swept(shape: &Shape) -> bool {
+        !matches!(shape.kind(), ShapeKind::Empty | ShapeKind::OffsetCenterOfMass)
+            && shape.children().all(|child| can_be_swept(child.shape))
+    }
+    let (facts, motion_type) = (build.shape.facts(), build.properties.motion_type);
+    require(
+        motion_type == MotionType::Kinematic,
+        "motion_type",
+        format_args!("{motion_type:?}"),
+        "Kinematic for a character",
+    )?;
+    let suits = facts.mobility == Mobility::Dynamic
+        && facts.nesting.expanded <= MAX_PARTS
+        && can_be_swept(&build.shape);
+    let rule = format_args!(
+        "convex or of up to {MAX_PARTS} convex parts, with no offset centre of mass, for a character"
+    );
+    require(suits, "shape", format_args!("{:?}", build.shape.kind()), rule)
+}
+
+impl PhysicsWorld {
+    /// Adds a character, and returns the id of its body. Removing that body removes the character.
+    ///
+    /// `body` must be kinematic, and `shape` convex or made of convex parts.
+    pub fn create_character(
+        &mut self,
+        shape: &Shape,
+        body: &BodySettings,
+        settings: &CharacterSettings,
+    ) -> Result<BodyId, BodyError> {
+        let settings = settings.checked()?;
+        check_character_body(&Build::new(shape, body.properties)?)?;
+        let id = self
+            .create_body(shape, &body.linear_velocity(Vec3::ZERO).angular_velocity(Vec3::ZERO))?;
+        let flight = body.velocities.linear;
+        self.ledger
+            .characters
+            .insert(id.slot, CharacterState { settings, flight, velocity: flight, ground: None });
+        Ok(id)
+    }
+
+    fn find_character(&self, id: BodyId) -> Result<u32, BodyError> {
+        Some(self.ledger.find(id)?)
+            .filter(|slot| self.ledger.characters.contains_key(slot))
+            .ok_or(BodyError::NotACharacter(id))
+    }
+
+    /// A character, to read.
+    pub fn character(&self, id: BodyId) -> Result<Character<'_>, BodyError> {
+        Ok(CharacterHandle { slot: self.find_character(id)?, world: self })
+    }
+
+    /// A character, to read and move.
+    pub fn character_mut(&mut self, id: BodyId) -> Result<CharacterMut<'_>, BodyError> {
+        Ok(CharacterHandle { slot: self.find_character(id)?, world: self })
+    }
+
+    /// Every character, by [`BodyId::index`].
+    pub fn character_ids(&self) -> impl Iterator<Item = BodyId> {
+        self.ledger.characters.keys().map(|&slot| self.ledger.id(slot))
+    }
+
+    /// Does nothing to a body that is no character.
+    pub(crate) fn set_ground(&mut self, slot: u32, ground: Option<Ground>) {
+        if let Some(character) = self.ledger.characters.get_mut(&slot) {
+            character.ground = ground;
+            self.raw.set_character_ground(slot, ground.map(|ground| ground.body.slot));
+        }
+    }
+}
+
+impl<W: Deref<Target = PhysicsWorld>> CharacterHandle<W> {
+    fn state(&self) -> &CharacterState {
+        &self.world.ledger.characters[&self.slot]
+    }
+
+    /// The id of its body.
+    pub fn id(&self) -> BodyId {
+        self.world.ledger.id(self.slot)
+    }
+
+    /// Its body.
+    pub fn body(&self) -> Body<'_> {
+        BodyHandle::new(&*self.world, self.slot)
+    }
+
+    /// Where its shape's origin is. On the ground, that is its [padding](CharacterSettings::padding) high.
+    pub fn position(&self) -> RVec3 {
+        self.body().position()
+    }
+
+    /// A box in the world that holds it.
+    pub fn bounds(&self) -> Aabb {
+        self.body().bounds()
+    }
+
+    /// How fast its last move really took it, the ground's motion included, in m/s.
+    pub fn linear_velocity(&self) -> Vec3 {
+        self.state().velocity
+    }
+
+    /// What holds it up, as of its last move.
+    pub fn ground_state(&self) -> GroundState {
+        match self.state().ground {
+            Some(Ground { steep: false, .. }) => GroundState::OnGround,
+            Some(_) => GroundState::OnSteepGround,
+            None => GroundState::InAir,
+        }
+    }
+
+    /// Whether it is on ground that it can stand on.
+    pub fn is_on_ground(&self) -> bool {
+        self.ground_state() == GroundState::OnGround
+    }
+
+    /// What it stands or slides on, as of its last move.
+    pub fn ground(&self) -> Option<Ground> {
+        self.state().ground
+    }
+
+    /// Its settings.
+    pub fn settings(&self) -> CharacterSettings {
+        *self.state().settings
+    }
+}
+
+impl CharacterMut<'_> {
+    fn state_mut(&mut self) -> &mut CharacterState {
+        self.world
+            .ledger
+            .characters
+            .get_mut(&self.slot)
+            .expect("the slot was found to be a character")
+    }
+
+    /// Changes its settings, such as which way is up.
+    pub fn set_settings(&mut self, settings: &CharacterSettings) -> Result<(), BodyError> {
+        self.state_mut().settings = settings.checked()?;
+        Ok(())
+    }
+
+    /// Moves it for `delta_time` seconds: with the ground, by `walk_velocity`, and by gravity or a jump.
+    ///
+    /// `walk_velocity` is in m/s, relative to the ground. Its part along the up direction is ignored.
+    pub fn update(&mut self, delta_time: f32, walk_velocity: Vec3) -> Result<(), BodyError> {
+        rules::SPEED.check_length("walk_velocity", walk_velocity)?;
+        let (CharacterState { settings, flight, ground, .. }, body) = (*self.state(), self.body());
+        let up = settings.up;
+        let gravity = -up * self.world.gravity().length() * body.gravity_scale();
+        let stands = self.is_on_ground() && flight.dot(up) <= 0.0;
+        let mut flight = if stands { Vec3::ZERO } else { flight + gravity * delta_time };
+        let velocity = (walk_velocity.reject_from_normalized(up) + flight)
+            .clamp_length_max(body.max_linear_speed());
+        let Some(hit_ceiling) = self.stride(delta_time, velocity, gravity, stands)? else {
+            return Ok(());
+        };
+
+        if hit_ceiling {
+            flight -= up * flight.dot(up).max(0.0);
+        }
+        match (ground, self.is_on_ground()) {
+            (_, true) if flight.dot(up) <= 0.0 => flight = Vec3::ZERO,
+            (Some(left @ Ground { steep: false, .. }), false) => flight += left.velocity,
+            _ => {}
+        }
+        self.state_mut().flight = flight.clamp_length_max(limits::MAX_SPEED);
+        Ok(())
+    }
+
+    /// Moves it with the ground and by `velocity`, with no gravity, for flying, swimming or a fall of
+    /// your own. It sticks to the floor unless `velocity` points up.
+    pub fn move_and_slide(&mut self, delta_time: f32, velocity: Vec3) -> Result<(), BodyError> {
+        let snap = self.is_on_ground() && velocity.dot(self.settings().up) <= 0.0;
+        if self.stride(delta_time, velocity, Vec3::ZERO, snap)?.is_some() {
+            self.state_mut().flight = Vec3::ZERO;
+        }
+        Ok(())
+    }
+
+    /// Makes it jump at `speed` m/s in its next update, if it is on the ground. Returns whether it is.
+    pub fn jump(&mut self, speed: f32) -> Result<bool, BodyError> {
+        rules::SPEED.check("speed", speed)?;
+        if self.is_on_ground() {
+            self.launch(self.settings().up * speed)?;
+        }
+        Ok(self.is_on_ground())
+    }
+
+    /// Throws it, wherever it is: for a double jump or a blast. The velocity replaces that of any
+    /// fall, is added to its walk, and lasts until it stands on the ground.
+    pub fn launch(&mut self, velocity: Vec3) -> Result<(), BodyError> {
+        rules::SPEED.check_length("velocity", velocity)?;
+        self.state_mut().flight = velocity;
+        Ok(())
+    }
+
+    /// Gives it another shape if there is room for that where it stands, and returns whether there is.
+    /// For crouching, and standing up again.
+    pub fn try_set_shape(&mut self, shape: &Shape) -> Result<bool, BodyError> {
+        check_character_body(&Build::new(shape, self.body().settings().properties)?)?;
+        let fits = self.world.raw.character_fits(self.slot, shape.raw());
+        if fits {
+            BodyHandle::new(&mut *self.world, self.slot).set_shape(shape)?;
+        }
+        Ok(fits)
+    }
+
+    /// Returns whether it hit a ceiling, or `None` if there was no move to make.
+    fn stride(
+        &mut self,
+        delta_time: f32,
+        velocity: Vec3,
+        gravity: Vec3,
+        snap: bool,
+    ) -> Result<Option<bool>, BodyError> {
+        rules::SPEED.check_length("velocity", velocity)?;
+        if delta_time == 0.0 {
+            return Ok(None);
+        }
+        let (time, start) = (DeltaTime(delta_time).checked()?, self.body().pose().checked()?);
+        if !self.body().enabled() {
+            return Ok(None);
+        }
+        let (carried, turn) = self.carried_by_ground(delta_time).unzip();
+        let rotation = turn.map_or(start.rotation, |turn| {
+            (turn * start.rotation.as_dquat()).normalize().as_quat()
+        });
+        let (stride, settings) = (
+            Stride { rotation, carried, velocity, gravity, snap }.checked()?,
+            self.state().settings,
+        );
+        let arrival = self.world.raw.move_character(self.slot, &settings, &stride, time);
+
+        // At the edge of the world it stops.
+        let end: Checked<Pose> = Pose::new(arrival.position, rotation).checked().unwrap_or(start);
+        self.world.raw.set_pose(self.slot, &end);
+        self.world.raw.set_active(self.slot, true);
+        self.world.note_teleport(self.slot);
+        self.state_mut().velocity = to_vec3(end.position - start.position) / delta_time;
+        let ground = self.ground_at(&arrival);
+        self.world.set_ground(self.slot, ground);
+        Ok(Some(arrival.hit_ceiling))
+    }
+
+    /// How the ground has really moved since the last move: its slot and the way, and its turn about up.
+    fn carried_by_ground(&self, delta_time: f32) -> Option<((u32, Vec3), DQuat)> {
+        let ground = self.state().ground.filter(|ground| !ground.steep)?;
+        let body = self.world.body(ground.body).ok().filter(|body| body.enabled())?;
+        let (now, before) = (body.pose(), ground.pose);
+        let (mut way, mut turn) =
+            (surface_velocity(body, ground.point) * delta_time, DQuat::IDENTITY);
+        if now != before {
+            turn = now.rotation.as_dquat() * before.rotation.as_dquat().conjugate();
+            let arm = widen(ground.point) - widen(before.position);
+            way += (widen(now.position) - widen(before.position) + turn * arm - arm).as_vec3();
+        }
+        // Ground that was teleported leaves the character behind.
+        let up = self.settings().up.as_dvec3();
+        let about_up = (up * turn.xyz().dot(up))
+            .extend(turn.w)
+            .try_normalize()
+            .map_or(DQuat::IDENTITY, DQuat::from_vec4);
+        (way.length() <= limits::MAX_SPEED * delta_time)
+            .then_some(((ground.body.slot, way), about_up))
+    }
+
+    fn ground_at(&self, arrival: &Arrival) -> Option<Ground> {
+        let &Arrival { state, ground, sub_shape, point, normal, .. } = arrival;
+        let body = (state != GroundState::InAir).then(|| BodyHandle::new(&*self.world, ground))?;
+        let velocity = body.velocity_at(point) + surface_velocity(body, point);
+        let steep = state == GroundState::OnSteepGround;
+        Some(Ground {
+            body: body.id(),
+            sub_shape,
+            point,
+            normal,
+            velocity,
+            steep,
+            pose: body.pose(),
+        })
+    }
+}
+
+fn surface_velocity(body: Body, point: RVec3) -> Vec3 {
+    body.surface_velocity()
+        + body.surface_angular_velocity().cross(to_vec3(point - body.center_of_mass()))
+}

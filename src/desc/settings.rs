@@ -1,0 +1,96 @@
+//! Declares settings once: their fields, defaults, builders, rules and stored form.
+
+use crate::check::{self, Check, Rule, Verdict};
+use glam::Vec3;
+
+/// Declares by-value builder methods that each set the field of their name.
+macro_rules! builders {
+    ($($(#[$doc:meta])* $field:ident: $kind:ty),* $(,)?) => {$(
+        $(#[$doc])*
+        #[must_use]
+        pub fn $field(mut self, $field: $kind) -> Self {
+            self.$field = $field.into();
+            self
+        }
+    )*};
+}
+pub(crate) use builders;
+
+/// Declares a struct whose fields can be read, and set by builders. After `=>` comes a field's rule:
+/// anything with a `check` method like that of [`Rule`]. The order of the fields is the stored one.
+macro_rules! settings {
+    (
+        $(#[$outer:meta])* $name:ident;
+        $($(#[$doc:meta])* $field:ident: $kind:ty = $default:expr $(=> $rule:expr)?,)*
+    ) => {
+        $(#[$outer])*
+        #[derive(Clone, Copy, Debug, PartialEq)]
+        #[non_exhaustive]
+        pub struct $name {
+            $($(#[$doc])* pub $field: $kind,)*
+        }
+
+        impl Default for $name {
+            fn default() -> Self {
+                Self { $($field: $default),* }
+            }
+        }
+
+        impl $name {
+            $crate::desc::builders!($($(#[$doc])* $field: $kind),*);
+
+            fn check_fields(mut self) -> $crate::check::Verdict<Self> {
+                $($(self.$field = $rule.check(stringify!($field), self.$field)?;)?)*
+                Ok(self)
+            }
+        }
+
+        $crate::stored::plain_struct!($name { $($field: $kind),* });
+    };
+}
+pub(crate) use settings;
+
+/// A rule for each component.
+pub(super) struct Each(pub Rule<f32>);
+
+impl Each {
+    pub fn check(&self, field: &str, vector: Vec3) -> Verdict<Vec3> {
+        self.0.check_each(field, vector).map(|()| vector)
+    }
+}
+
+pub(super) struct Unit;
+
+impl Unit {
+    pub fn check(&self, field: &str, vector: Vec3) -> Verdict<Vec3> {
+        check::unit_vector(field, vector)
+    }
+}
+
+/// A value with rules of its own.
+pub(super) struct Nested;
+
+impl Nested {
+    pub fn check<T: Check>(&self, field: impl std::fmt::Display, value: T) -> Verdict<T> {
+        value.check().map_err(|error| error.within(field))
+    }
+
+    pub fn check_all<T: Check + Copy>(&self, field: &str, values: &mut [T]) -> Verdict {
+        for (number, value) in values.iter_mut().enumerate() {
+            *value = self.check(format_args!("{field}[{number}]"), *value)?;
+        }
+        Ok(())
+    }
+}
+
+/// Stores an enum without fields as its place in the list.
+macro_rules! stored_enum {
+    ($name:ident: $($variant:ident),*) => {
+        $crate::stored::plain_as! {
+            $name as u8:
+                |code| [$($name::$variant),*].get(usize::from(code)).copied().unwrap_or([$($name::$variant),*][0]),
+                |value| [$($name::$variant),*].iter().position(|&listed| listed == value).unwrap_or(0) as u8;
+        }
+    };
+}
+pub(crate) use stored_enum;

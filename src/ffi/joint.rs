@@ -1,0 +1,185 @@
+//! A world's joints.
+
+use super::{World, sys};
+use crate::check::{Checked, Rule, Verdict};
+use crate::desc::joint::{AxisSettings, JointDesc, JointKind, PathRotation, Spring};
+use crate::math::widen;
+use crate::stored::{Put, Reader};
+
+/// What each number of a joint's state is: a linear or an angular impulse, or part of a direction.
+fn layout(kind: JointKind) -> (u32, &'static [u8]) {
+    match kind {
+        JointKind::Fixed => (sys::FJ_JOINT_FIXED, b"aaalll"),
+        JointKind::Point => (sys::FJ_JOINT_POINT, b"lll"),
+        JointKind::Distance => (sys::FJ_JOINT_DISTANCE, b"lddd"),
+        JointKind::Hinge => (sys::FJ_JOINT_HINGE, b"aaallla"),
+        JointKind::Slider => (sys::FJ_JOINT_SLIDER, b"lllaaal"),
+        JointKind::Cone => (sys::FJ_JOINT_CONE, b"llladdd"),
+        JointKind::SwingTwist => (sys::FJ_JOINT_SWING_TWIST, b"lllaaaaaa"),
+        JointKind::SixDof => (sys::FJ_JOINT_SIX_DOF, b"llllllaaaaaalllaaa"),
+        JointKind::Path => (sys::FJ_JOINT_PATH, b"llllaaaaa"),
+        JointKind::Gear => (sys::FJ_JOINT_GEAR, b"a"),
+        JointKind::RackAndPinion => (sys::FJ_JOINT_RACK_AND_PINION, b"a"),
+        JointKind::Pulley => (sys::FJ_JOINT_PULLEY, b"ldddddd"),
+    }
+}
+
+/// What a joint carries from one step to the next. Always valid for its kind.
+#[derive(Clone, Copy)]
+pub(crate) struct JointState {
+    kind: JointKind,
+    raw: sys::FjJointState,
+}
+
+impl JointState {
+    fn values(&self) -> &[f32] {
+        &self.raw.values[..layout(self.kind).1.len()]
+    }
+
+    fn of(kind: JointKind, raw: sys::FjJointState) -> Verdict<Self> {
+        let state = Self { kind, raw };
+        let impulses = layout(kind).1.iter().filter(|&&role| role != b'd').count();
+        let (impulses, directions) = state.values().split_at(impulses);
+        impulses.iter().try_for_each(|&impulse| {
+            Rule::from(-1e30, 1e30, "").check("an impulse", impulse).map(drop)
+        })?;
+        directions
+            .as_chunks()
+            .0
+            .iter()
+            .try_for_each(|&direction| super::check_direction(direction))?;
+        Ok(state)
+    }
+
+    pub fn write(&self, out: &mut Vec<u8>) {
+        self.values().iter().for_each(|&value| _ = out.put(value));
+    }
+
+    pub fn read(reader: &mut Reader, kind: JointKind) -> Verdict<Self> {
+        let mut raw = sys::FjJointState::default();
+        for value in &mut raw.values[..layout(kind).1.len()] {
+            *value = reader.get("the state")?;
+        }
+        Self::of(kind, raw)
+    }
+
+    /// The magnitudes of the linear and the angular impulse.
+    pub fn impulses(&self) -> [f32; 2] {
+        let parts = |role| {
+            self.values().iter().zip(layout(self.kind).1).filter(move |&(_, &own)| own == role)
+        };
+        [b'l', b'a'].map(|role| {
+            parts(role).map(|(&part, _)| f64::from(part) * f64::from(part)).sum::<f64>().sqrt()
+                as f32
+        })
+    }
+}
+
+impl From<Spring> for sys::FjSpring {
+    fn from(Spring { strength, damping, by_frequency }: Spring) -> Self {
+        Self { strength, damping, by_frequency }
+    }
+}
+
+impl From<AxisSettings> for sys::FjJointAxis {
+    fn from(axis: AxisSettings) -> Self {
+        let (motor, [min, max]) = (axis.motor.unwrap_or_default(), axis.limits.unwrap_or_default());
+        Self {
+            min,
+            max,
+            limited: axis.limits.is_some(),
+            spring: axis.spring.unwrap_or_default().into(),
+            friction: axis.friction,
+            motor: motor.velocity.map_or(0, |_| sys::FJ_MOTOR_VELOCITY)
+                | motor.position.map_or(0, |_| sys::FJ_MOTOR_POSITION),
+            target_position: motor.position.unwrap_or_default(),
+            target_velocity: motor.velocity.unwrap_or_default(),
+            max_force: motor.max_force,
+            motor_spring: motor.spring.into(),
+        }
+    }
+}
+
+impl World {
+    /// Makes the joint, in place of any in that slot.
+    pub fn set_joint(&mut self, slot: u32, joint: &Checked<JointDesc>, state: Option<&JointState>) {
+        let options = &joint.options;
+        assert!(state.is_none_or(|state| state.kind == options.kind));
+        self.release_bodies_of(slot);
+        for body in joint.body_slots() {
+            let body = self.live(body);
+            *self.joint_counts.entry(body).or_default() += 1;
+        }
+        self.joints.resize(self.joints.len().max(slot as usize + 1), None);
+        self.joints[slot as usize] = Some((options.kind, joint.first, joint.second));
+
+        let points = joint.path.iter().flat_map(|path| path.points.iter());
+        let points = points.map(|point| sys::FjPathPoint {
+            position: point.position.into(),
+            tangent: point.tangent.into(),
+            normal: point.normal.into(),
+        });
+        let points: Vec<_> = points.collect();
+        let desc = sys::FjJointDesc {
+            kind: layout(options.kind).0,
+            bodies: [joint.first.unwrap_or(sys::FJ_NO_BODY), joint.second],
+            frames: joint.frames.map(Into::into),
+            axes: options.axes.map(Into::into),
+            ratio: options.ratio,
+            pulleys: joint.pulleys.map(|pulley| widen(pulley).into()),
+            path: points.as_ptr(),
+            path_count: points.len(),
+            looping: joint.path.as_ref().is_some_and(|path| path.looping),
+            path_rotation: match joint.path.as_ref().map(|path| path.rotation).unwrap_or_default() {
+                PathRotation::Free => sys::FJ_PATH_FREE,
+                PathRotation::Roll => sys::FJ_PATH_ROLL,
+                PathRotation::Yaw => sys::FJ_PATH_YAW,
+                PathRotation::Follow => sys::FJ_PATH_FOLLOW,
+            },
+            velocity_iterations: options.velocity_iterations,
+            position_iterations: options.position_iterations,
+            enabled: options.enabled,
+            collide: options.collide,
+        };
+        let state = state.map_or(std::ptr::null(), |state| &state.raw);
+        // SAFETY: we hold the world alone, the description was checked, the state is of its kind, and
+        // its bodies are live and now counted, so they cannot be removed before it.
+        unsafe { sys::fj_joint_set(self.as_mut_ptr(), slot, &desc, state) }
+    }
+
+    /// Returns whether the slot held a joint.
+    fn release_bodies_of(&mut self, slot: u32) -> bool {
+        let Some((_, first, second)) = self.joints.get_mut(slot as usize).and_then(Option::take)
+        else {
+            return false;
+        };
+        for body in first.into_iter().chain([second]) {
+            self.joint_counts.entry(body).and_modify(|count| *count -= 1);
+        }
+        true
+    }
+
+    pub fn remove_joint(&mut self, slot: u32) {
+        assert!(self.release_bodies_of(slot), "slot {slot} holds no joint");
+        // SAFETY: we hold the world alone, and the slot held a joint.
+        unsafe { sys::fj_joint_remove(self.as_mut_ptr(), slot) }
+    }
+
+    fn joint_kind(&self, slot: u32) -> JointKind {
+        self.joints[slot as usize].expect("the slot holds a joint").0
+    }
+
+    /// `None` if the solver has overflowed, and the joint had better start cold.
+    pub fn joint_state(&self, slot: u32) -> Option<JointState> {
+        let (kind, mut raw) = (self.joint_kind(slot), sys::FjJointState::default());
+        // SAFETY: the world is only read, and the slot holds a joint.
+        unsafe { sys::fj_joint_state(self.as_ptr(), slot, &mut raw) };
+        JointState::of(kind, raw).ok()
+    }
+
+    pub fn place_on_path(&self, slot: u32) -> f32 {
+        assert_eq!(self.joint_kind(slot), JointKind::Path);
+        // SAFETY: the world is only read, and the slot holds a path joint.
+        unsafe { sys::fj_joint_path_position(self.as_ptr(), slot) }
+    }
+}
