@@ -114,6 +114,7 @@ export! {
     shape { PhysicsMaterial, Shape, ShapeKind, Surface }
     snapshot { Snapshot }
     soft_body { SoftBody, SoftBodyHandle, SoftBodyMut }
+    stored { FileHead }
     vehicle { Vehicle, VehicleHandle, VehicleMut, WheelContact, WheelState }
     world::ledger { RagdollMode }
     world { PendingContact, PhysicsWorld, StepReport, WorldSettings }

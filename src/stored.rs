@@ -12,10 +12,85 @@ const CHECKSUM_AT: usize = 8;
 const VERSION_AT: usize = 16;
 const BYTE_ORDER_AT: usize = 20;
 const LENGTH_AT: usize = 24;
+const BUILD_AT: usize = 32;
 const HEAD_SIZE: usize = 48;
 
 const BYTE_ORDER_MARK: u32 = 0x0102_0304;
 const JOLT_VERSION: [u8; 4] = [5, 6, 0, 0];
+
+/// What every stored file begins with: a cooked shape, a snapshot or a streaming pack.
+///
+/// ```
+/// # use ferrojolt::prelude::*;
+/// let file = Shape::new_sphere(0.5)?.save_binary_state()?;
+/// let head = FileHead::read(&file)?;
+/// assert_eq!((&head.magic, head.format_version), (b"FJSHAPE\0", 1));
+/// assert_eq!(head.payload_length, (file.len() - FileHead::SIZE) as u64);
+///
+/// let own = FileHead::wrap(*b"MYLEVEL\0", 1, b"payload");
+/// assert_eq!(FileHead::payload(*b"MYLEVEL\0", 1, &own)?, b"payload");
+/// # Ok::<(), ferrojolt::Error>(())
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct FileHead {
+    /// Tells the kind of file.
+    pub magic: [u8; 8],
+    /// XXH3-64 of the rest of the head and the payload.
+    pub checksum: u64,
+    /// The version of this kind's format.
+    pub format_version: u32,
+    /// How many bytes after the head the checksum covers.
+    pub payload_length: u64,
+    /// Major, minor and patch version of the Jolt that wrote the file.
+    pub jolt_version: [u8; 3],
+    /// The version of the C shim that wrote the file.
+    pub shim_version: u32,
+    /// Whether the writer had the feature `double-precision`.
+    pub double_precision: bool,
+    /// Whether the writer had the feature `cross-platform-deterministic`.
+    pub cross_platform_deterministic: bool,
+}
+
+impl FileHead {
+    /// The length of a head in bytes.
+    pub const SIZE: usize = HEAD_SIZE;
+
+    /// The head at the start of `file`, whatever its kind and version. Nothing else is checked.
+    pub fn read(file: &[u8]) -> Result<Self, BinaryStateError> {
+        let head = file.get(..HEAD_SIZE).ok_or(BinaryStateError::Truncated)?;
+        if u32::read(&head[BYTE_ORDER_AT..]) != BYTE_ORDER_MARK {
+            return Err(BinaryStateError::OtherBuild);
+        }
+        Ok(Self {
+            magic: Plain::read(head),
+            checksum: Plain::read(&head[CHECKSUM_AT..]),
+            format_version: Plain::read(&head[VERSION_AT..]),
+            payload_length: Plain::read(&head[LENGTH_AT..]),
+            jolt_version: Plain::read(&head[BUILD_AT..]),
+            shim_version: Plain::read(&head[BUILD_AT + 4..]),
+            double_precision: Plain::read(&head[BUILD_AT + 8..]),
+            cross_platform_deterministic: Plain::read(&head[BUILD_AT + 9..]),
+        })
+    }
+
+    /// `payload` behind a head that names this build, for a kind of file defined in another crate.
+    pub fn wrap(magic: [u8; 8], format_version: u32, payload: &[u8]) -> Vec<u8> {
+        let format = Format { magic, version: format_version };
+        let mut file = format.begin(crate::ffi::SHIM_VERSION, payload.len());
+        file.extend_from_slice(payload);
+        format.finish(file)
+    }
+
+    /// What was [wrapped](Self::wrap), if magic, version, length and checksum are right.
+    pub fn payload(
+        magic: [u8; 8],
+        format_version: u32,
+        file: &[u8],
+    ) -> Result<&[u8], BinaryStateError> {
+        Ok(Format { magic, version: format_version }.open(file)?.0)
+    }
+}
 
 /// One kind of file.
 pub(crate) struct Format {
