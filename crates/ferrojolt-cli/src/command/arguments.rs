@@ -1,0 +1,176 @@
+//! The command line.
+
+use clap::{Args, Parser, Subcommand};
+use ferrojolt_cli::{Channel, CookOptions, Origin, ShapeType, UpAxis};
+use std::path::PathBuf;
+
+/// Cooks models and height maps into collision for ferrojolt, and inspects the results
+#[derive(Parser)]
+#[command(name = "ferrojolt", version)]
+pub struct Arguments {
+    #[command(subcommand)]
+    pub command: Command,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Cook an OBJ, glTF, GLB, STL, PLY, PNG, r16, raw or r32 file, or a folder of them
+    Cook(Box<Cook>),
+    /// Print the head and the contents of a cooked shape, a pack or a snapshot
+    Info {
+        /// The file
+        file: PathBuf,
+        /// List every part and tile, and not only the first
+        #[arg(long)]
+        all: bool,
+    },
+    /// Load cooked shapes, packs and snapshots, and exit with 0 only if all are whole
+    Verify {
+        /// The files
+        #[arg(required = true)]
+        files: Vec<PathBuf>,
+    },
+    /// Draw a cooked shape or a pack as a PNG, with one colour for each part
+    Preview(Preview),
+}
+
+#[derive(Args)]
+#[command(allow_negative_numbers = true)]
+pub struct Preview {
+    /// A cooked shape or a pack; a model is cooked with the default options first
+    pub file: PathBuf,
+    /// The PNG to write
+    #[arg(short, long)]
+    pub output: PathBuf,
+    /// The size in pixels, at most 4096 a side
+    #[arg(long, value_name = "WIDTHxHEIGHT", default_value = "800x600", value_parser = size)]
+    pub size: [u32; 2],
+    /// How far the camera has gone round from +Z towards +X, in degrees
+    #[arg(long, default_value_t = 35.0)]
+    pub yaw: f64,
+    /// How far the camera looks down, in degrees
+    #[arg(long, default_value_t = 25.0)]
+    pub pitch: f64,
+}
+
+#[derive(Args)]
+#[command(allow_negative_numbers = true)]
+pub struct Cook {
+    /// A file, or a folder to search
+    pub input: PathBuf,
+    /// The file to write, or for a folder the folder [default: beside the input]
+    #[arg(short, long)]
+    pub output: Option<PathBuf>,
+    /// What to make [default: mesh for a model, height-field for a height map]
+    #[arg(long, ignore_case = true)]
+    shape: Option<ShapeType>,
+    /// Metres per unit of the input: 0.01 for centimetres, 0.001 for millimetres
+    #[arg(long)]
+    scale: Option<f64>,
+    /// The axis that points up in a model [default: y]
+    #[arg(long, ignore_case = true)]
+    up: Option<UpAxis>,
+    /// The point that becomes the origin, after --scale and --up
+    #[arg(long, value_name = "X,Y,Z|center", value_parser = origin, allow_hyphen_values = true)]
+    origin: Option<Origin>,
+    /// Write a pack for streaming, in tiles of this many metres
+    #[arg(long, value_name = "SIZE")]
+    pub tile: Option<f64>,
+    /// Disregard the collision names of Godot and Unreal
+    #[arg(long)]
+    ignore_names: bool,
+    /// Let a glTF read buffers from anywhere below this folder
+    #[arg(long, value_name = "FOLDER")]
+    root: Option<PathBuf>,
+    /// The reach of the largest convex shape that will touch a mesh; less keeps thinner triangles [default: 300]
+    #[arg(long, value_name = "METRES")]
+    max_convex_extent: Option<f32>,
+
+    /// Print the report as one JSON object
+    #[arg(long, help_heading = "Builds")]
+    pub json: bool,
+    /// Write the files that were read as a Makefile rule
+    #[arg(long, value_name = "FILE", help_heading = "Builds")]
+    pub depfile: Option<PathBuf>,
+    /// The number of threads [default: one for each core]
+    #[arg(short, long, alias = "threads", value_parser = clap::value_parser!(u16).range(1..=1024), help_heading = "Builds")]
+    pub jobs: Option<u16>,
+    /// In a folder, cook unchanged files too
+    #[arg(long, help_heading = "Builds")]
+    pub force: bool,
+
+    /// The most hulls, 4 to 1024 [default: 256]
+    #[arg(long, help_heading = "Decomposition")]
+    max_hulls: Option<u32>,
+    /// Voxels along the longest side, 8 to 256; more keep narrower openings [default: 64]
+    #[arg(long, help_heading = "Decomposition")]
+    resolution: Option<u32>,
+    /// The empty share of the model's hull that one part may enclose [default: 0.01]
+    #[arg(long, help_heading = "Decomposition")]
+    concavity: Option<f32>,
+
+    /// The distance between samples [default: 1, or 1/256 of a model]
+    #[arg(long, help_heading = "Heights")]
+    spacing: Option<f64>,
+    /// The height of white or 65535, or the factor on an r32 [default: 1]
+    #[arg(long, help_heading = "Heights")]
+    height: Option<f64>,
+    /// The bits that a height is stored in, 1 to 16 [default: 16]
+    #[arg(long, help_heading = "Heights")]
+    bits: Option<u32>,
+    /// The samples of a raw map [default: a square]
+    #[arg(long, value_name = "COLUMNSxROWS", value_parser = size, help_heading = "Heights")]
+    size: Option<[u32; 2]>,
+    /// The raw map is big-endian
+    #[arg(long, help_heading = "Heights")]
+    big_endian: bool,
+    /// The first row lies at the far end of Z
+    #[arg(long, help_heading = "Heights")]
+    flip_rows: bool,
+    /// The channel to take from a PNG in colour
+    #[arg(long, ignore_case = true, help_heading = "Heights")]
+    channel: Option<Channel>,
+    /// The stored value that stands for a hole
+    #[arg(long, value_name = "VALUE", allow_hyphen_values = true, help_heading = "Heights")]
+    no_data: Option<f64>,
+}
+
+impl Cook {
+    pub fn options(&self) -> CookOptions {
+        let mut options = CookOptions::default()
+            .ignore_names(self.ignore_names)
+            .big_endian(self.big_endian)
+            .flip_rows(self.flip_rows);
+        macro_rules! set_if_given {
+            ($($name:ident)*) => {$(
+                if let Some(value) = &self.$name {
+                    options = options.$name(value.to_owned());
+                }
+            )*};
+        }
+        set_if_given!(shape scale up origin root max_convex_extent max_hulls resolution concavity);
+        set_if_given!(spacing height bits size channel no_data);
+        options
+    }
+
+    pub fn extension(&self) -> &'static str {
+        if self.tile.is_some() { "pack" } else { "shape" }
+    }
+}
+
+fn size(text: &str) -> Result<[u32; 2], &'static str> {
+    let (first, second) = text.split_once(['x', 'X']).unwrap_or((text, text));
+    match [first, second].map(|side| side.trim().parse()) {
+        [Ok(first @ 1..), Ok(second @ 1..)] => Ok([first, second]),
+        _ => Err("must be two whole numbers above 0, such as 1025x513"),
+    }
+}
+
+fn origin(text: &str) -> Result<Origin, &'static str> {
+    let numbers: Vec<_> = text.split(',').map(|number| number.trim().parse::<f64>()).collect();
+    match numbers[..] {
+        [Ok(x), Ok(y), Ok(z)] => Ok(Origin::At([x, y, z].into())),
+        _ if matches!(text, "center" | "centre") => Ok(Origin::Center),
+        _ => Err("must be three numbers, such as 500.5,0,-20, or center"),
+    }
+}

@@ -1,0 +1,207 @@
+//! From what was read to a shape or a pack.
+
+mod convex;
+#[cfg(feature = "decomposition")]
+mod decompose;
+mod field;
+mod fit;
+mod mesh;
+mod scene;
+mod tile;
+
+use crate::error::{Result, bail, fault};
+use crate::import::{self, HeightMap, Input, Source};
+use crate::limits::MAX_TILE_SIZE;
+use crate::model::NO_MATERIAL;
+use crate::options::check_range;
+use crate::{Bounds, CookOptions, Model, Origin, Report, ShapeType};
+use ferrojolt::glam::{DVec3, Quat, Vec3};
+use ferrojolt::limits::MAX_SHAPE_EXTENT;
+use ferrojolt::{CompoundChild, PhysicsMaterial, Shape};
+use scene::Scene;
+use std::path::Path;
+
+/// A shape, and how it came about.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Cooked {
+    /// Use it, or [save](Shape::save_binary_state) it.
+    pub shape: Shape,
+    /// What was read, kept and dropped.
+    pub report: Report,
+}
+
+/// A level in tiles, and how it came about.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct CookedLevel {
+    /// The bytes of a [`ferrojolt_streaming::Pack`].
+    pub pack: Vec<u8>,
+    /// What was read, kept and dropped.
+    pub report: Report,
+}
+
+/// Reads a model or a height map, by its extension, and makes one shape of it.
+pub fn cook_file(path: impl AsRef<Path>, options: &CookOptions) -> Result<Cooked> {
+    with_plan(path.as_ref(), options, |plan| plan.cook(options))
+}
+
+/// Makes one shape of a model.
+///
+/// ```
+/// use ferrojolt::{ShapeKind, glam::Vec3};
+/// use ferrojolt_cli::{CookOptions, Model, ShapeType, cook_model};
+///
+/// let corners = [Vec3::ZERO, Vec3::X, Vec3::Y, Vec3::Z];
+/// let wedge = Model::new(&corners, &[[0, 2, 1], [0, 1, 3], [0, 3, 2], [1, 2, 3]])?;
+/// let cooked = cook_model(wedge, &CookOptions::default().shape(ShapeType::Hull))?;
+/// assert_eq!(cooked.shape.kind(), ShapeKind::ConvexHull);
+/// # Ok::<(), ferrojolt_cli::Error>(())
+/// ```
+pub fn cook_model(model: Model, options: &CookOptions) -> Result<Cooked> {
+    options.check()?;
+    Plan::new(Source::Model(model), options)?.cook(options)
+}
+
+/// Reads a model or a height map of any extent, and cuts it into tiles of `tile_size` metres, for
+/// streaming. The tiles are cooked on rayon's threads, and the bytes do not depend on their number.
+pub fn cook_level(
+    path: impl AsRef<Path>,
+    tile_size: f64,
+    options: &CookOptions,
+) -> Result<CookedLevel> {
+    check_range("tile", tile_size, 1.0..=MAX_TILE_SIZE)?;
+    if !matches!(options.shape, None | Some(ShapeType::Mesh | ShapeType::HeightField)) {
+        bail!("with --tile, --shape must be mesh or height-field");
+    }
+    with_plan(path.as_ref(), options, |plan| match plan {
+        Plan::Scene(scene) => tile::of_scene(scene, tile_size, options),
+        Plan::Field(map) => tile::of_field(map, tile_size, options),
+    })
+}
+
+fn with_plan<T>(
+    path: &Path,
+    options: &CookOptions,
+    cook: impl FnOnce(Plan) -> Result<T>,
+) -> Result<T> {
+    options.check()?;
+    let plan = Input::open(path, options)
+        .and_then(import::read)
+        .and_then(|source| Plan::new(source, options));
+    plan.and_then(cook).map_err(|error| error.in_file(path))
+}
+
+/// An input in metres, in the frame of the result.
+enum Plan {
+    Scene(Scene),
+    Field(HeightMap),
+}
+
+impl Plan {
+    fn new(source: Source, options: &CookOptions) -> Result<Self> {
+        Ok(match (source, options.shape) {
+            (Source::HeightMap(map), None | Some(ShapeType::HeightField)) => {
+                Self::Field(field::place(map, options)?)
+            }
+            (Source::HeightMap(map), Some(_)) => {
+                Self::Scene(Scene::of_field(field::place(map, options)?)?)
+            }
+            (Source::Model(model), Some(ShapeType::HeightField)) => {
+                Self::Field(field::sample(Scene::of_model(model, options)?, options)?)
+            }
+            (Source::Model(model), _) => Self::Scene(Scene::of_model(model, options)?),
+        })
+    }
+
+    fn cook(self, options: &CookOptions) -> Result<Cooked> {
+        let (Self::Scene(Scene { report, .. }) | Self::Field(HeightMap { report, .. })) = &self;
+        check_reach(report)?;
+        let (pieces, mut report) = match self {
+            Self::Scene(scene) => scene.cook(options)?,
+            Self::Field(map) => field::cook_whole(map, options)?,
+        };
+        report.parts = pieces.len() as u64;
+        report.add_up();
+        Ok(Cooked { shape: assemble(&pieces, DVec3::ZERO)?, report })
+    }
+}
+
+fn check_reach(Report { bounds, hints, .. }: &Report) -> Result<()> {
+    let [min, max] = bounds.corners();
+    let (reach, limit) = ((-min).max(max).max_element(), f64::from(MAX_SHAPE_EXTENT));
+    if reach <= limit {
+        return Ok(());
+    }
+    let advice = match bounds.size().max_element() <= 2.0 * limit {
+        true => "move it with --origin center, or cut it up with --tile",
+        false => "cut it up with --tile",
+    };
+    let error = fault!("it reaches {reach:.0} m from the origin, must reach at most {limit} m");
+    Err(error.advise(hints.first().map(String::as_str)).advise(Some(advice)))
+}
+
+fn origin_of(bounds: Bounds, options: &CookOptions) -> DVec3 {
+    match options.origin {
+        Origin::At(origin) => origin,
+        Origin::Center => bounds.center(),
+    }
+}
+
+/// A shape, and where it lies in the result.
+#[derive(Clone)]
+struct Piece {
+    shape: Shape,
+    position: DVec3,
+    rotation: Quat,
+}
+
+impl Piece {
+    fn new(shape: Shape, position: DVec3) -> Self {
+        Self { shape, position, rotation: Quat::IDENTITY }
+    }
+}
+
+/// One shape of all pieces, with its origin at `origin`. A child's user data is its number.
+fn assemble(pieces: &[Piece], origin: DVec3) -> Result<Shape> {
+    let children: Vec<CompoundChild> = (pieces.iter().zip(0..))
+        .map(|(Piece { shape, position, rotation }, user_data)| CompoundChild {
+            shape,
+            position: (position - origin).as_vec3(),
+            rotation: *rotation,
+            user_data,
+        })
+        .collect();
+    Ok(match children[..] {
+        [only] if (only.position, only.rotation) == (Vec3::ZERO, Quat::IDENTITY) => {
+            only.shape.clone()
+        }
+        [only] => Shape::new_rotated_translated(only.shape, only.position, only.rotation)?,
+        _ => Shape::new_compound(&children)?,
+    })
+}
+
+/// The materials of an input, each made once, so that a file stores it once.
+struct Palette {
+    named: Vec<PhysicsMaterial>,
+    /// For triangles without a material among others with one.
+    unnamed: PhysicsMaterial,
+}
+
+impl Palette {
+    fn new(names: &[String]) -> Result<Self> {
+        let named =
+            (0..).zip(names).map(|(number, name)| Ok(PhysicsMaterial::with_name(number, name)?));
+        Ok(Self { named: named.collect::<Result<_>>()?, unnamed: PhysicsMaterial::new(u64::MAX)? })
+    }
+
+    fn get(&self, number: u16) -> Option<&PhysicsMaterial> {
+        self.named.get(usize::from(number))
+    }
+
+    /// The list for a shape that uses `numbers`, which are distinct.
+    fn list(&self, numbers: &[u16]) -> Vec<PhysicsMaterial> {
+        let numbers = if numbers == [NO_MATERIAL] { &[] } else { numbers };
+        numbers.iter().map(|&number| self.get(number).unwrap_or(&self.unnamed).clone()).collect()
+    }
+}

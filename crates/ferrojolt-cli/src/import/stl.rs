@@ -1,0 +1,136 @@
+//! STL, binary and ASCII. Stored normals are often wrong, so only the order of vertices counts.
+
+use super::text::{self, Lines, Words, quote};
+use crate::error::{Place, Result, bail, fault};
+use crate::limits::{MAX_PARTS, MAX_TRIANGLES, at_most};
+use crate::model::{Model, Part, checked_name, checked_position};
+use crate::weld::Welder;
+use ferrojolt::glam::{DVec3, Vec3};
+
+const COUNT_AT: usize = 80;
+const HEADER: usize = 84;
+const FACET: usize = 50;
+
+pub(super) fn read(bytes: &[u8]) -> Result<Model> {
+    let count =
+        bytes.get(COUNT_AT..).and_then(<[u8]>::first_chunk).map(|&count| u32::from_le_bytes(count));
+    let size = count.map(|count| HEADER as u64 + FACET as u64 * u64::from(count));
+    // A binary header may begin with "solid" too, so the size decides first.
+    if size != Some(bytes.len() as u64) {
+        let text = text::decode(bytes);
+        let start = text.trim_ascii_start().get(..5).unwrap_or_default();
+        let binary = text.iter().take(HEADER + FACET).any(|&byte| byte == 0);
+        if start.eq_ignore_ascii_case(b"solid") && !binary {
+            let mut reader = Ascii { lines: Lines::new(&text), words: Words::default() };
+            return reader.read().map_err(|error| error.at(Place::Line(reader.lines.number)));
+        } else if !binary {
+            return Err(fault!("an ASCII STL must begin with \"solid\"").at(Place::Line(1)));
+        }
+    }
+    match count.zip(size) {
+        Some((count, size)) if size <= bytes.len() as u64 => {
+            at_most("triangles", count, MAX_TRIANGLES)
+                .map_err(|error| error.at(Place::Offset(COUNT_AT)))?;
+            let (facets, extra) = bytes.split_at(size as usize);
+            let mut model = read_binary(&facets[HEADER..])?;
+            if !extra.is_empty() {
+                model.warn(&format!("{} bytes after the last triangle are skipped", extra.len()));
+            }
+            Ok(model)
+        }
+        declared => {
+            let (count, size) = declared.unwrap_or((0, HEADER as u64));
+            let error =
+                fault!("the file is cut short: the header and {count} triangles take {size} bytes");
+            Err(error.at(Place::Offset(bytes.len())))
+        }
+    }
+}
+
+fn read_binary(facets: &[u8]) -> Result<Model> {
+    let (mut welder, mut triangles) = (Welder::default(), Vec::with_capacity(facets.len() / FACET));
+    for (number, facet) in facets.as_chunks::<FACET>().0.iter().enumerate() {
+        let (numbers, mut triangle) = (facet.as_chunks::<4>().0, [0; 3]);
+        for (index, first) in triangle.iter_mut().zip([3, 6, 9]) {
+            let position =
+                Vec3::from([0, 1, 2].map(|axis| f32::from_le_bytes(numbers[first + axis])));
+            let place = Place::Offset(HEADER + number * FACET + 4 * first);
+            *index = welder.index(checked_position(position).map_err(|error| error.at(place))?);
+        }
+        triangles.push(triangle);
+    }
+    Ok(Model::of_one_part(welder.finish(), triangles))
+}
+
+/// The words of the file, across lines.
+struct Ascii<'a> {
+    lines: Lines<'a>,
+    words: Words<'a>,
+}
+
+impl<'a> Iterator for Ascii<'a> {
+    type Item = &'a [u8];
+
+    fn next(&mut self) -> Option<&'a [u8]> {
+        loop {
+            match self.words.next() {
+                None => self.words = Words(self.lines.next()?),
+                word => return word,
+            }
+        }
+    }
+}
+
+impl<'a> Ascii<'a> {
+    fn read(&mut self) -> Result<Model> {
+        let (mut welder, mut triangles, mut parts) = (Welder::default(), Vec::new(), Vec::new());
+        while let Some(word) = self.next().filter(|word| word.iter().any(|&byte| byte != 0)) {
+            one_of(Some(word), &["solid"])?;
+            let (name, start) =
+                (checked_name(&text::name(self.name("facet normal")))?, triangles.len());
+            while one_of(self.next(), &["facet", "endsolid"])? == "facet" {
+                triangles.push(self.facet()?.map(|corner| welder.index(corner)));
+                at_most("triangles", triangles.len(), MAX_TRIANGLES)?;
+            }
+            self.name("solid");
+            parts.push(Part::new([name, Default::default()], start..triangles.len()));
+            at_most("solids", parts.len(), MAX_PARTS)?;
+        }
+        Ok(Model { parts, ..Model::of_one_part(welder.finish(), triangles) })
+    }
+
+    /// The rest of the line. Some files are a single line, so it also ends before `keywords`
+    /// if a facet follows them.
+    fn name(&mut self, keywords: &str) -> &'a [u8] {
+        let line = self.words.0;
+        let find = |text: &[u8], part: &str| {
+            text.windows(part.len()).position(|window| window.eq_ignore_ascii_case(part.as_bytes()))
+        };
+        let end =
+            find(line, "facet normal").and_then(|_| find(line, keywords)).unwrap_or(line.len());
+        self.words = Words(&line[end..]);
+        &line[..end]
+    }
+
+    fn facet(&mut self) -> Result<[DVec3; 3]> {
+        // The normal is anything up to "outer": it may be missing, or `-1.#IND`.
+        let outer = self.take(5).find(|word| word.eq_ignore_ascii_case(b"outer"));
+        one_of(outer.or_else(|| self.next()), &["outer"])?;
+        one_of(self.next(), &["loop"])?;
+        let mut corners = [DVec3::ZERO; 3];
+        for corner in &mut corners {
+            one_of(self.next(), &["vertex"])?;
+            *corner = text::position(self)?;
+        }
+        one_of(self.next(), &["endloop"])?;
+        one_of(self.next(), &["endfacet"])?;
+        Ok(corners)
+    }
+}
+
+fn one_of(word: Option<&[u8]>, keywords: &[&'static str]) -> Result<&'static str> {
+    let wanted = || keywords.join(" or ");
+    let Some(word) = word else { bail!("the file is cut short: expected {}", wanted()) };
+    let found = keywords.iter().find(|keyword| word.eq_ignore_ascii_case(keyword.as_bytes()));
+    found.copied().ok_or_else(|| fault!("found {}, expected {}", quote(word), wanted()))
+}

@@ -1,0 +1,133 @@
+//! Triangles in one frame, with the names and materials that came with them.
+
+use crate::error::{Result, bail};
+use crate::import::{self, Input, Source};
+use crate::limits::{self, MAX_COORDINATE, at_most};
+use crate::{CookOptions, FileRead, Format};
+use ferrojolt::glam::{DMat3, DVec3, Vec3};
+use std::collections::HashMap;
+use std::ops::Range;
+use std::path::Path;
+use std::sync::Arc;
+
+/// The material of a triangle that was given none.
+pub(crate) const NO_MATERIAL: u16 = u16::MAX;
+
+/// The triangles of a file or a render mesh, with node transforms applied, in the file's own units.
+#[derive(Clone, Debug, Default)]
+pub struct Model {
+    pub(crate) positions: Vec<DVec3>,
+    pub(crate) triangles: Vec<[u32; 3]>,
+    /// By triangle.
+    pub(crate) material_of: Vec<u16>,
+    pub(crate) materials: Materials,
+    pub(crate) parts: Vec<Part>,
+    pub(crate) format: Option<Format>,
+    pub(crate) warnings: Vec<String>,
+    pub(crate) files_read: Vec<FileRead>,
+}
+
+/// An object, group, solid or placed mesh.
+#[derive(Clone, Debug)]
+pub(crate) struct Part {
+    /// That of the node or object, and that of its mesh or group. Either may be empty.
+    pub names: [Arc<str>; 2],
+    /// Whether it lies under a node that is marked `-noimp`.
+    pub excluded: bool,
+    /// Its own axes, which may be scaled and sheared.
+    pub axes: DMat3,
+    pub triangles: Range<usize>,
+}
+
+impl Part {
+    pub fn new(names: [Arc<str>; 2], triangles: Range<usize>) -> Self {
+        Self { names, excluded: false, axes: DMat3::IDENTITY, triangles }
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Materials {
+    pub names: Vec<String>,
+    numbers: HashMap<String, u16>,
+}
+
+impl Materials {
+    pub fn number(&mut self, name: &str) -> Result<u16> {
+        if let Some(&number) = self.numbers.get(name) {
+            return Ok(number);
+        }
+        at_most("materials", self.names.len() + 1, limits::MAX_MATERIALS)?;
+        let number = self.names.len() as u16;
+        self.names.push(checked_name(name)?.to_string());
+        self.numbers.insert(name.into(), number);
+        Ok(number)
+    }
+}
+
+pub(crate) fn checked_name(name: &str) -> Result<Arc<str>> {
+    at_most("bytes in a name", name.len(), limits::MAX_NAME_BYTES)?;
+    Ok(name.into())
+}
+
+pub(crate) fn checked_position(position: impl Into<DVec3>) -> Result<DVec3> {
+    let position = position.into();
+    if !position.abs().cmple(DVec3::splat(MAX_COORDINATE)).all() {
+        bail!("a position is {position:?}, must be finite and within {MAX_COORDINATE:e}");
+    }
+    Ok(position)
+}
+
+impl Model {
+    /// Reads a model, by its extension. Of the `options`, only [`root`](CookOptions::root) counts here.
+    pub fn read(path: impl AsRef<Path>, options: &CookOptions) -> Result<Self> {
+        let path = path.as_ref();
+        let model = Input::open(path, options).and_then(|input| match import::read(input)? {
+            Source::Model(model) => Ok(model),
+            Source::HeightMap(_) => bail!("this is a height map, not a model"),
+        });
+        model.map_err(|error| error.in_file(path))
+    }
+
+    /// A model of one part, such as an engine's render mesh. Triangles run counter-clockwise from the front.
+    pub fn new(positions: &[Vec3], triangles: &[[u32; 3]]) -> Result<Self> {
+        at_most("vertices", positions.len(), limits::MAX_VERTICES)?;
+        at_most("triangles", triangles.len(), limits::MAX_TRIANGLES)?;
+        let count = positions.len();
+        if let Some(index) = triangles.as_flattened().iter().find(|&&index| index as usize >= count)
+        {
+            bail!("index {index} is out of range: there are {count} vertices");
+        }
+        let positions = positions.iter().map(|&at| checked_position(at)).collect::<Result<_>>()?;
+        Ok(Self::of_one_part(positions, triangles.to_vec()))
+    }
+
+    pub(crate) fn of_one_part(positions: Vec<DVec3>, triangles: Vec<[u32; 3]>) -> Self {
+        Self {
+            material_of: vec![NO_MATERIAL; triangles.len()],
+            parts: vec![Part::new(Default::default(), 0..triangles.len())],
+            positions,
+            triangles,
+            ..Self::default()
+        }
+    }
+
+    /// The vertices.
+    pub fn positions(&self) -> &[DVec3] {
+        &self.positions
+    }
+
+    /// Three indices into the vertices each.
+    pub fn triangles(&self) -> &[[u32; 3]] {
+        &self.triangles
+    }
+
+    pub(crate) fn corners(&self, triangle: usize) -> [DVec3; 3] {
+        self.triangles[triangle].map(|corner| self.positions[corner as usize])
+    }
+
+    pub(crate) fn warn(&mut self, warning: &str) {
+        if !self.warnings.iter().any(|known| known == warning) {
+            self.warnings.push(warning.into());
+        }
+    }
+}

@@ -1,0 +1,188 @@
+//! What to make of an input.
+
+use crate::error::{Result, bail};
+use crate::limits::MAX_COORDINATE;
+use ferrojolt::glam::DVec3;
+use ferrojolt::limits::MAX_SHAPE_EXTENT;
+use std::fmt::Display;
+use std::ops::RangeInclusive;
+use std::path::PathBuf;
+
+/// The kind of collision to make.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "command", derive(clap::ValueEnum))]
+#[non_exhaustive]
+pub enum ShapeType {
+    /// The triangles as they are, for static and kinematic bodies
+    Mesh,
+    /// One convex hull
+    #[cfg_attr(feature = "command", value(alias = "convex", alias = "convex-hull"))]
+    Hull,
+    /// Several convex hulls, which leave hollows free
+    #[cfg_attr(feature = "command", value(alias = "decompose"))]
+    Decomposition,
+    /// A box, turned to fit
+    Box,
+    /// A sphere
+    Sphere,
+    /// A capsule, turned to fit
+    Capsule,
+    /// A cylinder, turned to fit
+    Cylinder,
+    /// A grid of heights; a model is sampled from above
+    #[cfg_attr(feature = "command", value(alias = "heightfield"))]
+    HeightField,
+}
+
+/// The axis that points up in a model. It is turned to +Y, and never mirrored.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "command", derive(clap::ValueEnum))]
+#[non_exhaustive]
+pub enum UpAxis {
+    /// (x, y, z) becomes (-y, x, z)
+    X,
+    /// As in ferrojolt and glTF
+    #[default]
+    Y,
+    /// (x, y, z) becomes (x, z, -y)
+    Z,
+}
+
+impl UpAxis {
+    pub(crate) fn turn(self, point @ DVec3 { x, y, z }: DVec3) -> DVec3 {
+        match self {
+            Self::X => DVec3::new(-y, x, z),
+            Self::Y => point,
+            Self::Z => DVec3::new(x, z, -y),
+        }
+    }
+}
+
+/// The point of the input that becomes the origin of the result.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Origin {
+    /// This one, in metres and with +Y up.
+    At(DVec3),
+    /// The middle of the bounds.
+    Center,
+}
+
+/// The channel of a PNG that holds the heights.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "command", derive(clap::ValueEnum))]
+#[non_exhaustive]
+pub enum Channel {
+    /// Red, or grey
+    Red,
+    /// Green, or grey
+    Green,
+    /// Blue, or grey
+    Blue,
+    /// Alpha
+    Alpha,
+}
+
+macro_rules! options {
+    ($($(#[$doc:meta])* $name:ident($given:ty): $stored:ty = $default:expr,)*) => {
+        /// How to read and cook an input. Options for another kind of input have no effect.
+        #[derive(Clone, Debug, PartialEq)]
+        pub struct CookOptions {
+            $(pub(crate) $name: $stored,)*
+        }
+
+        impl Default for CookOptions {
+            fn default() -> Self {
+                Self { $($name: $default),* }
+            }
+        }
+
+        impl CookOptions {$(
+            $(#[$doc])*
+            #[must_use]
+            pub fn $name(mut self, $name: $given) -> Self {
+                self.$name = $name.into();
+                self
+            }
+        )*}
+    };
+}
+
+options! {
+    /// What to make. Default: a mesh of a model, and a height field of a height map.
+    shape(ShapeType): Option<ShapeType> = None,
+    /// Metres per unit of the input. Default: 1.
+    scale(f64): Option<f64> = None,
+    /// The axis that points up in a model. Default: Y.
+    up(UpAxis): UpAxis = UpAxis::Y,
+    /// The point that becomes the origin. Default: the input's own.
+    origin(Origin): Origin = Origin::At(DVec3::ZERO),
+    /// Whether to disregard the collision names of Godot and Unreal. Default: `false`.
+    ignore_names(bool): bool = false,
+    /// A folder that a glTF may read buffers from, beside its own.
+    root(PathBuf): Option<PathBuf> = None,
+    /// See [`ferrojolt::MeshSettings::max_convex_extent`]. A lower value keeps thinner triangles.
+    max_convex_extent(f32): Option<f32> = None,
+    /// The most hulls of a decomposition, 4 to 1,024. Default: 256.
+    max_hulls(u32): u32 = 256,
+    /// The voxels along the longest side for a decomposition, 8 to 256. Default: 64.
+    resolution(u32): u32 = 64,
+    /// The empty space that a hull of a decomposition may enclose, as a share of the volume of the
+    /// whole model's hull. Default: 0.01.
+    concavity(f32): f32 = 0.01,
+    /// The distance between heights, before `scale`. Default: 1 for a height map, and for a model
+    /// 1/256 of its longer side.
+    spacing(f64): Option<f64> = None,
+    /// The height of white in a PNG or of 65,535 in an r16, and the factor on an r32, before `scale`.
+    /// Default: 1.
+    height(f64): Option<f64> = None,
+    /// The bits that a height is stored in, 1 to 16. Default: 16.
+    bits(u32): u32 = 16,
+    /// The columns and rows of a raw height map. Default: a square.
+    size([u32; 2]): Option<[u32; 2]> = None,
+    /// Whether a raw height map is big-endian. Default: `false`.
+    big_endian(bool): bool = false,
+    /// Whether a height map's first row lies at the far end of Z. Default: `false`.
+    flip_rows(bool): bool = false,
+    /// The channel to take from a PNG in colour.
+    channel(Channel): Option<Channel> = None,
+    /// The sample, as stored in the file, that stands for a hole. NaN always does.
+    no_data(f64): Option<f64> = None,
+}
+
+impl CookOptions {
+    /// Checks every option against its range. Cooking does so too.
+    pub fn check(&self) -> Result<()> {
+        for (name, value) in
+            [("scale", self.scale), ("spacing", self.spacing), ("height", self.height)]
+        {
+            value.map_or(Ok(()), |value| check_range(name, value, 1e-9..=1e9))?;
+        }
+        if let Origin::At(origin) = self.origin {
+            for coordinate in origin.to_array() {
+                check_range("origin", coordinate, -MAX_COORDINATE..=MAX_COORDINATE)?;
+            }
+        }
+        let extent = self.max_convex_extent.unwrap_or_default();
+        check_range("max-convex-extent", extent, 0.0..=MAX_SHAPE_EXTENT)?;
+        check_range("max-hulls", self.max_hulls, 4..=1024)?;
+        check_range("resolution", self.resolution, 8..=256)?;
+        check_range("concavity", self.concavity, 0.0..=1.0)?;
+        check_range("bits", self.bits, 1..=16)
+    }
+
+    pub(crate) fn metres_per_unit(&self) -> f64 {
+        self.scale.unwrap_or(1.0)
+    }
+}
+
+pub(crate) fn check_range<T: PartialOrd + Display>(
+    name: &str,
+    value: T,
+    range: RangeInclusive<T>,
+) -> Result<()> {
+    if !range.contains(&value) {
+        bail!("--{name} is {value}, must be from {} to {}", range.start(), range.end());
+    }
+    Ok(())
+}

@@ -1,0 +1,100 @@
+//! What became of an input.
+
+use crate::FileRead;
+use ferrojolt::glam::DVec3;
+use serde::{Deserialize, Serialize};
+
+/// An axis-aligned box in metres.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Bounds {
+    /// The lowest x, y and z.
+    pub min: [f64; 3],
+    /// The highest x, y and z.
+    pub max: [f64; 3],
+}
+
+impl Bounds {
+    pub(crate) fn of(points: impl IntoIterator<Item = DVec3>) -> Self {
+        let none = (DVec3::INFINITY, DVec3::NEG_INFINITY);
+        let (min, max) = points.into_iter().fold(none, |(min, max), at| (min.min(at), max.max(at)));
+        // Adding zero turns -0 into 0.
+        Self { min: (min + 0.0).into(), max: (max + 0.0).into() }
+    }
+
+    pub(crate) fn corners(self) -> [DVec3; 2] {
+        [self.min.into(), self.max.into()]
+    }
+
+    pub(crate) fn size(self) -> DVec3 {
+        DVec3::from(self.max) - DVec3::from(self.min)
+    }
+
+    pub(crate) fn center(self) -> DVec3 {
+        DVec3::from(self.min).midpoint(self.max.into())
+    }
+}
+
+/// How many triangles were left out, by cause.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Dropped {
+    /// They have no area.
+    pub degenerate: u64,
+    /// They are too small or thin to collide with.
+    pub thin: u64,
+    /// They repeat an earlier one.
+    pub duplicate: u64,
+    /// Collision names in the file say that they are only for show.
+    pub visual_only: u64,
+    /// They touch a hole in a height map.
+    pub hole: u64,
+}
+
+/// What was read, and what became of it. It serialises as the command's `--json` prints it.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Report {
+    /// After triangulation and instancing. A cell of a height map counts as two.
+    pub source_triangles: u64,
+    /// Those that are in the result, or that it was fitted to.
+    pub kept_triangles: u64,
+    /// The rest.
+    pub dropped_triangles: u64,
+    /// Why they were dropped.
+    pub dropped: Dropped,
+    /// Around the geometry that was cooked, in the frame of the result.
+    pub bounds: Bounds,
+    /// The point of the input, in metres and with +Y up, that is the origin of the result.
+    pub origin: [f64; 3],
+    /// The meshes, hulls, primitives and height fields of the result.
+    pub parts: u64,
+    /// The tiles of a pack.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub tiles: Option<u64>,
+    /// The worst rounding of a sample in a height field, in metres.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub height_error: Option<f64>,
+    /// The names of the materials. A material's user data is its place here.
+    pub materials: Vec<String>,
+    /// What was skipped, or may not be as meant.
+    pub warnings: Vec<String>,
+    /// Options that the input seems to need.
+    pub hints: Vec<String>,
+    /// The input, and then every file that it led to.
+    #[serde(skip)]
+    pub files_read: Vec<FileRead>,
+}
+
+impl Report {
+    pub(crate) fn add_up(&mut self) {
+        let Dropped { degenerate, thin, duplicate, visual_only, hole } = self.dropped;
+        self.dropped_triangles = degenerate + thin + duplicate + visual_only + hole;
+        self.kept_triangles = self.source_triangles - self.dropped_triangles;
+        if thin > self.source_triangles / 20 {
+            self.hints.push(THIN_ADVICE.into());
+        }
+    }
+}
+
+const THIN_ADVICE: &str = "triangles that are too small to collide with leave gaps: \
+    check --scale, simplify the model, or lower --max-convex-extent";
