@@ -50,6 +50,25 @@ inline bool StartsCold(const Body &a, const Body &b, const Manifold &cached) {
     return a.IsCollisionCacheInvalid() || b.IsCollisionCacheInvalid() || cached.mNumContactPoints == 0;
 }
 
+// The limit is that of src/desc/contact_cache.rs.
+template <class Manifold> JPH_INLINE void ForgetWildImpulses(Manifold &cached) {
+    const auto tame = [](float &impulse) { impulse = std::abs(impulse) <= 1.0e20f ? impulse : 0; };
+    for (JPH::uint point = 0; point < cached.mNumContactPoints; ++point) tame(cached.mContactPoints[point].mNonPenetrationLambda);
+    tame(cached.mFrictionLambda[0]);
+    tame(cached.mFrictionLambda[1]);
+    tame(cached.mAngularFrictionLambda);
+}
+
+// Offers `collector` the bodies whose true bounds a sweep meets, nearest first and then by id. The tree's
+// own boxes are wider, by an amount that depends on its history.
+template <class Hits, class Collector, class Entry> inline void OfferInOrder(Hits &hits, Collector &collector, Entry entry) {
+    for (auto &hit : hits) hit.mFraction = entry(hit.mBodyID);
+    std::sort(hits.begin(), hits.end(),
+              [](const auto &a, const auto &b) { return a.mFraction != b.mFraction ? a.mFraction < b.mFraction : a.mBodyID < b.mBodyID; });
+    for (const auto &hit : hits)
+        if (hit.mFraction < collector.GetPositiveEarlyOutFraction()) collector.AddHit({hit.mBodyID, 0});
+}
+
 // For each axis of a rotated child, the component of the scale that it lies along.
 inline JPH::Vec3 ScaleAlongAxes(JPH::Mat44Arg rotation, JPH::Vec3Arg scale) {
     const auto along = [&](JPH::uint axis) { return scale[rotation.GetColumn3(axis).Abs().GetHighestComponentIndex()]; };

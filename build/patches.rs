@@ -69,6 +69,13 @@ const PATCHES: &[Patch] = &[
         find: "inv_effective_mass == 0.0f",
         replace: "ferrojolt::IsImmovable(inv_effective_mass)",
     },
+    // A correction about a lever that is only rounding turns a body by millions of radians, whose
+    // sine is NaN. The top speed turns it by 1,000 in a step.
+    Patch {
+        files: &["Physics/Body/Body.inl"],
+        find: "len > 1.0e-6f",
+        replace: "$0 && len < 2000.0f",
+    },
     // The speed limits square the velocity, which can overflow.
     Patch {
         files: &["Physics/Body/MotionProperties.inl"],
@@ -98,11 +105,40 @@ const PATCHES: &[Patch] = &[
         find: "old_manifold_kv = mReadCache->Find(key, key_hash);",
         replace: "$0 if (old_manifold_kv != nullptr && ferrojolt::StartsCold(inBody1, inBody2, old_manifold_kv->GetValue())) old_manifold_kv = nullptr;",
     },
+    // An impulse that diverged must not start the next step's solver. A snapshot could not hold it either.
+    Patch {
+        files: &["Physics/Constraints/ContactConstraintManager.cpp"],
+        find: "= constraint.mAngularFrictionConstraint.GetTotalLambda();",
+        replace: "$0 ferrojolt::ForgetWildImpulses(cached_manifold);",
+    },
     // A cast that gives up must not take its contact points from the support point it just rejected.
     Patch {
         files: &["Geometry/GJKClosestPoint.h"],
         find: "if (!allow_restart)",
         replace: "if (!allow_restart && mNumPoints > 1) --mNumPoints; $0",
+    },
+    // Continuous collision needs a positive inner radius. Cones, triangles and mirrored shapes have none.
+    Patch {
+        files: &["Physics/Collision/Shape/ScaledShape.h"],
+        find: "mScale.ReduceMin()",
+        replace: "mScale.Abs().ReduceMin()",
+    },
+    Patch {
+        files: &["Physics/PhysicsSystem.cpp"],
+        find: "body.GetShape()->GetInnerRadius()",
+        replace: "max($0, 1.0e-4f)",
+    },
+    // Which body a sweep stops at must not depend on the broad phase's history.
+    Patch {
+        files: &["Physics/PhysicsSystem.cpp"],
+        find: "mBroadPhase->CastAABoxNoLock({ shape_cast.mShapeWorldBounds, shape_cast.mDirection }, bp_collector, broadphase_layer_filter, object_layer_filter);",
+        replace: "struct Gather : CastShapeBodyCollector { void AddHit(const BroadPhaseCastResult &hit) override { hits.push_back(hit); } \
+            Array<BroadPhaseCastResult, STLLocalAllocator<BroadPhaseCastResult, 32>> hits; } gather; \
+            const AABoxCast swept { shape_cast.mShapeWorldBounds, shape_cast.mDirection }; \
+            mBroadPhase->CastAABoxNoLock(swept, gather, broadphase_layer_filter, object_layer_filter); \
+            ferrojolt::OfferInOrder(gather.hits, bp_collector, [&](BodyID id) { AABox box = mBodyManager.GetBody(id).GetWorldSpaceBounds(); \
+            box.ExpandBy(swept.mBox.GetExtent()); \
+            return RayAABox(swept.mBox.GetCenter(), RayInvDirection(swept.mDirection), box.mMin, box.mMax); });",
     },
     // We choose every slot, so Jolt's list of free ones is never read. Searching it is quadratic.
     Patch {

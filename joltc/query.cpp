@@ -1,6 +1,7 @@
 // Queries. Each runs per shape, on the candidates of a world's broad phase or on one posed shape.
 #include "world.h"
 
+#include <Jolt/Geometry/RayAABox.h>
 #include <Jolt/Physics/Collision/AABoxCast.h>
 #include <Jolt/Physics/Collision/CastResult.h>
 #include <Jolt/Physics/Collision/CollidePointResult.h>
@@ -74,17 +75,25 @@ private:
 
 constexpr float WHOLE_CAST = 1 + FLT_EPSILON;
 
-// Calls `test` on each shape of the target that `search` finds in the broad phase.
-template <class BroadCollector, class Search, class Test>
-void for_each_candidate(const FjTarget &target, const Hits &hits, Search search, Test test) {
+// Whether a box that moves along `path` meets `bounds`.
+bool sweep_meets(const AABox &box, Vec3Arg path, AABox bounds) {
+    bounds.ExpandBy(box.GetExtent());
+    return RayAABox(box.GetCenter(), RayInvDirection(path), bounds.mMin, bounds.mMax) < WHOLE_CAST;
+}
+
+// Calls `test` on each shape of the target that `search` finds in the broad phase, and whose bounds the
+// query `meets`. The tree's boxes still span where a body was, and a plane answers beyond its bounds.
+template <class BroadCollector, class Search, class Meets, class Test>
+void for_each_candidate(const FjTarget &target, const Hits &hits, Search search, Meets meets, Test test) {
     if (target.world == nullptr) {
         const Shape &shape = *to_jolt(target.shape);
         return test(TransformedShape(center_of_mass(shape, target.pose), to_quat(target.pose.rotation), &shape, BodyID(0)));
     }
     auto candidates = collector<BroadCollector>([&](const auto &candidate, BroadCollector &self) {
         const BodyID id = id_of(candidate);
-        if (!passes(target, id)) return;
-        test(target.world->body(id.GetIndex()).GetTransformedShape());
+        const Body &body = target.world->body(id.GetIndex());
+        if (!meets(body.GetWorldSpaceBounds()) || !passes(target, id)) return;
+        test(body.GetTransformedShape());
         // A negative limit is a depth, which says nothing about where a box is first touched.
         if (hits.done()) self.ForceEarlyOut();
         else if constexpr (!std::is_same_v<BroadCollector, CollideShapeBodyCollector>)
@@ -113,7 +122,8 @@ void complete_ray_hit(const TransformedShape &shape, const RRayCast &ray, FjHit 
 
 template <class Test> void for_each_on_ray(const FjTarget &target, const RRayCast &ray, const Hits &hits, Test test) {
     const auto search = [&](const BroadPhaseQuery &broad_phase, auto &candidates) { broad_phase.CastRay(RayCast(ray), candidates); };
-    for_each_candidate<RayCastBodyCollector>(target, hits, search, test);
+    const auto meets = [&](const AABox &bounds) { return sweep_meets(AABox(Vec3(ray.mOrigin), 0.0f), ray.mDirection, bounds); };
+    for_each_candidate<RayCastBodyCollector>(target, hits, search, meets, test);
 }
 
 FjHit cast_ray_once(const FjTarget &target, const FjRay &query, uint32_t mode) {
@@ -199,7 +209,8 @@ void fj_cast_shape(const FjTarget *target, const FjProbe *probe, uint32_t mode, 
     const auto search = [&](const BroadPhaseQuery &broad_phase, auto &candidates) {
         broad_phase.CastAABox({cast.mShapeWorldBounds, cast.mDirection}, candidates);
     };
-    for_each_candidate<CastShapeBodyCollector>(*target, hits, search, [&](const TransformedShape &shape) {
+    const auto meets = [&](const AABox &bounds) { return sweep_meets(cast.mShapeWorldBounds, cast.mDirection, bounds); };
+    for_each_candidate<CastShapeBodyCollector>(*target, hits, search, meets, [&](const TransformedShape &shape) {
         auto found = collector<CastShapeCollector>([&](const ShapeCastResult &result, auto &self) {
             if (!is_finite(result) || std::isnan(result.mFraction)) return;
             FjHit hit = contact_hit(shape, result, origin);
@@ -224,12 +235,11 @@ void fj_overlap(const FjTarget *target, const FjProbe *probe, uint32_t mode, FjS
     settings.mMaxSeparationDistance = probe->margin;
 
     Hits hits(mode, FLT_MAX, sink);
-    const auto search = [&](const BroadPhaseQuery &broad_phase, auto &candidates) {
-        AABox bounds = query.GetWorldSpaceBounds(transform, Vec3::sOne());
-        bounds.ExpandBy(Vec3::sReplicate(probe->margin));
-        broad_phase.CollideAABox(bounds, candidates);
-    };
-    for_each_candidate<CollideShapeBodyCollector>(*target, hits, search, [&](const TransformedShape &shape) {
+    AABox reach = query.GetWorldSpaceBounds(transform, Vec3::sOne());
+    reach.ExpandBy(Vec3::sReplicate(probe->margin));
+    const auto search = [&](const BroadPhaseQuery &broad_phase, auto &candidates) { broad_phase.CollideAABox(reach, candidates); };
+    const auto meets = [&](const AABox &bounds) { return bounds.Overlaps(reach); };
+    for_each_candidate<CollideShapeBodyCollector>(*target, hits, search, meets, [&](const TransformedShape &shape) {
         auto found = collector<CollideShapeCollector>([&](const CollideShapeResult &result, auto &self) {
             if (is_finite(result)) hits.add(contact_hit(shape, result, origin), result.GetEarlyOutFraction(), self);
         });
@@ -242,9 +252,8 @@ void fj_overlap(const FjTarget *target, const FjProbe *probe, uint32_t mode, FjS
 void fj_collide_point(const FjTarget *target, const double *position, FjSink sink) {
     const RVec3 point = to_rvec3(position);
     const auto search = [&](const BroadPhaseQuery &broad_phase, auto &candidates) { broad_phase.CollidePoint(Vec3(point), candidates); };
-    for_each_candidate<CollideShapeBodyCollector>(*target, Hits(FJ_ALL, FLT_MAX, sink), search, [&](const TransformedShape &shape) {
-        // A plane holds points beyond its bounds, which the tree's wider boxes would let through now and then.
-        if (target->world != nullptr && !target->world->body(shape.mBodyID.GetIndex()).GetWorldSpaceBounds().Contains(Vec3(point))) return;
+    const auto meets = [&](const AABox &bounds) { return bounds.Contains(Vec3(point)); };
+    for_each_candidate<CollideShapeBodyCollector>(*target, Hits(FJ_ALL, FLT_MAX, sink), search, meets, [&](const TransformedShape &shape) {
         auto found = collector<CollidePointCollector>([&](const CollidePointResult &result, auto &) {
             FjHit hit{};
             hit.body = shape.mBodyID.GetIndex();
