@@ -3,21 +3,9 @@
 use crate::support::*;
 use BinaryStateError::*;
 use fastrand::Rng;
-use std::path::Path;
-use std::{env, fs};
 use twox_hash::XxHash3_64;
 
 const HEAD: usize = 48;
-
-/// A file in `tests/golden`. Those that exist are never written again, as users keep such files;
-/// with `ADD_GOLDEN_FILES` set, a missing one is made.
-pub fn golden(name: &str, make: impl FnOnce() -> Outcome<Vec<u8>>) -> Outcome<Vec<u8>> {
-    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/golden").join(name);
-    if env::var_os("ADD_GOLDEN_FILES").is_some() && !path.exists() {
-        fs::write(&path, make()?)?;
-    }
-    Ok(fs::read(&path).map_err(|cause| format!("{}: {cause}", path.display()))?)
-}
 
 /// A changed copy with the right length and checksum, as anyone can make.
 pub fn resealed(file: &[u8], change: impl FnOnce(&mut Vec<u8>)) -> Vec<u8> {

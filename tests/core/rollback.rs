@@ -1,6 +1,6 @@
 //! Snapshots: in memory, as bytes, and in another process.
 
-use crate::cooking::{golden, resealed};
+use crate::cooking::resealed;
 use crate::game::{Game, assert_same_play};
 use crate::support::*;
 use fastrand::Rng;

@@ -4,6 +4,8 @@ use fastrand::Rng;
 pub use ferrojolt::limits;
 pub use ferrojolt::prelude::{math::*, *};
 use std::fmt::{Debug, Display};
+use std::path::Path;
+use std::{env, fs};
 
 pub type Outcome<T = ()> = Result<T, Box<dyn std::error::Error>>;
 pub type Change<T> = fn(&mut PhysicsWorld, T) -> Result<(), BodyError>;
@@ -296,4 +298,14 @@ pub fn assert_all_finite(world: &PhysicsWorld) {
             body.position().is_finite() && body.rotation().is_finite() && moving.is_finite();
         assert!(finite, "{body:?}");
     }
+}
+
+/// A file in `tests/golden`. Those that exist are never written again, as users keep such files;
+/// with `ADD_GOLDEN_FILES` set, a missing one is made.
+pub fn golden(name: &str, make: impl FnOnce() -> Outcome<Vec<u8>>) -> Outcome<Vec<u8>> {
+    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/golden").join(name);
+    if env::var_os("ADD_GOLDEN_FILES").is_some() && !path.exists() {
+        fs::write(&path, make()?)?;
+    }
+    Ok(fs::read(&path).map_err(|cause| format!("{}: {cause}", path.display()))?)
 }
