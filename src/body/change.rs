@@ -53,6 +53,7 @@ impl BodyMut<'_> {
             rule,
         )?;
         self.world.ledger.set_drive(self.slot, Drive::Towards(*target));
+        self.wake();
         Ok(())
     }
 
