@@ -260,9 +260,11 @@ float fj_body_apply_buoyancy(FjWorld *world, uint32_t slot, const FjBuoyancy *bu
         // carries the division. The caps keep its products finite, far above what stops a body in one step.
         const float ratio = min(buoyancy->density_ratio, 1.0e9f);
         const float most_drag = 1.0e12f / (max(ratio, 1.0f) * max(body.GetShape()->GetLocalBounds().GetSize().LengthSq(), 1.0f));
+        // Jolt limits the drag to the body's speed, so no flow could move one at rest. It works in the fluid's frame instead.
+        body.GetMotionProperties()->SubLinearVelocityStep(to_vec3(buoyancy->flow));
         body.ApplyBuoyancyImpulse(1, share, center, ratio, min(buoyancy->linear_drag / total, most_drag), buoyancy->angular_drag,
-                                  to_vec3(buoyancy->flow), world->system.GetGravity(), buoyancy->delta_time);
-        set_velocities(*world, body, body.GetLinearVelocity(), body.GetAngularVelocity());
+                                  Vec3::sZero(), world->system.GetGravity(), buoyancy->delta_time);
+        set_velocities(*world, body, body.GetLinearVelocity() + to_vec3(buoyancy->flow), body.GetAngularVelocity());
     }
     return share;
 }

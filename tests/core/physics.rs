@@ -221,6 +221,10 @@ fn a_body_floats_as_deep_as_its_density_says() -> Outcome {
     near(place(&world, light).y, 0.125, 0.01);
     assert!(place(&world, heavy).y < -5.0);
     near(velocity(&world, carried).z, 2.0, 0.05);
+    // From rest, drag is ½·ρ·v²·c·A. Jolt takes A from the box around the ball, 1 m².
+    let still = world.create_body(&ball(0.5), &dynamic(0.0, -5.0, 9.0).mass(100.0))?;
+    world.body_mut(still)?.apply_buoyancy(&water.flow(Vec3::Z).linear_drag(0.5), DT)?;
+    near(velocity(&world, still).z, 0.5 * 1000.0 * 0.5 * DT / 100.0, 1e-5);
     refused(world.body_mut(light)?.apply_buoyancy(&water.density(-1.0), DT), "density is -1");
     Ok(())
 }
