@@ -41,6 +41,13 @@ template <class T> inline void give(FjSink sink, const T *items, size_t count) {
     if (count > 0) sink.take(sink.context, items, count);
 }
 
+// Jolt streams its state a float or a vector at a time, which a call to memcpy would take most of the time for.
+inline void copy_bytes(void *out, const void *in, size_t size) {
+    if (size == 4) memcpy(out, in, 4);
+    else if (size == 12) memcpy(out, in, 12);
+    else memcpy(out, in, size);
+}
+
 // Reads consecutive byte ranges as one stream, straight from the caller's memory.
 class PartsReader final : public StateRecorder {
 public:
@@ -59,7 +66,7 @@ public:
                 continue;
             }
             const size_t run = min(size, current.size);
-            memcpy(target, current.data, run);
+            copy_bytes(target, current.data, run);
             current = {current.data + run, current.size - run};
             target += run;
             size -= run;

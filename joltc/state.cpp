@@ -22,8 +22,8 @@ struct BodyRecord {
 constexpr size_t MOTION_BYTES = 16 * sizeof(float);
 
 struct BodyStream final : StateRecorder {
-    void ReadBytes(void *out, size_t size) override { memcpy(out, advance(size), size); }
-    void WriteBytes(const void *data, size_t size) override { memcpy(advance(size), data, size); }
+    void ReadBytes(void *out, size_t size) override { copy_bytes(out, advance(size), size); }
+    void WriteBytes(const void *data, size_t size) override { copy_bytes(advance(size), data, size); }
     bool IsEOF() const override { return false; }
     bool IsFailed() const override { return false; }
     uint8_t *advance(size_t size) {
@@ -112,7 +112,7 @@ float fj_contacts_save(const FjWorld *world, FjSink sink) {
         const size_t end = bytes.size();
         if (end + size > bytes.capacity()) bytes.reserve(2 * end + 4096);
         bytes.resize(end + size);
-        memcpy(bytes.data() + end, data, size);
+        copy_bytes(bytes.data() + end, data, size);
     });
     world->system.SaveState(writer, EStateRecorderState::Contacts);
     // Jolt starts with a byte that says which parts follow.

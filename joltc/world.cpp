@@ -6,7 +6,7 @@
 namespace {
 
 // Each insertion can add a level to a tree, so after this many the top of the tree is built again.
-constexpr size_t INSERTS_PER_TIDY = 256;
+constexpr size_t INSERTS_PER_TIDY = 64;
 constexpr size_t MIN_INSERTS_PER_REBUILD = 1024;
 
 // Cached impulses are scaled by the ratio of this step to the last. The part that corrected a velocity

@@ -25,6 +25,7 @@ macro_rules! boundaries {
 boundaries!(whole: u32, usize; fractional: f32, f64);
 
 pub(super) struct Row {
+    #[cfg_attr(feature = "double-precision", expect(dead_code))]
     text: String,
     try_boundaries: Box<dyn Fn()>,
 }

@@ -204,3 +204,27 @@ fn any_one_changed_byte_gives_an_error_or_a_shape_that_works() -> Outcome {
     assert!(loaded > 1000, "{loaded}");
     Ok(())
 }
+
+#[test]
+fn a_mesh_tree_with_a_cycle_a_shared_part_or_a_missing_vertex_is_refused() -> Outcome {
+    const BODY_LENGTH: usize = HEAD + 16;
+    const TREE_LENGTH: usize = BODY_LENGTH + 12;
+    const ROOT: usize = TREE_LENGTH + 4 + 24;
+    const LINKS: usize = TREE_LENGTH + 4 + 56 + 48;
+    let bytes = flat_mesh(30, 1.0).save_binary_state()?;
+    let restored =
+        |change: &dyn Fn(&mut Vec<u8>)| Shape::restore_binary_state(&resealed(&bytes, change));
+    for source in [ROOT, LINKS + 4] {
+        let relinked = restored(&|file| file.copy_within(source..source + 4, LINKS));
+        refused(relinked, "record 0 (mesh): a link of node 0");
+    }
+    let one_vertex_short = restored(&|file| {
+        file.truncate(file.len() - 8);
+        for at in [BODY_LENGTH, TREE_LENGTH] {
+            let length = (file.len() - at - 4) as u32;
+            file[at..at + 4].copy_from_slice(&length.to_le_bytes());
+        }
+    });
+    refused(one_vertex_short, "a leaf whose corners all name vertices");
+    Ok(())
+}

@@ -19,6 +19,8 @@ const MAX_LEVELS: u32 = 42;
 const MAX_LEAF_TRIANGLES: usize = 8;
 /// The largest finite half-precision float, which also fills the box of an empty slot.
 const MAX_HALF: u16 = 0x7bff;
+/// One side of the boxes of four empty slots.
+const EMPTY_SIDE: u64 = MAX_HALF as u64 * 0x0001_0001_0001_0001;
 
 impl Check for Tree<'_> {
     fn check(self) -> Verdict<Self> {
@@ -30,7 +32,7 @@ impl Check for Tree<'_> {
         let nodes_end = self.find_end_of_nodes()?;
         let mut leaves = Leaves::starting_at(self, nodes_end)?;
         if self.root().triangle_count() > 0 {
-            leaves.expect(self.root())?;
+            leaves.expect(&[self.root()])?;
         } else {
             self.check_nodes(nodes_end, &mut leaves)?;
         }
@@ -79,39 +81,45 @@ impl Tree<'_> {
         Err(too_deep())
     }
 
+    /// No CPU can predict what kind each link is, so nothing here branches on that.
     fn check_nodes(&self, nodes_end: usize, leaves: &mut Leaves) -> Verdict {
-        // The subtrees that no node has claimed yet, as offset and height.
-        let mut unclaimed = [(0usize, 0u32); 3 * MAX_LEVELS as usize + 2];
+        // The subtrees that no node has claimed yet, as offset and height. No link claims the first.
+        let mut unclaimed = [(usize::MAX, 0u32); 3 * MAX_LEVELS as usize + 3];
         let mut top = 0;
+        let (mut leaf_links, mut leaf_count) = ([Link::EMPTY; 256], 0);
         let mut largest_halves = [0u16; NODE_BOUNDS_SIZE / 2];
         let (nodes, _) = self.bytes[HEADER_SIZE..nodes_end].as_chunks::<NODE_SIZE>();
         for (number, node) in nodes.iter().enumerate().rev() {
             for (largest, half) in largest_halves.iter_mut().zip(node.as_chunks().0) {
                 *largest = (*largest as i16).max(i16::from_le_bytes(*half) & 0x7fff) as u16;
             }
+            // Sixteen bits for each slot, which are zero if its box is that of an empty one.
+            let sides = (0..6).map(|side| u64::read(&node[8 * side..]));
+            let boxes = sides.fold(0, |bits, side| bits | (side ^ EMPTY_SIDE));
             let mut height = 0;
             for slot in 0..4 {
                 let link = Link(u32::read(&node[NODE_BOUNDS_SIZE + 4 * slot..]));
-                if link == Link::EMPTY {
-                    let far_away =
-                        (0..6).all(|side| u16::read(&node[side * 8 + slot * 2..]) == MAX_HALF);
-                    if slot == 0 || !far_away {
-                        return Err(misplaced(number, link, "in use, or have an empty slot's box"));
-                    }
-                } else if link.triangle_count() > 0 {
-                    leaves.expect(link)?;
-                } else if top > 0 && unclaimed[top - 1].0 == link.offset() {
-                    top -= 1;
-                    height = height.max(unclaimed[top].1);
-                } else {
+                let (is_empty, is_node) = (link == Link::EMPTY, link.triangle_count() == 0);
+                if is_empty & ((slot == 0) | ((boxes >> (16 * slot)) as u16 != 0)) {
+                    return Err(misplaced(number, link, "in use, or have an empty slot's box"));
+                }
+                let (offset, below) = unclaimed[top];
+                if is_node & (offset != link.offset()) {
                     return Err(misplaced(number, link, "the next node in preorder"));
                 }
+                height = height.max(below * u32::from(is_node));
+                top -= usize::from(is_node);
+                leaf_links[leaf_count] = link;
+                leaf_count += usize::from(!is_empty & !is_node);
             }
+            top += 1;
             if height == MAX_LEVELS || top == unclaimed.len() {
                 return Err(too_deep());
             }
             unclaimed[top] = (HEADER_SIZE + number * NODE_SIZE, height + 1);
-            top += 1;
+            if leaf_count + 4 > leaf_links.len() || number == 0 {
+                leaves.expect(&leaf_links[..std::mem::take(&mut leaf_count)])?;
+            }
         }
         require(top == 1, "the number of nodes without a parent", top, "1, the root")?;
         let finite = largest_halves.iter().all(|&half| half <= MAX_HALF);
@@ -137,8 +145,8 @@ struct Leaves<'a> {
     vertices_start: usize,
     tagged: bool,
     largest_tag: u32,
-    /// The greatest of each byte over all blocks, with the edge flags masked out.
-    largest_bytes: [u8; BLOCK_SIZE],
+    /// Laid out as a block, so that one vector instruction updates it.
+    largest_materials: [u8; BLOCK_SIZE],
 }
 
 impl<'a> Leaves<'a> {
@@ -164,20 +172,19 @@ impl<'a> Leaves<'a> {
             vertices_start,
             tagged,
             largest_tag: 0,
-            largest_bytes: [0; _],
+            largest_materials: [0; _],
         })
     }
 
-    #[inline(always)]
-    fn expect(&mut self, link: Link) -> Verdict {
-        self.take(link).map_err(|rule| {
-            let value = format_args!("{:#010x}", link.0);
-            InvalidValue::new(
-                format_args!("the link to the leaf at offset {}", self.next),
-                value,
-                rule,
-            )
-        })
+    #[inline(never)]
+    fn expect(&mut self, links: &[Link]) -> Verdict {
+        for &link in links {
+            if let Err(rule) = self.take(link) {
+                let field = format!("the link to the leaf at offset {}", self.next);
+                return Err(InvalidValue::new(field, format!("{:#010x}", link.0), rule));
+            }
+        }
+        Ok(())
     }
 
     #[inline(always)]
@@ -197,27 +204,30 @@ impl<'a> Leaves<'a> {
         }
 
         // With one block these are the same, which saves a branch that no CPU can predict.
-        let first = <[u8; BLOCK_SIZE]>::read(&leaf[4..]);
-        let last = <[u8; BLOCK_SIZE]>::read(&leaf[tags_start - BLOCK_SIZE..]);
-        let mut largest_corner = 0;
+        let (blocks, _) = leaf[4..tags_start].as_chunks::<BLOCK_SIZE>();
+        let (first, last) = (&blocks[0], &blocks[block_count - 1]);
         for at in 0..BLOCK_SIZE {
-            let (own, corner) = if at < 12 { (0xff, 0xff) } else { (MATERIAL_MASK, 0) };
-            let largest = (first[at] & own).max(last[at] & own);
-            self.largest_bytes[at] = self.largest_bytes[at].max(largest);
-            largest_corner = largest_corner.max(largest & corner);
+            let material = if at < 12 { 0 } else { MATERIAL_MASK };
+            let largest = (first[at] & material).max(last[at] & material);
+            self.largest_materials[at] = self.largest_materials[at].max(largest);
         }
         // Jolt tests rays against unused lanes too, so those must have no area.
-        let [a, b, c, flags] = <[u32; 4]>::read(&last);
+        let word = |at: usize| u32::read(&last[at..]);
+        let (a, b, c, flags) = (word(0), word(4), word(8), word(12));
         let unused_lanes = (u64::MAX << (8 * (count + 4 - 4 * block_count))) as u32;
         if ((a ^ b) | (a ^ c) | flags) & unused_lanes != 0 {
             return Err("to a leaf whose unused lanes have three equal corners and no flags");
         }
         let base = (self.next + header.vertex_distance()) as u64;
-        let end = base + (u64::from(largest_corner) + 1) * VERTEX_SIZE as u64;
+        let exists = |corner: &u8| {
+            base + (u64::from(*corner) + 1) * VERTEX_SIZE as u64 <= self.tree.bytes.len() as u64
+        };
+        // Only a leaf that counts from one of the last 255 vertices can reach past them.
+        let all_exist = exists(&u8::MAX) || first[..12].iter().chain(&last[..12]).all(exists);
         let aligned = base
             .checked_sub(self.vertices_start as u64)
             .is_some_and(|at| at % VERTEX_SIZE as u64 == 0);
-        if !aligned || end > self.tree.bytes.len() as u64 {
+        if !aligned || !all_exist {
             return Err("to a leaf whose corners all name vertices");
         }
         let tags = leaf[tags_start..].as_chunks().0.iter().map(|tag| u32::from_le_bytes(*tag));
@@ -235,7 +245,7 @@ impl<'a> Leaves<'a> {
             (u32::read(&bytes[ID_BITS_AT..]), bit_length((self.last / 4) as u32));
         require(stored == needed, "the number of leaf id bits", stored, needed)?;
 
-        let material = self.largest_bytes[12..].iter().copied().fold(0, u8::max);
+        let material = self.largest_materials.iter().copied().fold(0, u8::max);
         check::index("a triangle's material", material.into(), material_count.max(1), "materials")?;
         if user_data_count > 0 {
             require(
