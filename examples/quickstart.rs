@@ -39,7 +39,9 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         if awake.is_empty() {
             println!("all asleep after {:.1} s", f64::from(tick) / 60.0);
             for (name, id) in bodies {
-                println!("the {name} rests at {:.2}", world.body(id)?.position());
+                let position = world.body(id)?.position();
+                println!("the {name} rests at {position:.2}");
+                assert!((0.2..0.6).contains(&position.y), "it is not on the bottom");
             }
             return Ok(());
         }

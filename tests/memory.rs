@@ -86,7 +86,9 @@ fn nothing_leaks() -> Outcome {
     })?;
 
     stays_flat("queries", 100_000, || {
-        assert!(!world.overlap_shape(&ball, RVec3::ZERO, &QueryFilter::new())?.is_empty());
+        assert!(
+            !world.overlap_shape(&ball, RVec3::new(1.8, 0.3, 1.8), &QueryFilter::new())?.is_empty()
+        );
         assert_eq!(world.overlap_sphere(RVec3::ZERO, 1.0, &QueryFilter::new())?.len(), 1);
         Ok(())
     })

@@ -50,7 +50,7 @@ fn a_mesh_takes_triangles_whose_centres_converge_on_a_point() -> Outcome {
     for k in 0..150 {
         for axis in 0..3 {
             let [along, u, w] = [0, 1, 2].map(|next| Vec3::AXES[(axis + next) % 3]);
-            let center = along * 1900.0 * 0.45f32.powi(k);
+            let center = along * -1900.0 * 0.45f32.powi(k);
             (0..3).for_each(|_| vertices.extend([center + u, center + w, center - u - w]));
         }
     }
@@ -136,7 +136,7 @@ fn a_velocity_too_large_to_square_is_held_to_the_top_speed() -> Outcome {
 
 #[test]
 fn a_scale_reaches_a_nearly_aligned_child_along_its_axes() -> Outcome {
-    // Jolt would mix the long axis into the thin one: 0.1% for a turn that is off by 0.1 mrad.
+    // Jolt would mix the long axis into the thin one: 0.8% for a turn that is off by 0.1 mrad.
     let turned = Quat::from_rotation_z(FRAC_PI_2 + 9e-5);
     let child = Shape::new_rotated_translated(
         &Shape::new_box_with_convex_radius(v(1000.0, 1.0, 1.0), 0.0)?,
@@ -144,7 +144,11 @@ fn a_scale_reaches_a_nearly_aligned_child_along_its_axes() -> Outcome {
         turned,
     )?;
     let scaled = Shape::new_scaled(&child, v(1000.0, 1e-3, 1.0))?;
-    near(to_vec3(from_above(&scaled, 0.0, 0.0, 2.0).unwrap().point).y, 1.0, 1e-3);
+    near(
+        scaled.contact(Pose::IDENTITY, &ball(0.5), at(0.0, 1.4, 0.0))?.unwrap().penetration,
+        0.1,
+        1e-3,
+    );
     Ok(())
 }
 
