@@ -3,9 +3,9 @@
 use crate::space::{Extent, Region, widen};
 use crate::{Holder, StreamSettings};
 use ferrojolt::glam::DVec3;
-use ferrojolt::limits::MAX_POSITION;
+use ferrojolt::limits::{MAX_POSITION, MAX_SPEED};
 use ferrojolt::math::RVec3;
-use ferrojolt::{Body, BodyId, MotionType, PhysicsWorld, QueryError, QueryFilter};
+use ferrojolt::{Body, BodyId, MotionType, PhysicsWorld, QueryError, QueryFilter, SoftBody};
 use std::collections::HashSet;
 
 /// Reaches are rounded outwards to this many metres, so a slow mover seldom searches the tree.
@@ -45,15 +45,16 @@ pub(crate) struct Survey<'a> {
     contact_distance: f64,
     /// Bodies that are still to be looked at.
     pending: Vec<BodyId>,
-    sleepers: HashSet<BodyId>,
+    /// Sleepers that count as awake.
+    roused: HashSet<BodyId>,
     reaches: Vec<(Holder, Reach)>,
 }
 
 impl<'a> Survey<'a> {
     /// The reach of all that is awake, and of every sleeper that the step could wake.
     ///
-    /// Jolt wakes a sleeper in the middle of a step when an awake body touches it, and then the
-    /// sleeper's neighbours in turn. All of them move in that same step, so they count as awake.
+    /// Jolt wakes a sleeper in the middle of a step when an awake body touches it, rolls on it or is
+    /// joined to it, and then that sleeper's neighbours in turn. All of them move in the same step.
     pub fn reaches(
         world: &'a PhysicsWorld,
         settings: &'a StreamSettings,
@@ -69,57 +70,142 @@ impl<'a> Survey<'a> {
             time_to_last_contacts: delta_time - delta_time / f64::from(simulation.collision_steps),
             contact_distance: contact_distance(world),
             pending: Vec::new(),
-            sleepers: HashSet::new(),
+            roused: HashSet::new(),
             reaches: Vec::new(),
         };
         world.active_bodies(&mut survey.pending);
         survey.reaches.reserve(survey.pending.len());
-        while let Some(id) = survey.pending.pop() {
-            if let Ok(body) = world.body(id) {
-                survey.add_body(body)?;
+        world.character_ids().for_each(|id| survey.rouse(id));
+
+        // These wake when something comes near, and no search for bodies finds them that far out.
+        let vehicles = world.vehicle_ids().filter_map(|id| world.body(id).ok());
+        let mut parked: Vec<Body> = vehicles.filter(|body| !body.is_active()).collect();
+        let soft_bodies = world.soft_body_ids().filter_map(|id| world.soft_body(id).ok());
+        let mut soft_bodies: Vec<SoftBody> = soft_bodies.collect();
+        loop {
+            while let Some(id) = survey.pending.pop() {
+                world.body(id).map_or(Ok(()), |body| survey.add_body(body))?;
+            }
+            let stirs = |body: &mut Body| survey.may_be_touched(survey.bounds(*body));
+            let vehicles: Vec<Body> = parked.extract_if(.., stirs).collect();
+            let stirs = |soft: &mut SoftBody| {
+                soft.is_active() || survey.may_be_touched(Region::of(soft.bounds()))
+            };
+            let cloths: Vec<SoftBody> = soft_bodies.extract_if(.., stirs).collect();
+
+            vehicles.iter().for_each(|body| survey.rouse(body.id()));
+            cloths.iter().try_for_each(|soft| survey.add_soft_body(soft))?;
+            if survey.pending.is_empty() {
+                return Ok(survey.reaches);
             }
         }
-        Ok(survey.reaches)
+    }
+
+    /// With a vehicle's wheels, and what a character feels for.
+    fn bounds(&self, body: Body) -> Region {
+        let mut bounds = Region::of(body.bounds());
+        if let Ok(vehicle) = self.world.vehicle(body.id()) {
+            let pose = body.pose();
+            for wheel in &vehicle.settings().wheels {
+                let top = widen(pose.transform_point(wheel.position));
+                let down =
+                    (pose.rotation * wheel.suspension_direction * wheel.max_length).as_dvec3();
+                let tyre = Region { min: top, max: top }
+                    .swept(down)
+                    .grown((wheel.radius + wheel.width).into());
+                bounds = Region { min: bounds.min.min(tyre.min), max: bounds.max.max(tyre.max) };
+            }
+        } else if let Ok(character) = self.world.character(body.id()) {
+            // It may take its stride between the update and the step, and push what it meets.
+            let (settings, stride) =
+                (character.settings(), f64::from(body.max_linear_speed()) * self.delta_time);
+            bounds =
+                bounds.grown(stride + f64::from(settings.step_height + settings.snap_distance));
+        }
+        bounds
     }
 
     fn add_body(&mut self, body: Body) -> Result<(), QueryError> {
-        let bounds = Region::of(body.bounds());
-        // A force or a blow can change the velocity within the step, so only the top speed is sure.
-        let (speed, spin) =
-            (f64::from(body.max_linear_speed()), f64::from(body.max_angular_speed()));
+        let (id, world, bounds) = (body.id(), self.world, self.bounds(body));
+        for joint in
+            world.joints_of(id).into_iter().flatten().filter_map(|joint| world.joint(joint).ok())
+        {
+            let (first, second) = joint.bodies();
+            let others =
+                first.into_iter().chain([second]).filter_map(|other| world.body(other).ok());
+            others
+                .filter(|&other| joint.enabled() && is_sleeper(other))
+                .for_each(|other| self.rouse(other.id()));
+        }
+        let spin = f64::from(body.max_angular_speed());
         let swing = bounds.min.distance(bounds.max) * (spin * self.time_to_last_contacts).min(1.0);
-        let touch = bounds.grown(self.contact_distance + swing);
-
-        let velocity = body.linear_velocity().as_dvec3();
-        self.add(Holder::Body(body.id()), touch.grown(speed * self.delta_time), velocity);
-        self.rouse(touch.grown(speed * self.time_to_last_contacts))
+        let velocity =
+            world.character(id).map_or_else(|_| body.linear_velocity(), |it| it.linear_velocity());
+        self.add(
+            Holder::Body(id),
+            bounds.grown(swing),
+            velocity.as_dvec3(),
+            body.max_linear_speed(),
+        )
     }
 
-    fn add(&mut self, holder: Holder, region: Region, velocity: DVec3) {
-        let region = region.grown(self.settings.margin.into()).moved(self.origin);
+    fn add_soft_body(&mut self, soft: &SoftBody) -> Result<(), QueryError> {
+        let mut velocities = Vec::new();
+        soft.read_velocities(&mut velocities);
+        let mean =
+            velocities.iter().map(|it| it.as_dvec3()).sum::<DVec3>() / velocities.len() as f64;
+        self.add(Holder::SoftBody(soft.id()), Region::of(soft.bounds()), mean, MAX_SPEED)
+    }
+
+    /// A force or a blow can change the velocity within the step, so only the top speed is sure.
+    fn add(
+        &mut self,
+        holder: Holder,
+        bounds: Region,
+        velocity: DVec3,
+        top_speed: f32,
+    ) -> Result<(), QueryError> {
+        let after = |time: f64| bounds.grown(self.contact_distance + f64::from(top_speed) * time);
+        let region = after(self.delta_time).grown(self.settings.margin.into()).moved(self.origin);
+        let touched = after(self.time_to_last_contacts);
         self.reaches.push((holder, Reach::new(region, velocity, self.settings)));
+        bodies_in(self.world, touched, &is_sleeper)?.into_iter().for_each(|id| self.rouse(id));
+        Ok(())
     }
 
-    /// Counts the sleepers in `region` as awake.
-    fn rouse(&mut self, region: Region) -> Result<(), QueryError> {
-        let found = sleepers_in(self.world, region)?;
-        self.pending.extend(found.into_iter().filter(|&id| self.sleepers.insert(id)));
-        Ok(())
+    fn rouse(&mut self, id: BodyId) {
+        let asleep = self.world.body(id).is_ok_and(|body| body.enabled() && !body.is_active());
+        if asleep && self.roused.insert(id) {
+            self.pending.push(id);
+        }
+    }
+
+    fn may_be_touched(&self, bounds: Region) -> bool {
+        let reach = self.contact_distance + f64::from(MAX_SPEED) * self.time_to_last_contacts;
+        let awake = |body: Body| body.is_active() || self.roused.contains(&body.id());
+        !bodies_in(self.world, bounds.grown(reach), &awake).is_ok_and(|bodies| bodies.is_empty())
     }
 }
 
 /// The sleepers that could touch something in `region` of the world.
 pub(crate) fn sleepers_on(world: &PhysicsWorld, region: Region) -> Result<Vec<BodyId>, QueryError> {
-    sleepers_in(world, region.grown(contact_distance(world)))
+    bodies_in(world, region.grown(contact_distance(world)), &is_sleeper)
+}
+
+fn is_sleeper(body: Body) -> bool {
+    body.motion_type() == MotionType::Dynamic && !body.is_active()
 }
 
 fn contact_distance(world: &PhysicsWorld) -> f64 {
     f64::from(world.simulation().speculative_distance) + TOUCH_SLACK
 }
 
-fn sleepers_in(world: &PhysicsWorld, region: Region) -> Result<Vec<BodyId>, QueryError> {
+fn bodies_in(
+    world: &PhysicsWorld,
+    region: Region,
+    wanted: &(dyn Fn(Body) -> bool + Sync),
+) -> Result<Vec<BodyId>, QueryError> {
     let limit = widen(RVec3::splat(MAX_POSITION));
     let [min, max] = [region.min, region.max].map(|corner| corner.clamp(-limit, limit));
-    let asleep = |body: Body| body.motion_type() == MotionType::Dynamic && !body.is_active();
-    world.overlap_box(Region { min, max }.to_aabb(), &QueryFilter::new().predicate(&asleep))
+    world.overlap_box(Region { min, max }.to_aabb(), &QueryFilter::new().predicate(wanted))
 }

@@ -11,7 +11,7 @@ use crate::{Pack, StreamSettings};
 use ferrojolt::glam::DVec3;
 use ferrojolt::limits::MAX_DELTA_TIME;
 use ferrojolt::math::{Aabb, Pose, RVec3};
-use ferrojolt::{BodyId, BodySettings, PhysicsWorld, Shape, StepReport};
+use ferrojolt::{BodyId, BodySettings, PhysicsWorld, Shape, SoftBodyId, StepReport};
 use std::collections::BTreeMap;
 use std::fmt;
 
@@ -23,8 +23,10 @@ pub struct PointId(u64);
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[non_exhaustive]
 pub enum Holder {
-    /// A body that is awake, or that the coming step could wake.
+    /// A character, or a body that is awake or that the coming step could wake.
     Body(BodyId),
+    /// A soft body that is awake, or that the coming step could wake.
+    SoftBody(SoftBodyId),
     /// A point of interest.
     Point(PointId),
 }

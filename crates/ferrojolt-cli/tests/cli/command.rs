@@ -1,0 +1,250 @@
+//! The binary, run as a user would.
+
+use crate::gltf::Gltf;
+use crate::*;
+use serde_json::{Value, json};
+use std::collections::HashSet;
+use std::fs;
+
+struct Run {
+    code: Option<i32>,
+    out: String,
+    err: String,
+}
+
+impl Run {
+    fn json(&self) -> Result<Value> {
+        Ok(serde_json::from_str(&self.out)?)
+    }
+}
+
+impl Folder {
+    fn run(&self, line: &str) -> Result<Run> {
+        let mut command = std::process::Command::new(env!("CARGO_BIN_EXE_ferrojolt"));
+        let output = command.current_dir(self.0.path()).args(line.split(' ')).output()?;
+        Ok(Run {
+            code: output.status.code(),
+            out: String::from_utf8(output.stdout)?,
+            err: String::from_utf8(output.stderr)?,
+        })
+    }
+
+    fn succeed(&self, line: &str) -> Result<Run> {
+        let run = self.run(line)?;
+        assert_eq!(run.code, Some(0), "{line}: {}", run.err);
+        Ok(run)
+    }
+
+    fn read(&self, name: &str) -> Result<Vec<u8>> {
+        Ok(fs::read(self.path(name))?)
+    }
+
+    fn with_windmill() -> Result<Self> {
+        let folder = Self::new()?;
+        folder.write("mill.obj", include_str!("../../samples/windmill.obj"))?;
+        Ok(folder)
+    }
+}
+
+#[test]
+fn cook_reports_in_words_and_as_one_json_object() -> Result {
+    let folder = Folder::new()?;
+    folder.write("a.obj", obj_box("a", [0.0; 3], [100.0, 200.0, 300.0]) + "f 1 1 2")?;
+    let words = folder.succeed("cook a.obj")?;
+    assert!(words.out.contains("13 read, 12 kept, 1 dropped (1 without area)"), "{}", words.out);
+    assert!(words.out.contains(&format!("{} bytes", folder.read("a.shape")?.len())));
+    assert!(words.err.starts_with("hint: a.obj: the model is 300 m across"), "{}", words.err);
+
+    let report = folder
+        .succeed("cook a.obj -o new/b.shape --scale 0.01 --up Z --origin -1,0,0 --json")?
+        .json()?;
+    assert_eq!(
+        (&report["source_triangles"], &report["dropped_triangles"]),
+        (&json!(13), &json!(1))
+    );
+    assert_eq!(report["bounds"], json!({"min": [1.0, 0.0, -2.0], "max": [2.0, 3.0, 0.0]}));
+    assert!(
+        (enclosed(&Shape::restore_binary_state(&folder.read("new/b.shape")?)?) - 6.0).abs() < 1e-3
+    );
+    Ok(())
+}
+
+#[test]
+fn a_failed_cook_keeps_the_old_output_and_a_good_one_never_writes_into_it() -> Result {
+    let folder = Folder::with_windmill()?;
+    folder.write("bad.obj", "v 1 2\n")?;
+    fs::hard_link(folder.write("out.shape", "old")?, folder.path("witness"))?;
+    for (line, expected) in [
+        (
+            "cook bad.obj -o out.shape",
+            "error: bad.obj: line 1: a vertex has 2 numbers, must have 3\n",
+        ),
+        (
+            "cook mill.obj -o out.shape --scale -1",
+            "error: --scale is -1, must be from 0.000000001 to 1000000000\n",
+        ),
+        (
+            "cook mill.obj -o mill.obj",
+            "error: mill.obj: this is an input, so it cannot be an output\n",
+        ),
+    ] {
+        let run = folder.run(line)?;
+        assert_eq!(
+            (run.code, &*run.err, &*folder.read("out.shape")?),
+            (Some(1), expected, &b"old"[..])
+        );
+    }
+    // The old file's bytes are never touched, so no interruption can leave it half written.
+    folder.succeed("cook mill.obj -o out.shape")?;
+    folder.succeed("verify out.shape")?;
+    assert_eq!(
+        (folder.read("witness")?, fs::read_dir(folder.path(""))?.count()),
+        (b"old".into(), 4)
+    );
+    assert_eq!(
+        folder.path("out.shape").metadata()?.permissions(),
+        folder.path("witness").metadata()?.permissions()
+    );
+    Ok(())
+}
+
+#[test]
+fn a_folder_goes_on_past_a_bad_file_and_skips_what_is_unchanged() -> Result {
+    let (folder, mut gltf) = (Folder::new()?, Gltf::cube());
+    folder.write("art/bad.stl", "solid")?;
+    folder.write("art/crate.OBJ", obj_box("a", [0.0; 3], [1.0; 3]))?;
+    folder.write("art/crate.glb", gltf.glb())?;
+    folder.write("art/props/pot.gltf", gltf.with_uri("pot.bin"))?;
+    folder.write("art/props/pot.bin", &gltf.buffer)?;
+    folder.write(
+        "art/props/clay.png",
+        heights::png(png::ColorType::Rgb, png::BitDepth::Eight, &[[1, 2, 3]; 15].concat())?,
+    )?;
+    let tally = |options: &str| -> Result<_> {
+        let run = folder.run(&format!("cook art -o out --json{options}"))?;
+        let json = run.json()?;
+        Ok((
+            run.code,
+            ["cooked", "unchanged", "failed"].map(|key| json[key].as_u64().unwrap_or(99)),
+        ))
+    };
+    assert_eq!(tally("")?, (Some(1), [3, 0, 1]));
+    folder.succeed("verify out/crate.OBJ.shape out/crate.glb.shape out/props/pot.shape")?;
+    assert!(
+        folder
+            .run("cook art -o out")?
+            .err
+            .starts_with(&format!("error: art{}bad.stl: line 1", std::path::MAIN_SEPARATOR))
+    );
+    fs::remove_file(folder.path("art/bad.stl"))?;
+    assert_eq!(tally("")?, (Some(0), [0, 3, 0]));
+
+    gltf.buffer[..4].copy_from_slice(&0.1f32.to_le_bytes());
+    folder.write("art/props/pot.bin", &gltf.buffer)?;
+    assert_eq!(tally("")?, (Some(0), [1, 2, 0]), "a buffer changed");
+    folder.write("out/crate.glb.shape", "damaged")?;
+    assert_eq!(tally("")?, (Some(0), [1, 2, 0]), "an output changed");
+    assert_eq!(tally(" --scale 2")?, (Some(0), [3, 0, 0]), "an option changed");
+    assert_eq!(tally(" --scale 2 --force")?, (Some(0), [3, 0, 0]));
+    Ok(())
+}
+
+#[test]
+fn the_bytes_do_not_depend_on_the_threads() -> Result {
+    let folder = Folder::with_windmill()?;
+    folder.write(
+        "hills.r16",
+        (0..65 * 65u32).flat_map(|at| ((at * at % 977) as u16).to_le_bytes()).collect::<Vec<_>>(),
+    )?;
+    for (options, extension) in [("", "shape"), (" --tile 2", "pack")] {
+        for jobs in [1, 7] {
+            folder.succeed(&format!("cook . -o {jobs} --jobs {jobs}{options}"))?;
+        }
+        for name in ["mill", "hills"] {
+            assert_eq!(
+                folder.read(&format!("1/{name}.{extension}"))?,
+                folder.read(&format!("7/{name}.{extension}"))?
+            );
+        }
+    }
+    Ok(())
+}
+
+#[test]
+fn a_depfile_lists_what_was_read_also_for_a_skipped_file() -> Result {
+    let (folder, gltf) = (Folder::new()?, Gltf::cube());
+    folder.write("art/a.gltf", gltf.with_uri("my%20$%231.bin"))?;
+    folder.write("art/my $#1.bin", &gltf.buffer)?;
+    for line in ["cook art/a.gltf -o out/a.shape", "cook art -o out", "cook art -o out"] {
+        folder.succeed(&format!("{line} --depfile a.d"))?;
+        assert_eq!(folder.read("a.d")?, b"out/a.shape: art/a.gltf art/my\\ $$\\#1.bin\n");
+        fs::remove_file(folder.path("a.d"))?;
+    }
+    Ok(())
+}
+
+#[test]
+fn info_prints_the_head_and_the_tree_and_verify_loads_everything() -> Result {
+    let folder = Folder::with_windmill()?;
+    folder.succeed("cook mill.obj")?;
+    folder.succeed("cook mill.obj --tile 8")?;
+    folder
+        .write("game.save", PhysicsWorld::new(WorldSettings::default())?.snapshot().to_bytes())?;
+    let info = folder.succeed("info mill.shape")?.out;
+    for expected in [
+        "cooked shape, format version 1",
+        "Jolt 5.6.0",
+        "\nCompound, 22 parts",
+        "\n  Mesh, 44 triangles",
+        "[\"thatch\"]",
+    ] {
+        assert!(info.contains(expected), "{info}");
+    }
+    assert!(folder.succeed("info mill.pack")?.out.contains("\ntile 3, "));
+    assert_eq!(
+        folder.succeed("verify mill.shape mill.pack game.save")?.out.matches(": ok").count(),
+        3
+    );
+
+    for name in ["mill.shape", "mill.pack"] {
+        let mut bytes = folder.read(name)?;
+        *bytes.last_mut().ok_or("empty")? ^= 1;
+        folder.write("bad", bytes)?;
+        let run = folder.run("verify bad mill.shape")?;
+        assert!(
+            run.code == Some(1) && run.out == "mill.shape: ok\n" && run.err.contains("checksum"),
+            "{}",
+            run.err
+        );
+    }
+    for line in ["verify mill.obj", "verify gone.shape", "info mill.obj", "preview bad -o a.png"] {
+        assert_eq!(folder.run(line)?.code, Some(1), "{line}");
+    }
+    Ok(())
+}
+
+#[test]
+fn preview_gives_each_part_a_colour_and_hides_what_is_behind() -> Result {
+    let folder = Folder::new()?;
+    let boxes = [(0.0, 0.0, 2.0), (3.0, 0.0, 2.0), (6.0, 0.0, 2.0), (0.5, -5.0, 1.0)];
+    folder.write(
+        "a.obj",
+        boxes.map(|(x, z, side)| obj_box("UBX_a", [x, 0.0, z], [side; 3])).concat(),
+    )?;
+    folder.succeed("cook a.obj")?;
+    folder.succeed("preview a.shape -o a.png --size 200x100 --yaw 0 --pitch 0")?;
+
+    let mut reader = png::Decoder::new(std::io::Cursor::new(folder.read("a.png")?)).read_info()?;
+    let mut pixels = vec![0; 200 * 100 * 3];
+    assert_eq!(reader.next_frame(&mut pixels)?.width, 200);
+    // The 8 m of the row fill 184 pixels. Edges blend colours, so only wide bands count.
+    let row = &pixels.as_chunks::<3>().0[60 * 200..][..200];
+    let bands: Vec<_> = row.chunk_by(|a, b| a == b).filter(|band| band.len() > 3).collect();
+    assert_eq!(
+        bands.iter().map(|band| band[0]).collect::<HashSet<_>>().len(),
+        4,
+        "three boxes and the background"
+    );
+    assert_eq!(bands.iter().filter(|band| (43..=46).contains(&band.len())).count(), 3);
+    Ok(())
+}
