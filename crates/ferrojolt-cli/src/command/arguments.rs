@@ -105,7 +105,7 @@ pub struct Cook {
     /// Voxels along the longest side, 8 to 256; more keep narrower openings [default: 64]
     #[arg(long, help_heading = "Decomposition")]
     resolution: Option<u32>,
-    /// The empty share of the model's hull that one part may enclose [default: 0.0025]
+    /// The empty share of the model's hull that one part may enclose [default: 0.001]
     #[arg(long, help_heading = "Decomposition")]
     concavity: Option<f32>,
 

@@ -60,6 +60,10 @@ enum Encoding {
     BigEndian,
 }
 
+fn is_invisible(character: char) -> bool {
+    (character.is_control() || character.is_whitespace()) && !character.is_ascii_whitespace()
+}
+
 fn read_header(lines: &mut Lines) -> Result<(Encoding, Vec<Element>)> {
     let first = lines.find(|line| !line.trim_ascii().is_empty()).unwrap_or_default();
     if !first.trim_ascii().eq_ignore_ascii_case(b"ply") {
@@ -71,6 +75,10 @@ fn read_header(lines: &mut Lines) -> Result<(Encoding, Vec<Element>)> {
         let words: Vec<Vec<u8>> = Words(line).take(6).map(<[u8]>::to_ascii_lowercase).collect();
         let words: Vec<&[u8]> = words.iter().map(Vec::as_slice).collect();
         let (length, value, name) = match words[..] {
+            [b"comment" | b"obj_info", ..] => continue,
+            _ if text::name(line).contains(is_invisible) => {
+                bail!("{} holds a control character or an unusual space", quote(line))
+            }
             [b"end_header"] => {
                 return Ok((
                     encoding.ok_or_else(|| fault!("the header names no format"))?,
@@ -102,7 +110,7 @@ fn read_header(lines: &mut Lines) -> Result<(Encoding, Vec<Element>)> {
             }
             [b"property", value, name, ..] => (None, value, name),
             [b"element" | b"property", ..] => bail!("{} is incomplete", quote(line)),
-            // Comments, which some exporters write without the keyword.
+            // Some exporters write comments without the keyword.
             _ => continue,
         };
         let Some(element) = elements.last_mut() else {

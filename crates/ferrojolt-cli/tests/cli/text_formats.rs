@@ -274,6 +274,7 @@ fn a_broken_ply_gets_its_place_and_cause() -> Result {
         ("property float y\n", "", "line 9: the vertices must have the properties x, y and z"),
         ("10 4 0 4", "10 4 0 -4", "line 15: index -4"),
         ("10 4 0 4", "10 3 0 4", "line 15: the line has more values"),
+        ("list ushort", "list\u{a0}ushort", "line 6: \"property list\\u{a0}ushort"),
         ("double", "quad", "line 10: \"quad\" is not a type"),
     ] {
         assert_refused("a.ply", text.replacen(from, to, 1), expected);

@@ -45,12 +45,12 @@ impl Game {
         planks.try_fold(None, |_, plank| plank.map(Some))?.ok_or("no planks".into())
     }
 
-    fn car(&mut self, position: RVec3) -> Result<BodyId> {
-        let mut settings = VehicleSettings::car(Vec3::new(0.8, -0.3, 1.4), 0.35);
+    fn car(&mut self, position: RVec3, half_track: f32) -> Result<BodyId> {
+        let mut settings = VehicleSettings::car(Vec3::new(half_track, -0.3, 1.4), 0.35);
         settings.wheels.iter_mut().for_each(|wheel| wheel.max_length = 1.0);
         let body = BodySettings::new_dynamic().position(position).mass(1500.0);
         Ok(self.world.create_vehicle(
-            &Shape::new_box(Vec3::new(0.9, 0.3, 2.0))?,
+            &Shape::new_box(Vec3::new(half_track, 0.3, 2.0))?,
             &body,
             &settings,
         )?)
@@ -133,26 +133,23 @@ fn a_wheel_wakes_a_row_on_its_ground() -> Result {
     let mut game = tight()?;
     let last = game.planks()?;
     game.settle()?;
-    // Its left wheels land on the first plank, and its body stays clear.
-    game.car(at(100.0, 4.0, 1.4))?;
+    // Its rear wheels land on the first plank, and its body stays clear.
+    game.car(at(100.0, 4.0, 1.4), 0.8)?;
     game.wakes_on_its_ground(last)
 }
 
 #[test]
 fn a_parked_car_wakes_with_what_its_wheel_stands_on() -> Result {
     let mut game = tight()?;
-    let plate = game.block(Vec3::new(20.0, 0.1, 3.0), at(100.0, 0.1, 0.0))?;
+    let plate = game.block(Vec3::new(5.0, 0.1, 3.0), at(163.0, 0.1, 0.0))?;
     game.world.body_mut(plate)?.set_mass(5000.0)?;
-    let car = game.car(at(100.0, 1.8, 0.0))?;
+    // So wide that only its left wheels are on the plate, and its middle is beyond the plate's reach.
+    let car = game.car(at(110.0, 1.8, 0.0), 50.0)?;
     game.world.vehicle_mut(car)?.set_input(VehicleInput::default().brake(1.0))?;
-    // A trailer on a rope, far from all that the plate keeps loaded.
-    let trailer = game.block(Vec3::splat(0.5), at(400.0, 0.5, 0.0))?;
-    let rope = JointSettings::distance(at(100.0, 1.8, 0.0), at(400.0, 0.5, 0.0));
-    game.world.create_joint(car, trailer, &rope)?;
     game.run(600)?;
     game.settle()?;
-    game.ball(at(115.0, 2.0, 0.0))?;
-    game.wakes_on_its_ground(trailer)
+    game.ball(at(166.0, 2.0, 0.0))?;
+    game.wakes_on_its_ground(car)
 }
 
 #[test]
