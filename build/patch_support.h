@@ -35,6 +35,9 @@ JPH_INLINE float TameAndSquare(JPH::Vec3 &velocity) {
     return velocity.LengthSq();
 }
 
+// For a step of a body's position. The top speed moves it by 500 m.
+JPH_INLINE JPH::Vec3 ZeroIfWild(JPH::Vec3Arg step) { return step.LengthSq() < 1.0e12f ? step : JPH::Vec3::sZero(); }
+
 JPH_INLINE void LimitSpeed(JPH::Vec3 &velocity, float limit) {
     const float length_squared = TameAndSquare(velocity);
     if (length_squared > limit * limit) velocity *= limit / std::sqrt(length_squared);

@@ -76,6 +76,40 @@ const PATCHES: &[Patch] = &[
         find: "len > 1.0e-6f",
         replace: "$0 && len < 2000.0f",
     },
+    // Likewise for a position, where the correction of joints that fight can overflow.
+    Patch {
+        files: &["Physics/Body/Body.h"],
+        find: "mMotionProperties->LockTranslation(inLinearVelocityTimesDeltaTime)",
+        replace: "ferrojolt::ZeroIfWild($0)",
+    },
+    // Projecting onto a face that lies nearly along the axis puts a contact point anywhere.
+    Patch {
+        files: &["Physics/Collision/ManifoldBetweenTwoFaces.cpp"],
+        find: "distance * penetration_axis_len < inMaxContactDistance",
+        replace: "$0 && distance * penetration_axis_len > -1.0e4f",
+    },
+    // A pulley must take a kinematic body for immovable, as the other joints do.
+    Patch {
+        files: &["Physics/Constraints/ConstraintPart/IndependentAxisConstraintPart.h"],
+        find: "if (!inBody1.IsStatic())",
+        replace: "mR1xN1 = inR1.Cross(inN1); if (inBody1.IsDynamic())",
+    },
+    Patch {
+        files: &["Physics/Constraints/ConstraintPart/IndependentAxisConstraintPart.h"],
+        find: "if (!inBody2.IsStatic())",
+        replace: "mRatioR2xN2 = inRatio * inR2.Cross(inN2); if (inBody2.IsDynamic())",
+    },
+    // Locked axes can leave one swing axis of a motor with nothing to turn. The other must still work.
+    Patch {
+        files: &["Physics/Constraints/SwingTwistConstraint.cpp"],
+        find: "if (mMotorConstraintPart[1].IsActive())",
+        replace: "if (mMotorConstraintPart[1].IsActive() || mMotorConstraintPart[2].IsActive())",
+    },
+    Patch {
+        files: &["Physics/Constraints/SwingTwistConstraint.cpp"],
+        find: "JPH_ASSERT(mMotorConstraintPart[2].IsActive());",
+        replace: "",
+    },
     // The speed limits square the velocity, which can overflow.
     Patch {
         files: &["Physics/Body/MotionProperties.inl"],

@@ -21,6 +21,8 @@ namespace {
 
 // By kind: how many floats Jolt saves after the enabled flag, before those that the description sets.
 constexpr size_t STATE_FLOATS[] = {6, 3, 4, 7, 7, 7, 9, 18, 9, 1, 1, 7};
+// How many of them, at the end, are directions rather than impulses.
+constexpr size_t DIRECTION_FLOATS[] = {0, 0, 3, 0, 0, 3, 0, 0, 0, 0, 0, 6};
 
 constexpr int ALONG_X = 0, ABOUT_X = 3, ABOUT_Y = 4, ABOUT_Z = 5;
 
@@ -323,9 +325,11 @@ void fj_joint_set(FjWorld *world, uint32_t slot, const FjJointDesc *desc, const 
     constraint.SetConstraintPriority(slot);
     constraint.SetNumVelocityStepsOverride(desc->velocity_iterations);
     constraint.SetNumPositionStepsOverride(desc->position_iterations);
-    if (state != nullptr && constraint.GetEnabled()) {
+    if (state != nullptr) {
+        // A disabled joint applies no impulse, but keeps its directions.
+        const size_t count = STATE_FLOATS[desc->kind], first = constraint.GetEnabled() ? 0 : count - DIRECTION_FLOATS[desc->kind];
         JointRecord record(constraint);
-        memcpy(record.values(), state->values, STATE_FLOATS[desc->kind] * sizeof(float));
+        memcpy(record.values() + first * sizeof(float), state->values + first, (count - first) * sizeof(float));
         const FjBytes bytes{record.bytes, record.size};
         PartsReader reader(&bytes, 1);
         constraint.RestoreState(reader);

@@ -96,9 +96,9 @@ impl PhysicsWorld {
     ) -> Result<BodyId, BodyError> {
         let settings = settings.checked()?;
         check_character_body(&Build::new(shape, body.properties)?)?;
+        let flight = body.velocities.checked()?.linear;
         let id = self
             .create_body(shape, &body.linear_velocity(Vec3::ZERO).angular_velocity(Vec3::ZERO))?;
-        let flight = body.velocities.linear;
         self.ledger
             .characters
             .insert(id.slot, CharacterState { settings, flight, velocity: flight, ground: None });

@@ -206,7 +206,9 @@ impl Check for Fabric {
         }
         for (at, &tetrahedron) in self.tetrahedra.iter().enumerate() {
             let [a, b, c, d] = self.corners(tetrahedron);
-            let solid = (b - a).cross(c - a).dot(d - a).abs() > 6e-10;
+            // With long edges, rounding alone gives a flat one some volume.
+            let rounding = 1e-14 * a.distance(b) * a.distance(c) * a.distance(d);
+            let solid = (b - a).cross(c - a).dot(d - a).abs() > 6e-10 + rounding;
             require(solid, format_args!("tetrahedra[{at}]"), "flat", "of a volume above 1e-10 m³")?;
         }
         self.pins.sort_unstable();

@@ -59,9 +59,12 @@ impl Motion {
                 .check("a value of the sleep test", value)?;
         }
         let moves = properties.motion_type != MotionType::Static;
+        // A soft body can nudge a sleeping one by less than what wakes it.
+        let is_nudge = |velocity: Vec3| velocity.length_squared() <= 1e-12;
+        let still = is_nudge(velocities.linear) && is_nudge(velocities.angular);
         let asleep = properties.enabled && !raw.active;
         require(
-            (moves && !asleep) || velocities == Velocities::default(),
+            if moves { still || !asleep } else { velocities == Velocities::default() },
             "a static or sleeping body",
             "moving",
             "at rest",

@@ -134,6 +134,17 @@ impl PhysicsWorld {
         self.stir_joint(slot, contacts_change);
     }
 
+    /// A solver that overflowed leaves NaN impulses, from which every later step would start.
+    pub(crate) fn restart_stalled_joints(&mut self) {
+        let was_solved = |body| self.raw.is_active(body) || self.moved.contains(body);
+        let joints = &self.ledger.joints;
+        let solved =
+            joints.slots().filter(|&slot| joints.record(slot).body_slots().any(was_solved));
+        let stalled: Vec<u32> =
+            solved.filter(|&slot| self.raw.joint_state(slot).is_none()).collect();
+        stalled.into_iter().for_each(|slot| self.rebuild_joint(slot, false));
+    }
+
     pub(crate) fn break_joints(&mut self, collision_step_time: f32) {
         let mut next = 0;
         while let Some(&slot) = self.ledger.breakable.range(next..).next() {

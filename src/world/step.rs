@@ -130,6 +130,7 @@ impl PhysicsWorld {
         self.scratch.after_step(&mut self.ledger, collision_step_time, &mut self.events);
         self.review_sleep();
         self.break_joints(collision_step_time);
+        self.restart_stalled_joints();
         self.restart_stalled_vehicles();
         panic.resume();
         Ok(StepReport(overflow))
