@@ -1,6 +1,8 @@
 // A world's life, its step and the upkeep of its broad phase.
 #include "world.h"
 
+#include "ordered_broad_phase.h"
+
 #include <system_error>
 
 namespace {
@@ -35,6 +37,13 @@ private:
 
     JobSystem &pool;
     int most;
+};
+
+// The ordered broad phase can be put in only once the system has been set up.
+struct OrderedWorld final : FjWorld {
+    using FjWorld::FjWorld;
+
+    OrderedBroadPhase ordered{system};
 };
 
 } // namespace
@@ -72,7 +81,7 @@ void FjWorld::optimize() {
 }
 
 FjWorld *fj_world_new(const FjWorldDesc *desc) {
-    FjWorld *world = new FjWorld(*desc);
+    OrderedWorld *world = new OrderedWorld(*desc);
     try {
         world->jobs.Init(cMaxPhysicsJobs, cMaxPhysicsBarriers, int(desc->worker_threads));
         return world;
@@ -82,7 +91,7 @@ FjWorld *fj_world_new(const FjWorldDesc *desc) {
     }
 }
 
-void fj_world_free(FjWorld *world) { delete world; }
+void fj_world_free(FjWorld *world) { delete static_cast<OrderedWorld *>(world); }
 
 void fj_world_configure(FjWorld *world, const FjSimulation *simulation) {
     PhysicsSettings settings;
