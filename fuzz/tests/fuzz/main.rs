@@ -1,0 +1,5 @@
+//! Short runs of each fuzzer, and a test for each fault that they have found.
+
+mod attached;
+mod findings;
+mod short_runs;
