@@ -1,0 +1,12 @@
+//! Joints, characters, vehicles, ragdolls and soft bodies, against analytic answers.
+
+mod characters;
+mod joint_drives;
+mod joints;
+mod ragdolls;
+mod rollback;
+mod soft_bodies;
+#[allow(dead_code, unused_imports)]
+#[path = "../core/support.rs"]
+mod support;
+mod vehicles;
