@@ -222,6 +222,12 @@ const PATCHES: &[Patch] = &[
         find: "float v_sq = v.mVelocity.LengthSq();",
         replace: "ferrojolt::RecallIfLost(v.mPosition); float v_sq = ferrojolt::TameAndSquare(v.mVelocity);",
     },
+    // A tetrahedron that is turned inside out must be pushed back, and not on without end.
+    Patch {
+        files: &["Physics/SoftBody/SoftBodyMotionProperties.cpp"],
+        find: "float c = abs(x1x2",
+        replace: "float c = (x1x2",
+    },
     // Which of two equally deep bodies a vertex meets must not depend on the broad phase's history.
     Patch {
         files: &["Physics/SoftBody/SoftBodyMotionProperties.cpp"],

@@ -9,6 +9,15 @@ namespace {
 
 // A crouch may end this deep in something, in metres. The character is pushed out on its next move.
 constexpr float FIT_TOLERANCE = 0.005f;
+// The rounded edges of two tiles leave a groove between them. One up to this deep, in metres, is bridged.
+constexpr float GROOVE_DEPTH = 0.01f;
+// A contact this close to the normal of the ground, about a degree, is on its face and not on an edge.
+constexpr float COS_ON_FACE = 0.9998f;
+// In metres. A move that falls short by the first tries a step up, which goes forward by at least the second
+// and looks for level ground at least the third ahead.
+constexpr float MIN_DENIED = 1e-4f, MIN_STEP_FORWARD = 0.02f, MIN_TREAD = 0.15f;
+// Within 75° of the way that the character goes, a step is in front of it.
+constexpr float COS_IN_FRONT = 0.26f;
 
 class MatchingLayers final : public ObjectLayerFilter {
 public:
@@ -62,6 +71,27 @@ void describe_ground(const CharacterVirtual &character, FjCharacterResult &resul
         result.hit_ceiling |= contact.mHadCollision && contact.mContactNormal.Dot(character.GetUp()) < -0.5f;
 }
 
+// How far to lift a character that has sunk into a groove, to put it back on the plane it started on.
+float lift_out_of_groove(const CharacterVirtual &character, RVec3Arg start) {
+    if (character.GetGroundState() != CharacterBase::EGroundState::OnGround) return 0;
+    const Vec3 normal = character.GetGroundNormal();
+    for (const CharacterContact &contact : character.GetActiveContacts())
+        if (contact.mHadCollision && contact.mContactNormal.Dot(normal) > COS_ON_FACE) return 0;
+    const float sunk = Vec3(start - character.GetPosition()).Dot(normal), rise = normal.Dot(character.GetUp());
+    return sunk > 0 && sunk < GROOVE_DEPTH * rise ? sunk / rise : 0;
+}
+
+// The shortest way over the edge that stops the character, which it may meet at a slant.
+Vec3 across_edge(const CharacterVirtual &character, Vec3Arg ahead) {
+    const Vec3 up = character.GetUp();
+    Vec3 best = Vec3::sZero();
+    for (const CharacterContact &contact : character.GetActiveContacts()) {
+        const Vec3 normal = contact.mSurfaceNormal, across = (normal.Dot(up) * up - normal).NormalizedOr(Vec3::sZero());
+        if (contact.mHadCollision && character.IsSlopeTooSteep(normal) && across.Dot(ahead) > best.Dot(ahead)) best = across;
+    }
+    return best.Dot(ahead) > COS_IN_FRONT ? best : ahead;
+}
+
 } // namespace
 
 void fj_character_move(FjWorld *world, const FjCharacterMove *move, FjCharacterResult *result) {
@@ -82,16 +112,25 @@ void fj_character_move(FjWorld *world, const FjCharacterMove *move, FjCharacterR
     }
     character.SetLinearVelocity(velocity);
     character.RefreshContacts({}, layers, others, {}, memory);
+    character.SetLinearVelocity(character.CancelVelocityTowardsSteepSlopes(velocity));
+    const RVec3 start = character.GetPosition();
+    character.Update(move->delta_time, to_vec3(move->gravity), {}, layers, others, {}, memory);
 
-    CharacterVirtual::ExtendedUpdateSettings stairs;
-    stairs.mWalkStairsStepUp = up * move->step_height;
-    stairs.mStickToFloorStepDown = Vec3::sZero();
-    character.ExtendedUpdate(move->delta_time, to_vec3(move->gravity), stairs, {}, layers, others, {}, memory);
-    // Jolt would let go at the top of a ramp, where the character has just moved up.
-    if (!character.IsSupported() && move->snap_distance > 0) character.StickToFloor(-up * move->snap_distance, {}, layers, others, {}, memory);
+    // Jolt would let go at the top of a ramp, and let the edge of the next floor tile lift the character.
+    const bool snapped = move->snap_distance > 0 && character.StickToFloor(-up * move->snap_distance, {}, layers, others, {}, memory);
+    const Vec3 ahead = (velocity - velocity.Dot(up) * up).NormalizedOr(Vec3::sZero());
+    const float denied = velocity.Dot(ahead) * move->delta_time - max(0.0f, Vec3(character.GetPosition() - start).Dot(ahead));
+    bool stepped = false;
+    if (denied > MIN_DENIED && move->step_height > 0 && character.CanWalkStairs(velocity)) {
+        // Far enough to find the tread behind a bevelled edge.
+        const float tread = max(MIN_TREAD, min(settings.mShape->GetInnerRadius(), move->step_height));
+        const Vec3 across = across_edge(character, ahead), forward = across * max(denied * across.Dot(ahead), MIN_STEP_FORWARD);
+        stepped = character.WalkStairs(move->delta_time, up * move->step_height, forward, across * tread, Vec3::sZero(), {}, layers, others, {}, memory);
+    }
+    const float lift = snapped && !stepped ? lift_out_of_groove(character, start) : 0;
 
     *result = {};
-    store(character.GetPosition(), result->position);
+    store(character.GetPosition() + up * lift, result->position);
     describe_ground(character, *result);
 }
 

@@ -11,6 +11,8 @@ namespace {
 constexpr uint32_t FIRST_VEHICLE_PRIORITY = 1u << 30;
 // A wheel does not roll on what is steeper than this, as seen from the vehicle.
 constexpr float MAX_GROUND_SLOPE = DegreesToRadians(80.0f);
+// A suspension that finds the ground this much nearer or further, in metres, wakes its vehicle.
+constexpr float WAKING_TRAVEL = 0.005f;
 
 LinearCurve to_curve(const FjCurve &curve, float x_scale = 1) {
     LinearCurve result;
@@ -109,7 +111,8 @@ VehicleControllerSettings *make_controller(const FjVehicleDesc &desc) {
 
 // Also gives the tester's idea of up, if it has one.
 VehicleCollisionTester *make_tester(const FjVehicleDesc &desc, ObjectLayer layer, Vec3 *&up) {
-    if (desc.tester == FJ_TEST_CYLINDER) return new VehicleCollisionTesterCastCylinder(layer);
+    // A motorcycle's tyres are round in section, or it would lean on their edges.
+    if (desc.tester == FJ_TEST_CYLINDER) return new VehicleCollisionTesterCastCylinder(layer, desc.kind == FJ_VEHICLE_MOTORCYCLE ? 1.0f : 0.1f);
     if (desc.tester == FJ_TEST_RAY) {
         VehicleCollisionTesterRay *tester = new VehicleCollisionTesterRay(layer, Vec3::sAxisY(), MAX_GROUND_SLOPE);
         up = &tester->mUp;
@@ -230,10 +233,17 @@ void fj_vehicle_set(FjWorld *world, uint32_t slot, const FjVehicleDesc *desc) {
     vehicle.constraint->SetVehicleCollisionTester(tester);
     const bool leans = desc->kind == FJ_VEHICLE_MOTORCYCLE;
     vehicle.constraint->SetPreStepCallback(
-        [=, stiffness = desc->lean_stiffness, damping = desc->lean_damping](VehicleConstraint &self, const PhysicsStepListenerContext &step) {
+        [=, &vehicle, stiffness = desc->lean_stiffness, damping = desc->lean_damping](VehicleConstraint &self, const PhysicsStepListenerContext &step) {
+            vehicle.lengths_before.clear();
+            for (const Wheel *wheel : self.GetWheels()) vehicle.lengths_before.push_back(wheel->GetSuspensionLength());
             if (tester_up != nullptr) *tester_up = self.GetVehicleBody()->GetRotation() * self.GetLocalUp();
             if (leans) fit_lean_spring(self, stiffness, damping, step.mDeltaTime);
         });
+    // Wheels are no bodies, so nothing else wakes a parked vehicle when the ground under them changes.
+    vehicle.constraint->SetPostCollideCallback([&vehicle](VehicleConstraint &self, const PhysicsStepListenerContext &) {
+        for (uint i = 0; i < self.GetWheels().size(); ++i)
+            self.mIsActive |= std::abs(self.GetWheel(i)->GetSuspensionLength() - vehicle.lengths_before[i]) > WAKING_TRAVEL;
+    });
     world->system.AddConstraint(vehicle.constraint);
     world->system.AddStepListener(vehicle.constraint);
 }

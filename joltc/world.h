@@ -124,6 +124,8 @@ struct Vehicle {
 
     SolidBodies ground_filter;
     Ref<VehicleConstraint> constraint;
+    // Of the suspensions, before the wheels look for the ground in a step.
+    Array<float> lengths_before;
     uint32_t kind = 0;
 };
 

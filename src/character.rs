@@ -213,11 +213,13 @@ impl CharacterMut<'_> {
         let (CharacterState { settings, flight, ground, .. }, body) = (*self.state(), self.body());
         let up = settings.up;
         let gravity = -up * self.world.gravity().length() * body.gravity_scale();
-        let stands = self.is_on_ground() && flight.dot(up) <= 0.0;
+        // It keeps to steep ground too, or it would fly off the bevelled edge of each step.
+        let snap = ground.is_some() && flight.dot(up) <= 0.0;
+        let stands = snap && self.is_on_ground();
         let mut flight = if stands { Vec3::ZERO } else { flight + gravity * delta_time };
         let velocity = (walk_velocity.reject_from_normalized(up) + flight)
             .clamp_length_max(body.max_linear_speed());
-        let Some(hit_ceiling) = self.stride(delta_time, velocity, gravity, stands)? else {
+        let Some(hit_ceiling) = self.stride(delta_time, velocity, gravity, snap)? else {
             return Ok(());
         };
 

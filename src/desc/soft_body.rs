@@ -204,11 +204,14 @@ impl Check for Fabric {
                 "of an area above 5e-7 m²",
             )?;
         }
-        for (at, &tetrahedron) in self.tetrahedra.iter().enumerate() {
-            let [a, b, c, d] = self.corners(tetrahedron);
+        for at in 0..self.tetrahedra.len() {
+            let [a, b, c, d] = self.corners(self.tetrahedra[at]);
+            let six_volumes = (b - a).cross(c - a).dot(d - a);
+            // Jolt pushes a tetrahedron of the other winding away from its volume.
+            self.tetrahedra[at].swap(0, (six_volumes < 0.0).into());
             // With long edges, rounding alone gives a flat one some volume.
             let rounding = 1e-14 * a.distance(b) * a.distance(c) * a.distance(d);
-            let solid = (b - a).cross(c - a).dot(d - a).abs() > 6e-10 + rounding;
+            let solid = six_volumes.abs() > 6e-10 + rounding;
             require(solid, format_args!("tetrahedra[{at}]"), "flat", "of a volume above 1e-10 m³")?;
         }
         self.pins.sort_unstable();

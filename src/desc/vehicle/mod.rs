@@ -128,7 +128,8 @@ impl VehicleSettings {
     ///
     /// `front` is where the suspension of its front wheel is fixed, and the rear one mirrors it.
     pub fn motorcycle(front: Vec3, wheel_radius: f32) -> Self {
-        let wheel = WheelSettings::default().radius(wheel_radius).width(0.1);
+        // On wider tyres Jolt's rider leans too little.
+        let wheel = WheelSettings::default().radius(wheel_radius).width(0.07);
         // The fork is raked by 30°.
         let fork = wheel
             .suspension_direction(Vec3::new(0.0, -0.75f32.sqrt(), 0.5))
