@@ -2,12 +2,12 @@
 //!
 //! `cargo run --release --example cook_and_load -- model.obj`. Without a model it makes a staircase.
 
+#[path = "shared/model.rs"]
+mod model;
+
 use ferrojolt::prelude::{math::*, *};
 use std::error::Error;
-use std::path::Path;
 use std::{env, fs, process};
-
-type Mesh = (Vec<Vec3>, Vec<[u32; 3]>);
 
 fn main() {
     if let Err(error) = run() {
@@ -17,12 +17,7 @@ fn main() {
 }
 
 fn run() -> Result<(), Box<dyn Error>> {
-    let (vertices, triangles) = match env::args_os().nth(1) {
-        Some(path) => {
-            read_obj(path.as_ref()).map_err(|cause| format!("{}: {cause}", path.display()))?
-        }
-        None => staircase(),
-    };
+    let (vertices, triangles) = model::from_arguments()?;
     let (cooked, dropped) = Shape::new_mesh(&vertices, &triangles)?;
     let file = env::temp_dir().join(format!("cook_and_load_{}.shape", process::id()));
     fs::write(&file, cooked.save_binary_state()?)?;
@@ -41,42 +36,6 @@ fn run() -> Result<(), Box<dyn Error>> {
         return Err("triangles went missing".into());
     }
     roll_a_ball(&level)
-}
-
-fn read_obj(path: &Path) -> Result<Mesh, Box<dyn Error>> {
-    let bytes = fs::read(path)?;
-    let text = String::from_utf8_lossy(bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes));
-    let options = tobj::LoadOptions {
-        triangulate: true,
-        ignore_points: true,
-        ignore_lines: true,
-        ..Default::default()
-    };
-    let (models, _) =
-        tobj::load_obj_buf(&mut text.as_bytes(), &options, |_| Ok(Default::default()))?;
-    let (mut vertices, mut triangles) = Mesh::default();
-    for mesh in models.into_iter().map(|model| model.mesh) {
-        let first = vertices.len() as u32;
-        vertices.extend(mesh.positions.chunks_exact(3).map(Vec3::from_slice));
-        triangles.extend(
-            mesh.indices
-                .as_chunks()
-                .0
-                .iter()
-                .map(|corners: &[u32; 3]| corners.map(|corner| first + corner)),
-        );
-    }
-    Ok((vertices, triangles))
-}
-
-/// Eight steps that go down along +Z.
-fn staircase() -> Mesh {
-    let edge = |number: u32| {
-        [-2.0, 2.0]
-            .map(|x| Vec3::new(x, 4.0 - (number / 2) as f32 / 2.0, number.div_ceil(2) as f32 / 2.0))
-    };
-    let quad = |first: u32| [[first, first + 2, first + 3], [first, first + 3, first + 1]];
-    ((0..=16).flat_map(edge).collect(), (0..16).flat_map(|number| quad(2 * number)).collect())
 }
 
 fn roll_a_ball(level: &Shape) -> Result<(), Box<dyn Error>> {
