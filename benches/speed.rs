@@ -131,7 +131,8 @@ fn mesh() -> Outcome {
     println!("  {} triangles, {} bytes", triangles.len(), bytes.len());
 
     // A loader keeps what it loads, so the system must supply new pages each time.
-    let (mut shapes, mut copies) = (Vec::new(), Vec::new());
+    // The first copies use up what the allocator has left over from cooking.
+    let (mut shapes, mut copies) = (Vec::new(), vec![bytes.clone(); 8]);
     let [restore_fresh, copy_fresh] = race([
         ("restore into fresh memory", &mut || {
             timed(|| Ok(Shape::restore_binary_state(&bytes).map(|shape| shapes.push(shape))?))

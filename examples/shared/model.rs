@@ -19,6 +19,7 @@ pub fn from_arguments() -> Result<Mesh, Box<dyn Error>> {
 fn read_obj(path: &Path) -> Result<Mesh, Box<dyn Error>> {
     let bytes = fs::read(path)?;
     let text = String::from_utf8_lossy(bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes));
+    let text = text.replace("\r\n", "\n").replace('\r', "\n");
     let options = tobj::LoadOptions {
         triangulate: true,
         ignore_points: true,
@@ -39,7 +40,7 @@ fn read_obj(path: &Path) -> Result<Mesh, Box<dyn Error>> {
                 .map(|corners: &[u32; 3]| corners.map(|corner| first + corner)),
         );
     }
-    Ok((vertices, triangles))
+    if triangles.is_empty() { Err("it holds no faces".into()) } else { Ok((vertices, triangles)) }
 }
 
 /// Eight steps that go down along +Z.

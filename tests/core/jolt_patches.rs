@@ -31,10 +31,12 @@ fn the_broad_phase_takes_bodies_that_converge_on_a_point() -> Outcome {
 
 #[test]
 fn a_compound_takes_children_that_converge_on_a_point() -> Outcome {
-    // Without mass the centre stays at the origin, where the small distances are not rounded away.
-    let (points, nothing, marble) = (converging(1900.0, 120), Shape::new_empty()?, ball(1e-20));
+    // A walk takes the highest branch first, so the others wait on its stack while it goes deep.
+    let (nothing, marble) = (Shape::new_empty()?, ball(1e-30));
+    let points = converging(-1900.0, 120).repeat(2);
     let mut children: Vec<_> =
         points.iter().map(|&point| CompoundChild::new(&marble, point)).collect();
+    // All the mass, so that the centre is at the origin, where the small distances survive rounding.
     children.push(CompoundChild::new(&nothing, Vec3::ZERO));
     let mut world = empty_world();
     world.create_body(&Shape::new_compound(&children)?, &fixed(0.0, 0.0, 0.0))?;
@@ -153,14 +155,11 @@ fn a_scale_reaches_a_nearly_aligned_child_along_its_axes() -> Outcome {
 }
 
 #[test]
-fn a_large_scale_that_is_uniform_but_for_rounding_counts_as_uniform() -> Outcome {
-    let child = Shape::new_rotated_translated(&ball(1e-3), Vec3::ZERO, Quat::from_rotation_z(0.7))?;
-    let scaled = Shape::new_scaled(&child, v(1000.0, 1000.01, 1000.0))?;
-    near(
-        scaled.contact(Pose::IDENTITY, &ball(1.0), at(1.5, 0.0, 0.0))?.unwrap().penetration,
-        0.5,
-        1e-4,
-    );
+fn a_tiny_scale_is_not_taken_for_a_uniform_one() -> Outcome {
+    let child =
+        Shape::new_rotated_translated(&cube(1000.0), Vec3::ZERO, Quat::from_rotation_z(FRAC_PI_2))?;
+    let scaled = Shape::new_scaled(&child, v(1e-5, 6e-5, 1e-5))?;
+    near(to_vec3(scaled.bounds_at(Pose::IDENTITY)?.max), v(0.01, 0.06, 0.01), 1e-6);
     Ok(())
 }
 
