@@ -68,8 +68,8 @@ impl Error {
         self
     }
 
-    pub(crate) fn for_texture(mut self) -> Self {
-        self.0.texture = true;
+    pub(crate) fn for_texture(mut self, texture: bool) -> Self {
+        self.0.texture |= texture;
         self
     }
 
@@ -88,7 +88,8 @@ impl Error {
         &self.0.cause
     }
 
-    /// Whether the input is a picture in colour, and so more likely a texture than a height map.
+    /// Whether the input is more likely a texture than a height map: a picture in colour, or one
+    /// of 8 bits that makes no height field and was given no height or spacing.
     pub fn is_texture(&self) -> bool {
         self.0.texture
     }

@@ -12,22 +12,28 @@ use std::process::Command;
 use std::time::Duration;
 
 /// Tiles along a side, and movers.
-const CASES: [(u32, u32); 4] = [(100, 50), (318, 50), (100, 5), (100, 500)];
+const CASES: [(u32, u32); 4] = [(100, 50), (318, 50), (100, 5), (100, 200)];
 const ROUNDS: u32 = 9;
 const WARM_UP: u32 = 150;
 const STEPS: u32 = 600;
 const MOST_SLOWDOWN: f64 = 1.2;
 
+/// That of this thread, where the system tells it. Unlike the clock, it leaves out other processes.
+fn cpu_time() -> Option<Duration> {
+    let text = std::fs::read_to_string("/proc/thread-self/schedstat").ok()?;
+    text.split_whitespace().next()?.parse().ok().map(Duration::from_nanos)
+}
+
 fn run(path: &Path, movers: u32) -> Result<()> {
     let mut race = Race::new(path, movers)?;
     (0..WARM_UP).try_for_each(|_| race.step().map(drop))?;
-    let mut times = (0..STEPS).map(|_| race.step()).collect::<Result<Vec<Duration>>>()?;
-    // The median, since other processes stretch single steps.
-    times.sort();
+    let before = cpu_time();
+    let elapsed = (0..STEPS).map(|_| race.step()).sum::<Result<Duration>>()?;
+    let time = cpu_time().zip(before).map_or(elapsed, |(after, before)| after - before) / STEPS;
     let stats = race.level.stats();
     println!(
         "{} {} resident, {:.2} MB of shapes, {} tiles in the world, {} touches",
-        times[times.len() / 2].as_secs_f64(),
+        time.as_secs_f64(),
         resident_memory(),
         stats.shape_bytes as f64 / 1e6,
         stats.in_world,

@@ -4,6 +4,7 @@ use super::convex::{main_material, paint, thick_hull};
 use super::mesh::Face;
 use super::{Palette, Piece};
 use crate::error::{Result, bail, fault};
+use crate::limits::{MAX_VOXEL_WORK, at_most};
 use crate::model::NO_MATERIAL;
 use crate::{Bounds, CookOptions};
 use ferrojolt::glam::DVec3;
@@ -21,6 +22,12 @@ pub(super) fn hulls(
     let solid = faces.filter(|face| face.cross() != DVec3::ZERO);
     let bounds = Bounds::of(solid.clone().flat_map(|face| face.corners));
     let (center, size) = (bounds.center(), bounds.size().max_element());
+    let voxels = |face: Face| {
+        let span = Bounds::of(face.corners).size() / size * f64::from(options.resolution);
+        (span + 2.0).element_product() as u64
+    };
+    at_most("voxels around all triangles", solid.clone().map(voxels).sum::<u64>(), MAX_VOXEL_WORK)
+        .map_err(|error| error.advise(Some("lower --resolution, or simplify the model")))?;
     let corners = solid.clone().flat_map(|face| face.corners);
     let points: Vec<Vector> =
         corners.map(|at| ((at - center) / size).as_vec3().to_array().into()).collect();

@@ -111,6 +111,7 @@ pub(super) fn sample(scene: Scene, options: &CookOptions) -> Result<HeightMap> {
         start,
         spacing,
         unit: 1.0,
+        may_be_texture: false,
         report: scene.report,
     })
 }

@@ -86,10 +86,11 @@ fn with_plan<T>(
     cook: impl FnOnce(Plan) -> Result<T>,
 ) -> Result<T> {
     options.check()?;
-    let plan = Input::open(path, options)
-        .and_then(import::read)
-        .and_then(|source| Plan::new(source, options));
-    plan.and_then(cook).map_err(|error| error.in_file(path))
+    let outcome = Input::open(path, options).and_then(import::read).and_then(|source| {
+        let texture = matches!(source, Source::HeightMap(HeightMap { may_be_texture: true, .. }));
+        Plan::new(source, options).and_then(cook).map_err(|error| error.for_texture(texture))
+    });
+    outcome.map_err(|error| error.in_file(path))
 }
 
 /// An input in metres, in the frame of the result.

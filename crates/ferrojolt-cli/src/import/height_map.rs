@@ -24,6 +24,8 @@ pub(crate) struct HeightMap {
     pub spacing: DVec2,
     /// Metres per unit of a sample.
     pub unit: f64,
+    /// See [`Error::is_texture`].
+    pub may_be_texture: bool,
     pub report: Report,
 }
 
@@ -54,8 +56,10 @@ pub(super) fn read(bytes: &[u8], format: Format, options: &CookOptions) -> Resul
         Format::R16 => read_raw(bytes, options, 65535.0, |bytes| u16::from_le_bytes(bytes).into())?,
         _ => read_raw(bytes, options, 1.0, f32::from_le_bytes)?,
     };
+    let may_be_texture = white == 255.0 && options.height.or(options.spacing).is_none();
     if columns < 2 || rows < 2 {
-        bail!("the map has {columns}x{rows} samples, must have at least 2x2");
+        let error = fault!("the map has {columns}x{rows} samples, must have at least 2x2");
+        return Err(error.for_texture(may_be_texture));
     }
     let no_data = options.no_data.map(|value| value as f32);
     for (number, value) in values.iter_mut().enumerate() {
@@ -93,6 +97,7 @@ pub(super) fn read(bytes: &[u8], format: Format, options: &CookOptions) -> Resul
         start: DVec3::ZERO,
         spacing: DVec2::splat(options.spacing.unwrap_or(1.0) * scale),
         unit: options.height.unwrap_or(1.0) * scale / white,
+        may_be_texture,
         report,
     })
 }
@@ -147,9 +152,8 @@ fn read_png(bytes: &[u8], channel: Option<Channel>) -> Result<Samples> {
         Some(colour) => colour as usize,
         None if pixels.clone().all(is_grey) => 0,
         None => {
-            return Err(
-                fault!("the picture is in colour; pick the heights with --channel").for_texture()
-            );
+            return Err(fault!("the picture is in colour; pick the heights with --channel")
+                .for_texture(true));
         }
     };
     Ok(Samples {

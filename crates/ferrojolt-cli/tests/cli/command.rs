@@ -120,6 +120,10 @@ fn a_folder_goes_on_past_a_bad_file_and_skips_what_is_unchanged() -> Result {
         "art/props/clay.png",
         heights::png(png::ColorType::Rgb, png::BitDepth::Eight, &[[1, 2, 3]; 15].concat())?,
     )?;
+    let mut roughness = png::Encoder::new(fs::File::create(folder.path("art/rough.png"))?, 4096, 2)
+        .write_header()?;
+    roughness.write_image_data(&[9; 8192])?;
+    roughness.finish()?;
     let tally = |options: &str| -> Result<_> {
         let run = folder.run(&format!("cook art -o out --json{options}"))?;
         let json = run.json()?;

@@ -155,6 +155,14 @@ fn flat_and_convex_models_decompose_too() -> Result {
     Ok(())
 }
 
+#[cfg(feature = "decomposition")]
+#[test]
+fn a_decomposition_of_too_many_large_triangles_is_refused_at_once() {
+    let text = format!("v 0 0 0\nv 1 1 0\nv 0 1 1\n{}", "f 1 2 3\n".repeat(5000));
+    let error = cook_with("a.obj", text, &options().shape(ShapeType::Decomposition)).unwrap_err();
+    assert!(error.to_string().contains("the number of voxels"), "{error}");
+}
+
 /// The kinds that a row of unit cubes with these names becomes, and how many cubes were left out.
 fn named(names: &[&str], options: &CookOptions) -> Result<(Vec<ShapeKind>, u64)> {
     let text: String = names
