@@ -11,7 +11,7 @@ type Made = Result<Shape, ShapeError>;
 /// Makes the arguments, traces them, and calls the constructor.
 macro_rules! make {
     ($constructor:ident($($name:ident = $value:expr),*)) => {{
-        $(let $name = $value;)*
+        $(let ($name,) = ($value,);)*
         trace!("Shape::{}{:?}", stringify!($constructor), ($(&$name,)*));
         Shape::$constructor($($name),*)
     }};

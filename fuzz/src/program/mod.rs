@@ -37,7 +37,7 @@ const EXTRAS: &[&[Call]] =
 /// Makes the arguments, traces them, and calls the method.
 macro_rules! call {
     ($target:expr, $method:ident($($name:ident = $value:expr),*)) => {{
-        $(let $name = $value;)*
+        $(let ($name,) = ($value,);)*
         $crate::trace!("    {}{:?}", stringify!($method), ($(&$name,)*));
         $target.$method($($name),*)
     }};

@@ -41,23 +41,16 @@ fn a_swing_motor_turns_a_body_that_is_held_in_a_plane() -> Test {
 }
 
 #[test]
-fn a_disabled_joint_is_restored_exactly() -> Test {
-    let [a, b] = [RVec3::ZERO, RVec3::X];
-    let ropes =
-        [JointSettings::distance(a, b), JointSettings::pulley([a, b], [RVec3::Y, RVec3::Z])];
-    for joint in ropes.into_iter().chain([JointSettings::cone(a, Vec3::X, 0.0)]) {
-        let mut world = PhysicsWorld::new(small())?;
-        let body = world.create_body(&cube(), &dynamic_at(1.0, 0.0))?;
-        let joint = world.create_joint(None, body, &joint)?;
-        for _ in 0..10 {
-            world.step(STEP)?;
-        }
-        world.joint_mut(joint)?.set_enabled(false)?;
-        world.step(1.0)?;
-        let snapshot = world.snapshot();
-        world.restore(&snapshot)?;
-        assert!(world.snapshot().to_bytes() == snapshot.to_bytes());
-    }
+fn a_disabled_cone_joint_is_restored_exactly() -> Test {
+    let mut world = PhysicsWorld::new(small())?;
+    let spinning = world.create_body(&cube(), &dynamic_at(0.0, 0.0).angular_velocity(Vec3::ONE))?;
+    let other = world.create_body(&cube(), &dynamic_at(5.0, 0.0))?;
+    let cone = JointSettings::cone(RVec3::ZERO, Vec3::X, 0.5).enabled(false);
+    world.create_joint(spinning, other, &cone)?;
+    world.step(0.5)?;
+    let snapshot = world.snapshot();
+    world.restore(&snapshot)?;
+    assert!(world.snapshot().to_bytes() == snapshot.to_bytes());
     Ok(())
 }
 

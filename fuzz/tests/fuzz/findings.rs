@@ -54,15 +54,14 @@ fn a_body_created_asleep_is_at_rest() -> Test {
 }
 
 #[test]
-fn a_speck_in_water_gets_the_lift_of_its_density() -> Test {
+fn a_fluid_leaves_a_body_with_next_to_no_volume_as_it_is() -> Test {
     let mut world = PhysicsWorld::new(small())?;
-    let speck = world.create_body(&Shape::new_sphere(1e-14)?, &dynamic_at(0.0, -1.0).mass(1e-3))?;
-    let mut speck = world.body_mut(speck)?;
-    speck.set_linear_velocity(Vec3::X)?;
-    let water = Fluid::new(RVec3::ZERO).density(1e6).linear_drag(1000.0);
-    assert_eq!(speck.apply_buoyancy(&water, STEP)?, 1.0);
-    // It is 1e32 times as dense as the fluid.
-    assert!(speck.linear_velocity().abs_diff_eq(Vec3::X, 1e-6));
+    let film = Shape::new_box(Vec3::new(1.0, 1.0, 1e-44))?;
+    let film =
+        world.create_body(&film, &dynamic_at(0.0, -2.0).mass(1e4).linear_velocity(Vec3::X))?;
+    let mut film = world.body_mut(film)?;
+    assert_eq!(film.apply_buoyancy(&Fluid::new(RVec3::ZERO), STEP)?, 1.0);
+    assert!(film.linear_velocity().abs_diff_eq(Vec3::X, 1e-6));
     Ok(())
 }
 
@@ -119,7 +118,7 @@ fn a_sweep_meets_the_same_bodies_whatever_the_broad_phase_has_seen() -> Test {
     let fast = |x, speed: f32| dynamic_at(x, 0.0).linear_velocity(Vec3::X * speed);
     world.create_body(&Shape::new_sphere(0.1)?, &fast(0.0, 60.0).continuous_collision(true))?;
     // The wall comes head on from beyond the shot's own path, which it once stood in.
-    let wall = world.create_body(&wall, &fast(1.0, -300.0).motion_type(MotionType::Kinematic))?;
+    let wall = world.create_body(&wall, &fast(1.0, -300.0).continuous_collision(true))?;
     let far = BodySettings::new_static().position(RVec3::Y * 100.0);
     let marker = world.create_body(&cube(), &far)?;
     world.optimize_broad_phase();
@@ -154,26 +153,60 @@ fn giving_a_body_its_own_shape_does_the_same_in_a_copy_of_the_world() -> Test {
     Ok(())
 }
 
-/// Free to turn about Y alone, and sunk into the floor at an angle.
-fn turntable(tilt: f32) -> BodySettings {
+/// Free to turn about Y alone.
+fn turntable(y: Real) -> BodySettings {
     let locked = LockedAxes::TRANSLATION | LockedAxes::ROTATION_X | LockedAxes::ROTATION_Z;
-    let rotation = Quat::from_rotation_x(tilt) * Quat::from_rotation_z(2.0 * tilt);
-    dynamic_at(1.0, -0.1).rotation(rotation).locked_axes(locked).allow_sleeping(false)
+    dynamic_at(1.0, y).locked_axes(locked)
 }
 
 #[test]
-fn a_turntable_sunk_into_the_floor_stays_finite_and_replays() -> Test {
+fn a_turntable_sunk_into_the_floor_stays_finite() -> Test {
     let wedge = Shape::new_convex_hull(&[Vec3::NEG_ONE, Vec3::X, Vec3::Y, Vec3::Z])?;
-    for tilt in 0..200 {
+    for slant in 20..50 {
+        let mut world = PhysicsWorld::new(small())?;
+        let floor = BodySettings::new_static().rotation(Quat::from_rotation_z(0.5f32.powi(slant)));
+        world.create_body(&Shape::new_plane(Vec3::Y, 0.0, 20.0)?, &floor)?;
+        let table = world.create_body(&wedge, &turntable(0.5).mass(1e-3))?;
+        world.step(STEP)?;
+        assert!(world.body(table)?.rotation().is_normalized());
+    }
+    Ok(())
+}
+
+#[test]
+fn one_boundless_impulse_does_not_cost_a_snapshot_its_contacts() -> Test {
+    for slant in 14..26 {
         let mut world = world_with_floor(small())?;
-        let table = world.create_body(&wedge, &turntable(0.1 * tilt as f32))?;
-        let slanted = Quat::from_rotation_z(1e-11 * tilt as f32);
-        let lift = BodySettings::new_kinematic().linear_velocity(Vec3::Y).rotation(slanted);
-        world.create_body(&cube(), &lift.position(RVec3::new(1.0, -0.5, 0.0)))?;
-        for _ in 0..4 {
+        world.create_body(&cube(), &dynamic_at(-5.0, 0.5))?;
+        world.create_body(&cube(), &dynamic_at(-5.1, 1.5))?;
+        // The lift pushes against the locked axes, with a lever of next to nothing.
+        world.create_body(&cube(), &turntable(10.0).mass(1e9))?;
+        let lift = BodySettings::new_kinematic().position(RVec3::new(1.0, 9.1, 0.0));
+        let lift = lift.rotation(Quat::from_rotation_z(0.5f32.powi(slant)));
+        let deck = Shape::new_box(Vec3::new(2.0, 0.5, 2.0))?;
+        world.create_body(&deck, &lift.linear_velocity(Vec3::Y))?;
+        for _ in 0..3 {
             assert_they_go_on_alike([&mut copy_through_bytes(&world)?, &mut world]);
-            assert!(world.body(table)?.rotation().is_normalized());
         }
+    }
+    Ok(())
+}
+
+#[test]
+fn a_huge_round_capsule_touches_a_plane_near_itself() -> Test {
+    let (mut world, mut random) = (PhysicsWorld::new(small())?, fastrand::Rng::with_seed(1));
+    world.create_body(&Shape::new_plane(Vec3::Y, 0.0, 50.0)?, &BodySettings::new_static())?;
+    for _ in 0..2000 {
+        // Its side is a line so short that rounding turns it any way.
+        let capsule = Shape::new_capsule(0.5f32.powi(random.i32(10..30)), 1999.0)?;
+        let tilt = 0.5f32.powi(random.i32(0..10));
+        let [x, y, z] = [(); 3].map(|()| (random.f32() - 0.5) * tilt);
+        let sunk = dynamic_at(-2.5, 5.7).rotation(Quat::from_xyzw(x, y, z, 1.0).normalize());
+        let body = world.create_body(&capsule, &sunk.mass(1e6).report_contacts(true))?;
+        world.step(STEP)?;
+        let contact = world.body(body)?.contacts().next().unwrap();
+        assert!(contact.points().iter().all(|point| point.length() < 1e4), "{contact:?}");
+        world.remove_body(body)?;
     }
     Ok(())
 }
