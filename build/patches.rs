@@ -145,6 +145,12 @@ const PATCHES: &[Patch] = &[
         find: "= constraint.mAngularFrictionConstraint.GetTotalLambda();",
         replace: "$0 ferrojolt::ForgetWildImpulses(cached_manifold);",
     },
+    // A penetration search can end on a sliver, whose barycentric coordinates are never set.
+    Patch {
+        files: &["Geometry/EPAConvexHullBuilder.h"],
+        find: "mCentroid = (y0 + y1 + y2) / 3.0f;",
+        replace: "$0 mLambda[0] = mLambda[1] = 1.0f / 3.0f; mLambdaRelativeTo0 = true;",
+    },
     // A cast that gives up must not take its contact points from the support point it just rejected.
     Patch {
         files: &["Geometry/GJKClosestPoint.h"],

@@ -210,3 +210,26 @@ fn a_huge_round_capsule_touches_a_plane_near_itself() -> Test {
     }
     Ok(())
 }
+
+#[test]
+fn a_cast_between_two_long_slivers_reports_a_point_on_the_one_it_hits() -> Test {
+    let sliver = Shape::new_triangle(
+        Vec3::new(0.095_997_69, 0.510_923_27, -0.175_240_22),
+        Vec3::new(-0.120_179_18, 0.147_184_85, 2000.0),
+        Vec3::new(-3.628_219_5e-6, 0.001_585_163_6, -0.310_238),
+    )?;
+    let mut world = PhysicsWorld::new(small())?;
+    let position = to_rvec3(Vec3::new(-0.698_800_56, 0.015_194_688, -0.491_139_23));
+    let rotation = Quat::from_xyzw(-7.028_341_5e-9, -5.640_259_4e-9, -4.338_539_7e-9, 1.0);
+    let body = world
+        .create_body(&sliver, &BodySettings::new_static().pose((position, rotation).into()))?;
+    let start = to_rvec3(Vec3::new(-0.753_417_97, 0.112_792_97, 999.436_04));
+    let turn = Quat::from_xyzw(0.0, 0.0, 1.0, 1.0).normalize();
+    let cast =
+        ShapeCast::new(&sliver, (start, turn), Vec3::new(-2.440_873_1, 1.076_478_8, 1.059_962_4));
+    // Whether they touch is within rounding at this length.
+    let hit = world.cast_shape(&cast, &QueryFilter::new())?;
+    let Aabb { min, max } = world.body(body)?.bounds();
+    assert!(hit.is_none_or(|hit| hit.point.distance(hit.point.clamp(min, max)) < 0.01));
+    Ok(())
+}
