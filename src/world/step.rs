@@ -132,8 +132,19 @@ impl PhysicsWorld {
         self.break_joints(collision_step_time);
         self.restart_stalled_joints();
         self.restart_stalled_vehicles();
+        let report = StepReport(overflow);
+        if !report.is_complete() {
+            self.distrust_cached_contacts();
+        }
         panic.resume();
-        Ok(StepReport(overflow))
+        Ok(report)
+    }
+
+    /// Jolt caches a pair that it had no room for as not touching, and would leave it out silently.
+    fn distrust_cached_contacts(&mut self) {
+        let mut awake = Vec::new();
+        self.active_bodies(&mut awake);
+        awake.into_iter().for_each(|id| self.ledger.disturbed.insert(id.slot));
     }
 
     /// Their pairs have been marked for ending, and Jolt must not hear of their slots.

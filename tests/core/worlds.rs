@@ -79,6 +79,19 @@ fn an_overflow_is_reported_with_the_setting_to_raise() -> Outcome {
 }
 
 #[test]
+fn an_overflow_is_reported_for_as_long_as_it_lasts() -> Outcome {
+    let mut world = PhysicsWorld::new(small().max_contact_constraints(20).gravity(Vec3::ZERO))?;
+    world.create_body(&block(100.0, 0.5, 2.0), &fixed(0.0, -0.5, 0.0))?;
+    for place in 0..40u8 {
+        world.create_body(&cube(0.5), &dynamic(2.0 * f32::from(place), 0.5, 0.0))?;
+    }
+    for _ in 0..5 {
+        assert!(!world.step(DT)?.is_complete());
+    }
+    Ok(())
+}
+
+#[test]
 fn adding_and_removing_thousands_of_bodies_without_a_step_keeps_queries_right() -> Outcome {
     let (rng, shape) = (&mut Rng::with_seed(20), ball(0.4));
     let mut world = PhysicsWorld::new(small().max_bodies(4000))?;
