@@ -544,6 +544,8 @@ typedef struct FjTarget {
     const FjWorld *world;
     uint32_t layers;
     bool sensors;
+    /* Also bodies whose layer is 0. */
+    bool layerless;
     /* Optional. A batch calls it on several threads at once. */
     bool (*accept)(const void *context, uint32_t body);
     const void *accept_context;

@@ -33,7 +33,8 @@ BodyID id_of(const BroadPhaseCastResult &hit) { return hit.mBodyID; }
 
 bool passes(const FjTarget &target, BodyID id) {
     const BodyExtra &extra = target.world->extras[id.GetIndex()];
-    return !extra.soft && (extra.layer & target.layers) != 0 && (target.sensors || (extra.flags & FJ_BODY_SENSOR) == 0) &&
+    const bool in_layers = extra.layer == 0 ? target.layerless : (extra.layer & target.layers) != 0;
+    return !extra.soft && in_layers && (target.sensors || (extra.flags & FJ_BODY_SENSOR) == 0) &&
            (target.accept == nullptr || target.accept(target.accept_context, id.GetIndex()));
 }
 

@@ -157,6 +157,11 @@ impl BodyMut<'_> {
         self.rebuild(Build::new(shape, settings.properties)?, false)
     }
 
+    /// Gives the body all of `settings` at once, apart from the pose, the velocities and `asleep`.
+    pub fn set_settings(&mut self, settings: &BodySettings) -> Result<(), BodyError> {
+        self.set_properties(settings.properties)
+    }
+
     pub(super) fn set_properties(&mut self, properties: Properties) -> Result<(), BodyError> {
         self.rebuild(Build::new(self.shape(), properties)?, true)
     }

@@ -160,6 +160,27 @@ impl<W: Deref<Target = PhysicsWorld>> BodyHandle<W> {
         self.world.raw.is_active(self.slot)
     }
 
+    /// For how many seconds it has been slow enough to sleep. Waking it starts the count again.
+    pub fn sleep_timer(&self) -> f32 {
+        self.world.raw.save_motions(&[self.slot])[0].sleep_timer()
+    }
+
+    /// Whether it and `other` would stop each other: both are enabled and no sensors, and their layers,
+    /// groups and joints allow it. Their motion types do not count.
+    pub fn can_collide_with(&self, other: BodyId) -> bool {
+        let Ok(other) = self.world.body(other) else { return false };
+        let (a, b) = (self.properties(), other.properties());
+        let solid = |body: &Properties| body.enabled && !body.sensor;
+        let masks_match = a.layer & b.collides_with != 0 && b.layer & a.collides_with != 0;
+        let grouped = a.collision_group != 0 && a.collision_group == b.collision_group;
+        let parted = self.world.ledger.joints_on(self.slot).any(|slot| {
+            let joint = self.world.ledger.joints.record(slot);
+            let parts = joint.options.enabled && !joint.options.collide;
+            parts && joint.body_slots().any(|body| body == other.slot)
+        });
+        self.slot != other.slot && solid(a) && solid(b) && masks_match && !grouped && !parted
+    }
+
     /// In kilograms, as given or from its density. Only that of a dynamic body has any effect.
     pub fn mass(&self) -> f32 {
         self.mass_properties().mass

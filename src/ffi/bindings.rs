@@ -610,6 +610,7 @@ pub struct FjTarget {
     pub world: *const FjWorld,
     pub layers: u32,
     pub sensors: bool,
+    pub layerless: bool,
     pub accept: ::std::option::Option<
         unsafe extern "C" fn(context: *const ::std::os::raw::c_void, body: u32) -> bool,
     >,

@@ -50,9 +50,15 @@ pub(crate) struct Target<'a> {
 
 impl<'a> Target<'a> {
     #[inline]
-    pub fn world(world: &'a World, layers: u32, sensors: bool, accept: Accept<'a>) -> Self {
+    pub fn world(
+        world: &'a World,
+        layers: u32,
+        [sensors, layerless]: [bool; 2],
+        accept: Accept<'a>,
+    ) -> Self {
+        let world = world.as_ptr();
         Self {
-            raw: sys::FjTarget { world: world.as_ptr(), layers, sensors, ..Default::default() },
+            raw: sys::FjTarget { world, layers, sensors, layerless, ..Default::default() },
             accept,
         }
     }

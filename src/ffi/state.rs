@@ -82,6 +82,10 @@ impl Motion {
         self.0.active
     }
 
+    pub fn sleep_timer(&self) -> f32 {
+        self.0.sleep_timer
+    }
+
     pub(super) fn rough_pose(&self) -> sys::FjPose {
         sys::FjPose { position: self.0.center_of_mass, rotation: self.0.rotation }
     }

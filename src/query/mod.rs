@@ -7,8 +7,9 @@ pub use on_shape::{ShapeContact, ShapeHit};
 
 use crate::body::Body;
 use crate::check::{Check, Checked, Verdict, require};
-use crate::desc::{Direction, Point, builders};
-use crate::ffi;
+use crate::desc::{Direction, Point, Reach, builders};
+use crate::error::QueryError;
+use crate::ffi::{self, Mode, Probe, RawHit, Target};
 use crate::id::{BodyId, SubShapeId};
 use crate::math::{Pose, RVec3, Vec3};
 use crate::shape::{Mobility, Shape, Surface};
@@ -53,6 +54,24 @@ impl<'a> ShapeCast<'a> {
     /// A sweep of `shape` from `start` along `direction`, as far as that is long.
     pub fn new(shape: &'a Shape, start: impl Into<Pose>, direction: Vec3) -> Self {
         Self { shape, pose: start.into(), direction }
+    }
+}
+
+/// The hit with the nearest point of any surface. Its depth is minus the distance.
+fn nearest(target: Target, point: RVec3, max_distance: f32) -> Result<Option<RawHit>, QueryError> {
+    Point("point", point).checked()?;
+    Reach("max_distance", max_distance).checked()?;
+    let pose = Pose::from(point).checked()?;
+    // Jolt tests everything within reach, so look nearby first.
+    let mut reach = max_distance.min(1.0);
+    loop {
+        let (probe, mut found) =
+            (Probe::new(None, &pose, Reach("max_distance", reach).checked()?), None);
+        target.overlap(&probe, Mode::Closest, |hits| found = Some(hits[0]));
+        if found.is_some() || reach == max_distance {
+            return Ok(found);
+        }
+        reach = max_distance.min(4.0 * reach);
     }
 }
 
@@ -112,6 +131,7 @@ type Predicate<'a> = &'a (dyn Fn(Body<'_>) -> bool + Sync);
 pub struct QueryFilter<'a> {
     layers: u32,
     include_sensors: bool,
+    include_layerless: bool,
     exclude_body: Option<BodyId>,
     exclude_bodies: &'a [BodyId],
     predicate: Option<Predicate<'a>>,
@@ -123,6 +143,7 @@ impl<'a> QueryFilter<'a> {
         Self {
             layers: u32::MAX,
             include_sensors: false,
+            include_layerless: false,
             exclude_body: None,
             exclude_bodies: &[],
             predicate: None,
@@ -134,6 +155,8 @@ impl<'a> QueryFilter<'a> {
         layers: u32,
         /// Whether to find sensors too.
         include_sensors: bool,
+        /// Whether to find bodies whose layer is 0 too, which collide with nothing.
+        include_layerless: bool,
         /// Leaves out one body, usually the one that asks. A second call replaces the first.
         exclude_body: BodyId,
         /// Leaves out these bodies as well.

@@ -1,15 +1,15 @@
 //! Queries on shapes, without a world.
 
-use super::{RayCast, check_probe};
+use super::{RayCast, check_probe, nearest};
 use crate::check::Check;
 use crate::desc::{Offset, Point, Reach};
 use crate::error::QueryError;
-use crate::ffi::{Mode, Probe, Target};
+use crate::ffi::{Mode, Probe, RawHit, Target};
 use crate::id::SubShapeId;
 use crate::math::{Aabb, Pose, RVec3, Vec3, narrow, to_rvec3};
 use crate::shape::{Mobility, Shape, Surface};
 
-/// Where a ray met a shape.
+/// Where a ray met a shape, or the point of it that is closest to another.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct ShapeHit {
@@ -17,7 +17,7 @@ pub struct ShapeHit {
     pub point: RVec3,
     /// Of unit length, on the side that the ray came from.
     pub normal: Vec3,
-    /// How far the ray travelled, in metres.
+    /// How far the ray travelled, or how far away the closest point is, in metres.
     pub distance: f32,
     /// The share of its length that the ray travelled, from 0 to 1.
     pub fraction: f32,
@@ -74,17 +74,27 @@ impl Shape {
             Mode::Closest,
             |hits| found = Some(hits[0]),
         );
-        Ok(found.map(|raw| {
-            let sub_shape = SubShapeId::from_bits(raw.sub_shape);
-            ShapeHit {
-                point: narrow(raw.point),
-                normal: raw.normal.into(),
-                distance: raw.fraction * ray.direction.length(),
-                fraction: raw.fraction,
-                sub_shape,
-                surface: self.surface(sub_shape).unwrap_or_default(),
-            }
-        }))
+        Ok(found.map(|raw| self.hit(&raw, raw.fraction * ray.direction.length(), raw.fraction)))
+    }
+
+    /// The nearest point on the surface of this shape at `pose`, if that is within `max_distance` of
+    /// `point`. From inside a convex shape, it is the nearest way out, at `distance` 0.
+    pub fn closest_point(
+        &self,
+        pose: impl Into<Pose>,
+        point: RVec3,
+        max_distance: f32,
+    ) -> Result<Option<ShapeHit>, QueryError> {
+        let found =
+            nearest(Target::shape(self.raw(), &pose.into().checked()?), point, max_distance)?;
+        Ok(found.map(|raw| self.hit(&raw, (-raw.depth).max(0.0), 0.0)))
+    }
+
+    fn hit(&self, raw: &RawHit, distance: f32, fraction: f32) -> ShapeHit {
+        let sub_shape = SubShapeId::from_bits(raw.sub_shape);
+        let (point, normal) = (narrow(raw.point), raw.normal.into());
+        let surface = self.surface(sub_shape).unwrap_or_default();
+        ShapeHit { point, normal, distance, fraction, sub_shape, surface }
     }
 
     /// The deepest overlap between this shape at `pose` and `other` at `other_pose`, if they overlap.

@@ -1,6 +1,6 @@
 //! Queries on the bodies of a world. All may run on many threads at once.
 
-use super::{Hit, QueryFilter, RayCast, ShapeCast, check_probe};
+use super::{Hit, QueryFilter, RayCast, ShapeCast, check_probe, nearest};
 use crate::body::BodyHandle;
 use crate::check::{Check, Checked};
 use crate::desc::{Direction, Point, Reach};
@@ -18,7 +18,8 @@ impl PhysicsWorld {
     fn with_target<R>(&self, filter: &QueryFilter, query: impl FnOnce(Target) -> R) -> R {
         let accept = |slot| filter.accepts(BodyHandle::new(self, slot));
         let accept = filter.looks_at_bodies().then_some(&accept as _);
-        query(Target::world(&self.raw, filter.layers, filter.include_sensors, accept))
+        let includes = [filter.include_sensors, filter.include_layerless];
+        query(Target::world(&self.raw, filter.layers, includes, accept))
     }
 
     #[inline]
@@ -206,25 +207,8 @@ impl PhysicsWorld {
         max_distance: f32,
         filter: &QueryFilter<'_>,
     ) -> Result<Option<Hit>, QueryError> {
-        Point("point", point).checked()?;
-        Reach("max_distance", max_distance).checked()?;
-        let pose = Pose::from(point).checked()?;
-        // Jolt tests everything within reach, so look nearby first.
-        let mut reach = max_distance.min(1.0);
-        loop {
-            let (probe, mut found) =
-                (Probe::new(None, &pose, Reach("max_distance", reach).checked()?), None);
-            self.with_target(filter, |target| {
-                target.overlap(&probe, Mode::Closest, |hits| found = Some(hits[0]))
-            });
-            if found.is_some() || reach == max_distance {
-                return Ok(found.map(|raw| Hit {
-                    distance: (-raw.depth).max(0.0),
-                    ..self.hit(&raw, Vec3::ZERO)
-                }));
-            }
-            reach = max_distance.min(4.0 * reach);
-        }
+        let found = self.with_target(filter, |target| nearest(target, point, max_distance))?;
+        Ok(found.map(|raw| Hit { distance: (-raw.depth).max(0.0), ..self.hit(&raw, Vec3::ZERO) }))
     }
 
     /// The bodies whose [bounds](crate::BodyHandle::bounds) touch a box, by [`BodyId::index`]. This is

@@ -464,3 +464,37 @@ fn shifting_the_origin_moves_everything_and_wakes_nothing() -> Outcome {
     );
     Ok(())
 }
+
+#[test]
+fn the_sleep_timer_counts_rest_and_starts_again_on_waking() -> Outcome {
+    let mut world = PhysicsWorld::new(WorldSettings::default().gravity(Vec3::ZERO))?;
+    let id = world.create_body(&ball(0.5), &BodySettings::new_dynamic())?;
+    run(&mut world, 15);
+    near(world.body(id)?.sleep_timer(), 15.0 * DT, 1.5 * DT);
+    world.body_mut(id)?.wake();
+    assert_eq!(world.body(id)?.sleep_timer(), 0.0);
+    Ok(())
+}
+
+#[test]
+fn can_collide_with_foretells_whether_a_ball_lands() -> Outcome {
+    let falling = dynamic(0.0, 1.0, 0.0);
+    let cases = [
+        falling,
+        falling.layer(0),
+        falling.collides_with(2),
+        falling.sensor(true),
+        falling.collision_group(7),
+        falling.collision_group(8),
+    ];
+    for (settings, parted) in cases.map(|case| (case, false)).into_iter().chain([(falling, true)]) {
+        let (mut world, floor) = floored();
+        world.body_mut(floor)?.set_collision_group(7)?;
+        let id = world.create_body(&ball(0.5), &falling)?;
+        world.body_mut(id)?.set_settings(&settings)?;
+        world.create_joint(floor, id, &JointSettings::six_dof(RVec3::ZERO).collide(!parted))?;
+        run(&mut world, 60);
+        assert_eq!(world.body(id)?.can_collide_with(floor), place(&world, id).y > 0.0);
+    }
+    Ok(())
+}

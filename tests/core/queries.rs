@@ -178,6 +178,9 @@ fn the_closest_point_on_a_box_or_a_mesh_is_the_clamped_point() -> Outcome {
             let expected = point.clamp(Vec3::NEG_ONE, Vec3::ONE);
             near(hit.distance, expected.distance(point), 1e-3);
             near(pose.inverse_transform_point(hit.point), expected, 0.02);
+            let alone = shape.closest_point(pose, pose.transform_point(point), 100.0)?.unwrap();
+            near(alone.distance, expected.distance(point), 1e-3);
+            near(pose.inverse_transform_point(alone.point), expected, 0.02);
         }
     }
     Ok(())
@@ -357,5 +360,15 @@ fn a_posed_shape_has_the_bounds_and_hits_of_its_turned_self() -> Outcome {
     let hit = plank.cast_ray(pose, &ray(v(10.0, 5.0, 0.0), Vec3::NEG_Y * 10.0))?.unwrap();
     near(hit.distance, 5.0 - 1.0 / cosine, 1e-5);
     near(hit.normal, v(-sine, cosine, 0.0), 1e-5);
+    Ok(())
+}
+
+#[test]
+fn a_body_in_no_layer_is_found_only_on_request() -> Outcome {
+    let mut world = empty_world();
+    let id = world.create_body(&ball(1.0), &BodySettings::new_static().layer(0))?;
+    let down = ray(Vec3::Y * 5.0, Vec3::NEG_Y * 10.0);
+    assert_eq!(world.cast_ray(&down, &ANY)?, None);
+    assert_eq!(world.cast_ray(&down, &ANY.include_layerless(true))?.map(|hit| hit.body), Some(id));
     Ok(())
 }

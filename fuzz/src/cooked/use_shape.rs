@@ -42,6 +42,7 @@ pub fn query(dice: &mut Dice, shape: &Shape, other: &Shape, tally: &mut Tally) -
     let pose = dice.pose(RVec3::ZERO, 1.0);
     let mut target = pose.transform_point(point);
     _ = check(shape.bounds_at(pose));
+    _ = check(shape.closest_point(pose, target, 10.0));
     let (origin, path) = path_through(dice, target);
     trace!("cast_ray({pose:?}, {origin:?}, {path:?})");
     if let Ok(Some(hit)) = check(shape.cast_ray(pose, &RayCast::new(origin, path))) {

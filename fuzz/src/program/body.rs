@@ -184,9 +184,10 @@ fn set_mass(program: &mut Program) -> Done {
 fn set_shape(program: &mut Program) -> Done {
     let (shape, settings) = (program.shape(), settings(program));
     let (dice, mut body) = chosen(program)?;
-    Ok(match dice.bool() {
-        true => call!(body, set_shape(shape = &shape)),
-        false => call!(body, reconfigure(shape = &shape, settings = &settings)),
+    Ok(match dice.u8(..3) {
+        0 => call!(body, set_shape(shape = &shape)),
+        1 => call!(body, set_settings(settings = &settings)),
+        _ => call!(body, reconfigure(shape = &shape, settings = &settings)),
     }?)
 }
 
@@ -251,6 +252,10 @@ fn read(program: &mut Program) -> Done {
     check(body.mass_properties());
     check(body.density());
     check(body.velocity_at(body.position()));
+    check(body.sleep_timer());
+    for other in world.body_ids().take(4).filter_map(|other| world.body(other).ok()) {
+        assert_eq!(body.can_collide_with(other.id()), other.can_collide_with(id));
+    }
     check(body.support().map(|support| vec![support.normal, support.block_normal]));
     program.answers.extend(body.overlaps().map(Answer::Body));
     Ok(())

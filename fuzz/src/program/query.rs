@@ -16,6 +16,7 @@ pub const CALLS: &[Call] = &[
 
 fn filter(program: &mut Program) -> QueryFilter<'static> {
     let filter = QueryFilter::new().include_sensors(program.dice.bool());
+    let filter = filter.include_layerless(program.dice.bool());
     match program.dice.u32(..8) {
         0 => filter.layers(program.dice.u32(..4)),
         1 => filter.exclude_body(program.body_id()),
