@@ -2,8 +2,11 @@
 //!
 //! `cargo bench --bench speed -- mesh` runs one group. `ROUNDS=1` makes a quick, noisy pass.
 
+mod reference;
+
 use fastrand::Rng;
 use ferrojolt::prelude::{math::*, *};
+use reference::{DEFAULT_EDGE_ANGLE, Model, hills, jolt_mesh_builder, tree_in, with_tree};
 use std::env;
 use std::hint::black_box;
 use std::time::Instant;
@@ -19,6 +22,7 @@ fn main() -> Outcome {
     for (name, group) in [
         ("pyramid", pyramid as fn() -> Outcome),
         ("mesh", mesh),
+        ("cooker", cooker),
         ("rollback", rollback),
         ("terrain", terrain),
         ("churn", churn),
@@ -102,11 +106,6 @@ fn pyramid() -> Outcome {
     Ok(())
 }
 
-fn hills(x: u32, z: u32) -> f32 {
-    4.0 * (x as f32 * 0.05).sin() * (z as f32 * 0.07).cos()
-        + 0.3 * (x as f32 * 0.9 + z as f32 * 1.3).sin()
-}
-
 fn rays_down(count: usize, side: f32) -> Vec<RayCast> {
     let mut rng = Rng::with_seed(1);
     let mut origin = || to_rvec3(Vec3::new(rng.f32() * side, 20.0, rng.f32() * side));
@@ -119,13 +118,7 @@ fn cast_each(world: &PhysicsWorld, rays: &[RayCast]) -> Outcome<usize> {
 }
 
 fn mesh() -> Outcome {
-    const SIDE: u32 = 709;
-    let vertex =
-        |n: u32| Vec3::new((n % SIDE) as f32, hills(n % SIDE, n / SIDE), (n / SIDE) as f32);
-    let vertices: Vec<Vec3> = (0..SIDE * SIDE).map(vertex).collect();
-    let cells = (0..SIDE * (SIDE - 1)).filter(|n| n % SIDE < SIDE - 1);
-    let triangles: Vec<_> =
-        cells.flat_map(|n| [[n, n + SIDE, n + SIDE + 1], [n, n + SIDE + 1, n + 1]]).collect();
+    let Model { vertices, triangles } = Model::terrain(709, 1.0);
     let (shape, _) = Shape::new_mesh(&vertices, &triangles)?;
     let bytes = shape.save_binary_state()?;
     println!("  {} triangles, {} bytes", triangles.len(), bytes.len());
@@ -165,6 +158,84 @@ fn mesh() -> Outcome {
             timed(|| Ok(world.cast_rays(&rays, &QueryFilter::new(), &mut hits)?))
         }),
     ])?;
+    Ok(())
+}
+
+/// Our cooker against Jolt's builder, and queries on the trees of both.
+fn cooker() -> Outcome {
+    let one_thread = rayon::ThreadPoolBuilder::new().num_threads(1).build().expect("a thread");
+    let two_threads = rayon::ThreadPoolBuilder::new().num_threads(2).build().expect("two threads");
+    let cook = |model: &Model| Ok(Shape::new_mesh(&model.vertices, &model.triangles)?);
+    let jolts = |model: &Model, read: &mut dyn FnMut(&[u8])| {
+        let triangles = model.triangles.iter().map(|&corners| (corners, 0, 0));
+        jolt_mesh_builder::build(&model.vertices, triangles, DEFAULT_EDGE_ANGLE, false, read);
+        Ok(())
+    };
+    for (name, model) in [
+        ("regular terrain", Model::terrain(709, 1.0)),
+        ("irregular terrain, shuffled", Model::irregular(709, 1.0)),
+        ("heaps of rocks, shuffled", Model::clustered(1_000_000)),
+    ] {
+        println!("  {name}, {} triangles", model.triangles.len());
+        let mut tree = Vec::new();
+        let [one, two, jolt] = race([
+            ("cook on one thread", &mut || one_thread.install(|| timed(|| cook(&model)))),
+            ("cook on two threads", &mut || two_threads.install(|| timed(|| cook(&model)))),
+            ("Jolt's builder", &mut || timed(|| jolts(&model, &mut |bytes| tree = bytes.into()))),
+        ])?;
+        ratio("one thread over Jolt's builder", one / jolt);
+        ratio("two threads over Jolt's builder", two / jolt);
+        let (ours, _) = cook(&model)?;
+        let file = ours.save_binary_state()?;
+        ratio("size over that of Jolt's tree", tree_in(&file).len() as f64 / tree.len() as f64);
+        compare_queries(&model, [&ours, &with_tree(&file, &tree)?])?;
+    }
+    for side in [2, 4, 8, 24, 72] {
+        let model = Model::irregular(side, 1.0);
+        let repeats = 50_000 / model.triangles.len();
+        println!("  {repeats} meshes of {} triangles", model.triangles.len());
+        let [ours, jolt] = race([
+            ("cook", &mut || timed(|| (0..repeats).try_for_each(|_| cook(&model).map(drop)))),
+            ("Jolt's builder", &mut || {
+                timed(|| (0..repeats).try_for_each(|_| jolts(&model, &mut |_| ())))
+            }),
+        ])?;
+        ratio("over Jolt's builder", ours / jolt);
+    }
+    let (small, large) = (Model::terrain(709, 1.0), Model::terrain(2237, 0.5));
+    let [small, large] = race([
+        ("cook 1 M triangles", &mut || two_threads.install(|| timed(|| cook(&small)))),
+        ("cook 10 M triangles", &mut || two_threads.install(|| timed(|| cook(&large)))),
+    ])?;
+    ratio("10 M over 1 M", large / small);
+    Ok(())
+}
+
+fn compare_queries(model: &Model, [ours, jolts]: [&Shape; 2]) -> Outcome {
+    let (mut worlds, rng) = ([world_with(0)?, world_with(0)?], &mut Rng::with_seed(4));
+    worlds[0].create_body(ours, &BodySettings::new_static())?;
+    worlds[1].create_body(jolts, &BodySettings::new_static())?;
+    let points: Vec<Vec3> = (0..50_000).map(|_| model.point(rng)).collect();
+    let through = |&point: &Vec3| {
+        let back = Vec3::new(rng.f32() - 0.5, rng.f32(), rng.f32() - 0.5).normalize() * 30.0;
+        RayCast::new(to_rvec3(point + back), -2.0 * back)
+    };
+    let (rays, ball): (Vec<_>, _) = (points.iter().map(through).collect(), Shape::new_sphere(0.5)?);
+    let touch = |world: &PhysicsWorld| {
+        let contacts = |&point: &Vec3| {
+            let position = to_rvec3(point + Vec3::Y * 0.45);
+            Ok(world.overlap_shape(&ball, position, &QueryFilter::new())?.len())
+        };
+        points[..10_000].iter().map(contacts).sum::<Outcome<usize>>()
+    };
+    let [rays, jolts_rays, contacts, jolts_contacts] = race([
+        ("50,000 rays", &mut || timed(|| cast_each(&worlds[0], &rays))),
+        ("the same on Jolt's tree", &mut || timed(|| cast_each(&worlds[1], &rays))),
+        ("the contacts of 10,000 balls", &mut || timed(|| touch(&worlds[0]))),
+        ("the same on Jolt's tree", &mut || timed(|| touch(&worlds[1]))),
+    ])?;
+    ratio("rays over those on Jolt's tree", rays / jolts_rays);
+    ratio("contacts over those on Jolt's tree", contacts / jolts_contacts);
     Ok(())
 }
 

@@ -10,17 +10,12 @@ inline bool SplitEvenlyWhenDeep(int level, int begin, int end, int *out_splits) 
     return true;
 }
 
-// Counts the binary levels of the mesh tree under construction. From level 56 on Jolt halves by count,
-// so it ends by level 82, or 41 levels of four-way nodes. A walk has room for 42.
-class MeshTreeLevel {
-public:
-    MeshTreeLevel() { ++depth; }
-    ~MeshTreeLevel() { --depth; }
-    bool IsTooDeep() const { return depth > 56; }
-
-private:
-    static inline thread_local int depth = 0;
-};
+// A stored vertex moves by half a step of its mesh's grid, and by less than one more in float rounding.
+JPH_INLINE void WidenByRounding(JPH::Vec4 &min, JPH::Vec4 &max, JPH::Vec4Arg step) {
+    const JPH::Vec4 margin = step + step;
+    min -= margin;
+    max += margin;
+}
 
 // The heaviest body has an inverse inertia near 1e-17. Far below that is what a locked axis leaves.
 inline bool IsImmovable(float inverse_effective_mass) { return !(inverse_effective_mass > 1.0e-24f); }

@@ -21,7 +21,7 @@ const PATCHES: &[Patch] = &[
         find: "JPH_DECLARE_RTTI_WITH_NAMESPACE_FOR_FACTORY(JPH_EXPORT, JPH, HairSettings)",
         replace: "",
     },
-    // Bounded tree depth: lopsided input makes these three builders outgrow fixed stacks.
+    // Bounded tree depth: lopsided input makes these two builders outgrow fixed stacks.
     Patch {
         files: &[
             "Physics/Collision/BroadPhase/QuadTree.cpp",
@@ -40,10 +40,19 @@ const PATCHES: &[Patch] = &[
         find: "sPartition4(body_idx, bounds, low,",
         replace: "if (!split_evenly) $0",
     },
+    // A mesh's boxes hold its vertices as they were before rounding, so a ray can pass between two leaves.
+    // Widening the stored boxes instead makes queries on a regular grid a tenth slower.
     Patch {
-        files: &["AABBTree/AABBTreeBuilder.cpp"],
-        find: "if (!mTriangleSplitter.Split(",
-        replace: "const ferrojolt::MeshTreeLevel level; if (level.IsTooDeep() || !mTriangleSplitter.Split(",
+        files: &["AABBTree/NodeCodec/NodeCodecQuadTreeHalfFloat.h"],
+        find: "int num_results = ioVisitor.VisitNodes(",
+        replace: "ferrojolt::WidenByRounding(bounds_minx, bounds_maxx, inTriangleContext.mScaleX); \
+            ferrojolt::WidenByRounding(bounds_miny, bounds_maxy, inTriangleContext.mScaleY); \
+            ferrojolt::WidenByRounding(bounds_minz, bounds_maxz, inTriangleContext.mScaleZ); $0",
+    },
+    Patch {
+        files: &["AABBTree/TriangleCodec/TriangleCodecIndexed8BitPackSOA4Flags.h"],
+        find: "private:",
+        replace: "public:",
     },
     // Triangles without a usable normal make no contacts. Rounding can flatten any triangle.
     Patch {

@@ -6,10 +6,9 @@ use crate::check::Checked;
 use crate::desc::{Offset, Placement, Scale};
 use crate::error::ShapeError;
 use crate::geometry::bounds::Bounds;
-use crate::geometry::edge_cosine;
 use crate::geometry::height_field::Field;
 use crate::geometry::hull::Hull;
-use crate::geometry::mesh::{Split, Tree};
+use crate::geometry::mesh::Tree;
 use crate::geometry::primitive::{Primitive, Taper};
 use crate::math::Pose;
 use glam::{DVec3, Vec3};
@@ -106,29 +105,6 @@ impl ShapeRef {
     pub fn mesh(tree: &Checked<Tree>) -> Made {
         // SAFETY: the check proves every offset, count and index in the tree, and its depth.
         unsafe { Self::from_record([&tree.record_prefix(), tree.bytes]) }.map(Self::into_packed)
-    }
-
-    /// Runs Jolt's own mesh builder.
-    pub fn build_mesh(split: &Split) -> Made {
-        let source = split.source();
-        let triangle = |&number: &u32| sys::FjMeshTriangle {
-            corners: source.triangles[number as usize],
-            material: source.material_indices.get(number as usize).map_or(0, |&index| index.into()),
-            tag: number,
-        };
-        let triangles: Vec<_> = split.kept().iter().map(triangle).collect();
-        let desc = sys::FjMeshDesc {
-            vertices: source.vertices.as_ptr().cast(),
-            vertex_count: source.vertices.len(),
-            triangles: triangles.as_ptr(),
-            triangle_count: triangles.len(),
-            active_edge_cos: edge_cosine(source.active_edge_angle),
-            store_tags: source.keep_triangle_indices,
-        };
-        // SAFETY: a `Vec3` is three floats, a `Split` comes only from a source whose indices were
-        // checked, and both arrays outlive the call.
-        make(Form::Other, |error| unsafe { sys::fj_shape_new_mesh(&desc, error) })
-            .map(Self::into_packed)
     }
 
     /// # Safety

@@ -1,7 +1,7 @@
 //! Geometry in safe Rust: builders and validators for the data that Jolt takes on trust.
 //!
-//! Everything derived here uses `f64` without SIMD or platform trigonometry, so each verdict and
-//! each stored byte is the same in every build.
+//! Everything derived here uses arithmetic that all CPUs round alike, mostly in `f64`, and no platform
+//! trigonometry. So each verdict and each stored byte is the same in every build.
 
 pub(crate) mod bounds;
 pub(crate) mod height_field;

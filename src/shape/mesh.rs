@@ -5,7 +5,7 @@ use crate::check::{self, Check};
 use crate::desc::builders;
 use crate::error::{MeshError, ShapeError};
 use crate::ffi::ShapeRef;
-use crate::geometry::mesh::{Source, Split, Tree};
+use crate::geometry::mesh::{CookError, Cooked, Source, Tree, cook};
 use crate::geometry::thinness::Thinnest;
 use crate::limits::rules;
 use glam::Vec3;
@@ -124,6 +124,10 @@ impl Shape {
     /// Triangles that are too thin to collide with are left out, and listed. Near the origin, a strip
     /// 1 m long is kept from a width of 0.15 mm along the axes, and 0.26 mm at any angle.
     ///
+    /// A large mesh is cooked on several threads: those of the `rayon` pool that you call this from, or
+    /// else up to one for each core, which end with the call. If none can be started, the calling
+    /// thread does the work. The result is always the same.
+    ///
     /// # Errors
     /// [`ShapeError::Mesh`] if no triangle is left. [`ShapeError::InvalidValue`] for an index out of
     /// range, or a vertex out of range, whether or not it is used.
@@ -161,19 +165,16 @@ impl Shape {
         if let Some(user_data) = settings.user_data {
             check::length("user_data", user_data.len(), triangles.len(), "one per triangle")?;
         }
-        let split = Split::of(source);
-        if split.kept().is_empty() {
-            return Err(MeshError::NoTriangles.into());
-        }
-        let built = ShapeRef::build_mesh(&split)?;
+        let Cooked { tree, thin, duplicates } = cook(&source).map_err(|cause| match cause {
+            CookError::NoTriangles => MeshError::NoTriangles.into(),
+            CookError::TooLarge => {
+                ShapeError::Rejected("the mesh's nodes and leaves take more than 1 GiB".into())
+            }
+        })?;
         let user_data = settings.user_data.unwrap_or_default().to_vec();
-        let mesh = Self::from_tree(
-            built.buffer(),
-            settings.max_convex_extent,
-            user_data,
-            settings.materials,
-        )?;
-        Ok((mesh, DroppedTriangles { thin: split.thin, duplicates: split.duplicates }))
+        let mesh =
+            Self::from_tree(&tree, settings.max_convex_extent, user_data, settings.materials)?;
+        Ok((mesh, DroppedTriangles { thin, duplicates }))
     }
 
     /// Built and restored meshes both come through here, so whatever is built can be restored.

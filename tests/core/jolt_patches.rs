@@ -46,26 +46,16 @@ fn a_compound_takes_children_that_converge_on_a_point() -> Outcome {
 }
 
 #[test]
-fn a_mesh_takes_triangles_whose_centres_converge_on_a_point() -> Outcome {
-    // Each triangle's box is 2 m wide along two axes, and flat along the one that it is moved on.
-    let mut vertices = Vec::new();
-    for k in 0..150 {
-        for axis in 0..3 {
-            let [along, u, w] = [0, 1, 2].map(|next| Vec3::AXES[(axis + next) % 3]);
-            let center = along * -1900.0 * 0.45f32.powi(k);
-            (0..3).for_each(|_| vertices.extend([center + u, center + w, center - u - w]));
+fn no_ray_passes_between_the_leaves_of_a_mesh() -> Outcome {
+    // Boxes hold these coordinates exactly, and the vertices are rounded by up to 0.5 mm.
+    let (mesh, rng) = (flat_mesh(60, 32.0), &mut Rng::with_seed(23));
+    for _ in 0..2000 {
+        let beside_a_line = 32.0 * rng.i32(-29..30) as f32 + between(rng, -5e-4, 5e-4);
+        let along = between(rng, -900.0, 900.0);
+        for (x, z) in [(beside_a_line, along), (along, beside_a_line)] {
+            assert!(from_above(&mesh, x, z, 1.0).is_some(), "({x}, {z})");
         }
     }
-    let triangles: Vec<_> =
-        (0..vertices.len() as u32 / 3).map(|n| [3 * n, 3 * n + 1, 3 * n + 2]).collect();
-    let (mesh, dropped) = Shape::new_mesh(&vertices, &triangles)?;
-    let mut world = empty_world();
-    world.create_body(
-        &Shape::restore_binary_state(&mesh.save_binary_state()?)?,
-        &fixed(0.0, 0.0, 0.0),
-    )?;
-    let hits = world.overlap_shape(&cube(1999.0), Pose::IDENTITY, &ANY)?;
-    assert_eq!(hits.len() + dropped.len(), triangles.len());
     Ok(())
 }
 

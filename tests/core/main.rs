@@ -9,10 +9,13 @@ mod game;
 mod height_fields;
 mod hulls;
 mod jolt_patches;
+mod mesh_cooker;
 mod meshes;
 mod physics;
 mod primitives;
 mod queries;
+#[path = "../../benches/reference/mod.rs"]
+mod reference;
 mod rollback;
 mod support;
 mod worlds;

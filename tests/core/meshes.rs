@@ -267,3 +267,27 @@ fn a_box_sliding_over_a_fine_flat_mesh_keeps_its_speed_and_height() -> Outcome {
     }
     Ok(())
 }
+
+#[test]
+fn a_mesh_takes_triangles_whose_centres_converge_on_a_point() -> Outcome {
+    // Each triangle's box is 2 m wide along two axes, and flat along the one that it is moved on.
+    let mut vertices = Vec::new();
+    for k in 0..150 {
+        for axis in 0..3 {
+            let [along, u, w] = [0, 1, 2].map(|next| Vec3::AXES[(axis + next) % 3]);
+            let center = along * -1900.0 * 0.45f32.powi(k);
+            (0..3).for_each(|_| vertices.extend([center + u, center + w, center - u - w]));
+        }
+    }
+    let triangles: Vec<_> =
+        (0..vertices.len() as u32 / 3).map(|n| [3 * n, 3 * n + 1, 3 * n + 2]).collect();
+    let (mesh, dropped) = Shape::new_mesh(&vertices, &triangles)?;
+    let mut world = empty_world();
+    world.create_body(
+        &Shape::restore_binary_state(&mesh.save_binary_state()?)?,
+        &fixed(0.0, 0.0, 0.0),
+    )?;
+    let hits = world.overlap_shape(&cube(1999.0), Pose::IDENTITY, &ANY)?;
+    assert_eq!(hits.len() + dropped.len(), triangles.len());
+    Ok(())
+}

@@ -1,10 +1,12 @@
-//! Triangle meshes: choosing the triangles to keep, and reading and validating Jolt's packed tree.
+//! Triangle meshes: cooking, reading and validating Jolt's packed tree.
 
-mod filter;
+mod cook;
+mod source;
 mod tree;
 mod validate;
 
-pub(crate) use filter::{Source, Split};
+pub(crate) use cook::{CookError, Cooked, cook};
+pub(crate) use source::Source;
 pub(crate) use tree::Tree;
 
 /// Jolt stores a vertex as three integers up to this, across the mesh's bounds.

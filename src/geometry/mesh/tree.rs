@@ -16,6 +16,11 @@ pub(super) const NODE_BOUNDS_SIZE: usize = 48;
 pub(super) const BLOCK_SIZE: usize = 16;
 pub(super) const VERTEX_SIZE: usize = 8;
 pub(super) const MATERIAL_MASK: u8 = 0x1f;
+/// Jolt's walk has 128 stack entries, and each level leaves up to three behind.
+pub(super) const MAX_LEVELS: u32 = 42;
+pub(super) const MAX_LEAF_TRIANGLES: usize = 8;
+/// The largest finite half-precision float, which also fills the box of an empty slot.
+pub(super) const MAX_HALF: u16 = 0x7bff;
 const TRIANGLE_ID_BITS: u32 = 3;
 const SUBTYPE: u8 = 12;
 
@@ -25,6 +30,13 @@ pub(super) struct Link(pub u32);
 
 impl Link {
     pub const EMPTY: Self = Self(0xf000_0000);
+    /// The first offset that a link cannot hold.
+    pub const REACH: usize = 1 << 30;
+
+    /// To a node if `triangle_count` is zero.
+    pub fn new(offset: usize, triangle_count: usize) -> Self {
+        Self((triangle_count << 28 | (offset / 4)) as u32)
+    }
 
     pub fn offset(self) -> usize {
         (self.0 & 0x0fff_ffff) as usize * 4
@@ -41,6 +53,10 @@ impl Link {
 pub(super) struct LeafHeader(pub u32);
 
 impl LeafHeader {
+    pub fn new(vertex_distance: usize, blocks_before_tags: usize) -> Self {
+        Self((blocks_before_tags << 29 | (vertex_distance / 4)) as u32)
+    }
+
     /// From the leaf to the vertex that its corner indices count from.
     pub fn vertex_distance(self) -> usize {
         (self.0 & 0x1fff_ffff) as usize * 4
@@ -158,7 +174,7 @@ fn slot_bounds(node: &[u8], slot: usize) -> Bounds {
 }
 
 /// Reads a finite half-precision float, by putting its bits in an `f32` and mending the exponent.
-fn widen_half(half: u16) -> f64 {
+pub(super) fn widen_half(half: u16) -> f64 {
     let bits = u32::from(half & 0x8000) << 16 | u32::from(half & 0x7fff) << 13;
     f64::from(f32::from_bits(bits)) * (1u128 << 112) as f64
 }

@@ -5,8 +5,8 @@
 //! value, which rules out cycles, shared subtrees and overlap at once.
 
 use super::tree::{
-    BLOCK_SIZE, HEADER_SIZE, ID_BITS_AT, LeafHeader, Link, MATERIAL_MASK, NODE_BOUNDS_SIZE,
-    NODE_SIZE, Tree, VERTEX_SIZE,
+    BLOCK_SIZE, HEADER_SIZE, ID_BITS_AT, LeafHeader, Link, MATERIAL_MASK, MAX_HALF,
+    MAX_LEAF_TRIANGLES, MAX_LEVELS, NODE_BOUNDS_SIZE, NODE_SIZE, Tree, VERTEX_SIZE,
 };
 use crate::check::{self, Check, Rule, Verdict, require, show_all};
 use crate::error::InvalidValue;
@@ -14,11 +14,6 @@ use crate::id::bit_length;
 use crate::limits::rules;
 use crate::stored::Plain;
 
-/// Jolt's walk has 128 stack entries, and each level leaves up to three behind.
-const MAX_LEVELS: u32 = 42;
-const MAX_LEAF_TRIANGLES: usize = 8;
-/// The largest finite half-precision float, which also fills the box of an empty slot.
-const MAX_HALF: u16 = 0x7bff;
 /// One side of the boxes of four empty slots.
 const EMPTY_SIDE: u64 = MAX_HALF as u64 * 0x0001_0001_0001_0001;
 

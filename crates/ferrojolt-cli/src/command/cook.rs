@@ -33,7 +33,8 @@ pub fn run(arguments: &Cook) -> Result<()> {
         Some(file) => file.clone(),
         None => beside,
     };
-    let outcome = cook(input, &output, arguments)?;
+    // Outside the pool, a large mesh would be cooked on all cores, whatever `--jobs` says.
+    let outcome = rayon::scope(|_| cook(input, &output, arguments))?;
     if let Some(depfile) = &arguments.depfile {
         output::write_depfile(depfile, [outcome.rule()].into_iter())?;
     }
