@@ -254,7 +254,8 @@ fn a_vehicle_outlives_its_ground_stays_dynamic_and_goes_with_its_body() -> Outco
         world.vehicle_mut(id)?.set_input(VehicleInput::default().throttle(2.0)),
         "throttle is 2",
     );
-    let changes: [(fn(&mut VehicleSettings), &str); 8] = [
+    type Spoil = fn(&mut VehicleSettings);
+    let changes: [(Spoil, &str); 8] = [
         (|car| car.wheels.clear(), "wheels.len() is 0"),
         (|car| car.wheels[2].min_length = 0.5, "wheels[2].min_length is 0.5"),
         (|car| car.differentials[0].left_wheel = Some(4), "a differential's wheel is 4"),
