@@ -21,12 +21,19 @@ pub(super) fn merge(
     tolerance: f64,
     convex_radius: f32,
 ) -> Hull {
-    let mut used: Vec<u32> = triangles.iter().flat_map(|triangle| triangle.corners).collect();
-    used.sort_unstable();
-    used.dedup();
-    let local = |corner| used.partition_point(|&other| other < corner) as u8;
+    let mut is_used = vec![false; cloud.len()];
+    for triangle in triangles {
+        triangle.corners.iter().for_each(|&corner| is_used[corner as usize] = true);
+    }
+    let (mut points, mut local) =
+        (Vec::with_capacity(triangles.len() / 2 + 2), vec![0; cloud.len()]);
+    for index in (0..cloud.len()).filter(|&index| is_used[index]) {
+        local[index] = points.len() as u8;
+        points.push(cloud[index].as_dvec3());
+    }
+    let local = |corner: u32| local[corner as usize];
     let mut merger = Merger {
-        points: used.iter().map(|&index| cloud[index as usize].as_dvec3()).collect(),
+        points,
         triangles,
         corners: triangles.iter().map(|triangle| triangle.corners.map(local)).collect(),
         tolerance,
@@ -34,10 +41,12 @@ pub(super) fn merge(
     };
 
     // A large triangle has the most reliable plane.
-    let mut order: Vec<(f64, usize)> = (0..triangles.len()).map(|t| (merger.size(t), t)).collect();
-    order.sort_unstable_by(|a, b| b.0.total_cmp(&a.0).then(a.1.cmp(&b.1)));
-    let (mut outlines, mut polygons, mut region) = (Vec::new(), Vec::new(), Vec::new());
-    for (_, seed) in order {
+    let key = |triangle| u128::from(!merger.size(triangle).to_bits()) << 64 | triangle as u128;
+    let mut order: Vec<u128> = (0..triangles.len()).map(key).collect();
+    order.sort_unstable();
+    let mut outlines = Vec::with_capacity(3 * triangles.len());
+    let (mut polygons, mut region) = (Vec::with_capacity(triangles.len()), Vec::new());
+    for seed in order.into_iter().map(|key| key as u32 as usize) {
         if merger.seeds[seed].is_none() {
             let start = outlines.len();
             merger.add_face(seed, &mut region, &mut outlines);
@@ -53,7 +62,8 @@ impl Merger<'_> {
     }
 
     fn size(&self, triangle: usize) -> f64 {
-        let [a, b, c] = self.corners[triangle].map(|corner| self.point(corner));
+        let [a, b, c] = self.corners[triangle];
+        let (a, b, c) = (self.point(a), self.point(b), self.point(c));
         (b - a).cross(c - a).length_squared()
     }
 
@@ -150,7 +160,12 @@ impl Merger<'_> {
         convex_radius: f32,
     ) -> Hull {
         let needless = self.needless_corners(outlines, &polygons);
-        let mut hull = Hull { corners: vec![], faces: vec![], indices: vec![], convex_radius };
+        let mut hull = Hull {
+            corners: Vec::with_capacity(self.points.len()),
+            faces: Vec::with_capacity(polygons.len()),
+            indices: Vec::with_capacity(outlines.len()),
+            convex_radius,
+        };
         let mut renumbered = vec![0; self.points.len()];
         for corner in (0..self.points.len()).filter(|&corner| !needless[corner]) {
             renumbered[corner] = hull.corners.len() as u8;

@@ -57,9 +57,10 @@ impl Hull {
 
     pub fn triangles(&self) -> impl Iterator<Item = [DVec3; 3]> {
         self.polygons().flat_map(move |(_, polygon)| {
+            let first = self.corner(polygon[0]);
             polygon[1..]
                 .windows(2)
-                .map(move |edge| [polygon[0], edge[0], edge[1]].map(|i| self.corner(i)))
+                .map(move |edge| [first, self.corner(edge[0]), self.corner(edge[1])])
         })
     }
 
@@ -71,12 +72,13 @@ impl Hull {
     pub fn solid(&self) -> Solid {
         let middle = self.bounds().center();
         let (mut volume, mut first, mut second) = (0.0, DVec3::ZERO, DMat3::ZERO);
-        for [a, b, c] in self.triangles().map(|corners| corners.map(|corner| corner - middle)) {
+        self.triangles().for_each(|[a, b, c]| {
+            let (a, b, c) = (a - middle, b - middle, c - middle);
             let (part, sum) = (a.dot(b.cross(c)) / 6.0, a + b + c);
             volume += part;
             first += sum * (part / 4.0);
             second += (outer(a) + outer(b) + outer(c) + outer(sum)) * (part / 20.0);
-        }
+        });
         let solid = Solid::from_integrals(volume, first, second);
         Solid { center: solid.center + middle, ..solid }
     }

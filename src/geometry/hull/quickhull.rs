@@ -108,7 +108,8 @@ impl Builder {
     }
 
     fn add_facet(&mut self, corners: [u32; 3], neighbours: [u32; 3]) -> u32 {
-        let [a, b, c] = corners.map(|corner| self.points[corner as usize]);
+        let point = |at: usize| self.points[corners[at] as usize];
+        let (a, b, c) = (point(0), point(1), point(2));
         let normal = (b - a).cross(c - a);
         let inverse_length = normal.length_recip();
         let facet =
@@ -155,7 +156,8 @@ impl Builder {
 
     /// Adds the farthest point first, so that a hull cut off at the corner limit is a good one.
     fn grow(&mut self) {
-        let (mut seen, mut horizon, mut added, mut orphans) = (vec![], vec![], vec![], vec![]);
+        let [mut seen, mut added, mut orphans] = [(); 3].map(|()| Vec::with_capacity(32));
+        let mut horizon = Vec::with_capacity(32);
         while self.facets.len() - self.unused.len() < MAX_FACES {
             let highest = self.heights.iter().copied().enumerate();
             let (start, height) = highest.fold((0, 0.0), |a, b| if b.1 > a.1 { b } else { a });
@@ -235,6 +237,8 @@ impl Builder {
             neighbours: facet.neighbours.map(|index| renumbered[index as usize]),
             normal: (normal_from_grid * facet.normal).normalize(),
         };
-        live().map(|index| triangle(&self.facets[index])).collect()
+        let mut triangles = Vec::with_capacity(self.facets.len());
+        triangles.extend(live().map(|index| triangle(&self.facets[index])));
+        triangles
     }
 }

@@ -1,6 +1,6 @@
 //! Derives Jolt's `ConvexHullShape` record from a checked hull.
 
-use super::Hull;
+use super::{Hull, MAX_CORNERS};
 use crate::check::Checked;
 use crate::geometry::begin_record;
 use crate::geometry::solid::DEFAULT_DENSITY;
@@ -64,11 +64,19 @@ impl Checked<Hull> {
     }
 
     fn planes_by_corner(&self) -> Vec<Planes> {
-        let mut meetings: Vec<(u8, u32)> = Vec::with_capacity(self.indices.len());
+        // The faces at each corner, dealt out by counting.
+        let mut places = [0u32; MAX_CORNERS];
+        self.indices.iter().for_each(|&corner| places[usize::from(corner)] += 1);
+        let places = &mut places[..self.corners.len()];
+        places.iter_mut().fold(0, |start, place| start + std::mem::replace(place, start));
+        let mut meetings = vec![(0u8, 0u32); self.indices.len()];
         for ((_, polygon), face) in self.polygons().zip(0..) {
-            meetings.extend(polygon.iter().map(|&corner| (corner, face)));
+            for &corner in polygon {
+                let place = &mut places[usize::from(corner)];
+                meetings[*place as usize] = (corner, face);
+                *place += 1;
+            }
         }
-        meetings.sort_unstable();
         let normal = |face: u32| self.faces[face as usize].normal.as_dvec3();
         let choose = |meeting: &[(u8, u32)]| {
             let best = |score: &dyn Fn(DVec3) -> f64| {
