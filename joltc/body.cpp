@@ -1,6 +1,7 @@
 // Adding, changing, reading and removing bodies.
 #include "world.h"
 
+#include <Jolt/Core/Prefetch.h>
 #include <Jolt/Core/STLLocalAllocator.h>
 #include <Jolt/Physics/Body/BodyCreationSettings.h>
 
@@ -155,25 +156,43 @@ void fj_bodies_active(const FjWorld *world, FjSink sink) {
     give(sink, world->system.GetActiveBodiesUnsafe(EBodyType::RigidBody), world->system.GetNumActiveBodies(EBodyType::RigidBody));
 }
 
-void fj_bodies_active_poses(const FjWorld *world, const uint32_t *extra, size_t count, FjSink sink) {
+// Gives `describe` of the active bodies and `extra`, by slot.
+template <class Describe> static void give_moved(const FjWorld *world, const uint32_t *extra, size_t count, FjSink sink, Describe describe) {
     // A bit per slot sorts the active list, whose own order depends on thread timing.
     thread_local Array<uint32_t> chosen;
     chosen.clear();
-    chosen.resize(world->extras.size() / 32 + 1, 0);
+    chosen.resize(world->extras.size() / 32 + 2, 0);
     const auto choose = [](uint32_t slot) { chosen[slot / 32] |= 1u << slot % 32; };
     const BodyID *active = world->system.GetActiveBodiesUnsafe(EBodyType::RigidBody);
     std::for_each(active, active + world->system.GetNumActiveBodies(EBodyType::RigidBody), [&](BodyID id) { choose(id.GetIndex()); });
     std::for_each(extra, extra + count, choose);
 
-    FjBodyPose poses[32];
-    for (uint32_t word = 0; word < chosen.size(); ++word) {
+    std::invoke_result_t<Describe, const Body &, uint32_t> items[32];
+    for (uint32_t word = 0; word + 1 < chosen.size(); ++word) {
+        // The step has left the bodies in memory or in another core's cache. Their velocities lie right after them.
+        for (uint32_t bits = chosen[word + 1]; bits != 0; bits &= bits - 1) {
+            const Body *next = &world->body((word + 1) * 32 + CountTrailingZeros(bits));
+            PrefetchL1(next);
+            PrefetchL1(reinterpret_cast<const char *>(next) + JPH_CACHE_LINE_SIZE);
+            PrefetchL1(next + 1);
+        }
         size_t found = 0;
         for (uint32_t bits = chosen[word]; bits != 0; bits &= bits - 1) {
             const uint32_t slot = word * 32 + CountTrailingZeros(bits);
-            poses[found++] = {pose_of(world->body(slot)), slot};
+            items[found++] = describe(world->body(slot), slot);
         }
-        give(sink, poses, found);
+        give(sink, items, found);
     }
+}
+
+void fj_bodies_active_poses(const FjWorld *world, const uint32_t *extra, size_t count, bool velocities, FjSink sink) {
+    if (!velocities) return give_moved(world, extra, count, sink, [](const Body &body, uint32_t slot) { return FjBodyPose{pose_of(body), slot}; });
+    give_moved(world, extra, count, sink, [](const Body &body, uint32_t slot) {
+        FjMovedBody moved{pose_of(body), {}, {}, slot};
+        store(body.GetLinearVelocity(), moved.linear_velocity);
+        store(body.GetAngularVelocity(), moved.angular_velocity);
+        return moved;
+    });
 }
 
 void fj_body_configure(FjWorld *world, uint32_t slot, const FjBodyProperties *properties) {

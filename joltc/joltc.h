@@ -226,6 +226,13 @@ typedef struct FjBodyPose {
     uint32_t body;
 } FjBodyPose;
 
+typedef struct FjMovedBody {
+    FjPose pose;
+    float linear_velocity[3];
+    float angular_velocity[3];
+    uint32_t body;
+} FjMovedBody;
+
 typedef struct FjPush {
     float linear[3];
     float angular[3];
@@ -251,8 +258,8 @@ void fj_bodies_remove(FjWorld *world, const uint32_t *bodies, size_t count);
 void fj_bodies_wake_around(FjWorld *world, const uint32_t *bodies, size_t count);
 /* Sink: uint32_t, unordered. */
 void fj_bodies_active(const FjWorld *world, FjSink sink);
-/* The active bodies and `extra`, by slot. Sink: FjBodyPose. */
-void fj_bodies_active_poses(const FjWorld *world, const uint32_t *extra, size_t count, FjSink sink);
+/* The active bodies and `extra`, by slot. Sink: FjBodyPose or, with `velocities`, FjMovedBody. */
+void fj_bodies_active_poses(const FjWorld *world, const uint32_t *extra, size_t count, bool velocities, FjSink sink);
 void fj_body_configure(FjWorld *world, uint32_t body, const FjBodyProperties *properties);
 void fj_body_state(const FjWorld *world, uint32_t body, FjBodyState *out_state);
 bool fj_body_is_active(const FjWorld *world, uint32_t body);

@@ -92,7 +92,7 @@ macro_rules! export {
 }
 
 export! {
-    body { Body, BodyHandle, BodyMut, BodySettings }
+    body { Body, BodyHandle, BodyMut, BodySettings, MovedBody }
     character { Character, CharacterHandle, CharacterMut }
     debug_draw { DebugDrawSettings, DebugItem, DebugRenderer }
     desc::action { Fluid }

@@ -13,10 +13,24 @@ use crate::desc::body::{MotionType, Velocities};
 use crate::error::BodyError;
 use crate::ffi::NewBody;
 use crate::id::BodyId;
-use crate::math::Pose;
+use crate::math::{Pose, Vec3};
 use crate::shape::Shape;
 use crate::world::PhysicsWorld;
 use crate::world::ledger::{Build, Drive, Record};
+
+/// One of [`PhysicsWorld::moved_bodies`].
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct MovedBody {
+    /// The body.
+    pub id: BodyId,
+    /// Its position and rotation.
+    pub pose: Pose,
+    /// Of its centre of mass, in m/s.
+    pub linear_velocity: Vec3,
+    /// In rad/s.
+    pub angular_velocity: Vec3,
+}
 
 /// How a new body starts out.
 struct Start {
@@ -193,6 +207,20 @@ impl PhysicsWorld {
         poses.clear();
         self.raw.active_poses(self.moved.members(), |slot, pose| {
             poses.push((self.ledger.id(slot), pose))
+        });
+    }
+
+    /// [`moved_poses`](Self::moved_poses), with their velocities too.
+    pub fn moved_bodies(&self, bodies: &mut Vec<MovedBody>) {
+        bodies.clear();
+        self.raw.active_motions(self.moved.members(), |slot, pose, velocities| {
+            let [linear_velocity, angular_velocity] = velocities.map(Vec3::from);
+            bodies.push(MovedBody {
+                id: self.ledger.id(slot),
+                pose,
+                linear_velocity,
+                angular_velocity,
+            });
         });
     }
 }

@@ -304,6 +304,14 @@ pub struct FjBodyPose {
 }
 #[repr(C)]
 #[derive(Debug, Default, Copy, Clone)]
+pub struct FjMovedBody {
+    pub pose: FjPose,
+    pub linear_velocity: [f32; 3usize],
+    pub angular_velocity: [f32; 3usize],
+    pub body: u32,
+}
+#[repr(C)]
+#[derive(Debug, Default, Copy, Clone)]
 pub struct FjPush {
     pub linear: [f32; 3usize],
     pub angular: [f32; 3usize],
@@ -731,6 +739,7 @@ unsafe extern "C" {
         world: *const FjWorld,
         extra: *const u32,
         count: usize,
+        velocities: bool,
         sink: FjSink,
     );
     pub fn fj_body_configure(world: *mut FjWorld, body: u32, properties: *const FjBodyProperties);

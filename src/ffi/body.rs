@@ -150,15 +150,21 @@ impl World {
         let mut take = |poses: &[sys::FjBodyPose]| {
             poses.iter().for_each(|each| take(each.body, each.pose.into()))
         };
+        let (slots, sink) = (self.all_live(extra), sink(&mut take));
         // SAFETY: the world is only read, the slots are live, and the sink takes `FjBodyPose`.
-        unsafe {
-            sys::fj_bodies_active_poses(
-                self.as_ptr(),
-                self.all_live(extra),
-                extra.len(),
-                sink(&mut take),
-            )
-        }
+        unsafe { sys::fj_bodies_active_poses(self.as_ptr(), slots, extra.len(), false, sink) }
+    }
+
+    /// The same, with their linear and angular velocities.
+    pub fn active_motions(&self, extra: &[u32], mut take: impl FnMut(u32, Pose, [[f32; 3]; 2])) {
+        let mut take = |bodies: &[sys::FjMovedBody]| {
+            for each in bodies {
+                take(each.body, each.pose.into(), [each.linear_velocity, each.angular_velocity]);
+            }
+        };
+        let (slots, sink) = (self.all_live(extra), sink(&mut take));
+        // SAFETY: the world is only read, the slots are live, and the sink takes `FjMovedBody`.
+        unsafe { sys::fj_bodies_active_poses(self.as_ptr(), slots, extra.len(), true, sink) }
     }
 
     pub fn configure_body(&mut self, slot: u32, config: BodyConfig) {

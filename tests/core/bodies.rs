@@ -439,6 +439,13 @@ fn moved_poses_keep_a_mirror_of_the_world_exact() -> Outcome {
         world.active_bodies(&mut active);
         assert!(moved.is_sorted_by_key(|(id, _)| id.index()));
         assert!(active.iter().copied().eq(world.body_ids().filter(|&id| awake(&world, id))));
+        let mut whole = Vec::new();
+        world.moved_bodies(&mut whole);
+        assert!(whole.iter().map(|body| (body.id, body.pose)).eq(moved.iter().copied()));
+        for (own, body) in whole.iter().map(|own| (own, world.body(own.id).unwrap())) {
+            assert_eq!(own.linear_velocity, body.linear_velocity());
+            assert_eq!(own.angular_velocity, body.angular_velocity());
+        }
         mirror.extend(moved.iter().copied());
         assert!(world.body_ids().all(|id| mirror[&id] == world.body(id).unwrap().pose()));
     }

@@ -7,54 +7,90 @@ use bevy_ferrojolt::ferrojolt::{BodySettings, PhysicsWorld};
 use bevy_ferrojolt::prelude::*;
 use std::time::Instant;
 
-const SIDE: u16 = 100;
-const STEPS: u16 = 10;
+const BOXES: u16 = 10_000;
+const STEPS: u16 = 5;
+const SETTLING_ROUNDS: usize = 10;
 
-#[derive(Clone, Copy, Debug, PartialEq)]
-enum Scene {
-    Sliding,
-    Flying,
-    Asleep,
+#[derive(Clone, Copy)]
+struct Scene {
+    name: &'static str,
+    layers: u16,
+    /// Of the lowest layer above the ground, in metres. Up there is no gravity.
+    height: f32,
+    velocity: Vec3,
+    sleeps: bool,
 }
 
+const STACKED: Scene = Scene {
+    name: "awake, in stacks of four",
+    layers: 4,
+    height: 0.0,
+    velocity: Vec3::ZERO,
+    sleeps: false,
+};
+const SCENES: [Scene; 4] = [
+    STACKED,
+    Scene { name: "sliding apart on the ground", layers: 1, velocity: Vec3::X, ..STACKED },
+    Scene {
+        name: "flying, with no contacts",
+        layers: 1,
+        height: 50.0,
+        velocity: Vec3::X,
+        ..STACKED
+    },
+    Scene { name: "asleep", sleeps: true, ..STACKED },
+];
+
 impl Scene {
-    fn boxes(self) -> impl Iterator<Item = (Vec3, Vec3)> {
-        let height = if self == Self::Flying { 50.0 } else { 0.5 };
-        let velocity = if self == Self::Asleep { Vec3::ZERO } else { Vec3::X };
-        let place = move |at: u16| {
-            Vec3::new(f32::from(at % SIDE) * 2.0, height, f32::from(at / SIDE) * 2.0)
-        };
-        (0..SIDE * SIDE).map(move |at| (place(at), velocity))
+    fn places(self) -> impl Iterator<Item = Vec3> {
+        (0..BOXES).map(move |number| {
+            let (column, layer) = (number / self.layers, number % self.layers);
+            let cell = Vec3::from([column % 100, layer, column / 100].map(f32::from));
+            cell * Vec3::new(2.0, 1.0, 2.0) + Vec3::Y * (0.5 + self.height)
+        })
     }
 
     fn gravity_scale(self) -> f32 {
-        if self == Self::Flying { 0.0 } else { 1.0 }
+        f32::from(self.height == 0.0)
+    }
+
+    fn friction(self) -> f32 {
+        if self.velocity == Vec3::ZERO { 0.5 } else { 0.0 }
     }
 
     fn bare(self) -> Result<PhysicsWorld> {
         let mut world = PhysicsWorld::new(WorldSettings::default())?;
-        world.create_body(&Shape::new_plane(Vec3::Y, 0.0, 1000.0)?, &BodySettings::new_static())?;
+        world.create_body(
+            &Shape::new_plane(Vec3::Y, 0.0, 1000.0)?,
+            &BodySettings::new_static().friction(0.5),
+        )?;
         let cube = Shape::new_box(Vec3::splat(0.5))?;
         let body = BodySettings::new_dynamic()
-            .friction(0.0)
+            .friction(self.friction())
             .linear_damping(0.0)
-            .gravity_scale(self.gravity_scale());
-        for (at, velocity) in self.boxes() {
-            world.create_body(&cube, &body.position(to_rvec3(at)).linear_velocity(velocity))?;
+            .gravity_scale(self.gravity_scale())
+            .linear_velocity(self.velocity)
+            .allow_sleeping(self.sleeps);
+        for place in self.places() {
+            world.create_body(&cube, &body.position(to_rvec3(place)))?;
         }
         Ok(world)
     }
 
-    /// The plugin's schedule is all that runs, without Bevy's own work on transforms.
+    /// Without Bevy's own work on transforms.
     fn app(self) -> App {
         let mut app = App::new();
         app.add_plugins((MinimalPlugins, FerrojoltPlugin::default()))
             .insert_resource(TimeUpdateStrategy::FixedTimesteps(1));
         app.world_mut().spawn(Collider::half_space(Dir3::Y));
-        for (at, velocity) in self.boxes() {
-            let body = (RigidBody::Dynamic, Friction(0.0), GravityScale(self.gravity_scale()));
-            let start = (Transform::from_translation(at), LinearVelocity(velocity));
-            app.world_mut().spawn((body, Collider::cuboid(1.0, 1.0, 1.0), start));
+        for place in self.places() {
+            let body =
+                (RigidBody::Dynamic, Friction(self.friction()), GravityScale(self.gravity_scale()));
+            let start = (Transform::from_translation(place), LinearVelocity(self.velocity));
+            let mut entity = app.world_mut().spawn((body, Collider::cuboid(1.0, 1.0, 1.0), start));
+            if !self.sleeps {
+                entity.insert(SleepingDisabled);
+            }
         }
         app
     }
@@ -66,30 +102,38 @@ fn milliseconds_each(mut step: impl FnMut()) -> f32 {
     start.elapsed().as_secs_f32() * 1e3 / f32::from(STEPS)
 }
 
+fn median(values: impl Iterator<Item = f32>) -> f32 {
+    let mut values: Vec<f32> = values.collect();
+    values.sort_by(f32::total_cmp);
+    values[values.len() / 2]
+}
+
 fn main() -> Result {
-    let rounds = std::env::var("ROUNDS").map_or(Ok(30), |rounds| rounds.parse::<u32>())?;
+    let rounds = std::env::var("ROUNDS").map_or(Ok(61), |rounds| rounds.parse::<usize>())?.max(1);
     println!("| 10,000 boxes | bare step, ms | app update, ms | ratio |\n|---|---|---|---|");
-    for scene in [Scene::Sliding, Scene::Flying, Scene::Asleep] {
-        let (mut bare, mut app, mut best) = (scene.bare()?, scene.app(), [f32::MAX; 2]);
-        // The first five rounds let the boxes settle.
-        for round in 0..5 + rounds {
-            let times = [
-                milliseconds_each(|| _ = bare.step(1.0 / 64.0)),
-                milliseconds_each(|| app.update()),
-            ];
-            if round >= 5 {
-                best = [0, 1].map(|side| best[side].min(times[side]));
-            }
-        }
+    for scene in SCENES {
+        let (mut bare, mut app) = (scene.bare()?, scene.app());
+        let round = |_| {
+            [milliseconds_each(|| _ = bare.step(1.0 / 64.0)), milliseconds_each(|| app.update())]
+        };
+        let times: Vec<[f32; 2]> = (0..SETTLING_ROUNDS + rounds).map(round).collect();
         for world in [&bare, &**app.world().resource::<Physics>()] {
             let mut awake = Vec::new();
             world.active_bodies(&mut awake);
-            assert_eq!(
-                awake.len(),
-                if scene == Scene::Asleep { 0 } else { usize::from(SIDE * SIDE) }
-            );
+            assert_eq!(awake.len(), if scene.sleeps { 0 } else { usize::from(BOXES) });
         }
-        println!("| {scene:?} | {:.3} | {:.3} | {:.2} |", best[0], best[1], best[1] / best[0]);
+        let of = |figure: fn(&[f32; 2]) -> f32| median(times[SETTLING_ROUNDS..].iter().map(figure));
+        let ratio = if scene.sleeps {
+            String::new()
+        } else {
+            format!("{:.2}", of(|[bare, app]| app / bare))
+        };
+        println!(
+            "| {} | {:.2} | {:.2} | {ratio} |",
+            scene.name,
+            of(|own| own[0]),
+            of(|own| own[1])
+        );
     }
     Ok(())
 }

@@ -7,9 +7,10 @@ use crate::prelude::*;
 use crate::sync::{Pending, Seen};
 use bevy::ecs::entity::EntityHashSet;
 use bevy::ecs::query::QueryData;
+use bevy::ecs::system::SystemChangeTick;
 use bevy::prelude::*;
 use ferrojolt::math::{Pose, to_vec3};
-use ferrojolt::{BodyError, BodyId, PhysicsEvent, PhysicsWorld};
+use ferrojolt::{BodyError, BodyId, MovedBody, PhysicsEvent, PhysicsWorld};
 
 /// A body follows its ancestors once it is this far off, in metres or radians. Moving it wakes what it
 /// touches, so a carrier that only trembles must be left to fall asleep.
@@ -18,22 +19,21 @@ const FOLLOWING_SLACK: f32 = 1e-3;
 #[derive(QueryData)]
 #[query_data(mutable)]
 pub(crate) struct Moving {
+    entity: Entity,
     transform: &'static mut Transform,
-    seen: Option<&'static mut Seen>,
-    velocities: Option<(&'static mut LinearVelocity, &'static mut AngularVelocity)>,
+    seen: &'static mut Seen,
+    linear: &'static mut LinearVelocity,
+    angular: &'static mut AngularVelocity,
     blend: Option<(&'static mut Blend, &'static TransformInterpolation)>,
     has_parent: Has<ChildOf>,
 }
 
 impl MovingItem<'_, '_> {
     fn set_velocities(&mut self, linear: Vec3, angular: Vec3) {
-        if let (Some((own_linear, own_angular)), Some(seen)) =
-            (&mut self.velocities, &mut self.seen)
-        {
-            own_linear.set_if_neq(LinearVelocity(linear));
-            own_angular.set_if_neq(AngularVelocity(angular));
-            (seen.linear, seen.angular) = (linear, angular);
-        }
+        self.linear.set_if_neq(LinearVelocity(linear));
+        self.angular.set_if_neq(AngularVelocity(angular));
+        let seen = self.seen.bypass_change_detection();
+        (seen.linear, seen.angular) = (linear, angular);
     }
 
     fn set_pose(&mut self, (translation, rotation): (Vec3, Quat), blends: bool) {
@@ -45,42 +45,73 @@ impl MovingItem<'_, '_> {
             blend.0 = Some([before, (translation, rotation)]);
         }
         (self.transform.translation, self.transform.rotation) = (translation, rotation);
-        if let Some(seen) = &mut self.seen {
-            (seen.transform.translation, seen.transform.rotation) = (translation, rotation);
+        let seen = &mut self.seen.bypass_change_detection().transform;
+        (seen.translation, seen.rotation) = (translation, rotation);
+    }
+}
+
+/// Finds an entity's place in the list of moved bodies, since going through a query in its own order is
+/// several times faster than looking each entity up in it.
+#[derive(Default)]
+pub(crate) struct Moved {
+    bodies: Vec<MovedBody>,
+    /// By the entity's index: its place in `bodies`.
+    places: Vec<Option<u32>>,
+}
+
+impl Moved {
+    fn refill(&mut self, world: &PhysicsWorld, directory: &Directory) {
+        world.moved_bodies(&mut self.bodies);
+        self.places.clear();
+        for (body, place) in self.bodies.iter().zip(0..) {
+            let Some(slot) = directory.slot(body.id).filter(|slot| !slot.held) else { continue };
+            let index = slot.entity.index_u32() as usize;
+            self.places.resize(self.places.len().max(index + 1), None);
+            self.places[index] = Some(place);
         }
+    }
+
+    fn of(&self, entity: Entity) -> Option<&MovedBody> {
+        Some(&self.bodies[(*self.places.get(entity.index_u32() as usize)?)? as usize])
     }
 }
 
 pub(crate) fn write_motion(
     mut physics: ResMut<Physics>,
-    mut bodies: Query<Moving>,
+    mut bodies: Query<Moving, With<RigidBody>>,
+    others: Query<&Transform, Without<RigidBody>>,
     parents: Query<&ChildOf>,
     in_fixed_loop: Res<InFixedLoop>,
-    mut poses: Local<Vec<(BodyId, Pose)>>,
+    mut moved: Local<Moved>,
+    (ticks, mut pending): (SystemChangeTick, ResMut<Pending>),
 ) {
+    pending.written_at = Some(ticks.this_run());
     let Physics { world, directory, .. } = &mut *physics;
+    moved.refill(world, directory);
+    if moved.places.is_empty() {
+        return;
+    }
     let mut nested = EntityHashSet::new();
-    world.moved_poses(&mut poses);
-    for &(id, pose) in &*poses {
-        let Some(slot) = directory.slot(id).filter(|slot| !slot.held) else { continue };
-        let (Ok(mut entity), Ok(body)) = (bodies.get_mut(slot.entity), world.body(id)) else {
-            continue;
+    bodies.iter_mut().for_each(|mut own| {
+        let Some(body) = moved.of(own.entity) else { return };
+        let Some(slot) = directory.slot(body.id).filter(|slot| slot.entity == own.entity) else {
+            return;
         };
-        let character = slot.is_character.then(|| world.character(id).ok()).flatten();
-        let linear = character.map_or_else(|| body.linear_velocity(), |own| own.linear_velocity());
-        entity.set_velocities(linear, body.angular_velocity());
+        let character = slot.is_character.then(|| world.character(body.id).ok()).flatten();
+        let linear = character.map_or(body.linear_velocity, |own| own.linear_velocity());
+        own.set_velocities(linear, body.angular_velocity);
         if !slot.simulated {
-            continue;
+            return;
         }
-        if entity.has_parent {
-            nested.insert(slot.entity);
+        if own.has_parent {
+            nested.insert(own.entity);
         } else {
-            entity.set_pose((to_vec3(pose.position), pose.rotation), in_fixed_loop.0);
+            own.set_pose((to_vec3(body.pose.position), body.pose.rotation), in_fixed_loop.0);
         }
         if slot.has_nested {
-            add_nested(directory, slot.entity, &mut nested);
+            add_nested(directory, own.entity, &mut nested);
         }
-    }
+    });
 
     // Parents first, since their children are written in their new frames.
     let mut nested: Vec<Entity> = nested.into_iter().collect();
@@ -89,21 +120,15 @@ pub(crate) fn write_motion(
     for entity in nested {
         let Some(link) = directory.links.get(&entity).filter(|link| !link.held) else { continue };
         let (Home::Body(id), Ok(parent)) = (link.home, parents.get(entity)) else { continue };
-        let look_up = |at| {
-            (
-                bodies.get(at).ok().map(|own| *own.transform),
-                parents.get(at).ok().map(ChildOf::parent),
-            )
-        };
-        let (Some(frame), Ok(mut own)) =
-            (Frame::of(parent.parent(), look_up), bodies.get_mut(entity))
-        else {
-            continue;
-        };
+        let transform =
+            |at| bodies.get(at).map(|own| *own.transform).or(others.get(at).copied()).ok();
+        let look_up = |at| (transform(at), parents.get(at).ok().map(ChildOf::parent));
+        let Some(frame) = Frame::of(parent.parent(), look_up) else { continue };
         if !link.is_simulated() {
+            let pose = frame.child(&transform(entity).unwrap_or_default()).pose();
             // A pose that is refused is past the world's limit, where the body then stays behind.
-            _ = follow(world, id, link.kind, frame.child(&own.transform).pose());
-        } else if let Ok(body) = world.body(id) {
+            _ = follow(world, id, link.kind, pose);
+        } else if let (Ok(body), Ok(mut own)) = (world.body(id), bodies.get_mut(entity)) {
             own.set_pose(frame.local(body.pose()), in_fixed_loop.0);
         }
     }

@@ -245,6 +245,9 @@ fn read(program: &mut Program) -> Done {
     world.moved_poses(&mut moved);
     let awake = world.body_ids().filter(|&id| world.body(id).is_ok_and(|body| body.is_active()));
     assert!(awake.eq(active), "the active bodies are not those that are awake");
+    let mut whole = Vec::new();
+    world.moved_bodies(&mut whole);
+    assert!(whole.iter().map(|body| (body.id, body.pose)).eq(moved.iter().copied()));
     for (id, pose) in moved {
         assert_eq!(world.body(id).map(|body| body.pose()), Ok(pose));
     }

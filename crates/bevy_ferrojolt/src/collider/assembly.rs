@@ -1,6 +1,6 @@
 //! A body's shape, from the colliders on its entity and below.
 
-use super::{Collider, ColliderDisabled, MeshShapes, scale};
+use super::{Collider, ColliderDisabled, ShapeCache, scale};
 use crate::frame::{Frame, MAX_ANCESTORS};
 use crate::sync::{is_body, track};
 use crate::{CenterOfMassOffset, PhysicsFault};
@@ -75,7 +75,7 @@ impl Assembly {
         world: &mut World,
         (body, scale): (Entity, Vec3),
         old: Option<&Self>,
-        (parts, meshes): (&mut EntityHashMap<Part>, &mut MeshShapes),
+        (parts, cache): (&mut EntityHashMap<Part>, &mut ShapeCache),
     ) -> Result<Option<Self>, PhysicsFault> {
         let (mut pieces, mut nested, mut loading) = (Vec::new(), Vec::new(), false);
         let mut pending = vec![(body, Frame::WORLD.child(&Transform::from_scale(scale)), 0)];
@@ -90,9 +90,9 @@ impl Assembly {
                 tracked.push(entity);
                 let enabled = !own.contains::<ColliderDisabled>() && !own.contains::<Disabled>();
                 let fault = |cause| PhysicsFault::new(entity, cause);
-                match part_of(world, (body, entity), collider, parts, meshes).map_err(fault)? {
+                match part_of(world, (body, entity), collider, parts, cache).map_err(fault)? {
                     Some(part) if enabled => {
-                        pieces.push(part.place(entity, collider, &frame).map_err(fault)?)
+                        pieces.push(part.place(entity, collider, &frame, cache).map_err(fault)?)
                     }
                     Some(part) => part.piece = None,
                     None => loading |= enabled,
@@ -133,10 +133,10 @@ fn part_of<'a>(
     (owner, entity): (Entity, Entity),
     collider: &Collider,
     parts: &'a mut EntityHashMap<Part>,
-    meshes: &mut MeshShapes,
+    cache: &mut ShapeCache,
 ) -> Result<Option<&'a mut Part>, String> {
     if !parts.contains_key(&entity) {
-        let Some(unscaled) = collider.load(world, meshes) else {
+        let Some(unscaled) = collider.load(world, cache) else {
             return collider.load_failure(world).map_or(Ok(None), Err);
         };
         parts.insert(entity, Part { owner, unscaled, scaled: None, piece: None });
@@ -153,6 +153,7 @@ impl Part {
         entity: Entity,
         collider: &Collider,
         frame: &Frame,
+        cache: &mut ShapeCache,
     ) -> Result<Piece, String> {
         let (unscaled, scale) = (self.unscaled.as_ref().map_err(String::clone)?, frame.scale());
         let known = self.scaled.take().filter(|&(known, _)| scale::is_same(known, scale));
@@ -160,7 +161,7 @@ impl Part {
             let shape = match collider.resized(scale) {
                 _ if scale::is_same(Vec3::ONE, scale) => Ok(unscaled.clone()),
                 resized => resized
-                    .and_then(|own| own.shape())
+                    .and_then(|own| cache.shape_of(&own))
                     .unwrap_or_else(|| scale::scaled(unscaled, scale)),
             };
             (scale, shape.map_err(|cause| format!("at a scale of {scale}: {cause}")))

@@ -1,11 +1,11 @@
 //! Shapes from assets: cooked files, and Bevy's meshes.
 
-use super::{Collider, MeshCollider};
+use super::{Collider, MeshCollider, ShapeCache};
 use crate::sync::{Change, Pending};
 use bevy::asset::io::Reader;
 use bevy::asset::{AssetLoader, LoadContext, LoadState, UntypedAssetId};
 use bevy::mesh::PrimitiveTopology;
-use bevy::platform::collections::{HashMap, HashSet};
+use bevy::platform::collections::HashSet;
 use bevy::prelude::*;
 use ferrojolt::Shape;
 use ferrojolt_cli::{CookOptions, Model, ShapeType, cook_model};
@@ -38,10 +38,6 @@ impl AssetLoader for CookedShapeLoader {
     }
 }
 
-/// What has been made of each mesh, or why that failed.
-#[derive(Resource, Default)]
-pub(crate) struct MeshShapes(HashMap<AssetId<Mesh>, HashMap<MeshCollider, Result<Shape, String>>>);
-
 pub(crate) fn install_assets(app: &mut App) {
     let world = app.world();
     if world.contains_resource::<AssetServer>() && !world.contains_resource::<Assets<CookedShape>>()
@@ -56,7 +52,7 @@ pub(crate) fn install_assets(app: &mut App) {
 fn watch_assets(
     mut cooked: MessageReader<AssetEvent<CookedShape>>,
     meshes: Option<MessageReader<AssetEvent<Mesh>>>,
-    mut made: ResMut<MeshShapes>,
+    mut cache: ResMut<ShapeCache>,
     colliders: Query<(Entity, &Collider)>,
     mut pending: ResMut<Pending>,
 ) {
@@ -70,10 +66,10 @@ fn watch_assets(
         meshes.into_iter().flat_map(|mut events| events.read().copied().collect::<Vec<_>>())
     {
         match event {
-            AssetEvent::Modified { id } if made.0.remove(&id).is_some() => {
+            AssetEvent::Modified { id } if cache.meshes.remove(&id).is_some() => {
                 _ = modified.insert(id.untyped())
             }
-            AssetEvent::Removed { id } => _ = made.0.remove(&id),
+            AssetEvent::Removed { id } => _ = cache.meshes.remove(&id),
             _ => {}
         }
     }
@@ -97,7 +93,7 @@ impl Collider {
     pub(super) fn load(
         &self,
         world: &World,
-        made: &mut MeshShapes,
+        cache: &mut ShapeCache,
     ) -> Option<Result<Shape, String>> {
         match self {
             Self::Cooked(handle) => {
@@ -105,11 +101,11 @@ impl Collider {
             }
             Self::FromMesh { mesh: handle, kind } => {
                 let mesh = world.get_resource::<Assets<Mesh>>()?.get(handle)?;
-                let shapes = made.0.entry(handle.id()).or_default();
+                let shapes = cache.meshes.entry(handle.id()).or_default();
                 let cook = || cook(mesh, *kind).map_err(|cause| format!("its Mesh: {cause}"));
                 Some(shapes.entry(*kind).or_insert_with(cook).clone())
             }
-            _ => Some(self.shape()?.map_err(|cause| cause.to_string())),
+            _ => Some(cache.shape_of(self)?.map_err(|cause| cause.to_string())),
         }
     }
 

@@ -2,11 +2,13 @@
 
 mod assembly;
 mod assets;
+mod cache;
 mod scale;
 
 pub(crate) use assembly::{Assembly, Part};
 pub use assets::CookedShape;
-pub(crate) use assets::{MeshShapes, install_assets};
+pub(crate) use assets::install_assets;
+pub(crate) use cache::ShapeCache;
 
 use crate::body::markers;
 use crate::sync::Seen;
@@ -151,6 +153,9 @@ impl Collider {
     fn resized(&self, scale: Vec3) -> Option<Self> {
         match *self {
             Self::Cuboid { size } => Some(Self::Cuboid { size: size * scale.abs() }),
+            Self::Sphere { radius } if scale::is_same(scale.abs(), Vec3::splat(scale.x.abs())) => {
+                Some(Self::sphere(radius * scale.x.abs()))
+            }
             Self::HalfSpace { normal } => Dir3::new(*normal / scale).ok().map(Self::half_space),
             _ => None,
         }

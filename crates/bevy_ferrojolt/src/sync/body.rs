@@ -3,7 +3,7 @@
 use super::settings::{describe, what_it_touches};
 use super::trace::{carrier, is_body, track};
 use super::{Change, Pending, Stale};
-use crate::collider::{Assembly, MeshShapes};
+use crate::collider::{Assembly, ShapeCache};
 use crate::directory::{Home, Link, Role};
 use crate::frame::{Frame, MAX_ANCESTORS};
 use crate::prelude::*;
@@ -16,7 +16,7 @@ use ferrojolt::{BodyError, BodyId, BodySettings};
 pub(super) struct Syncer<'a> {
     pub world: &'a mut World,
     pub physics: &'a mut Physics,
-    pub meshes: &'a mut MeshShapes,
+    pub cache: &'a mut ShapeCache,
     /// What is to be tried again in the next tick.
     pub later: &'a mut Pending,
     /// The joints that went with a body.
@@ -75,7 +75,7 @@ impl Syncer<'_> {
             false => None,
             true => {
                 track(self.world, entity);
-                let sources = (&mut directory.parts, &mut *self.meshes);
+                let sources = (&mut directory.parts, &mut *self.cache);
                 let gathered = Assembly::gather(self.world, (entity, frame.scale()), old, sources)?;
                 *stale |= Stale::SHAPE;
                 let Some(assembly) = gathered else { return Ok(()) };

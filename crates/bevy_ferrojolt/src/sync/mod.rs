@@ -11,8 +11,9 @@ mod watch;
 pub(crate) use settings::describe;
 pub(crate) use trace::{is_body, track};
 
-use crate::collider::MeshShapes;
+use crate::collider::ShapeCache;
 use crate::{Physics, PhysicsSync, faults, joint, step, streaming};
+use bevy::ecs::change_detection::Tick;
 use bevy::prelude::*;
 use ferrojolt::BodyId;
 use std::ops::{BitOr, BitOrAssign};
@@ -85,12 +86,14 @@ pub(crate) struct Pending {
     pub changes: Vec<(Entity, Change)>,
     /// Bodies that were put to sleep or woken through `Sleeping` since the last step.
     pub sleep_requests: Vec<BodyId>,
+    /// When motion was last written back. What has not changed since need not be compared with `Seen`.
+    pub written_at: Option<Tick>,
 }
 
 pub(crate) fn install(app: &mut App) {
     let apply = (step::apply_gravity, apply_changes, faults::send_faults).chain();
     app.init_resource::<Pending>()
-        .init_resource::<MeshShapes>()
+        .init_resource::<ShapeCache>()
         .add_systems(PhysicsSync, apply.after(watch::Watchers));
     watch::install(app);
 }
@@ -104,16 +107,11 @@ fn apply_changes(world: &mut World) {
     }
     let mut later = Pending::default();
     world.resource_scope(|world, mut physics: Mut<Physics>| {
-        world.resource_scope(|world, mut meshes: Mut<MeshShapes>| {
+        world.resource_scope(|world, mut cache: Mut<ShapeCache>| {
             let mut work = trace::trace(world, &mut physics.directory, changes);
-            let (physics, meshes) = (&mut *physics, &mut *meshes);
-            let mut syncer = body::Syncer {
-                world,
-                physics,
-                meshes,
-                later: &mut later,
-                joints: &mut work.joints,
-            };
+            let (physics, cache) = (&mut *physics, &mut *cache);
+            let mut syncer =
+                body::Syncer { world, physics, cache, later: &mut later, joints: &mut work.joints };
             work.bodies.into_iter().for_each(|(entity, stale)| syncer.sync(entity, stale));
             for entity in trace::in_order(work.joints) {
                 if joint::sync_joint(physics, world, entity) {

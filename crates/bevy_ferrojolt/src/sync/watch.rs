@@ -60,11 +60,11 @@ fn watch_removal<C: Component>(app: &mut App, change: Change) {
 }
 
 fn find_moved(
-    mut changed: Query<(Entity, &Transform, &mut Seen, Option<&mut Blend>), Changed<Transform>>,
+    mut changed: Query<(Entity, Ref<Transform>, &mut Seen, Option<&mut Blend>), Changed<Transform>>,
     mut pending: ResMut<Pending>,
 ) {
     for (entity, now, mut seen, blend) in &mut changed {
-        if *now != seen.transform {
+        if Some(now.last_changed()) != pending.written_at && *now != seen.transform {
             let before = std::mem::replace(&mut seen.transform, *now);
             let stale = Stale::TRANSLATION.only_if(now.translation != before.translation)
                 | Stale::ROTATION.only_if(now.rotation != before.rotation);
@@ -76,12 +76,18 @@ fn find_moved(
 
 fn find_thrown(
     mut changed: Query<
-        (Entity, &LinearVelocity, &AngularVelocity, &mut Seen),
+        (Entity, Ref<LinearVelocity>, Ref<AngularVelocity>, &mut Seen),
         Or<(Changed<LinearVelocity>, Changed<AngularVelocity>)>,
     >,
     mut pending: ResMut<Pending>,
 ) {
     for (entity, linear, angular, mut seen) in &mut changed {
+        let is_ours = |changed: bool, at| !changed || Some(at) == pending.written_at;
+        if is_ours(linear.is_changed(), linear.last_changed())
+            && is_ours(angular.is_changed(), angular.last_changed())
+        {
+            continue;
+        }
         let stale = Stale::LINEAR_VELOCITY.only_if(linear.0 != seen.linear)
             | Stale::ANGULAR_VELOCITY.only_if(angular.0 != seen.angular);
         if stale != Stale::NOTHING {

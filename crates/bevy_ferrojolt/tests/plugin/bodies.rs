@@ -40,6 +40,23 @@ fn each_primitive_has_its_full_size() {
 }
 
 #[test]
+fn equal_primitives_share_a_shape_and_others_do_not() {
+    let mut game = Game::empty();
+    let colliders = [
+        Collider::cone(1.0, 2.0),
+        Collider::cone(1.0, 2.0),
+        Collider::cylinder(1.0, 2.0),
+        Collider::cone(1.0, 3.0),
+    ];
+    let [first, rest @ ..] = colliders.map(|collider| game.spawn(collider));
+    game.run(1);
+    assert_eq!(
+        rest.map(|other| game.body(other).shape().is_same(game.body(first).shape())),
+        [true, false, false]
+    );
+}
+
+#[test]
 fn each_setting_takes_effect_in_the_next_tick_and_goes_with_its_component() {
     #[track_caller]
     fn check<C: Component>(component: C, holds: impl Fn(Body) -> bool) {
