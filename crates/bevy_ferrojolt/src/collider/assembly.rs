@@ -141,10 +141,9 @@ fn part_of<'a>(
         };
         parts.insert(entity, Part { owner, unscaled, scaled: None, piece: None });
     }
-    Ok(parts.get_mut(&entity).map(|part| {
-        part.owner = owner;
-        part
-    }))
+    let Some(part) = parts.get_mut(&entity) else { return Ok(None) };
+    part.owner = owner;
+    Ok(Some(part))
 }
 
 impl Part {
