@@ -195,6 +195,18 @@ const PATCHES: &[Patch] = &[
         find: "if (idx == idx_start)",
         replace: "if (true)",
     },
+    // Bodies lie in `joltc/body_memory.h`, at the address that comes as their user data.
+    Patch {
+        files: &["Physics/Body/BodyManager.cpp"],
+        find: "new BodyWithMotionProperties;",
+        replace: "::new (reinterpret_cast<void *>(uintptr_t(inBodyCreationSettings.mUserData))) BodyWithMotionProperties; \
+            static_assert(sizeof(*bmp) <= ferrojolt::BodyBytes<Body, MotionProperties>);",
+    },
+    Patch {
+        files: &["Physics/Body/BodyManager.cpp"],
+        find: "delete static_cast<BodyWithMotionProperties *>(inBody);",
+        replace: "static_cast<BodyWithMotionProperties *>(inBody)->~BodyWithMotionProperties();",
+    },
     // The shim saves and restores the exact state of these, part of which Jolt's own records lack.
     Patch {
         files: &[

@@ -81,7 +81,6 @@ FjPose pose_of(const Body &body) {
 
 void fj_bodies_add(FjWorld *world, const FjBodyDesc *descs, size_t count) {
     BodyInterface &bodies = world->bodies();
-    BodyIDs enabled, active;
     BodyCreationSettings settings;
     settings.mAllowDynamicOrKinematic = true;
     settings.mOverrideMassProperties = EOverrideMassProperties::MassAndInertiaProvided;
@@ -94,6 +93,7 @@ void fj_bodies_add(FjWorld *world, const FjBodyDesc *descs, size_t count) {
         settings.mMotionType = to_motion_type(properties.motion_type);
         settings.mMotionQuality = to_motion_quality(properties);
         settings.mObjectLayer = object_layer(desc->body, properties.motion_type != FJ_STATIC);
+        settings.mUserData = reinterpret_cast<uintptr_t>(world->body_memory.lend(desc->body));
         Body &body = *bodies.CreateBodyWithID(BodyID(desc->body), settings);
 
         while (world->extras.size() <= desc->body) world->extras.emplace_back();
@@ -103,14 +103,9 @@ void fj_bodies_add(FjWorld *world, const FjBodyDesc *descs, size_t count) {
         if (is_enabled && !desc->active) set_velocities(*world, body, Vec3::sZero(), Vec3::sZero());
         else set_velocities(*world, body, to_vec3(desc->linear_velocity), to_vec3(desc->angular_velocity));
         if (!is_enabled) continue;
-        enabled.push_back(body.GetID());
-        if (desc->active && !body.IsStatic()) active.push_back(body.GetID());
+        world->waiting.push_back(body.GetID());
+        if (desc->active && !body.IsStatic()) world->waiting_awake.push_back(body.GetID());
     }
-    if (enabled.empty()) return;
-    const int size = int(enabled.size());
-    bodies.AddBodiesFinalize(enabled.data(), size, bodies.AddBodiesPrepare(enabled.data(), size), EActivation::DontActivate);
-    bodies.ActivateBodies(active.data(), int(active.size()));
-    world->note_inserts(enabled.size());
 }
 
 void fj_bodies_remove(FjWorld *world, const uint32_t *slots, size_t count) {
@@ -125,6 +120,7 @@ void fj_bodies_remove(FjWorld *world, const uint32_t *slots, size_t count) {
     }
     if (!enabled.empty()) world->bodies().RemoveBodies(enabled.data(), int(enabled.size()));
     world->bodies().DestroyBodies(all.data(), int(all.size()));
+    for (const BodyID &id : all) world->body_memory.take_back(id.GetIndex());
 }
 
 void fj_bodies_wake_around(FjWorld *world, const uint32_t *slots, size_t count) {
@@ -219,6 +215,8 @@ void fj_body_configure(FjWorld *world, uint32_t slot, const FjBodyProperties *pr
         world->note_inserts(1);
     }
 }
+
+FjPose fj_body_pose(const FjWorld *world, uint32_t slot) { return pose_of(world->body(slot)); }
 
 void fj_body_state(const FjWorld *world, uint32_t slot, FjBodyState *state) {
     const Body &body = world->body(slot);

@@ -163,7 +163,11 @@ void fj_world_free(FjWorld *world);
 void fj_world_configure(FjWorld *world, const FjSimulation *simulation);
 /* Returns FJ_OVERFLOW_ flags. */
 uint32_t fj_world_step(FjWorld *world, const FjStep *step);
+/* Lets waiting bodies into the broad phase. Of the other calls, only the next and fj_bodies_add allow any to wait. */
+void fj_world_admit(FjWorld *world);
 void fj_world_optimize(FjWorld *world);
+/* Calls `work` once for each of the world's threads, or once in all if they are taken, and waits. */
+void fj_world_share(const FjWorld *world, void (*work)(const void *context), const void *context);
 void fj_world_shift(FjWorld *world, const uint32_t *bodies, size_t count, const double *offset);
 
 /* ---- Bodies ---- */
@@ -261,6 +265,7 @@ void fj_bodies_active(const FjWorld *world, FjSink sink);
 /* The active bodies and `extra`, by slot. Sink: FjBodyPose or, with `velocities`, FjMovedBody. */
 void fj_bodies_active_poses(const FjWorld *world, const uint32_t *extra, size_t count, bool velocities, FjSink sink);
 void fj_body_configure(FjWorld *world, uint32_t body, const FjBodyProperties *properties);
+FjPose fj_body_pose(const FjWorld *world, uint32_t body);
 void fj_body_state(const FjWorld *world, uint32_t body, FjBodyState *out_state);
 bool fj_body_is_active(const FjWorld *world, uint32_t body);
 void fj_body_set_pose(FjWorld *world, uint32_t body, const FjPose *pose);
@@ -564,7 +569,6 @@ typedef struct FjTarget {
 #define FJ_ANY 1
 #define FJ_ALL 2
 
-#define FJ_NO_HIT 0xffffffff
 
 typedef struct FjRay {
     double origin[3];
@@ -580,7 +584,7 @@ typedef struct FjProbe {
 } FjProbe;
 
 typedef struct FjHit {
-    uint32_t body; /* Or FJ_NO_HIT. Zero for a posed shape. */
+    uint32_t body; /* Zero for a posed shape. */
     uint32_t sub_shape;
     uint32_t probe_sub_shape;
     float fraction;
@@ -595,8 +599,6 @@ void fj_cast_ray(const FjTarget *target, const FjRay *ray, uint32_t mode, FjSink
 void fj_cast_shape(const FjTarget *target, const FjProbe *probe, uint32_t mode, FjSink sink);
 void fj_overlap(const FjTarget *target, const FjProbe *probe, uint32_t mode, FjSink sink);
 void fj_collide_point(const FjTarget *target, const double *point, FjSink sink);
-/* The closest hit of each ray in a world, found on the world's threads. */
-void fj_cast_rays(const FjTarget *target, const FjRay *rays, size_t count, FjHit *out_hits);
 /* The bodies of a world whose bounds are within `radius` of a box. Sink: uint32_t, unordered. */
 void fj_overlap_bounds(const FjTarget *target, const double *min, const double *max, float radius, FjSink sink);
 /* The corners of the box around a posed shape, as two times three doubles. */

@@ -41,12 +41,12 @@ bool passes(const FjTarget &target, BodyID id) {
 // Gathers the hits of one query. Ties go to the lowest ids, whatever the order of the trees.
 class Hits {
 public:
-    Hits(uint32_t mode, float limit, FjSink sink) : limit(limit), mode(mode), sink(sink) { best.body = FJ_NO_HIT; }
+    Hits(uint32_t mode, float limit, FjSink sink) : limit(limit), mode(mode), sink(sink) { best.body = FJ_NO_BODY; }
 
     // Lower ranks are closer. Also narrows the search that found the hit.
     template <class Search> void add(const FjHit &hit, float rank, Search &search) {
         if (mode == FJ_ALL) return give(sink, &hit, 1);
-        if (best.body != FJ_NO_HIT && order(hit, rank) >= order(best, best_rank)) return;
+        if (best.body != FJ_NO_BODY && order(hit, rank) >= order(best, best_rank)) return;
         best = hit;
         best_rank = rank;
         limit = mode == FJ_ANY ? -FLT_MAX : min(limit, std::nextafter(rank, FLT_MAX));
@@ -59,7 +59,7 @@ public:
     }
 
     bool done() const { return limit == -FLT_MAX; }
-    void finish() const { give(sink, &best, best.body != FJ_NO_HIT); }
+    void finish() const { give(sink, &best, best.body != FJ_NO_BODY); }
 
     FjHit best{};
     float limit;
@@ -136,7 +136,7 @@ FjHit cast_ray_once(const FjTarget &target, const FjRay &query, uint32_t mode) {
         auto unused = collector<CastRayCollector>([](const auto &, auto &) {});
         if (shape.CastRay(ray, result)) hits.add(ray_hit(shape, result), max(0.0f, result.mFraction), unused);
     });
-    if (hits.best.body == FJ_NO_HIT) return hits.best;
+    if (hits.best.body == FJ_NO_BODY) return hits.best;
     FjHit hit = hits.best;
     if (target.world != nullptr) complete_ray_hit(target.world->body(hit.body).GetTransformedShape(), ray, hit);
     else for_each_on_ray(target, ray, hits, [&](const TransformedShape &shape) { complete_ray_hit(shape, ray, hit); });
@@ -165,7 +165,7 @@ bool is_finite(const CollideShapeResult &result) {
 void fj_cast_ray(const FjTarget *target, const FjRay *query, uint32_t mode, FjSink sink) {
     if (mode != FJ_ALL) {
         const FjHit hit = cast_ray_once(*target, *query, mode);
-        return give(sink, &hit, hit.body != FJ_NO_HIT);
+        return give(sink, &hit, hit.body != FJ_NO_BODY);
     }
     const RRayCast ray(to_rvec3(query->origin), to_vec3(query->direction));
     RayCastSettings settings;
@@ -178,22 +178,6 @@ void fj_cast_ray(const FjTarget *target, const FjRay *query, uint32_t mode, FjSi
         });
         shape.CastRay(ray, settings, found);
     });
-}
-
-void fj_cast_rays(const FjTarget *target, const FjRay *rays, size_t count, FjHit *out_hits) {
-    constexpr size_t RAYS_PER_TURN = 64;
-    std::atomic<size_t> next{0};
-    const auto work = [&] {
-        for (size_t start; (start = next.fetch_add(RAYS_PER_TURN)) < count;)
-            for (size_t i = start; i < min(count, start + RAYS_PER_TURN); ++i) out_hits[i] = cast_ray_once(*target, rays[i], FJ_CLOSEST);
-    };
-    const FjWorld &world = *target->world;
-    if (count <= RAYS_PER_TURN || world.jobs_taken.exchange(true)) return work();
-    JobSystem::Barrier *barrier = world.jobs.CreateBarrier();
-    for (int i = 0; i < world.jobs.GetMaxConcurrency(); ++i) barrier->AddJob(world.jobs.CreateJob("Rays", Color::sWhite, work));
-    world.jobs.WaitForJobs(barrier);
-    world.jobs.DestroyBarrier(barrier);
-    world.jobs_taken = false;
 }
 
 void fj_cast_shape(const FjTarget *target, const FjProbe *probe, uint32_t mode, FjSink sink) {

@@ -235,14 +235,14 @@ void fj_vehicle_set(FjWorld *world, uint32_t slot, const FjVehicleDesc *desc) {
     vehicle.constraint->SetPreStepCallback(
         [=, &vehicle, stiffness = desc->lean_stiffness, damping = desc->lean_damping](VehicleConstraint &self, const PhysicsStepListenerContext &step) {
             vehicle.lengths_before.clear();
-            for (const Wheel *wheel : self.GetWheels()) vehicle.lengths_before.push_back(wheel->GetSuspensionLength());
+            for (const Wheel *wheel : self.GetWheels()) vehicle.lengths_before.push_back(wheel->HasContact() ? wheel->GetSuspensionLength() : -1);
             if (tester_up != nullptr) *tester_up = self.GetVehicleBody()->GetRotation() * self.GetLocalUp();
             if (leans) fit_lean_spring(self, stiffness, damping, step.mDeltaTime);
         });
     // Wheels are no bodies, so nothing else wakes a parked vehicle when the ground under them changes.
     vehicle.constraint->SetPostCollideCallback([&vehicle](VehicleConstraint &self, const PhysicsStepListenerContext &) {
         for (uint i = 0; i < self.GetWheels().size(); ++i)
-            self.mIsActive |= std::abs(self.GetWheel(i)->GetSuspensionLength() - vehicle.lengths_before[i]) > WAKING_TRAVEL;
+            self.mIsActive |= vehicle.lengths_before[i] >= 0 && std::abs(self.GetWheel(i)->GetSuspensionLength() - vehicle.lengths_before[i]) > WAKING_TRAVEL;
     });
     world->system.AddConstraint(vehicle.constraint);
     world->system.AddStepListener(vehicle.constraint);

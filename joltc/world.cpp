@@ -48,7 +48,8 @@ struct OrderedWorld final : FjWorld {
 
 } // namespace
 
-FjWorld::FjWorld(const FjWorldDesc &desc) : first_soft_slot(desc.max_bodies), temp_allocator(desc.temp_allocator_size) {
+FjWorld::FjWorld(const FjWorldDesc &desc)
+    : body_memory(desc.max_bodies), first_soft_slot(desc.max_bodies), temp_allocator(desc.temp_allocator_size) {
     // Jolt sizes the node pool of the broad phase at 4/3 of the body count, and aborts when it runs dry.
     // Two trees of L bodies, old and new, take 2L nodes, and the inserts between rebuilds fewer than 2L/3.
     const uint32_t capacity = 2 * (desc.max_bodies + FJ_MAX_SOFT_BODIES) + 2 * MIN_INSERTS_PER_REBUILD;
@@ -78,6 +79,21 @@ void FjWorld::optimize() {
     system.OptimizeBroadPhase();
     inserts_since_tidy = inserts_since_rebuild = 0;
     bodies_at_rebuild = system.GetNumBodies();
+}
+
+bool FjWorld::admit() {
+    if (waiting.empty()) return false;
+    const size_t count = waiting.size();
+    bodies().AddBodiesFinalize(waiting.data(), int(count), bodies().AddBodiesPrepare(waiting.data(), int(count)), EActivation::DontActivate);
+    bodies().ActivateBodies(waiting_awake.data(), int(waiting_awake.size()));
+    waiting.clear();
+    waiting_awake.clear();
+
+    // Bodies that enter together get a whole tree, so next to a few others they need no rebuild.
+    const bool as_rebuilt = count >= MIN_INSERTS_PER_REBUILD && bodies_at_rebuild + inserts_since_rebuild <= INSERTS_PER_TIDY;
+    if (as_rebuilt) bodies_at_rebuild += count;
+    else note_inserts(count);
+    return as_rebuilt || inserts_since_rebuild == 0;
 }
 
 FjWorld *fj_world_new(const FjWorldDesc *desc) {
@@ -138,4 +154,17 @@ uint32_t fj_world_step(FjWorld *world, const FjStep *step) {
     return uint32_t(errors);
 }
 
-void fj_world_optimize(FjWorld *world) { world->optimize(); }
+void fj_world_admit(FjWorld *world) { world->admit(); }
+
+void fj_world_optimize(FjWorld *world) {
+    if (!world->admit()) world->optimize();
+}
+
+void fj_world_share(const FjWorld *world, void (*work)(const void *context), const void *context) {
+    if (world->jobs_taken.exchange(true)) return work(context);
+    JobSystem::Barrier *barrier = world->jobs.CreateBarrier();
+    for (int i = 0; i < world->jobs.GetMaxConcurrency(); ++i) barrier->AddJob(world->jobs.CreateJob("Shared", Color::sWhite, [=] { work(context); }));
+    world->jobs.WaitForJobs(barrier);
+    world->jobs.DestroyBarrier(barrier);
+    world->jobs_taken = false;
+}

@@ -1,6 +1,7 @@
 // The world behind an FjWorld pointer.
 #pragma once
 
+#include "body_memory.h"
 #include "convert.h"
 
 #include <Jolt/Core/JobSystemThreadPool.h>
@@ -124,7 +125,7 @@ struct Vehicle {
 
     SolidBodies ground_filter;
     Ref<VehicleConstraint> constraint;
-    // Of the suspensions, before the wheels look for the ground in a step.
+    // Of the suspensions, before the wheels look for the ground in a step, or -1 for a wheel in the air.
     Array<float> lengths_before;
     uint32_t kind = 0;
 };
@@ -142,7 +143,12 @@ struct FjWorld {
     // Call after each insertion into the broad phase.
     void note_inserts(size_t count);
     void optimize();
+    // Returns whether that left the trees as good as rebuilt.
+    bool admit();
 
+    BodyMemory body_memory;
+    // New bodies that have yet to enter the broad phase, and those of them that start awake.
+    Array<BodyID> waiting, waiting_awake;
     Array<BodyExtra> extras;
     size_t listening_bodies = 0;
     float previous_delta_time = 0;

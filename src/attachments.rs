@@ -4,7 +4,7 @@ use crate::character::check_character_body;
 use crate::check::{Check, Verdict};
 use crate::desc::Point;
 use crate::error::WorldError;
-use crate::math::{RVec3, widen};
+use crate::math::{Pose, RVec3, widen};
 use crate::vehicle::check_chassis;
 use crate::world::PhysicsWorld;
 use crate::world::ledger::{Build, Drive};
@@ -66,8 +66,9 @@ impl PhysicsWorld {
         self.ledger.touching.shift(offset);
         for slot in slots {
             self.note_teleport(slot);
-            if let Drive::Towards(target) = &mut self.ledger.bodies.record_mut(slot).drive {
-                target.position += offset;
+            if let Drive::Towards(target) = self.ledger.drive(slot) {
+                let position = target.position + offset;
+                self.ledger.set_drive(slot, Drive::Towards(Pose { position, ..target }));
             }
         }
         for (slot, joint) in joints {

@@ -124,6 +124,19 @@ impl PhysicsWorld {
         stalled.collect::<Vec<_>>().into_iter().for_each(|slot| self.build_vehicle(slot, None));
     }
 
+    /// A parked vehicle wakes when a wheel finds its ground gone, unless it has forgotten that ground.
+    /// `removed` is sorted.
+    pub(crate) fn forget_ground_of_wheels(&mut self, removed: &[u32]) {
+        for &slot in self.ledger.vehicles.keys() {
+            if !self.raw.is_active(slot)
+                && let Some(mut state) = self.raw.vehicle_state(slot)
+                && state.forget_ground(|ground| removed.binary_search(&ground).is_ok())
+            {
+                self.raw.restore_vehicle(slot, &state);
+            }
+        }
+    }
+
     fn find_vehicle(&self, id: BodyId) -> Result<u32, BodyError> {
         Some(self.ledger.find(id)?)
             .filter(|slot| self.ledger.vehicles.contains_key(slot))

@@ -1,11 +1,23 @@
-//! Leak checks. They read the memory of the whole process, so they are one test in its own binary.
+//! Checks that read the memory of the whole process, and so are one test in its own binary.
 #![cfg(target_os = "linux")]
 
 use ferrojolt::prelude::{math::*, *};
+use stats_alloc::{INSTRUMENTED_SYSTEM, Region, StatsAlloc};
+use std::alloc::System;
 use std::error::Error;
 use std::fs;
 
 type Outcome = Result<(), Box<dyn Error>>;
+
+#[global_allocator]
+static ALLOCATOR: &StatsAlloc<System> = &INSTRUMENTED_SYSTEM;
+
+#[test]
+fn memory_is_used_sparingly() -> Outcome {
+    a_default_world_is_small()?;
+    a_steady_step_allocates_nothing()?;
+    nothing_leaks()
+}
 
 fn resident_kilobytes() -> i64 {
     let status = fs::read_to_string("/proc/self/status").unwrap();
@@ -47,7 +59,59 @@ fn nested_shape() -> Result<Shape, ShapeError> {
     Shape::new_compound(&parts.each_ref().map(|part| CompoundChild::new(part, Vec3::ZERO)))
 }
 
-#[test]
+fn a_default_world_is_small() -> Outcome {
+    let before = resident_kilobytes();
+    let mut world = PhysicsWorld::new(WorldSettings::default())?;
+    world.step(1.0 / 60.0)?;
+    let empty = resident_kilobytes() - before;
+    let ball = Shape::new_sphere(0.5)?;
+    world.create_bodies([(&ball, BodySettings::new_dynamic()); 10])?;
+    (0..10).try_for_each(|_| world.step(1.0 / 60.0).map(drop))?;
+    let in_use = resident_kilobytes() - before;
+    println!("a default world takes {empty} kB, and {in_use} kB with ten bodies");
+    assert!(in_use < 20_000_000 / 1024);
+    Ok(())
+}
+
+/// Stacks rest on the floor while balls bounce through a sensor, so contacts begin, last and end.
+fn a_steady_step_allocates_nothing() -> Outcome {
+    let mut world = PhysicsWorld::new(WorldSettings::default().worker_threads(1))?;
+    let (brick, ball) = (Shape::new_box(Vec3::splat(0.5))?, Shape::new_sphere(0.3)?);
+    let slab = Shape::new_box(Vec3::new(50.0, 0.1, 50.0))?;
+    world.create_body(&slab, &BodySettings::new_static())?;
+    world.create_body(&slab, &BodySettings::new_static().sensor(true).position(RVec3::Y))?;
+    let lift =
+        world.create_body(&brick, &BodySettings::new_kinematic().position(RVec3::Y * 9.0))?;
+    let awake = BodySettings::new_dynamic().allow_sleeping(false).report_contacts(true);
+    for number in 0..40u8 {
+        let [x, y] = [number / 2 * 2, number % 2].map(Real::from);
+        world.create_body(&brick, &awake.position(RVec3::new(x, 0.6 + y, 0.0)))?;
+        let above = RVec3::new(x, 2.0, 3.0 + y);
+        world.create_body(&ball, &awake.position(above).restitution(1.0).linear_damping(0.0))?;
+    }
+    let car = VehicleSettings::car(Vec3::new(0.8, -0.3, 1.4), 0.35);
+    world.create_vehicle(&brick, &awake.position(RVec3::new(-9.0, 1.0, 0.0)), &car)?;
+    let bob = world.create_body(&ball, &awake.position(RVec3::new(2.0, 9.0, 0.0)))?;
+    world.create_joint(lift, bob, &JointSettings::point(RVec3::Y * 9.0).break_force(1e9))?;
+    let (mut poses, mut begun) = (Vec::new(), 0);
+    let mut allocations_in = |steps: u16| -> Result<usize, Box<dyn Error>> {
+        let region = Region::new(ALLOCATOR);
+        begun = 0;
+        for step in 0..steps {
+            world.body_mut(lift)?.move_to(RVec3::new(0.01 * Real::from(step), 9.0, 0.0))?;
+            world.step(1.0 / 60.0)?;
+            world.moved_poses(&mut poses);
+            let began = |event: &&_| matches!(event, PhysicsEvent::ContactBegan { .. });
+            begun += world.events().iter().filter(began).count();
+        }
+        Ok(region.change().allocations + region.change().reallocations)
+    };
+    assert!(allocations_in(300)? > 0);
+    assert_eq!(allocations_in(300)?, 0);
+    assert!(begun >= 40 && poses.len() == 83);
+    Ok(())
+}
+
 fn nothing_leaks() -> Outcome {
     stays_flat("shapes", 5000, || {
         let shape = nested_shape()?;

@@ -9,6 +9,7 @@ use crate::error::BodyError;
 use crate::math::{Pose, Quat, RVec3, Vec3};
 use crate::shape::Shape;
 use crate::world::ledger::{Build, Drive};
+use std::sync::Arc;
 
 impl BodyMut<'_> {
     /// Puts the body somewhere else at once, through whatever is in the way. It keeps its velocity.
@@ -59,7 +60,7 @@ impl BodyMut<'_> {
 
     /// The velocity that a target gave it ends with the target.
     fn stop_driving(&mut self) {
-        if self.world.ledger.record(self.slot).drive != Drive::Free {
+        if self.world.ledger.drive(self.slot) != Drive::Free {
             self.world.ledger.set_drive(self.slot, Drive::Arrived);
         }
     }
@@ -154,12 +155,14 @@ impl BodyMut<'_> {
     /// Gives the body a shape and all of `settings` at once, apart from the pose, the velocities and
     /// `asleep`. Use it where one change alone would be refused, as from a static mesh to a dynamic hull.
     pub fn reconfigure(&mut self, shape: &Shape, settings: &BodySettings) -> Result<(), BodyError> {
-        self.rebuild(Build::new(shape, settings.properties)?, false)
+        self.rebuild(Build::new(shape, settings.properties)?, false)?;
+        self.set_user_data(settings.user_data)
     }
 
     /// Gives the body all of `settings` at once, apart from the pose, the velocities and `asleep`.
     pub fn set_settings(&mut self, settings: &BodySettings) -> Result<(), BodyError> {
-        self.set_properties(settings.properties)
+        self.set_properties(settings.properties)?;
+        self.set_user_data(settings.user_data)
     }
 
     pub(super) fn set_properties(&mut self, properties: Properties) -> Result<(), BodyError> {
@@ -171,10 +174,10 @@ impl BodyMut<'_> {
     fn rebuild(&mut self, new: Build, same_shape: bool) -> Result<(), BodyError> {
         let (slot, world) = (self.slot, &mut *self.world);
         world.check_role(slot, &new)?;
-        let old = std::mem::replace(&mut world.ledger.bodies.record_mut(slot).build, new.clone());
+        let kept = &mut world.ledger.bodies.record_mut(slot).build;
+        let old = std::mem::replace(Arc::make_mut(kept), new.clone());
         let (before, after) = (*old.properties, *new.properties);
-        let unseen =
-            Properties { user_data: after.user_data, report_sleep: after.report_sleep, ..before };
+        let unseen = Properties { report_sleep: after.report_sleep, ..before };
         if same_shape && unseen == after {
             return Ok(());
         }

@@ -69,7 +69,8 @@ impl<'w> Body<'w> {
         world
             .ledger
             .touching
-            .pairs_of(self.slot)
+            .of_slot(self.slot)
+            .map(|(_, pair)| pair)
             .filter(|pair| pair.bodies.iter().all(|&id| world.contains(id)))
     }
 }
@@ -90,7 +91,6 @@ impl<W: Deref<Target = PhysicsWorld>> BodyHandle<W> {
         &self.world.ledger.record(self.slot).build.properties
     }
 
-    #[inline]
     fn state(&self) -> BodyState {
         self.world.raw.state(self.slot)
     }
@@ -113,7 +113,7 @@ impl<W: Deref<Target = PhysicsWorld>> BodyHandle<W> {
     /// Its position and rotation.
     #[inline]
     pub fn pose(&self) -> Pose {
-        self.state().pose.into()
+        self.world.raw.pose(self.slot)
     }
 
     /// Where its shape's origin is.
@@ -220,7 +220,13 @@ impl<W: Deref<Target = PhysicsWorld>> BodyHandle<W> {
     /// Settings that would make a body like this one, as it is now.
     pub fn settings(&self) -> BodySettings {
         let (pose, velocities) = (self.pose(), self.velocities());
-        BodySettings { pose, velocities, asleep: !self.is_active(), properties: *self.properties() }
+        BodySettings {
+            pose,
+            velocities,
+            asleep: !self.is_active(),
+            user_data: self.user_data(),
+            properties: *self.properties(),
+        }
     }
 }
 

@@ -16,7 +16,8 @@ use crate::id::BodyId;
 use crate::math::{Pose, Vec3};
 use crate::shape::Shape;
 use crate::world::PhysicsWorld;
-use crate::world::ledger::{Build, Drive, Record};
+use crate::world::ledger::{Build, Record};
+use std::sync::Arc;
 
 /// One of [`PhysicsWorld::moved_bodies`].
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -39,14 +40,27 @@ struct Start {
     active: bool,
 }
 
-fn plan(shape: &Shape, settings: &BodySettings) -> Verdict<(Record, Start)> {
+/// How many of the bodies before it a new one is compared with, to share the build of one.
+const LOOK_BACK: usize = 8;
+/// Bodies go to the shim in runs of this many, whose descriptions stay in the cache.
+const RUN: usize = 128;
+
+fn plan<'a>(
+    shape: &Shape,
+    settings: &BodySettings,
+    latest_first: impl Iterator<Item = &'a Record>,
+) -> Verdict<(Record, Start)> {
     let (pose, velocities) = (settings.pose.checked()?, settings.velocities.checked()?);
-    let build = Build::new(shape, settings.properties)?;
+    let mut recent = latest_first.take(LOOK_BACK).map(|record| &record.build);
+    let build = match recent.find(|build| build.is_of(shape, &settings.properties)) {
+        Some(build) => Arc::clone(build),
+        None => Arc::new(Build::new(shape, settings.properties)?),
+    };
     let active = !settings.asleep
         && build.properties.enabled
         && build.properties.motion_type != MotionType::Static;
     Ok((
-        Record { build, drive: Drive::Free, was_active: active },
+        Record { build, user_data: settings.user_data, was_active: active },
         Start { pose, velocities, active },
     ))
 }
@@ -62,7 +76,8 @@ impl PhysicsWorld {
         shape: &Shape,
         settings: &BodySettings,
     ) -> Result<BodyId, BodyError> {
-        let (record, start) = plan(shape, settings)?;
+        let last = self.ledger.records.iter().rev().take(LOOK_BACK).flatten();
+        let (record, start) = plan(shape, settings, last)?;
         self.check_room(1)?;
         let id = self.ledger.add_body(record);
         self.raw.add_bodies(&[new_body(self.ledger.record(id.slot), id, &start)]);
@@ -88,7 +103,7 @@ impl PhysicsWorld {
     ) -> Result<Vec<BodyId>, BodyError> {
         let (mut records, mut starts) = (Vec::new(), Vec::new());
         for (number, (shape, settings)) in bodies.into_iter().enumerate() {
-            let (record, start) = plan(shape, &settings)
+            let (record, start) = plan(shape, &settings, records.iter().rev())
                 .map_err(|error| error.within(format_args!("bodies[{number}]")))?;
             self.check_room(number + 1)?;
             records.push(record);
@@ -96,11 +111,13 @@ impl PhysicsWorld {
         }
         let ids: Vec<BodyId> =
             records.into_iter().map(|record| self.ledger.add_body(record)).collect();
-        let each = ids
-            .iter()
-            .zip(&starts)
-            .map(|(&id, start)| new_body(self.ledger.record(id.slot), id, start));
-        self.raw.add_bodies(&each.collect::<Vec<_>>());
+        for (ids, starts) in ids.chunks(RUN).zip(starts.chunks(RUN)) {
+            let each = ids
+                .iter()
+                .zip(starts)
+                .map(|(&id, start)| new_body(self.ledger.record(id.slot), id, start));
+            self.raw.add_bodies(&each.collect::<Vec<_>>());
+        }
         ids.iter().for_each(|&id| self.introduce(id));
         Ok(ids)
     }
@@ -141,7 +158,10 @@ impl PhysicsWorld {
     /// [`remove_bodies`](Self::remove_bodies), leaving whatever sleeps on them asleep. For unloading
     /// ground that will be back before it is needed.
     pub fn remove_bodies_without_waking(&mut self, ids: &[BodyId]) -> Result<(), BodyError> {
-        self.remove_slots(&self.distinct_slots(ids)?);
+        let mut slots = self.distinct_slots(ids)?;
+        self.remove_slots(&slots);
+        slots.sort_unstable();
+        self.forget_ground_of_wheels(&slots);
         Ok(())
     }
 

@@ -100,8 +100,6 @@ properties! {
     /// Whether the body's contacts go through the hook of [`PhysicsWorld::step_with_hook`].
     /// Default: `false`.
     contact_hook / set_contact_hook: bool,
-    /// Yours, such as the body's entity. Hits report it. Default: 0.
-    user_data / set_user_data: u64,
 }
 
 impl BodySettings {
@@ -128,7 +126,20 @@ impl BodySettings {
     }
 }
 
+impl<W: Deref<Target = PhysicsWorld>> BodyHandle<W> {
+    /// See [`BodySettings::user_data`].
+    pub fn user_data(&self) -> u64 {
+        self.world.ledger.record(self.slot).user_data
+    }
+}
+
 impl BodyMut<'_> {
+    /// Changes [`BodySettings::user_data`].
+    pub fn set_user_data(&mut self, user_data: u64) -> Result<(), BodyError> {
+        self.world.ledger.bodies.record_mut(self.slot).user_data = user_data;
+        Ok(())
+    }
+
     /// Changes [`BodySettings::mass`].
     pub fn set_mass(&mut self, mass: f32) -> Result<(), BodyError> {
         self.set_properties(self.settings().mass(mass).properties)

@@ -24,6 +24,7 @@ pub struct BodySettings {
     pub(crate) pose: Pose,
     pub(crate) velocities: Velocities,
     pub(crate) asleep: bool,
+    pub(crate) user_data: u64,
     pub(crate) properties: Properties,
 }
 
@@ -31,7 +32,13 @@ impl BodySettings {
     /// A body at the origin and at rest.
     pub fn new(motion_type: MotionType) -> Self {
         let properties = Properties { motion_type, ..Properties::DEFAULT };
-        Self { pose: Pose::IDENTITY, velocities: Velocities::default(), asleep: false, properties }
+        Self {
+            pose: Pose::IDENTITY,
+            velocities: Velocities::default(),
+            asleep: false,
+            user_data: 0,
+            properties,
+        }
     }
 
     /// A body that never moves by itself.
@@ -54,6 +61,8 @@ impl BodySettings {
         pose: Pose,
         /// Whether the body starts asleep, and so stays put until something wakes it. Default: `false`.
         asleep: bool,
+        /// Yours, such as the body's entity. Hits report it. Default: 0.
+        user_data: u64,
     }
 
     /// Where the shape's origin is.

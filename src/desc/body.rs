@@ -119,7 +119,6 @@ properties! {
     report_support: bool = false,
     report_sleep: bool = false,
     contact_hook: bool = false,
-    user_data: u64 = 0,
 }
 
 impl Properties {
@@ -137,7 +136,7 @@ impl Properties {
 }
 
 impl Check for Properties {
-    fn check(self) -> Verdict<Self> {
+    fn check(mut self) -> Verdict<Self> {
         self.mass.map(|mass| rules::MASS.check("mass", mass)).transpose()?;
         rules::DENSITY.check("density", self.density)?;
         if let Some(inertia) = self.inertia {
@@ -156,6 +155,21 @@ impl Check for Properties {
         rules::SPEED.check_length("surface_velocity", self.surface_velocity)?;
         rules::ANGULAR_SPEED
             .check_length("surface_angular_velocity", self.surface_angular_velocity)?;
+        // Bodies with equal properties share them, so -0 becomes 0.
+        for value in [
+            &mut self.friction,
+            &mut self.restitution,
+            &mut self.linear_damping,
+            &mut self.angular_damping,
+            &mut self.gravity_scale,
+            &mut self.max_linear_speed,
+            &mut self.max_angular_speed,
+        ] {
+            *value += 0.0;
+        }
+        self.surface_velocity += 0.0;
+        self.surface_angular_velocity += 0.0;
+        self.inertia = self.inertia.map(|inertia| inertia + Mat3::ZERO);
         Ok(self)
     }
 }

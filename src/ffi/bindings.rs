@@ -55,7 +55,6 @@ pub const FJ_MAX_SOFT_BODIES: u32 = 1024;
 pub const FJ_CLOSEST: u32 = 0;
 pub const FJ_ANY: u32 = 1;
 pub const FJ_ALL: u32 = 2;
-pub const FJ_NO_HIT: u32 = 4294967295;
 #[repr(C)]
 #[derive(Debug, Copy, Clone)]
 pub struct FjShape {
@@ -724,7 +723,13 @@ unsafe extern "C" {
     pub fn fj_world_free(world: *mut FjWorld);
     pub fn fj_world_configure(world: *mut FjWorld, simulation: *const FjSimulation);
     pub fn fj_world_step(world: *mut FjWorld, step: *const FjStep) -> u32;
+    pub fn fj_world_admit(world: *mut FjWorld);
     pub fn fj_world_optimize(world: *mut FjWorld);
+    pub fn fj_world_share(
+        world: *const FjWorld,
+        work: ::std::option::Option<unsafe extern "C" fn(context: *const ::std::os::raw::c_void)>,
+        context: *const ::std::os::raw::c_void,
+    );
     pub fn fj_world_shift(
         world: *mut FjWorld,
         bodies: *const u32,
@@ -743,6 +748,7 @@ unsafe extern "C" {
         sink: FjSink,
     );
     pub fn fj_body_configure(world: *mut FjWorld, body: u32, properties: *const FjBodyProperties);
+    pub fn fj_body_pose(world: *const FjWorld, body: u32) -> FjPose;
     pub fn fj_body_state(world: *const FjWorld, body: u32, out_state: *mut FjBodyState);
     pub fn fj_body_is_active(world: *const FjWorld, body: u32) -> bool;
     pub fn fj_body_set_pose(world: *mut FjWorld, body: u32, pose: *const FjPose);
@@ -828,12 +834,6 @@ unsafe extern "C" {
     pub fn fj_cast_shape(target: *const FjTarget, probe: *const FjProbe, mode: u32, sink: FjSink);
     pub fn fj_overlap(target: *const FjTarget, probe: *const FjProbe, mode: u32, sink: FjSink);
     pub fn fj_collide_point(target: *const FjTarget, point: *const f64, sink: FjSink);
-    pub fn fj_cast_rays(
-        target: *const FjTarget,
-        rays: *const FjRay,
-        count: usize,
-        out_hits: *mut FjHit,
-    );
     pub fn fj_overlap_bounds(
         target: *const FjTarget,
         min: *const f64,

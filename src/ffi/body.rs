@@ -115,7 +115,9 @@ impl World {
         }
         // SAFETY: we hold the world alone, the slots were free, a `NewBody` is an `FjBodyDesc` of
         // checked values, and it borrows its shape, of which Jolt takes its own reference.
-        unsafe { sys::fj_bodies_add(self.as_mut_ptr(), bodies.as_ptr().cast(), bodies.len()) }
+        unsafe {
+            sys::fj_bodies_add(self.as_unadmitted_ptr(), bodies.as_ptr().cast(), bodies.len())
+        }
     }
 
     pub fn remove_bodies(&mut self, slots: &[u32]) {
@@ -178,6 +180,11 @@ impl World {
     }
 
     #[inline]
+    pub fn pose(&self, slot: u32) -> Pose {
+        // SAFETY: the world is only read, and the slot is live.
+        unsafe { sys::fj_body_pose(self.as_ptr(), self.live(slot)) }.into()
+    }
+
     pub fn state(&self, slot: u32) -> sys::FjBodyState {
         let mut state = sys::FjBodyState::default();
         // SAFETY: the world is only read, and the slot is live.

@@ -18,7 +18,6 @@ pub(crate) enum Mode {
     All = sys::FJ_ALL,
 }
 
-#[repr(transparent)]
 pub(crate) struct Ray(sys::FjRay);
 
 impl Ray {
@@ -88,18 +87,6 @@ impl<'a> Target<'a> {
         self.lend(|target| unsafe {
             sys::fj_cast_ray(target, &ray.0, mode as u32, sink(&mut take))
         });
-    }
-
-    /// The closest hit of each ray.
-    pub fn cast_rays(self, rays: &[Ray], mut take: impl FnMut(Option<&RawHit>)) {
-        assert!(!self.raw.world.is_null());
-        let mut hits = vec![RawHit::default(); rays.len()];
-        // SAFETY: the target is a borrowed world whose filter is `Sync`, a `Ray` is an `FjRay`, and
-        // there is a hit for each.
-        self.lend(|target| unsafe {
-            sys::fj_cast_rays(target, rays.as_ptr().cast(), rays.len(), hits.as_mut_ptr())
-        });
-        hits.iter().for_each(|hit| take((hit.body != sys::FJ_NO_HIT).then_some(hit)));
     }
 
     pub fn cast_shape(

@@ -129,6 +129,12 @@ impl VehicleState {
         state.validated()
     }
 
+    /// Lifts the wheels off the bodies that are `gone`, and returns whether there were any.
+    pub fn forget_ground(&mut self, gone: impl Fn(u32) -> bool) -> bool {
+        let wheels = self.wheels[..self.counts.0[0]].iter_mut().filter(|wheel| gone(wheel.ground));
+        wheels.map(|wheel| wheel.ground = sys::FJ_NO_BODY).count() > 0
+    }
+
     pub fn with_gear(self, gear: i32, clutch: f32) -> Verdict<Self> {
         Self { raw: sys::FjVehicleState { gear, clutch, ..self.raw }, ..self }.validated()
     }

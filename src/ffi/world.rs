@@ -10,12 +10,15 @@ use crate::error::WorldError;
 use std::collections::BTreeMap;
 use std::ffi::c_void;
 use std::ptr::NonNull;
+use std::sync::Once;
 
 /// Owns a shim world. Bodies are named by slot.
 pub(crate) struct World {
     pointer: NonNull<sys::FjWorld>,
     capacity: Checked<Capacity>,
     collision_steps: u32,
+    /// Incomplete while new bodies wait to enter the broad phase.
+    admission: Once,
     /// The shim trusts slots, and that a body outlives what points at it. The rest lets a breach stop here.
     pub(super) occupied: Vec<bool>,
     pub(super) dynamic: Vec<bool>,
@@ -27,19 +30,22 @@ pub(crate) struct World {
 
 // SAFETY: a shim world is tied to no thread, and its workers are idle between calls.
 unsafe impl Send for World {}
-// SAFETY: every method on `&self` passes a const pointer, through which the shim only reads.
+// SAFETY: every method on `&self` passes a const pointer, through which the shim only reads. The
+// one change, in `as_ptr`, is over before any of them gets that pointer.
 unsafe impl Sync for World {}
 
 impl Drop for World {
     fn drop(&mut self) {
         // SAFETY: `self` owns the world, and the pointer is not used again.
-        unsafe { sys::fj_world_free(self.as_mut_ptr()) }
+        unsafe { sys::fj_world_free(self.pointer.as_ptr()) }
     }
 }
 
 pub(crate) type Hook<'a> = &'a (
         dyn Fn(&sys::FjContact, &sys::FjContactResponse) -> Option<Checked<ContactChanges>> + Sync
     );
+
+type Work<'a> = &'a (dyn Fn() + Sync);
 
 pub(crate) struct Step<'a> {
     pub delta_time: Checked<DeltaTime>,
@@ -77,6 +83,7 @@ impl World {
             pointer,
             capacity,
             collision_steps: 1,
+            admission: Once::new(),
             occupied: Vec::new(),
             dynamic: Vec::new(),
             joints: Vec::new(),
@@ -86,12 +93,22 @@ impl World {
         })
     }
 
+    /// First lets the bodies that were added since the last call into the broad phase, all at once.
     #[inline]
     pub(super) fn as_ptr(&self) -> *const sys::FjWorld {
+        // SAFETY: no other call is in the shim. Renewing `admission` took `&mut self`, and every call
+        // since then waits here.
+        self.admission.call_once(|| unsafe { sys::fj_world_admit(self.pointer.as_ptr()) });
         self.pointer.as_ptr()
     }
 
     pub(super) fn as_mut_ptr(&mut self) -> *mut sys::FjWorld {
+        self.as_ptr().cast_mut()
+    }
+
+    /// For the calls that allow bodies to wait.
+    pub(super) fn as_unadmitted_ptr(&mut self) -> *mut sys::FjWorld {
+        self.admission = Once::new();
         self.pointer.as_ptr()
     }
 
@@ -152,10 +169,23 @@ impl World {
         (overflow, hook.finish())
     }
 
+    /// Runs `work` on as many of the world's threads as are free, and at least once.
+    pub fn share(&self, work: Work) {
+        let work = Guarded::new(work);
+        // SAFETY: the world is only read, and `work` outlives the call, which waits for all threads.
+        unsafe { sys::fj_world_share(self.as_ptr(), Some(call_work), (&raw const work).cast()) };
+        work.finish().resume();
+    }
+
     pub fn optimize(&mut self) {
         // SAFETY: we hold the world alone.
-        unsafe { sys::fj_world_optimize(self.as_mut_ptr()) }
+        unsafe { sys::fj_world_optimize(self.as_unadmitted_ptr()) }
     }
+}
+
+unsafe extern "C" fn call_work(context: *const c_void) {
+    // SAFETY: `context` is the local of `World::share`, which is `Sync`.
+    unsafe { &*context.cast::<Guarded<Work>>() }.run(|work| work());
 }
 
 unsafe extern "C" fn call_hook(

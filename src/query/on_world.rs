@@ -10,6 +10,9 @@ use crate::id::{BodyId, SubShapeId};
 use crate::math::{Aabb, Pose, RVec3, Vec3, narrow};
 use crate::shape::Shape;
 use crate::world::PhysicsWorld;
+use std::sync::Mutex;
+
+const RAYS_PER_TURN: usize = 64;
 
 type Found<T> = Result<T, QueryError>;
 
@@ -24,18 +27,18 @@ impl PhysicsWorld {
 
     #[inline]
     fn hit(&self, raw: &RawHit, path: Vec3) -> Hit {
-        let (build, sub_shape) =
-            (&self.ledger.record(raw.body).build, SubShapeId::from_bits(raw.sub_shape));
+        let (record, sub_shape) =
+            (self.ledger.record(raw.body), SubShapeId::from_bits(raw.sub_shape));
         Hit {
             body: self.ledger.id(raw.body),
-            user_data: build.properties.user_data,
+            user_data: record.user_data,
             point: narrow(raw.point),
             normal: raw.normal.into(),
             distance: raw.fraction * path.length(),
             fraction: raw.fraction,
             depth: raw.depth.max(0.0),
             sub_shape,
-            surface: build.shape.surface(sub_shape).unwrap_or_default(),
+            surface: record.build.shape.surface(sub_shape).unwrap_or_default(),
         }
     }
 
@@ -116,17 +119,24 @@ impl PhysicsWorld {
         filter: &QueryFilter<'_>,
         hits: &mut Vec<Option<Hit>>,
     ) -> Result<(), QueryError> {
-        let check = |(number, ray): (usize, &RayCast)| {
-            ray.checked().map_err(|error| error.within(format_args!("rays[{number}]")))
+        for (number, ray) in rays.iter().enumerate() {
+            ray.checked().map_err(|error| error.within(format_args!("rays[{number}]")))?;
+        }
+        hits.resize(rays.len(), None);
+        let turns = Mutex::new(rays.chunks(RAYS_PER_TURN).zip(hits.chunks_mut(RAYS_PER_TURN)));
+        let next_turn = || turns.lock().ok()?.next();
+        let work = || {
+            for (ray, hit) in
+                std::iter::from_fn(next_turn).flat_map(|(rays, hits)| rays.iter().zip(hits))
+            {
+                *hit = self.cast_ray(ray, filter).unwrap_or_default();
+            }
         };
-        let checked = rays.iter().enumerate().map(check).collect::<Result<Vec<_>, _>>()?;
-        hits.clear();
-        hits.reserve(rays.len());
-        self.with_target(filter, |target| {
-            target.cast_rays(&checked, |hit| {
-                hits.push(hit.map(|hit| self.hit(hit, rays[hits.len()].direction)))
-            });
-        });
+        if rays.len() > RAYS_PER_TURN {
+            self.raw.share(&work)
+        } else {
+            work()
+        }
         Ok(())
     }
 

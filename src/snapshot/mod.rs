@@ -16,6 +16,7 @@ use crate::world::ledger::Ledger;
 use crate::world::{PhysicsWorld, WorldSettings};
 use attached::Attached;
 use std::fmt;
+use std::sync::Arc;
 use twox_hash::XxHash3_64;
 
 const FORMAT: Format = Format { magic: *b"FJWORLD\0", version: 1 };
@@ -122,7 +123,8 @@ impl PhysicsWorld {
             let record = then.record(slot);
             match self.ledger.get(slot) {
                 None => missing.push(NewBody::awaiting(slot, record.build.config(), motion)),
-                Some(now) if now.build.is_same(&record.build) => {}
+                Some(now) if Arc::ptr_eq(&now.build, &record.build) => {}
+                Some(now) if now.build.is_of(&record.build.shape, &record.build.properties) => {}
                 Some(_) => self.raw.configure_body(slot, record.build.config()),
             }
             self.note_teleport(slot);
@@ -150,9 +152,9 @@ impl PhysicsWorld {
         let mut bytes = Vec::with_capacity(256 * slots.len());
         bytes.put(*self.ledger.simulation);
         for (&slot, motion) in slots.iter().zip(self.raw.save_motions(&slots)) {
-            bytes
-                .put([slot, self.ledger.id(slot).generation])
-                .put(*self.ledger.record(slot).build.properties);
+            let record = self.ledger.record(slot);
+            bytes.put([slot, self.ledger.id(slot).generation]);
+            bytes.put(*record.build.properties).put(record.user_data);
             motion.write_for_hash(&mut bytes);
         }
         self.write_attached_for_hash(&mut bytes);

@@ -59,17 +59,18 @@ fn read_world(mut reader: Reader, shapes: &[Shape]) -> Verdict<Snapshot> {
     check::length("the bodies' shapes", shapes.len(), slots.len(), "one per body")?;
     let mut motions = Vec::with_capacity(slots.len());
     for (slot, shape) in slots.into_iter().zip(shapes) {
-        let (record, motion) = read_body(&mut reader, shape)
+        let (record, drive, motion) = read_body(&mut reader, shape)
             .map_err(|cause| cause.within(format_args!("bodies[{slot}]")))?;
-        let drive = record.drive;
         ledger.bodies.records[slot as usize] = Some(record);
         ledger.set_drive(slot, drive);
         motions.push(motion);
     }
+    let mut last_key = [0; 2];
     for number in 0..reader.get::<u32>("the touching pairs")? {
-        read_pair(&mut reader, &mut ledger)
+        last_key = read_pair(&mut reader, &mut ledger, last_key)
             .map_err(|cause| cause.within(format_args!("touching[{number}]")))?;
     }
+    ledger.touching.commit();
 
     let (delta_time, record) =
         (reader.get("the last step's length")?, reader.bytes("the contact cache")?);
@@ -91,8 +92,9 @@ pub(super) fn read_position(position: [f64; 3]) -> Verdict<RVec3> {
     FAR.check_each("position", position).map(|()| narrow(position))
 }
 
-fn read_body(reader: &mut Reader, shape: &Shape) -> Verdict<(Record, Motion)> {
+fn read_body(reader: &mut Reader, shape: &Shape) -> Verdict<(Record, Drive, Motion)> {
     let build = Build::new(shape, reader.get_exactly("the properties")?)?;
+    let user_data = reader.get("user_data")?;
     let was_active = reader.get_exactly("was_active")?;
     let drive = match reader.get("drive")? {
         code::FREE => Drive::Free,
@@ -114,10 +116,11 @@ fn read_body(reader: &mut Reader, shape: &Shape) -> Verdict<(Record, Motion)> {
         "free unless the body is kinematic",
     )?;
     let motion = Motion::read(reader, &build.properties)?;
-    Ok((Record { build, drive, was_active }, motion))
+    Ok((Record { build: build.into(), user_data, was_active }, drive, motion))
 }
 
-fn read_pair(reader: &mut Reader, ledger: &mut Ledger) -> Verdict {
+/// Returns its two slots.
+fn read_pair(reader: &mut Reader, ledger: &mut Ledger, last_key: [u32; 2]) -> Verdict<[u32; 2]> {
     let ids: [[u32; 2]; 2] = reader.get("bodies")?;
     let bodies = ids.map(|[slot, generation]| BodyId { slot, generation, world: ledger.tag });
     // A body that is gone leaves its slot disturbed, which is what ends its pairs.
@@ -129,8 +132,10 @@ fn read_pair(reader: &mut Reader, ledger: &mut Ledger) -> Verdict {
     let contacts = (0..reader.get::<u32>("contacts")?)
         .map(|_| read_contact(reader, bodies))
         .collect::<Verdict<_>>()?;
-    let is_new = ledger.touching.insert(Pair { bodies, kind: code::PAIR_KINDS[kind], contacts });
-    require(is_new, "bodies", format_args!("{ids:?}"), "listed once")
+    let key = bodies.map(|id| id.slot);
+    require(key > last_key, "bodies", format_args!("{ids:?}"), "after the pair before them")?;
+    ledger.touching.add(key, || Pair { bodies, kind: code::PAIR_KINDS[kind], contacts });
+    Ok(key)
 }
 
 fn read_contact(reader: &mut Reader, bodies: [BodyId; 2]) -> Verdict<Contact> {

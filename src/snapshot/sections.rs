@@ -91,7 +91,7 @@ fn read_exact_list<T: Plain>(reader: &mut Reader, field: &str) -> Verdict<Vec<T>
 fn body_in(ledger: &Ledger, slot: u32) -> Verdict<&Build> {
     ledger
         .get(slot)
-        .map(|record| &record.build)
+        .map(|record| &*record.build)
         .ok_or_else(|| InvalidValue::new("a body's slot", slot, "in use"))
 }
 

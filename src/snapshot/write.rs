@@ -27,8 +27,8 @@ impl Snapshot {
         );
         for (slot, motion) in ledger.slots().zip(&self.motions) {
             let record = ledger.record(slot);
-            out.put(*record.build.properties).put(record.was_active);
-            match record.drive {
+            out.put(*record.build.properties).put(record.user_data).put(record.was_active);
+            match ledger.drive(slot) {
                 Drive::Free => out.put(code::FREE),
                 Drive::Towards(pose) => {
                     out.put(code::TOWARDS).put(widen(pose.position).to_array()).put(pose.rotation)
@@ -37,8 +37,8 @@ impl Snapshot {
             };
             motion.write(&mut out);
         }
-        out.put(ledger.touching.pairs().len() as u32);
-        ledger.touching.pairs().for_each(|pair| write_pair(pair, &mut out));
+        out.put(ledger.touching.iter().len() as u32);
+        ledger.touching.iter().for_each(|(_, pair)| write_pair(pair, &mut out));
         out.put(self.contacts.delta_time).put_bytes(&self.contacts.record);
         write_sections(self, &mut out);
         FORMAT.finish(out)

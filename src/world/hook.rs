@@ -40,7 +40,7 @@ impl<'a> PendingContact<'a> {
 
     /// The user data of the two bodies.
     pub fn user_data(&self) -> [u64; 2] {
-        self.contact.bodies.map(|id| self.ledger.record(id.slot).build.properties.user_data)
+        self.contact.bodies.map(|id| self.ledger.record(id.slot).user_data)
     }
 
     /// The material and user data of each body's shape where they touch.

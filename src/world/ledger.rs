@@ -62,15 +62,16 @@ impl Build {
         BodyConfig::new(self.shape.raw(), &self.properties, self.inverses)
     }
 
-    pub fn is_same(&self, other: &Self) -> bool {
-        self.shape.is_same(&other.shape) && self.properties == other.properties
+    pub fn is_of(&self, shape: &Shape, properties: &Properties) -> bool {
+        self.shape.is_same(shape) && *self.properties == *properties
     }
 }
 
 #[derive(Clone)]
 pub(crate) struct Record {
-    pub build: Build,
-    pub drive: Drive,
+    /// Bodies that are made alike share it, as do snapshots.
+    pub build: Arc<Build>,
+    pub user_data: u64,
     /// As of the last step, or of the body's creation.
     pub was_active: bool,
 }
@@ -106,6 +107,8 @@ pub(crate) struct Ledger {
     pub disturbed: SlotSet,
     /// Bodies whose drive is not free.
     pub driven: SlotSet,
+    /// By slot. Only those of `driven` count.
+    drives: Vec<Drive>,
     pub touching: Touching,
     pub joints: Arena<JointId, Checked<JointDesc>>,
     /// The slot of a body and that of a joint on it.
@@ -136,6 +139,7 @@ impl Ledger {
             bodies: Arena::new(tag),
             disturbed: SlotSet::default(),
             driven: SlotSet::default(),
+            drives: Vec::new(),
             touching: Touching::default(),
             joints: Arena::new(tag),
             joints_by_body: BTreeSet::new(),
@@ -159,9 +163,17 @@ impl Ledger {
         self.driven.remove(slot);
     }
 
+    pub fn drive(&self, slot: u32) -> Drive {
+        if self.driven.contains(slot) { self.drives[slot as usize] } else { Drive::Free }
+    }
+
     pub fn set_drive(&mut self, slot: u32, drive: Drive) {
-        self.bodies.record_mut(slot).drive = drive;
-        if drive == Drive::Free { self.driven.remove(slot) } else { self.driven.insert(slot) }
+        if drive == Drive::Free {
+            return self.driven.remove(slot);
+        }
+        self.driven.insert(slot);
+        self.drives.resize(self.drives.len().max(slot as usize + 1), Drive::Free);
+        self.drives[slot as usize] = drive;
     }
 
     /// Call after a joint is added or changed, or with `false` before it is removed.

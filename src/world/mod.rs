@@ -3,6 +3,7 @@
 pub(crate) mod arena;
 mod hook;
 pub(crate) mod ledger;
+mod pair_table;
 mod settings;
 mod slot_set;
 mod step;

@@ -181,7 +181,7 @@ impl PhysicsWorld {
     fn drive_kinematic_bodies(&mut self, delta_time: f32) {
         for place in (0..self.ledger.driven.members().len()).rev() {
             let slot = self.ledger.driven.members()[place];
-            let (velocities, drive) = match self.ledger.record(slot).drive {
+            let (velocities, drive) = match self.ledger.drive(slot) {
                 Drive::Towards(target) => self.velocities_towards(slot, target, delta_time),
                 _ => (Velocities::default(), Drive::Free),
             };

@@ -4,17 +4,14 @@
 //! and end one only when Jolt has looked at it and found nothing.
 
 use super::ledger::Ledger;
+use super::pair_table::{Key, PairTable};
 use crate::event::{Contact, PhysicsEvent};
 use crate::ffi::{self, RawContact};
 use crate::id::BodyId;
 use crate::math::{RVec3, Vec3};
-use std::collections::{BTreeMap, BTreeSet};
 
 /// Jolt also reports bodies that are merely close. They touch once the gap, in metres, is below this.
 const TOUCHING_GAP: f32 = 1e-3;
-
-/// Two slots, the lower first.
-type Key = [u32; 2];
 
 /// Which events a pair sends.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -73,12 +70,7 @@ impl Pair {
     }
 }
 
-#[derive(Clone, Default)]
-pub(crate) struct Touching {
-    pairs: BTreeMap<Key, Pair>,
-    /// Each key, with the higher slot first.
-    reversed: BTreeSet<Key>,
-}
+pub(crate) type Touching = PairTable<Pair>;
 
 /// Buffers that a step reuses.
 #[derive(Default)]
@@ -91,34 +83,8 @@ pub(super) struct Scratch {
 }
 
 impl Touching {
-    pub fn pairs(&self) -> impl ExactSizeIterator<Item = &Pair> {
-        self.pairs.values()
-    }
-
-    /// Returns `false` if the two slots have a pair already.
-    pub fn insert(&mut self, pair: Pair) -> bool {
-        let [low, high] = pair.bodies.map(|body| body.slot);
-        self.pairs.insert([low, high], pair);
-        self.reversed.insert([high, low])
-    }
-
-    fn end(&mut self, key @ [low, high]: Key, events: &mut Vec<PhysicsEvent>) {
-        self.reversed.remove(&[high, low]);
-        events.extend(self.pairs.remove(&key).and_then(|pair| pair.event_at_end()));
-    }
-
-    fn keys_of(&self, slot: u32) -> impl Iterator<Item = Key> {
-        let lower =
-            self.reversed.range([slot, 0]..=[slot, u32::MAX]).map(|&[high, low]| [low, high]);
-        lower.chain(self.pairs.range([slot, 0]..=[slot, u32::MAX]).map(|(&key, _)| key))
-    }
-
-    pub fn pairs_of(&self, slot: u32) -> impl Iterator<Item = &Pair> {
-        self.keys_of(slot).map(|key| &self.pairs[&key])
-    }
-
     pub fn shift(&mut self, offset: RVec3) {
-        for contact in self.pairs.values_mut().flat_map(|pair| &mut pair.contacts) {
+        for contact in self.values_mut().iter_mut().flat_map(|pair| &mut pair.contacts) {
             contact.points[..usize::from(contact.point_count)]
                 .iter_mut()
                 .for_each(|point| *point += offset);
@@ -131,17 +97,19 @@ impl Scratch {
         self.contacts.clear();
         self.examined.clear();
         let touching = &ledger.touching;
-        if touching.pairs.is_empty() {
+        if touching.iter().len() == 0 {
             return;
         }
-        self.examined
-            .extend(ledger.disturbed.members().iter().flat_map(|&slot| touching.keys_of(slot)));
+        let keys_of = |&slot: &u32| touching.of_slot(slot).map(|(key, _)| key);
+        self.examined.extend(ledger.disturbed.members().iter().flat_map(keys_of));
         raw.active_bodies(|active| {
-            if active.len() < touching.pairs.len() {
-                self.examined.extend(active.iter().flat_map(|&slot| touching.keys_of(slot)));
+            if active.len() < touching.iter().len() {
+                self.examined.extend(active.iter().flat_map(keys_of));
             } else {
                 let awake = |&slot: &u32| ledger.get(slot).is_some() && raw.is_active(slot);
-                self.examined.extend(touching.pairs.keys().filter(|key| key.iter().any(awake)));
+                self.examined.extend(
+                    touching.iter().map(|(key, _)| key).filter(|key| key.iter().any(awake)),
+                );
             }
         });
         self.examined.sort_unstable();
@@ -168,25 +136,28 @@ impl Scratch {
 
         for &key in examined.iter() {
             let found = order.binary_search_by_key(&key, |entry| entry.0).is_ok();
-            let pair = &ledger.touching.pairs[&key];
+            let Some(pair) = ledger.touching.get(key) else { continue };
             if !found || (pair.bodies, pair.kind) != identify(ledger, key) {
-                ledger.touching.end(key, events);
+                events.extend(pair.event_at_end());
+                ledger.touching.remove(key);
             }
         }
+        ledger.touching.commit();
         for entries in by_pair() {
             let key = entries[0].0;
-            let is_new = !ledger.touching.pairs.contains_key(&key);
             let (bodies, kind) = identify(ledger, key);
-            if is_new {
-                if !entries
-                    .iter()
-                    .any(|entry| touches(&contacts[entry.2 as usize], collision_step_time))
-                {
-                    continue;
+            let is_close =
+                |entry: &(_, _, u32)| touches(&contacts[entry.2 as usize], collision_step_time);
+            let (pair, is_new) = match ledger.touching.get_mut(key) {
+                Some(pair) => (pair, false),
+                None if entries.iter().any(is_close) => {
+                    let new = || Pair { bodies, kind, contacts: Vec::with_capacity(1) };
+                    let pair = ledger.touching.add(key, new);
+                    (pair.bodies, pair.kind) = (bodies, kind);
+                    (pair, true)
                 }
-                ledger.touching.insert(Pair { bodies, kind, contacts: Vec::new() });
-            }
-            let Some(pair) = ledger.touching.pairs.get_mut(&key) else { continue };
+                None => continue,
+            };
             pair.contacts.clear();
             // Several collision steps report a patch several times.
             for reports in entries
@@ -203,6 +174,7 @@ impl Scratch {
             }
             events.extend(pair.event_while_touching(is_new));
         }
+        ledger.touching.commit();
     }
 }
 

@@ -304,3 +304,25 @@ fn a_parked_car_falls_when_the_road_under_its_wheels_is_removed() -> Outcome {
     near(velocity(&world, id).y, -G * (0.5 - DT), 0.04);
     Ok(())
 }
+
+#[test]
+fn a_parked_car_sleeps_on_while_its_road_is_unloaded_and_put_back() -> Outcome {
+    let (mut world, road) = floored();
+    let id = world.create_vehicle(
+        &chassis(v(0.9, 0.3, 2.0)),
+        &dynamic(0.0, 1.0, 0.0).mass(MASS),
+        &car(),
+    )?;
+    run(&mut world, 240);
+    let (shape, settings) = (world.body(road)?.shape().clone(), world.body(road)?.settings());
+    let parked = world.body(id)?.pose();
+    world.remove_bodies_without_waking(&[road])?;
+    run(&mut world, 5);
+    let road = world.create_body(&shape, &settings)?;
+    run(&mut world, 5);
+    assert_eq!((awake(&world, id), world.body(id)?.pose()), (false, parked));
+    world.remove_body(road)?;
+    run(&mut world, 1);
+    assert!(awake(&world, id));
+    Ok(())
+}
