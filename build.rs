@@ -10,6 +10,8 @@ mod jolt;
 mod patches;
 #[path = "build/source.rs"]
 mod source;
+#[path = "build/speed_patches.rs"]
+mod speed_patches;
 
 use std::path::{Path, PathBuf};
 use std::{env, fs};

@@ -26,7 +26,8 @@ pub fn configure(out_dir: &Path) -> Result<cc::Build> {
     }
     let mut build = cc::Build::new();
     build.cpp(true).std("c++17").opt_level(2).debug(false).warnings(false).inherit_rustflags(false);
-    let msvc = require_compiler(&build, out_dir)?.is_like_msvc();
+    let tool = require_compiler(&build, out_dir)?;
+    let msvc = tool.is_like_msvc();
 
     build.define("NDEBUG", None).define("JPH_OBJECT_LAYER_BITS", "32");
     let deterministic = feature("CROSS_PLATFORM_DETERMINISTIC");
@@ -45,6 +46,11 @@ pub fn configure(out_dir: &Path) -> Result<cc::Build> {
     } else {
         build.flags(["-O3", "-fno-rtti", "-fno-lto", "-fno-math-errno", "-pthread"]);
         build.flag(if deterministic { "-ffp-contract=off" } else { "-ffp-contract=fast" });
+    }
+    if tool.is_like_gnu() {
+        // GCC would inline little in so large a unit, and nothing that a shared library might replace.
+        build.flags(["-fno-semantic-interposition", "-fno-trapping-math"]);
+        build.flags(["--param=inline-unit-growth=150", "--param=large-unit-insns=200000"]);
     }
     if matches!(target("ARCH").as_str(), "x86_64" | "x86") {
         select_x86_extensions(&mut build, msvc, deterministic);

@@ -73,8 +73,4 @@ inline JPH::Vec3 ScaleAlongAxes(JPH::Mat44Arg rotation, JPH::Vec3Arg scale) {
     return JPH::Vec3(along(0), along(1), along(2));
 }
 
-// What joltc/body_memory.h sets aside for a body: whole cache lines.
-template <class Body, class Motion>
-constexpr size_t BodyBytes = ((sizeof(Body) + sizeof(Motion) - 1) / JPH_CACHE_LINE_SIZE + 1) * JPH_CACHE_LINE_SIZE;
-
 } // namespace ferrojolt

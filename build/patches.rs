@@ -5,13 +5,14 @@
 
 use crate::Result;
 use crate::source::Tree;
+use crate::speed_patches::SPEED_PATCHES;
 
 /// Changes every occurrence of `find` in `files`, which are relative to `Jolt/`.
-struct Patch {
-    files: &'static [&'static str],
-    find: &'static str,
+pub struct Patch {
+    pub files: &'static [&'static str],
+    pub find: &'static str,
     /// `$0` stands for the text found.
-    replace: &'static str,
+    pub replace: &'static str,
 }
 
 const PATCHES: &[Patch] = &[
@@ -189,24 +190,6 @@ const PATCHES: &[Patch] = &[
             box.ExpandBy(swept.mBox.GetExtent()); \
             return RayAABox(swept.mBox.GetCenter(), RayInvDirection(swept.mDirection), box.mMin, box.mMax); });",
     },
-    // We choose every slot, so Jolt's list of free ones is never read. Searching it is quadratic.
-    Patch {
-        files: &["Physics/Body/BodyManager.cpp"],
-        find: "if (idx == idx_start)",
-        replace: "if (true)",
-    },
-    // Bodies lie in `joltc/body_memory.h`, at the address that comes as their user data.
-    Patch {
-        files: &["Physics/Body/BodyManager.cpp"],
-        find: "new BodyWithMotionProperties;",
-        replace: "::new (reinterpret_cast<void *>(uintptr_t(inBodyCreationSettings.mUserData))) BodyWithMotionProperties; \
-            static_assert(sizeof(*bmp) <= ferrojolt::BodyBytes<Body, MotionProperties>);",
-    },
-    Patch {
-        files: &["Physics/Body/BodyManager.cpp"],
-        find: "delete static_cast<BodyWithMotionProperties *>(inBody);",
-        replace: "static_cast<BodyWithMotionProperties *>(inBody)->~BodyWithMotionProperties();",
-    },
     // The shim saves and restores the exact state of these, part of which Jolt's own records lack.
     Patch {
         files: &[
@@ -270,7 +253,7 @@ const PATCHES: &[Patch] = &[
 ];
 
 pub fn apply(tree: &mut Tree) -> Result<()> {
-    for patch in PATCHES {
+    for patch in PATCHES.iter().chain(SPEED_PATCHES) {
         for file in patch.files {
             let text =
                 tree.get_mut(&format!("Jolt/{file}")).filter(|text| text.contains(patch.find));
@@ -279,6 +262,7 @@ pub fn apply(tree: &mut Tree) -> Result<()> {
             *text = text.replace(patch.find, &patch.replace.replace("$0", patch.find));
         }
     }
-    tree.entry("Jolt/Jolt.h".into()).or_default().push_str(include_str!("patch_support.h"));
+    let support = [include_str!("patch_support.h"), include_str!("speed_support.h")];
+    tree.entry("Jolt/Jolt.h".into()).or_default().extend(support);
     Ok(())
 }

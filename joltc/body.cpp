@@ -83,8 +83,6 @@ void fj_bodies_add(FjWorld *world, const FjBodyDesc *descs, size_t count) {
     BodyInterface &bodies = world->bodies();
     BodyCreationSettings settings;
     settings.mAllowDynamicOrKinematic = true;
-    settings.mOverrideMassProperties = EOverrideMassProperties::MassAndInertiaProvided;
-    settings.mMassPropertiesOverride = unit_mass();
     for (const FjBodyDesc *desc = descs; desc < descs + count; ++desc) {
         const FjBodyProperties &properties = desc->properties;
         settings.SetShape(to_jolt(properties.shape));
@@ -167,7 +165,7 @@ template <class Describe> static void give_moved(const FjWorld *world, const uin
     for (uint32_t word = 0; word + 1 < chosen.size(); ++word) {
         // The step has left the bodies in memory or in another core's cache. Their velocities lie right after them.
         for (uint32_t bits = chosen[word + 1]; bits != 0; bits &= bits - 1) {
-            const Body *next = &world->body((word + 1) * 32 + CountTrailingZeros(bits));
+            const Body *next = &world->body_memory[(word + 1) * 32 + CountTrailingZeros(bits)];
             PrefetchL1(next);
             PrefetchL1(reinterpret_cast<const char *>(next) + JPH_CACHE_LINE_SIZE);
             PrefetchL1(next + 1);
@@ -175,7 +173,7 @@ template <class Describe> static void give_moved(const FjWorld *world, const uin
         size_t found = 0;
         for (uint32_t bits = chosen[word]; bits != 0; bits &= bits - 1) {
             const uint32_t slot = word * 32 + CountTrailingZeros(bits);
-            items[found++] = describe(world->body(slot), slot);
+            items[found++] = describe(world->body_memory[slot], slot);
         }
         give(sink, items, found);
     }
@@ -216,7 +214,10 @@ void fj_body_configure(FjWorld *world, uint32_t slot, const FjBodyProperties *pr
     }
 }
 
-FjPose fj_body_pose(const FjWorld *world, uint32_t slot) { return pose_of(world->body(slot)); }
+FjPose fj_body_pose(const FjWorld *world, uint32_t slot) {
+    world->body_memory.look_ahead(slot);
+    return pose_of(world->body_memory[slot]);
+}
 
 void fj_body_state(const FjWorld *world, uint32_t slot, FjBodyState *state) {
     const Body &body = world->body(slot);

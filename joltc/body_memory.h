@@ -3,6 +3,7 @@
 
 #include "convert.h"
 
+#include <Jolt/Core/Prefetch.h>
 #include <Jolt/Physics/Body/Body.h>
 
 #if defined(__has_include) && !defined(_MSC_VER)
@@ -19,18 +20,30 @@
 // allocation. A patch makes Jolt build a body at the address in its user data.
 class BodyMemory final : public NonCopyable {
 public:
-    explicit BodyMemory(uint32_t slots) : block(static_cast<char *>(AlignedAllocate(slots * PLACE, JPH_CACHE_LINE_SIZE))) {}
+    explicit BodyMemory(uint32_t slots) : block(static_cast<char *>(AlignedAllocate(slots * PLACE, JPH_CACHE_LINE_SIZE))) {
+        // Slots fill from the first, so a world with few bodies never touches a huge page.
+        if (slots > FEW) prefer_huge_pages(block + FEW * PLACE, (slots - FEW) * PLACE);
+    }
     ~BodyMemory() { AlignedFree(block); }
 
     void *lend(uint32_t slot) {
         ASAN_UNPOISON_MEMORY_REGION(block + slot * PLACE, PLACE);
         return block + slot * PLACE;
     }
+    // For a slot that holds a body. `Body` is the first part of what Jolt builds.
+    const Body &operator[](uint32_t slot) const { return *reinterpret_cast<const Body *>(block + slot * PLACE); }
+    // Starts to fetch the pose of a later slot, which need not hold a body, as callers mostly read them in order.
+    void look_ahead(uint32_t slot) const {
+        const uintptr_t later = uintptr_t(block) + (slot + 16) * PLACE;
+        PrefetchL1(reinterpret_cast<const char *>(later));
+        PrefetchL1(reinterpret_cast<const char *>(later + JPH_CACHE_LINE_SIZE));
+    }
     void take_back([[maybe_unused]] uint32_t slot) { ASAN_POISON_MEMORY_REGION(block + slot * PLACE, PLACE); }
 
 private:
     // The patch asserts that Jolt's type takes no more.
     static constexpr size_t PLACE = ferrojolt::BodyBytes<Body, MotionProperties>;
+    static constexpr uint32_t FEW = 2048;
 
     char *block;
 };

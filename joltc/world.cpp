@@ -120,6 +120,8 @@ void fj_world_configure(FjWorld *world, const FjSimulation *simulation) {
     settings.mTimeBeforeSleep = simulation->time_before_sleep;
     settings.mPointVelocitySleepThreshold = simulation->sleep_speed;
     settings.mAllowSleeping = simulation->allow_sleeping;
+    // With a short queue, a thread mostly collides the pairs that it finds, while their bodies are in its cache.
+    settings.mMaxInFlightBodyPairs = 64 * world->jobs.GetMaxConcurrency();
     world->system.SetPhysicsSettings(settings);
     world->system.SetGravity(to_vec3(simulation->gravity));
 }
