@@ -26,8 +26,6 @@ fn main() -> Outcome {
         ("rollback", rollback),
         ("terrain", terrain),
         ("churn", churn),
-        ("hulls", hulls),
-        ("bulk", bulk),
         ("events", events),
     ] {
         if wanted.is_empty() || wanted.iter().any(|wanted| wanted == name) {
@@ -202,12 +200,6 @@ fn cooker() -> Outcome {
         ])?;
         ratio("over Jolt's builder", ours / jolt);
     }
-    let (small, large) = (Model::terrain(709, 1.0), Model::terrain(2237, 0.5));
-    let [small, large] = race([
-        ("cook 1 M triangles", &mut || two_threads.install(|| timed(|| cook(&small)))),
-        ("cook 10 M triangles", &mut || two_threads.install(|| timed(|| cook(&large)))),
-    ])?;
-    ratio("10 M over 1 M", large / small);
     Ok(())
 }
 
@@ -327,39 +319,6 @@ fn churn() -> Outcome {
     ])?;
     ratio("after churn over optimised", after / optimised);
     Ok(())
-}
-
-fn hulls() -> Outcome {
-    let mut rng = Rng::with_seed(3);
-    let points: Vec<Vec3> =
-        (0..200_000).map(|_| Vec3::new(rng.f32(), rng.f32(), rng.f32())).collect();
-    let build =
-        || Ok(points.chunks(200).map(Shape::new_convex_hull).collect::<Result<Vec<_>, _>>()?);
-    race([("1,000 hulls of 200 points in a cube", &mut || timed(build))]).map(drop)
-}
-
-fn bulk() -> Outcome {
-    let ball = Shape::new_sphere(0.4)?;
-    let at =
-        |n: u32| placed(MotionType::Dynamic, Vec3::new((n % 256) as f32, 0.0, (n / 256) as f32));
-    let fill =
-        |world: &mut PhysicsWorld| Ok(world.create_bodies((0..50_000).map(|n| (&ball, at(n))))?);
-    let roomy = || PhysicsWorld::new(WorldSettings::default().max_bodies(50_000));
-    let (mut full, mut poses) = (roomy()?, Vec::new());
-    fill(&mut full)?;
-    race([
-        ("create 50,000 bodies in one call", &mut || {
-            let mut world = roomy()?;
-            timed(|| fill(&mut world))
-        }),
-        ("read their poses", &mut || {
-            timed(|| {
-                full.moved_poses(&mut poses);
-                Ok(poses.len())
-            })
-        }),
-    ])
-    .map(drop)
 }
 
 fn events() -> Outcome {

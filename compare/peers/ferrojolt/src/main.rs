@@ -1,0 +1,46 @@
+use compare::scenes::{Body, Joint, Primitive, SWING, TWIST};
+use compare::{Engine, Quat, Vec3};
+use ferrojolt::prelude::*;
+
+include!("../../same_names.rs");
+
+struct Ferrojolt {
+    world: PhysicsWorld,
+    poses: Vec<(BodyId, math::Pose)>,
+    hits: Vec<Option<ferrojolt::Hit>>,
+}
+
+impl Engine for Ferrojolt {
+    same_names!();
+
+    fn restore(bytes: &[u8]) -> Shape {
+        Shape::restore_binary_state(bytes).unwrap()
+    }
+
+    fn new(max_bodies: u32) -> Self {
+        Self { world: world_for(max_bodies), poses: Vec::new(), hits: Vec::new() }
+    }
+
+    fn join(&mut self, [first, second]: [BodyId; 2], joint: &Joint) {
+        let settings = JointSettings::swing_twist(joint.anchor, joint.axis, SWING, -TWIST..=TWIST);
+        self.world.create_joint(first, second, &settings).unwrap();
+    }
+
+    fn add_all(&mut self, shape: &Shape, bodies: &[Body]) -> Vec<BodyId> {
+        self.world.create_bodies(bodies.iter().map(|body| (shape, settings_of(body)))).unwrap()
+    }
+
+    fn read_poses(&mut self, _: &[BodyId]) -> usize {
+        self.world.moved_poses(&mut self.poses);
+        self.poses.len()
+    }
+
+    fn count_hits(&mut self, rays: &[RayCast]) -> usize {
+        self.world.cast_rays(rays, &QueryFilter::new(), &mut self.hits).unwrap();
+        self.hits.iter().flatten().count()
+    }
+}
+
+fn main() {
+    compare::work::run::<Ferrojolt>();
+}

@@ -1,0 +1,131 @@
+//! Builds the peers, runs them in turns and prints the tables of `docs/benchmarks.md`.
+//!
+//! Arguments name jobs or peers, to run only those. `ROUNDS` sets the number of turns.
+
+mod plain_jolt;
+mod report;
+
+use compare::Vec3;
+use compare::scenes::Scene;
+use report::{PEERS, Results};
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::{env, fs};
+
+type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
+
+const HERE: &str = env!("CARGO_MANIFEST_DIR");
+const JOBS: [&str; 9] = [
+    "pyramid",
+    "mixed",
+    "ragdolls",
+    "cook",
+    "cook-shuffled",
+    "mesh",
+    "hulls",
+    "create",
+    "create-bulk",
+];
+
+fn main() -> Result<()> {
+    let arguments: Vec<String> = env::args().skip(1).collect();
+    if let Some(word) = arguments
+        .iter()
+        .find(|word| !JOBS.contains(&word.as_str()) && !PEERS.contains(&word.as_str()))
+    {
+        return Err(format!("{word} is none of {JOBS:?} and {PEERS:?}").into());
+    }
+    let chosen = |names: &[&'static str]| {
+        let named: Vec<_> =
+            names.iter().copied().filter(|name| arguments.contains(&name.to_string())).collect();
+        if named.is_empty() { names.to_vec() } else { named }
+    };
+    let rounds = env::var("ROUNDS").map_or(Ok(15), |rounds| rounds.parse::<u32>())?;
+    let peers = chosen(&PEERS);
+    let programs = peers.iter().map(|peer| build(peer)).collect::<Result<Vec<_>>>()?;
+
+    let mut results = Results::default();
+    for round in 1..=rounds {
+        eprintln!("round {round} of {rounds}");
+        for job in chosen(&JOBS) {
+            for (peer, program) in peers.iter().zip(&programs) {
+                run(peer, program, job, &mut results)
+                    .map_err(|error| format!("{peer}, {job}: {error}"))?;
+            }
+        }
+    }
+    print!("{}", results.tables());
+    if arguments.is_empty() {
+        fs::write(Path::new(HERE).join("../docs/comparison.svg"), results.chart())?;
+    }
+    Ok(())
+}
+
+fn output_of(command: &mut Command, input: &str) -> Result<String> {
+    let started = command.current_dir(HERE).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn();
+    let mut child = started.map_err(|error| format!("cannot start {command:?}: {error}"))?;
+    child.stdin.take().expect("a pipe").write_all(input.as_bytes())?;
+    let output = child.wait_with_output()?;
+    if !output.status.success() {
+        return Err(format!("{command:?} failed").into());
+    }
+    Ok(String::from_utf8(output.stdout)?)
+}
+
+fn build(peer: &str) -> Result<PathBuf> {
+    let (target, name) = (Path::new(HERE).join("target").join(peer), format!("on-{peer}"));
+    if peer == "jolt" {
+        let source = format!("-DJOLT_SOURCE_DIR={}", jolt_source()?.display());
+        output_of(
+            Command::new("cmake").args([&source, "-S", "peers/jolt", "-B"]).arg(&target),
+            "",
+        )?;
+        output_of(Command::new("cmake").arg("--build").arg(&target).arg("-j2"), "")?;
+        return Ok(target.join(name));
+    }
+    let mut cargo = Command::new(env!("CARGO"));
+    cargo.args(["build", "--quiet", "--release", "--package", &name, "--target-dir"]).arg(&target);
+    if peer == "rapier" {
+        cargo.env("RUSTFLAGS", "-C target-feature=+avx2,+fma");
+    }
+    output_of(&mut cargo, "")?;
+    Ok(target.join("release").join(name))
+}
+
+/// The same tree that both bindings compile.
+fn jolt_source() -> Result<PathBuf> {
+    let metadata =
+        output_of(Command::new(env!("CARGO")).args(["metadata", "--format-version=1"]), "")?;
+    let metadata: serde_json::Value = serde_json::from_str(&metadata)?;
+    let mut packages = metadata["packages"].as_array().into_iter().flatten();
+    let carrier = packages.find(|package| package["name"] == "oxijolt-sys");
+    let manifest = carrier.and_then(|package| package["manifest_path"].as_str());
+    Ok(Path::new(manifest.ok_or("no package carries Jolt")?).with_file_name("vendor/JoltPhysics"))
+}
+
+fn run(peer: &'static str, program: &Path, job: &str, results: &mut Results) -> Result<()> {
+    let scene = Scene::named(job);
+    let input = match (peer, &scene) {
+        ("jolt", Some(scene)) => plain_jolt::describe(scene),
+        ("jolt", None) => return Ok(()),
+        _ => String::new(),
+    };
+    let output = output_of(Command::new(program).arg(job).env("RAYON_NUM_THREADS", "2"), &input)?;
+    for (name, numbers) in output.lines().filter_map(|line| line.split_once(' ')) {
+        let numbers = numbers
+            .split_whitespace()
+            .map(str::parse)
+            .collect::<std::result::Result<Vec<f32>, _>>()?;
+        match (name, &scene) {
+            ("ends", Some(scene)) => {
+                scene.check(&numbers.chunks(3).map(Vec3::from_slice).collect::<Vec<_>>())
+            }
+            ("peak", _) => {
+                results.add(format!("{job} peak"), peer, vec![numbers[0] * 1024.0 / 1e6])
+            }
+            _ => results.add(name.into(), peer, numbers),
+        }
+    }
+    Ok(())
+}
