@@ -83,7 +83,8 @@ fn bodies(count: u32) -> Outcome {
     })?;
     let mut poses = Vec::new();
     timed("300 steps, with their poses", || {
-        (0..300).try_for_each(|_| world.step(1.0 / 60.0).map(|_| world.moved_poses(&mut poses)))
+        (0..300)
+            .try_for_each(|_| world.step(1.0 / 60.0).map(|_| world.read_moved_poses(&mut poses)))
     })?;
     assert_eq!(poses.len() as u32, count / 100);
     Ok(())

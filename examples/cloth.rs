@@ -22,7 +22,7 @@ fn main() -> Outcome {
     let flag = world.create_soft_body(
         &mesh,
         upright,
-        &SoftBodySettings::default().mass(0.3).damping(2.0),
+        &SoftBodySettings::default().mass(0.3).linear_damping(2.0),
     )?;
 
     let mut vertices = Vec::new();
@@ -31,7 +31,7 @@ fn main() -> Outcome {
             world.soft_body_mut(flag)?.add_force(wind)?;
             world.step(DT)?;
         }
-        world.soft_body(flag)?.read_vertices(&mut vertices);
+        world.soft_body(flag)?.read_positions(&mut vertices);
         Ok(to_vec3(vertices[SIDE as usize - 1]))
     };
 

@@ -29,10 +29,10 @@ fn run() -> Result<(), Box<dyn Error>> {
     println!(
         "{} triangles: {kept} kept, {} dropped; {} bytes cooked",
         triangles.len(),
-        dropped.len(),
+        dropped.count(),
         bytes.len()
     );
-    if kept + dropped.len() != triangles.len() {
+    if kept + dropped.count() != triangles.len() {
         return Err("triangles went missing".into());
     }
     roll_a_ball(&level)

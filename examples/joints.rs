@@ -56,7 +56,7 @@ fn main() -> Outcome {
     let mut tears = 0.0;
     for _ in 0..120 {
         world.step(DT)?;
-        if world.events().contains(&PhysicsEvent::JointBroke(rope)) {
+        if world.events().contains(&PhysicsEvent::JointBroken(rope)) {
             println!("with 100 kg on it, a rope for 800 N tears");
             world.remove_joint(rope)?;
             tears += 1.0;

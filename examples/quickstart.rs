@@ -15,7 +15,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     }
     let (funnel, dropped) = Shape::new_mesh(&vertices, &triangles)?;
     let bytes = funnel.save_binary_state()?;
-    println!("cooked {} triangles into {} bytes", triangles.len() - dropped.len(), bytes.len());
+    println!("cooked {} triangles into {} bytes", triangles.len() - dropped.count(), bytes.len());
 
     // The game does this. The bytes may come from anywhere.
     let mut world = PhysicsWorld::new(WorldSettings::default())?;
@@ -35,7 +35,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let mut awake = Vec::new();
     for tick in 1..=3600 {
         world.step(1.0 / 60.0)?;
-        world.active_bodies(&mut awake);
+        world.read_active_bodies(&mut awake);
         if awake.is_empty() {
             println!("all asleep after {:.1} s", f64::from(tick) / 60.0);
             for (name, id) in bodies {

@@ -18,6 +18,8 @@ constexpr float COS_ON_FACE = 0.9998f;
 constexpr float MIN_DENIED = 1e-4f, MIN_STEP_FORWARD = 0.02f, MIN_TREAD = 0.15f;
 // Within 75° of the way that the character goes, a step is in front of it.
 constexpr float COS_IN_FRONT = 0.26f;
+// In m/s. A body that is slower towards the character only leans on it, and can be pushed.
+constexpr float MIN_APPROACH = 0.1f;
 
 class MatchingLayers final : public ObjectLayerFilter {
 public:
@@ -29,16 +31,38 @@ private:
     uint32_t body;
 };
 
-// The ground has already carried the character by its true motion, so its velocity must not count again.
-class StillGround final : public CharacterContactListener {
+class Encounters final : public CharacterContactListener {
 public:
-    explicit StillGround(uint32_t ground) : ground(ground) {}
+    explicit Encounters(const FjCharacterMove &move) : ground(move.ground), ground_velocity(to_vec3(move.carry) / move.delta_time) {}
+
+    // The ground has already carried the character by its true motion, so its velocity must not count again.
     void OnAdjustBodyVelocity(const CharacterVirtual *, const Body &body, Vec3 &linear, Vec3 &angular) override {
         if (body.GetID().GetIndex() == ground) linear = angular = Vec3::sZero();
     }
+    // A dynamic body that comes at the character is left to the step, which bounces it off and reports the hit.
+    void OnContactAdded(const CharacterVirtual *character, const CharacterContact &contact, CharacterContactSettings &settings) override {
+        const bool comes = contact.mBodyB.GetIndex() != ground && (contact.mLinearVelocity - ground_velocity).Dot(contact.mContactNormal) > MIN_APPROACH;
+        if (comes && contact.mMotionTypeB == EMotionType::Dynamic) settings.mCanPushCharacter = settings.mCanReceiveImpulses = false;
+        if (!on_trial) note(*character, contact);
+    }
+    void OnContactPersisted(const CharacterVirtual *character, const CharacterContact &contact, CharacterContactSettings &settings) override {
+        OnContactAdded(character, contact, settings);
+    }
+    void note(const CharacterVirtual &character, const CharacterContact &contact) {
+        FjCharacterContact &noted = touched.emplace_back();
+        noted.body = contact.mBodyB.GetIndex();
+        noted.sub_shape = contact.mSubShapeIDB.GetValue();
+        store(contact.mPosition, noted.point);
+        store(unit_or(contact.mSurfaceNormal, character.GetUp()), noted.normal);
+    }
+
+    Array<FjCharacterContact> touched;
+    // While it tries a step up, which it may take back.
+    bool on_trial = false;
 
 private:
     uint32_t ground;
+    Vec3 ground_velocity;
 };
 
 CharacterVirtualSettings character_settings(const Body &body, const FjCharacterMove &move) {
@@ -94,13 +118,13 @@ Vec3 across_edge(const CharacterVirtual &character, Vec3Arg ahead) {
 
 } // namespace
 
-void fj_character_move(FjWorld *world, const FjCharacterMove *move, FjCharacterResult *result) {
+void fj_character_move(FjWorld *world, const FjCharacterMove *move, FjCharacterResult *result, FjSink touched) {
     const Body &body = world->body(move->body);
     const CharacterVirtualSettings settings = character_settings(body, *move);
     CharacterVirtual character(&settings, body.GetPosition(), to_quat(move->rotation), &world->system);
     character.SetEmbedded();
-    StillGround still_ground(move->ground);
-    character.SetListener(&still_ground);
+    Encounters encounters(*move);
+    character.SetListener(&encounters);
     const MatchingLayers layers(*world, move->body);
     const SolidBodies others(move->body);
     TempAllocator &memory = world->temp_allocator;
@@ -125,6 +149,7 @@ void fj_character_move(FjWorld *world, const FjCharacterMove *move, FjCharacterR
         // Far enough to find the tread behind a bevelled edge.
         const float tread = max(MIN_TREAD, min(settings.mShape->GetInnerRadius(), move->step_height));
         const Vec3 across = across_edge(character, ahead), forward = across * max(denied * across.Dot(ahead), MIN_STEP_FORWARD);
+        encounters.on_trial = true;
         stepped = character.WalkStairs(move->delta_time, up * move->step_height, forward, across * tread, Vec3::sZero(), {}, layers, others, {}, memory);
     }
     const float lift = snapped && !stepped ? lift_out_of_groove(character, start) : 0;
@@ -132,6 +157,9 @@ void fj_character_move(FjWorld *world, const FjCharacterMove *move, FjCharacterR
     *result = {};
     store(character.GetPosition() + up * lift, result->position);
     describe_ground(character, *result);
+    for (const CharacterContact &contact : character.GetActiveContacts())
+        if (contact.mHadCollision) encounters.note(character, contact);
+    give(touched, encounters.touched.data(), encounters.touched.size());
 }
 
 bool fj_character_fits(const FjWorld *world, uint32_t slot, const FjShape *handle) {

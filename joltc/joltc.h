@@ -388,8 +388,15 @@ typedef struct FjCharacterResult {
     bool hit_ceiling;
 } FjCharacterResult;
 
-/* Finds where the character ends up, and pushes what is in its way. The caller moves the body. */
-void fj_character_move(FjWorld *world, const FjCharacterMove *move, FjCharacterResult *out_result);
+typedef struct FjCharacterContact {
+    uint32_t body, sub_shape;
+    double point[3];
+    float normal[3];
+} FjCharacterContact;
+
+/* Finds where the character ends up, and pushes what is in its way. The caller moves the body.
+   Sink: FjCharacterContact, the latest last. */
+void fj_character_move(FjWorld *world, const FjCharacterMove *move, FjCharacterResult *out_result, FjSink touched);
 /* Whether the body would be clear of all that it collides with if it had this shape. */
 bool fj_character_fits(const FjWorld *world, uint32_t body, const FjShape *shape);
 /* Keeps a character's body from blocking the ground that carries it. `ground` may be FJ_NO_BODY. */

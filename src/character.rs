@@ -1,17 +1,19 @@
 //! Characters: bodies that walk.
 
-use crate::body::{Body, BodyHandle, BodySettings};
+use crate::body::{Body, BodyMut, BodySettings, BodyView};
 use crate::check::{Check, Checked, Verdict, require};
 use crate::desc::body::MotionType;
-use crate::desc::character::{CharacterSettings, CharacterState, Ground, GroundState, Stride};
+use crate::desc::character::{
+    CharacterContact, CharacterSettings, CharacterState, Ground, GroundState, Stride,
+};
 use crate::desc::world::DeltaTime;
 use crate::error::BodyError;
 use crate::ffi::Arrival;
-use crate::handle::handle;
 use crate::id::BodyId;
 use crate::limits::{self, rules};
 use crate::math::{Aabb, Pose, Quat, RVec3, Vec3, to_vec3, widen};
 use crate::shape::{Mobility, Shape, ShapeKind};
+use crate::view::{lend, view};
 use crate::world::PhysicsWorld;
 use crate::world::ledger::Build;
 use glam::DQuat;
@@ -20,7 +22,7 @@ use std::ops::Deref;
 /// Jolt sweeps each part of a character on its own.
 const MAX_PARTS: u32 = 64;
 
-handle! {
+view! {
     /// A character, borrowed from its world: a kinematic body that moves by sliding along what it meets.
     ///
     /// Call [`update`](Self::update) once after each step. It walks up stairs and slopes, sticks to
@@ -41,7 +43,7 @@ handle! {
     /// assert!(player.is_on_ground() && (player.position().x - 3.0).abs() < 0.01);
     /// # Ok::<(), ferrojolt::Error>(())
     /// ```
-    CharacterHandle, Character from character, CharacterMut from character_mut
+    CharacterView, Character from character, CharacterMut from character_mut
 }
 
 impl Shape {
@@ -113,12 +115,12 @@ impl PhysicsWorld {
 
     /// A character, to read.
     pub fn character(&self, id: BodyId) -> Result<Character<'_>, BodyError> {
-        Ok(CharacterHandle { slot: self.find_character(id)?, world: self })
+        Ok(CharacterView { slot: self.find_character(id)?, world: self })
     }
 
     /// A character, to read and move.
     pub fn character_mut(&mut self, id: BodyId) -> Result<CharacterMut<'_>, BodyError> {
-        Ok(CharacterHandle { slot: self.find_character(id)?, world: self })
+        Ok(CharacterView { slot: self.find_character(id)?, world: self })
     }
 
     /// Every character, by [`BodyId::index`].
@@ -135,7 +137,13 @@ impl PhysicsWorld {
     }
 }
 
-impl<W: Deref<Target = PhysicsWorld>> CharacterHandle<W> {
+lend! {
+    Character, CharacterMut:
+    /// Its body.
+    body(view) -> Body<'w> { BodyView::new(view.world, view.slot) }
+}
+
+impl<W: Deref<Target = PhysicsWorld>> CharacterView<W> {
     fn state(&self) -> &CharacterState {
         &self.world.ledger.characters[&self.slot]
     }
@@ -145,22 +153,18 @@ impl<W: Deref<Target = PhysicsWorld>> CharacterHandle<W> {
         self.world.ledger.id(self.slot)
     }
 
-    /// Its body.
-    pub fn body(&self) -> Body<'_> {
-        BodyHandle::new(&*self.world, self.slot)
-    }
-
     /// Where its shape's origin is. On the ground, that is its [padding](CharacterSettings::padding) high.
     pub fn position(&self) -> RVec3 {
-        self.body().position()
+        self.reader().body().position()
     }
 
     /// A box in the world that holds it.
     pub fn bounds(&self) -> Aabb {
-        self.body().bounds()
+        self.reader().body().bounds()
     }
 
-    /// How fast its last move really took it, the ground's motion included, in m/s.
+    /// How fast its last move really took it, the ground's motion included, in m/s. Its body's
+    /// own velocity stays zero.
     pub fn linear_velocity(&self) -> Vec3 {
         self.state().velocity
     }
@@ -199,6 +203,11 @@ impl CharacterMut<'_> {
             .expect("the slot was found to be a character")
     }
 
+    /// Its body, to turn or teleport it. A teleport does not end a fall; `launch(Vec3::ZERO)` does.
+    pub fn body_mut(&mut self) -> BodyMut<'_> {
+        BodyView::new(self.world, self.slot)
+    }
+
     /// Changes its settings, such as which way is up.
     pub fn set_settings(&mut self, settings: &CharacterSettings) -> Result<(), BodyError> {
         self.state_mut().settings = settings.checked()?;
@@ -208,7 +217,13 @@ impl CharacterMut<'_> {
     /// Moves it for `delta_time` seconds: with the ground, by `walk_velocity`, and by gravity or a jump.
     ///
     /// `walk_velocity` is in m/s, relative to the ground. Its part along the up direction is ignored.
-    pub fn update(&mut self, delta_time: f32, walk_velocity: Vec3) -> Result<(), BodyError> {
+    ///
+    /// Returns what it touched on the way, the ground included, by body and part. These send no events.
+    pub fn update(
+        &mut self,
+        delta_time: f32,
+        walk_velocity: Vec3,
+    ) -> Result<Vec<CharacterContact>, BodyError> {
         rules::SPEED.check_length("walk_velocity", walk_velocity)?;
         let (CharacterState { settings, flight, ground, .. }, body) = (*self.state(), self.body());
         let up = settings.up;
@@ -219,8 +234,8 @@ impl CharacterMut<'_> {
         let mut flight = if stands { Vec3::ZERO } else { flight + gravity * delta_time };
         let velocity = (walk_velocity.reject_from_normalized(up) + flight)
             .clamp_length_max(body.max_linear_speed());
-        let Some(hit_ceiling) = self.stride(delta_time, velocity, gravity, snap)? else {
-            return Ok(());
+        let Some((touched, hit_ceiling)) = self.stride(delta_time, velocity, gravity, snap)? else {
+            return Ok(Vec::new());
         };
 
         if hit_ceiling {
@@ -232,17 +247,22 @@ impl CharacterMut<'_> {
             _ => {}
         }
         self.state_mut().flight = flight.clamp_length_max(limits::MAX_SPEED);
-        Ok(())
+        Ok(touched)
     }
 
     /// Moves it with the ground and by `velocity`, with no gravity, for flying, swimming or a fall of
-    /// your own. It sticks to the floor unless `velocity` points up.
-    pub fn move_and_slide(&mut self, delta_time: f32, velocity: Vec3) -> Result<(), BodyError> {
+    /// your own. It sticks to the floor unless `velocity` points up. Returns what it touched.
+    pub fn move_and_slide(
+        &mut self,
+        delta_time: f32,
+        velocity: Vec3,
+    ) -> Result<Vec<CharacterContact>, BodyError> {
         let snap = self.is_on_ground() && velocity.dot(self.settings().up) <= 0.0;
-        if self.stride(delta_time, velocity, Vec3::ZERO, snap)?.is_some() {
-            self.state_mut().flight = Vec3::ZERO;
-        }
-        Ok(())
+        let Some((touched, _)) = self.stride(delta_time, velocity, Vec3::ZERO, snap)? else {
+            return Ok(Vec::new());
+        };
+        self.state_mut().flight = Vec3::ZERO;
+        Ok(touched)
     }
 
     /// Makes it jump at `speed` m/s in its next update, if it is on the ground. Returns whether it is.
@@ -255,7 +275,8 @@ impl CharacterMut<'_> {
     }
 
     /// Throws it, wherever it is: for a double jump or a blast. The velocity replaces that of any
-    /// fall, is added to its walk, and lasts until it stands on the ground.
+    /// fall, is added to its walk, and lasts until it stands on the ground, so from there it needs an
+    /// upward part.
     pub fn launch(&mut self, velocity: Vec3) -> Result<(), BodyError> {
         rules::SPEED.check_length("velocity", velocity)?;
         self.state_mut().flight = velocity;
@@ -268,19 +289,19 @@ impl CharacterMut<'_> {
         check_character_body(&Build::new(shape, self.body().settings().properties)?)?;
         let fits = self.world.raw.character_fits(self.slot, shape.raw());
         if fits {
-            BodyHandle::new(&mut *self.world, self.slot).set_shape(shape)?;
+            BodyView::new(&mut *self.world, self.slot).set_shape(shape)?;
         }
         Ok(fits)
     }
 
-    /// Returns whether it hit a ceiling, or `None` if there was no move to make.
+    /// Returns what it touched and whether that was a ceiling, or `None` if there was no move to make.
     fn stride(
         &mut self,
         delta_time: f32,
         velocity: Vec3,
         gravity: Vec3,
         snap: bool,
-    ) -> Result<Option<bool>, BodyError> {
+    ) -> Result<Option<(Vec<CharacterContact>, bool)>, BodyError> {
         rules::SPEED.check_length("velocity", velocity)?;
         if delta_time == 0.0 {
             return Ok(None);
@@ -297,7 +318,18 @@ impl CharacterMut<'_> {
             Stride { rotation, carried, velocity, gravity, snap }.checked()?,
             self.state().settings,
         );
-        let arrival = self.world.raw.move_character(self.slot, &settings, &stride, time);
+        let (PhysicsWorld { raw, ledger, .. }, mut touched) = (&mut *self.world, Vec::new());
+        let arrival = raw.move_character(
+            self.slot,
+            &settings,
+            &stride,
+            time,
+            |slot, sub_shape, point, normal| {
+                touched.push(CharacterContact { body: ledger.id(slot), sub_shape, point, normal })
+            },
+        );
+        touched.sort_by_key(|contact| (contact.body, contact.sub_shape));
+        touched.dedup_by_key(|contact| (contact.body, contact.sub_shape));
 
         // At the edge of the world it stops.
         let end: Checked<Pose> = Pose::new(arrival.position, rotation).checked().unwrap_or(start);
@@ -307,7 +339,7 @@ impl CharacterMut<'_> {
         self.state_mut().velocity = to_vec3(end.position - start.position) / delta_time;
         let ground = self.ground_at(&arrival);
         self.world.set_ground(self.slot, ground);
-        Ok(Some(arrival.hit_ceiling))
+        Ok(Some((touched, arrival.hit_ceiling)))
     }
 
     /// How the ground has really moved since the last move: its slot and the way, and its turn about up.
@@ -334,7 +366,7 @@ impl CharacterMut<'_> {
 
     fn ground_at(&self, arrival: &Arrival) -> Option<Ground> {
         let &Arrival { state, ground, sub_shape, point, normal, .. } = arrival;
-        let body = (state != GroundState::InAir).then(|| BodyHandle::new(&*self.world, ground))?;
+        let body = (state != GroundState::InAir).then(|| BodyView::new(&*self.world, ground))?;
         let velocity = body.velocity_at(point) + surface_velocity(body, point);
         let steep = state == GroundState::OnSteepGround;
         Some(Ground {

@@ -2,7 +2,7 @@
 
 use crate::id::{BodyId, JointId, RagdollId, SoftBodyId};
 use glam::Vec3;
-use std::fmt::Display;
+use std::fmt::{self, Display};
 
 /// Any error of this crate. Every other error type converts into it, so `?` works throughout.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
@@ -46,13 +46,21 @@ convert_through!(
 /// A value that breaks a rule. [`limits`](crate::limits) lists the ranges.
 ///
 /// It reads like `half_extent.y is -1, must be above 0 and at most 2000 m`.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[derive(Clone, PartialEq, Eq, thiserror::Error)]
 #[error("{} is {}, must be {}", self.field(), self.value(), self.rule())]
 pub struct InvalidValue(Box<[String; 3]>);
 
+/// The sentence, since this is what `unwrap` and `main` print.
+impl fmt::Debug for InvalidValue {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{:?}", self.to_string())
+    }
+}
+
 impl InvalidValue {
+    /// A refusal of your own, in the same form.
     #[cold]
-    pub(crate) fn new(field: impl Display, value: impl Display, rule: impl Display) -> Self {
+    pub fn new(field: impl Display, value: impl Display, rule: impl Display) -> Self {
         Self(Box::new([field.to_string(), value.to_string(), rule.to_string()]))
     }
 
@@ -162,7 +170,9 @@ pub struct ThinTriangles {
 #[non_exhaustive]
 pub enum BinaryStateError {
     /// They do not begin like this kind of file.
-    #[error("the bytes do not begin with the magic of this kind of ferrojolt file")]
+    #[error(
+        "the bytes lack the magic of this kind of ferrojolt file; shapes, snapshots and packs each have their own"
+    )]
     NotBinaryState,
     /// They have a format version or byte order that this release cannot read.
     #[error("the file's format version or byte order is unknown to this release of ferrojolt")]

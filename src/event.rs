@@ -38,7 +38,7 @@ pub enum PhysicsEvent {
     Woke(BodyId),
     /// A joint bore more than its [`break_force`](crate::JointSettings::break_force) or torque, and is
     /// now disabled. Remove it, or enable it to mend it.
-    JointBroke(JointId),
+    JointBroken(JointId),
 }
 
 /// A patch where two bodies touch, as it was at the start of the step that found it.
@@ -95,7 +95,7 @@ impl Contact {
     }
 }
 
-/// How the surfaces that a body touches act on it. See [`support`](crate::BodyHandle::support).
+/// How the surfaces that a body touches act on it. See [`support`](crate::BodyView::support).
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Support {

@@ -27,7 +27,8 @@ macro_rules! ids {
                 self.slot
             }
 
-            /// The id as a number, for save games and network messages.
+            /// The id as a number, for save games and network messages. It holds in this world and in
+            /// any that was restored from its snapshots, so peers that exchange ids start from one.
             pub const fn to_bits(self) -> u128 {
                 self.slot as u128 | (self.generation as u128) << 32 | (self.world as u128) << 64
             }

@@ -23,12 +23,12 @@
 //! | to | start at |
 //! |---|---|
 //! | make, cook and load collision shapes | [`Shape`] |
-//! | simulate | [`PhysicsWorld`], [`BodySettings`], [`BodyHandle`] |
+//! | simulate | [`PhysicsWorld`], [`BodySettings`], [`BodyView`] |
 //! | cast rays and shapes, find overlaps | [`PhysicsWorld::cast_ray`], [`QueryFilter`] |
 //! | react to contacts and sensors | [`PhysicsEvent`], [`PhysicsWorld::step_with_hook`] |
 //! | join bodies | [`JointSettings`] |
-//! | walk, drive | [`CharacterHandle`], [`VehicleHandle`] |
-//! | make ragdolls, cloth and jelly | [`RagdollHandle`], [`SoftBodyHandle`] |
+//! | walk, drive | [`CharacterView`], [`VehicleView`] |
+//! | make ragdolls, cloth and jelly | [`RagdollView`], [`SoftBodyView`] |
 //! | roll back, save a game | [`Snapshot`] |
 //! | see what the physics sees | [`PhysicsWorld::debug_draw`] |
 //!
@@ -44,6 +44,9 @@
 //! | `double-precision` | World positions, [`math::RVec3`], are `f64`. |
 //! | `cross-platform-deterministic` | The same calls give the same bits on every CPU. A little slower. |
 //! | `asserts` | Turns on Jolt's own assertions, which no safe call trips. |
+//!
+//! Leave the choice to the final program. A library should turn off the default features, and compiles in
+//! either precision if it uses [`math::RVec3`] and [`math::to_rvec3`].
 
 mod attachments;
 mod body;
@@ -55,7 +58,6 @@ mod error;
 mod event;
 mod ffi;
 mod geometry;
-mod handle;
 mod id;
 mod joint;
 pub mod limits;
@@ -67,55 +69,69 @@ mod snapshot;
 mod soft_body;
 mod stored;
 mod vehicle;
+mod view;
 mod world;
 
-pub use error::Error;
+pub use body::{Body, BodyMut, BodySettings, BodyView, MovedBody};
+pub use character::{Character, CharacterMut, CharacterView};
+pub use debug_draw::{DebugDrawSettings, DebugItem, DebugRenderer};
+pub use desc::action::Fluid;
+pub use desc::body::{LockedAxes, MotionType};
+pub use desc::character::{CharacterContact, CharacterSettings, Ground, GroundState};
+pub use desc::inertia::MassProperties;
+pub use desc::joint::{JointAxis, JointKind, JointPath, Motor, PathPoint, PathRotation, Spring};
+pub use desc::soft_body::{SkinnedVertex, SoftBodyMesh, SoftBodySettings};
+pub use desc::vehicle::{
+    AntiRollBar, Differential, EngineSettings, GearboxSettings, LeanSettings, TrackSettings,
+    VehicleCurve, VehicleInput, VehicleKind, VehicleSettings, WheelSettings, WheelTester,
+};
+pub use desc::world::SimulationSettings;
+pub use error::{
+    BinaryStateError, BodyError, ConvexHullError, Error, InvalidValue, MeshError, QueryError,
+    ShapeError, ThinTriangles, WorldError,
+};
+pub use event::{Contact, PhysicsEvent, Support};
 pub use glam;
+pub use id::{BodyId, JointId, RagdollId, SoftBodyId, SubShapeId};
+pub use joint::{Joint, JointImpulse, JointMut, JointSettings, JointView};
+pub use query::{Hit, QueryFilter, RayCast, ShapeCast, ShapeContact, ShapeHit};
+pub use ragdoll::{Bone, Ragdoll, RagdollMut, RagdollSettings, RagdollView};
+pub use shape::{
+    CompoundChild, CompoundSubShape, DroppedTriangles, HeightFieldSettings, MeshSettings,
+    MutableCompound, PhysicsMaterial, Shape, ShapeKind, Surface,
+};
+pub use snapshot::Snapshot;
+pub use soft_body::{SoftBody, SoftBodyMut, SoftBodyView};
+pub use stored::FileHead;
+pub use vehicle::{Vehicle, VehicleMut, VehicleView, WheelContact, WheelState};
+pub use world::ledger::RagdollMode;
+pub use world::{PendingContact, PhysicsWorld, StepReport, WorldSettings};
 
-macro_rules! export {
-    ($($module:ident $(:: $inner:ident)* { $($name:ident),* })*) => {
-        $(pub use crate::$module $(:: $inner)*::{$($name),*};)*
-
-        /// The main types and errors. The vector types are in [`math`](prelude::math), so that this
-        /// can be imported beside an engine's own prelude.
-        pub mod prelude {
-            #[doc(no_inline)]
-            pub use crate::{$($($name,)*)*};
-
-            /// The vector types.
-            pub mod math {
-                #[doc(no_inline)]
-                pub use crate::math::{Aabb, Mat3, Pose, Quat, RVec3, Real, Vec3, to_rvec3, to_vec3};
-            }
-        }
+/// The main types and errors. The vector types are in [`math`](prelude::math), so that this can be
+/// imported beside an engine's own prelude.
+///
+/// It gains no names in later releases, as one might clash with yours.
+/// [`Error`] and the types that you only get back are at the crate's root.
+pub mod prelude {
+    #[doc(no_inline)]
+    pub use crate::{
+        AntiRollBar, BinaryStateError, Body, BodyError, BodyId, BodyMut, BodySettings, Bone,
+        CharacterSettings, CompoundChild, CompoundSubShape, Contact, ConvexHullError,
+        DebugDrawSettings, DebugItem, DebugRenderer, Differential, DroppedTriangles,
+        EngineSettings, Fluid, GearboxSettings, GroundState, HeightFieldSettings, Hit,
+        InvalidValue, JointAxis, JointId, JointKind, JointPath, JointSettings, LeanSettings,
+        LockedAxes, MassProperties, MeshError, MeshSettings, MotionType, Motor, MutableCompound,
+        PathPoint, PathRotation, PendingContact, PhysicsEvent, PhysicsMaterial, PhysicsWorld,
+        QueryError, QueryFilter, RagdollId, RagdollMode, RagdollSettings, RayCast, Shape,
+        ShapeCast, ShapeContact, ShapeError, ShapeHit, ShapeKind, SimulationSettings,
+        SkinnedVertex, Snapshot, SoftBodyId, SoftBodyMesh, SoftBodySettings, Spring, StepReport,
+        SubShapeId, TrackSettings, VehicleCurve, VehicleInput, VehicleKind, VehicleSettings,
+        WheelSettings, WheelTester, WorldError, WorldSettings,
     };
-}
 
-export! {
-    body { Body, BodyHandle, BodyMut, BodySettings, MovedBody }
-    character { Character, CharacterHandle, CharacterMut }
-    debug_draw { DebugDrawSettings, DebugItem, DebugRenderer }
-    desc::action { Fluid }
-    desc::body { LockedAxes, MotionType }
-    desc::character { CharacterSettings, Ground, GroundState }
-    desc::inertia { MassProperties }
-    desc::joint { JointAxis, JointKind, JointPath, Motor, PathPoint, PathRotation, Spring }
-    desc::soft_body { SkinnedVertex, SoftBodyMesh, SoftBodySettings }
-    desc::vehicle { AntiRollBar, Differential, EngineSettings, GearboxSettings, LeanSettings, TrackSettings }
-    desc::vehicle { VehicleCurve, VehicleInput, VehicleKind, VehicleSettings, WheelSettings, WheelTester }
-    desc::world { SimulationSettings }
-    error { BinaryStateError, BodyError, ConvexHullError, InvalidValue, MeshError, QueryError, ShapeError, ThinTriangles, WorldError }
-    event { Contact, PhysicsEvent, Support }
-    id { BodyId, JointId, RagdollId, SoftBodyId, SubShapeId }
-    joint { Joint, JointHandle, JointImpulse, JointMut, JointSettings }
-    query { Hit, QueryFilter, RayCast, ShapeCast, ShapeContact, ShapeHit }
-    ragdoll { Bone, Ragdoll, RagdollHandle, RagdollMut, RagdollSettings }
-    shape { CompoundChild, CompoundSubShape, DroppedTriangles, HeightFieldSettings, MeshSettings, MutableCompound }
-    shape { PhysicsMaterial, Shape, ShapeKind, Surface }
-    snapshot { Snapshot }
-    soft_body { SoftBody, SoftBodyHandle, SoftBodyMut }
-    stored { FileHead }
-    vehicle { Vehicle, VehicleHandle, VehicleMut, WheelContact, WheelState }
-    world::ledger { RagdollMode }
-    world { PendingContact, PhysicsWorld, StepReport, WorldSettings }
+    /// The vector types.
+    pub mod math {
+        #[doc(no_inline)]
+        pub use crate::math::{Aabb, Mat3, Pose, Quat, RVec3, Real, Vec3, to_rvec3, to_vec3};
+    }
 }

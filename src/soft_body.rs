@@ -6,14 +6,14 @@ use crate::desc::soft_body::{SoftBodyDesc, SoftBodyMesh, SoftBodySettings};
 use crate::error::BodyError;
 use crate::ffi::SoftBodyState;
 use crate::geometry::bounds::Bounds;
-use crate::handle::handle;
 use crate::id::SoftBodyId;
 use crate::limits::rules;
 use crate::math::{Aabb, Pose, RVec3, Vec3, narrow, widen};
+use crate::view::{lend, view};
 use crate::world::PhysicsWorld;
 use std::ops::Deref;
 
-handle! {
+view! {
     /// A soft body, borrowed from its world: vertices that move each on its own, held together by edges.
     ///
     /// Its vertices collide with rigid bodies, and push dynamic ones. It does not collide with itself
@@ -27,11 +27,11 @@ handle! {
     /// world.step(1.0 / 60.0)?;
     ///
     /// let mut vertices = Vec::new();
-    /// world.soft_body(banner)?.read_vertices(&mut vertices);
+    /// world.soft_body(banner)?.read_positions(&mut vertices);
     /// assert!(vertices[120].y < vertices[0].y);
     /// # Ok::<(), ferrojolt::Error>(())
     /// ```
-    SoftBodyHandle, SoftBody from soft_body, SoftBodyMut from soft_body_mut
+    SoftBodyView, SoftBody from soft_body, SoftBodyMut from soft_body_mut
 }
 
 impl PhysicsWorld {
@@ -67,12 +67,12 @@ impl PhysicsWorld {
 
     /// A soft body, to read.
     pub fn soft_body(&self, id: SoftBodyId) -> Result<SoftBody<'_>, BodyError> {
-        Ok(SoftBodyHandle { slot: self.ledger.soft_bodies.find(id)?, world: self })
+        Ok(SoftBodyView { slot: self.ledger.soft_bodies.find(id)?, world: self })
     }
 
     /// A soft body, to read and change.
     pub fn soft_body_mut(&mut self, id: SoftBodyId) -> Result<SoftBodyMut<'_>, BodyError> {
-        Ok(SoftBodyHandle { slot: self.ledger.soft_bodies.find(id)?, world: self })
+        Ok(SoftBodyView { slot: self.ledger.soft_bodies.find(id)?, world: self })
     }
 
     /// Every soft body, by [`SoftBodyId::index`].
@@ -81,7 +81,13 @@ impl PhysicsWorld {
     }
 }
 
-impl<W: Deref<Target = PhysicsWorld>> SoftBodyHandle<W> {
+lend! {
+    SoftBody, SoftBodyMut:
+    /// Its shape at rest, and its triangles.
+    mesh(view) -> &'w SoftBodyMesh { &view.world.ledger.soft_bodies.record(view.slot).mesh }
+}
+
+impl<W: Deref<Target = PhysicsWorld>> SoftBodyView<W> {
     fn desc(&self) -> &SoftBodyDesc {
         self.world.ledger.soft_bodies.record(self.slot)
     }
@@ -89,11 +95,6 @@ impl<W: Deref<Target = PhysicsWorld>> SoftBodyHandle<W> {
     /// Its id.
     pub fn id(&self) -> SoftBodyId {
         self.world.ledger.soft_bodies.id(self.slot)
-    }
-
-    /// Its shape at rest, and its triangles.
-    pub fn mesh(&self) -> &SoftBodyMesh {
-        &self.desc().mesh
     }
 
     /// Its settings.
@@ -116,7 +117,7 @@ impl<W: Deref<Target = PhysicsWorld>> SoftBodyHandle<W> {
     }
 
     /// Replaces the contents of `positions` with where its vertices are in the world.
-    pub fn read_vertices(&self, positions: &mut Vec<RVec3>) {
+    pub fn read_positions(&self, positions: &mut Vec<RVec3>) {
         positions.clear();
         self.world.raw.soft_vertices(self.slot, |position, _| positions.push(narrow(position)));
     }
@@ -194,9 +195,18 @@ impl SoftBodyMut<'_> {
         })
     }
 
-    /// Gives the poses in the world that the joints of its [skin](SoftBodyMesh::with_skin) reach in
-    /// the next step. With `teleport`, the skinned vertices are put there at once.
-    pub fn skin(&mut self, joint_poses: &[Pose], teleport: bool) -> Result<(), BodyError> {
+    /// Gives the poses in the world that the bones of its [skin](SoftBodyMesh::with_skin) reach in
+    /// the next step.
+    pub fn skin(&mut self, bone_poses: &[Pose]) -> Result<(), BodyError> {
+        self.pose_skin(bone_poses, false)
+    }
+
+    /// [`skin`](Self::skin), but the skinned vertices are put there at once.
+    pub fn teleport_skin(&mut self, bone_poses: &[Pose]) -> Result<(), BodyError> {
+        self.pose_skin(bone_poses, true)
+    }
+
+    fn pose_skin(&mut self, bone_poses: &[Pose], teleport: bool) -> Result<(), BodyError> {
         let (fabric, (center, _)) =
             (&self.desc().mesh.0, self.world.raw.soft_body_summary(self.slot));
         check::require(
@@ -206,16 +216,16 @@ impl SoftBodyMut<'_> {
             "made by with_skin",
         )?;
         check::length(
-            "joint_poses",
-            joint_poses.len(),
+            "bone_poses",
+            bone_poses.len(),
             fabric.bind_poses.len(),
             "one per bind pose",
         )?;
-        let from_rest = joint_poses.iter().zip(&fabric.bind_poses).map(|(pose, bind)| {
+        let from_rest = bone_poses.iter().zip(&fabric.bind_poses).map(|(pose, bind)| {
             let pose = pose.check()?;
             check::rounded(
                 &rules::CAST,
-                "a joint's distance from its soft body",
+                "a bone's distance from its soft body",
                 widen(pose.position) - center,
             )?;
             let rotation = pose.rotation.as_dquat() * bind.rotation.as_dquat().conjugate();

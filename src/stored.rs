@@ -22,6 +22,7 @@ const JOLT_VERSION: [u8; 4] = [5, 6, 0, 0];
 ///
 /// ```
 /// # use ferrojolt::prelude::*;
+/// use ferrojolt::FileHead;
 /// let file = Shape::new_sphere(0.5)?.save_binary_state()?;
 /// let head = FileHead::read(&file)?;
 /// assert_eq!((&head.magic, head.format_version), (b"FJSHAPE\0", 1));
@@ -184,14 +185,17 @@ impl<T: Plain, const N: usize> Plain for [T; N] {
     }
 }
 
-/// A flag, then the value or a default in its place.
-impl<T: Plain + Default> Plain for Option<T> {
+/// A flag, then the value or zeros in its place.
+impl<T: Plain> Plain for Option<T> {
     const SIZE: usize = 1 + T::SIZE;
     fn read(bytes: &[u8]) -> Self {
         (bytes[0] != 0).then(|| T::read(&bytes[1..]))
     }
     fn write(self, out: &mut Vec<u8>) {
-        out.put(self.is_some()).put(self.unwrap_or_default());
+        match self {
+            Some(value) => _ = out.put(true).put(value),
+            None => out.resize(out.len() + Self::SIZE, 0),
+        }
     }
 }
 

@@ -1,20 +1,20 @@
 //! Vehicles: bodies that drive.
 
-use crate::body::{Body, BodyHandle, BodySettings};
+use crate::body::{Body, BodyMut, BodySettings, BodyView};
 use crate::check::{Check, Verdict, require};
 use crate::desc::body::{LockedAxes, MotionType, Properties};
 use crate::desc::vehicle::{VehicleInput, VehicleSettings};
 use crate::error::BodyError;
 use crate::ffi::VehicleState;
-use crate::handle::handle;
 use crate::id::{BodyId, SubShapeId};
 use crate::math::{Pose, Quat, RVec3, Vec3, narrow};
 use crate::shape::Shape;
+use crate::view::{lend, view};
 use crate::world::PhysicsWorld;
 use std::ops::Deref;
 use std::sync::Arc;
 
-handle! {
+view! {
     /// A vehicle, borrowed from its world: a dynamic body, the chassis, on wheels that are no bodies.
     ///
     /// A tyre's grip is the root of its friction times the ground's, so give a road a
@@ -36,7 +36,7 @@ handle! {
     /// assert!(world.vehicle(car)?.speed() > 10.0);
     /// # Ok::<(), ferrojolt::Error>(())
     /// ```
-    VehicleHandle, Vehicle from vehicle, VehicleMut from vehicle_mut
+    VehicleView, Vehicle from vehicle, VehicleMut from vehicle_mut
 }
 
 /// One wheel, as of the last step.
@@ -145,12 +145,12 @@ impl PhysicsWorld {
 
     /// A vehicle, to read.
     pub fn vehicle(&self, id: BodyId) -> Result<Vehicle<'_>, BodyError> {
-        Ok(VehicleHandle { slot: self.find_vehicle(id)?, world: self })
+        Ok(VehicleView { slot: self.find_vehicle(id)?, world: self })
     }
 
     /// A vehicle, to read and drive.
     pub fn vehicle_mut(&mut self, id: BodyId) -> Result<VehicleMut<'_>, BodyError> {
-        Ok(VehicleHandle { slot: self.find_vehicle(id)?, world: self })
+        Ok(VehicleView { slot: self.find_vehicle(id)?, world: self })
     }
 
     /// Every vehicle, by [`BodyId::index`].
@@ -159,7 +159,15 @@ impl PhysicsWorld {
     }
 }
 
-impl<W: Deref<Target = PhysicsWorld>> VehicleHandle<W> {
+lend! {
+    Vehicle, VehicleMut:
+    /// Its chassis.
+    body(view) -> Body<'w> { BodyView::new(view.world, view.slot) }
+    /// Its settings.
+    settings(view) -> &'w VehicleSettings { &view.world.ledger.vehicles[&view.slot].0 }
+}
+
+impl<W: Deref<Target = PhysicsWorld>> VehicleView<W> {
     fn state(&self) -> VehicleState {
         self.world
             .raw
@@ -172,16 +180,6 @@ impl<W: Deref<Target = PhysicsWorld>> VehicleHandle<W> {
         self.world.ledger.id(self.slot)
     }
 
-    /// Its chassis.
-    pub fn body(&self) -> Body<'_> {
-        BodyHandle::new(&*self.world, self.slot)
-    }
-
-    /// Its settings.
-    pub fn settings(&self) -> &VehicleSettings {
-        &self.world.ledger.vehicles[&self.slot].0
-    }
-
     /// What the driver does.
     pub fn input(&self) -> VehicleInput {
         *self.world.ledger.vehicles[&self.slot].1
@@ -189,8 +187,9 @@ impl<W: Deref<Target = PhysicsWorld>> VehicleHandle<W> {
 
     /// In m/s, negative when it goes backwards.
     pub fn speed(&self) -> f32 {
-        let forward = self.body().rotation().as_dquat() * self.settings().forward.as_dvec3();
-        self.body().linear_velocity().dot(forward.as_vec3())
+        let forward = self.reader().body().rotation().as_dquat()
+            * self.reader().settings().forward.as_dvec3();
+        self.reader().body().linear_velocity().dot(forward.as_vec3())
     }
 
     /// The engine's speed, in turns a minute.
@@ -205,10 +204,14 @@ impl<W: Deref<Target = PhysicsWorld>> VehicleHandle<W> {
 
     /// Its wheels, in the order of its settings.
     pub fn wheels(&self) -> impl ExactSizeIterator<Item = WheelState> {
-        let (state, chassis, settings, ledger) =
-            (self.state(), self.body().pose(), self.settings(), &self.world.ledger);
+        let (state, chassis, settings, ledger) = (
+            self.state(),
+            self.reader().body().pose(),
+            self.reader().settings(),
+            &self.world.ledger,
+        );
         let axle = settings.up.cross(settings.forward).normalize();
-        let in_use = self.body().enabled();
+        let in_use = self.reader().body().enabled();
         settings.wheels.iter().enumerate().map(move |(at, wheel)| {
             let own = &state.wheels()[at];
             let hub = wheel.position + wheel.suspension_direction * own.suspension_length;
@@ -238,6 +241,11 @@ impl<W: Deref<Target = PhysicsWorld>> VehicleHandle<W> {
 }
 
 impl VehicleMut<'_> {
+    /// Its chassis, to push or teleport it.
+    pub fn body_mut(&mut self) -> BodyMut<'_> {
+        BodyView::new(self.world, self.slot)
+    }
+
     /// Changes what the driver does, and wakes the vehicle if that is anything new.
     pub fn set_input(&mut self, input: VehicleInput) -> Result<(), BodyError> {
         if input != self.input() {

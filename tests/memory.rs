@@ -100,7 +100,7 @@ fn a_steady_step_allocates_nothing() -> Outcome {
         for step in 0..steps {
             world.body_mut(lift)?.move_to(RVec3::new(0.01 * Real::from(step), 9.0, 0.0))?;
             world.step(1.0 / 60.0)?;
-            world.moved_poses(&mut poses);
+            world.read_moved_poses(&mut poses);
             let began = |event: &&_| matches!(event, PhysicsEvent::ContactBegan { .. });
             begun += world.events().iter().filter(began).count();
         }
@@ -153,7 +153,7 @@ fn nothing_leaks() -> Outcome {
         assert!(
             !world.overlap_shape(&ball, RVec3::new(1.8, 0.3, 1.8), &QueryFilter::new())?.is_empty()
         );
-        assert_eq!(world.overlap_sphere(RVec3::ZERO, 1.0, &QueryFilter::new())?.len(), 1);
+        assert_eq!(world.bodies_near_sphere(RVec3::ZERO, 1.0, &QueryFilter::new())?.len(), 1);
         Ok(())
     })
 }

@@ -6,6 +6,7 @@ mod models;
 
 pub use models::*;
 
+use ferrojolt::FileHead;
 use ferrojolt::prelude::*;
 use std::f32::consts::PI;
 

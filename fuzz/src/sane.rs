@@ -2,6 +2,7 @@
 
 use ferrojolt::limits::{MAX_SHAPE_DEPTH, MAX_SHAPE_EXTENT};
 use ferrojolt::prelude::{math::*, *};
+use ferrojolt::{Ground, Joint, JointImpulse, WheelContact, WheelState};
 use std::fmt::Debug;
 
 pub trait Sane: Debug {
@@ -70,7 +71,7 @@ sane! {
         hit.point.is_finite() && is_unit(hit.normal) && is_along_path(hit.distance, hit.fraction)
     };
     ShapeContact: |contact| {
-        contact.points[..].is_sane() && is_unit(contact.normal) && is_length(contact.penetration)
+        contact.points[..].is_sane() && is_unit(contact.normal) && is_length(contact.depth)
     };
     Hit: |hit| {
         hit.point.is_finite()
@@ -164,7 +165,7 @@ pub fn check_world(world: &PhysicsWorld) {
     let (mut positions, mut velocities) = (Vec::new(), Vec::new());
     for id in world.soft_body_ids() {
         let body = world.soft_body(id).expect("a listed id names a soft body");
-        body.read_vertices(&mut positions);
+        body.read_positions(&mut positions);
         body.read_velocities(&mut velocities);
         check(&positions);
         check(&velocities);

@@ -157,7 +157,7 @@ pub fn height_field(dice: &mut Dice) -> Made {
         .materials(&list, &indices);
     let room = -dice.number(SIZE)..=dice.number(SIZE);
     let settings = if dice.bool() { settings.height_range(room) } else { settings };
-    let side = dice.count([side; 2], [side, MAX_HEIGHT_FIELD_SAMPLES]);
+    let side = dice.count([side; 2], [side, MAX_HEIGHT_FIELD_SIDE]);
     make!(new_height_field(side = side, samples = &samples, settings = &settings))
 }
 

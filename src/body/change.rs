@@ -127,7 +127,7 @@ impl BodyMut<'_> {
     ///
     /// A body that has come to rest in the fluid stays asleep. Boxes, spheres and hulls displace
     /// their true volume, and other convex shapes that of the box around them.
-    pub fn apply_buoyancy(&mut self, fluid: &Fluid, delta_time: f32) -> Result<f32, BodyError> {
+    pub fn apply_buoyancy(&mut self, delta_time: f32, fluid: &Fluid) -> Result<f32, BodyError> {
         let fluid = fluid.checked()?;
         if delta_time == 0.0 {
             return Ok(0.0);

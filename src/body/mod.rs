@@ -1,12 +1,12 @@
 //! Bodies: making, finding and removing them.
 
 mod change;
-mod handle;
 mod properties;
 mod settings;
+mod view;
 
-pub use handle::{Body, BodyHandle, BodyMut};
 pub use settings::BodySettings;
+pub use view::{Body, BodyMut, BodyView};
 
 use crate::check::{Check, Checked, Verdict, require};
 use crate::desc::body::{MotionType, Velocities};
@@ -19,7 +19,7 @@ use crate::world::PhysicsWorld;
 use crate::world::ledger::{Build, Record};
 use std::sync::Arc;
 
-/// One of [`PhysicsWorld::moved_bodies`].
+/// One of [`PhysicsWorld::read_moved_bodies`].
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct MovedBody {
@@ -63,6 +63,15 @@ fn plan<'a>(
         Record { build, user_data: settings.user_data, was_active: active },
         Start { pose, velocities, active },
     ))
+}
+
+impl BodySettings {
+    /// Finds what [`create_body`](PhysicsWorld::create_body) would refuse in these settings for `shape`,
+    /// without a world.
+    pub fn check(&self, shape: &Shape) -> Result<(), BodyError> {
+        plan(shape, self, std::iter::empty())?;
+        Ok(())
+    }
 }
 
 impl PhysicsWorld {
@@ -187,17 +196,17 @@ impl PhysicsWorld {
     /// A body, to read.
     #[inline]
     pub fn body(&self, id: BodyId) -> Result<Body<'_>, BodyError> {
-        Ok(BodyHandle::new(self, self.ledger.find(id)?))
+        Ok(BodyView::new(self, self.ledger.find(id)?))
     }
 
     /// A body, to read and change.
     pub fn body_mut(&mut self, id: BodyId) -> Result<BodyMut<'_>, BodyError> {
         let slot = self.ledger.find(id)?;
-        Ok(BodyHandle::new(self, slot))
+        Ok(BodyView::new(self, slot))
     }
 
     /// Whether `id` names a body that is in this world now.
-    pub fn contains(&self, id: BodyId) -> bool {
+    pub fn contains_body(&self, id: BodyId) -> bool {
         self.ledger.find(id).is_ok()
     }
 
@@ -213,7 +222,7 @@ impl PhysicsWorld {
 
     /// Replaces the contents of `ids` with the bodies that are awake, by [`BodyId::index`]. Sleeping
     /// and static bodies add nothing to the time that this takes.
-    pub fn active_bodies(&self, ids: &mut Vec<BodyId>) {
+    pub fn read_active_bodies(&self, ids: &mut Vec<BodyId>) {
         ids.clear();
         self.raw.active_bodies(|slots| ids.extend(slots.iter().map(|&slot| self.ledger.id(slot))));
         ids.sort_unstable();
@@ -223,15 +232,15 @@ impl PhysicsWorld {
     /// before the last step, by [`BodyId::index`]. Call it after each step to update a scene.
     ///
     /// These are the bodies that are awake, that fell asleep in that step, or that you moved.
-    pub fn moved_poses(&self, poses: &mut Vec<(BodyId, Pose)>) {
+    pub fn read_moved_poses(&self, poses: &mut Vec<(BodyId, Pose)>) {
         poses.clear();
         self.raw.active_poses(self.moved.members(), |slot, pose| {
             poses.push((self.ledger.id(slot), pose))
         });
     }
 
-    /// [`moved_poses`](Self::moved_poses), with their velocities too.
-    pub fn moved_bodies(&self, bodies: &mut Vec<MovedBody>) {
+    /// [`read_moved_poses`](Self::read_moved_poses), with their velocities too.
+    pub fn read_moved_bodies(&self, bodies: &mut Vec<MovedBody>) {
         bodies.clear();
         self.raw.active_motions(self.moved.members(), |slot, pose, velocities| {
             let [linear_velocity, angular_velocity] = velocities.map(Vec3::from);

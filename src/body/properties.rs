@@ -1,6 +1,6 @@
 //! The properties that a body keeps. Each has a builder, a getter and a setter, from one entry here.
 
-use super::{BodyHandle, BodyMut, BodySettings};
+use super::{BodyMut, BodySettings, BodyView};
 use crate::desc::body::{LockedAxes, MotionType, Properties};
 use crate::error::BodyError;
 use crate::world::PhysicsWorld;
@@ -18,7 +18,7 @@ macro_rules! properties {
             }
         )*}
 
-        impl<W: Deref<Target = PhysicsWorld>> BodyHandle<W> {$(
+        impl<W: Deref<Target = PhysicsWorld>> BodyView<W> {$(
             #[doc = concat!("See [`BodySettings::", stringify!($name), "`].")]
             pub fn $name(&self) -> $kind {
                 self.properties().$name
@@ -65,8 +65,8 @@ properties! {
     /// Whether the body never turns, whatever its locked axes. For upright characters. Default: `false`.
     freeze_rotation / set_freeze_rotation: bool,
     /// The bits of the layers that the body is in. Two bodies collide only if each has a layer in
-    /// the other's [`collides_with`](Self::collides_with), so 0 collides with nothing, and no query
-    /// finds it. Default: 1.
+    /// the other's [`collides_with`](Self::collides_with), so 0 collides with nothing, and only a query
+    /// with [`include_layerless`](crate::QueryFilter::include_layerless) finds it. Default: 1.
     layer / set_layer: u32,
     /// The bits of the layers that the body collides with. Default: all.
     collides_with / set_collides_with: u32,
@@ -83,15 +83,15 @@ properties! {
     /// and leave it. Default: `false`.
     sensor / set_sensor: bool,
     /// Whether a dynamic body is swept along its path when it moves fast, so that it cannot pass
-    /// through thin things. For bullets. Default: `false`.
+    /// through thin things. For bullets. It can still skip a sensor. Default: `false`.
     continuous_collision / set_continuous_collision: bool,
     /// Whether to spend more time on removing ghost contacts, which make a sliding body catch on the
     /// inner edges of a mesh or compound. Default: `false`.
     smooth_inner_edges / set_smooth_inner_edges: bool,
     /// Whether the body's contacts send [events](crate::PhysicsEvent::ContactBegan), and can be
-    /// [listed](BodyHandle::contacts). Default: `false`.
+    /// [listed](BodyView::contacts). Default: `false`.
     report_contacts / set_report_contacts: bool,
-    /// Whether the body knows its [`support`](BodyHandle::support), without sending events.
+    /// Whether the body knows its [`support`](BodyView::support), without sending events.
     /// Default: `false`.
     report_support / set_report_support: bool,
     /// Whether the body sends an [event](crate::PhysicsEvent::Slept) when it falls asleep or wakes.
@@ -126,7 +126,7 @@ impl BodySettings {
     }
 }
 
-impl<W: Deref<Target = PhysicsWorld>> BodyHandle<W> {
+impl<W: Deref<Target = PhysicsWorld>> BodyView<W> {
     /// See [`BodySettings::user_data`].
     pub fn user_data(&self) -> u64 {
         self.world.ledger.record(self.slot).user_data

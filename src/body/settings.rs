@@ -6,7 +6,7 @@ use crate::math::{Pose, Quat, RVec3, Vec3};
 
 /// How a new body starts out. Everything here can be read and changed later on the body itself.
 ///
-/// Nothing is checked until [`create_body`](crate::PhysicsWorld::create_body).
+/// Nothing is checked until [`create_body`](crate::PhysicsWorld::create_body), or [`check`](Self::check).
 ///
 /// ```
 /// # use ferrojolt::prelude::{math::*, *};
@@ -57,12 +57,16 @@ impl BodySettings {
     }
 
     builders! {
-        /// Position and rotation at once.
-        pose: Pose,
         /// Whether the body starts asleep, and so stays put until something wakes it. Default: `false`.
         asleep: bool,
         /// Yours, such as the body's entity. Hits report it. Default: 0.
         user_data: u64,
+    }
+
+    /// Position and rotation at once.
+    #[must_use]
+    pub fn pose(self, pose: impl Into<Pose>) -> Self {
+        Self { pose: pose.into(), ..self }
     }
 
     /// Where the shape's origin is.

@@ -33,7 +33,7 @@ impl PhysicsWorld {
         }
         let mut vertices = Vec::new();
         for body in self.soft_body_ids().filter_map(|id| self.soft_body(id).ok()) {
-            body.read_vertices(&mut vertices);
+            body.read_positions(&mut vertices);
             let item = if body.is_active() { DebugItem::SoftBody } else { DebugItem::Asleep };
             for triangle in body.mesh().triangles() {
                 canvas.triangle(triangle.map(|corner| widen(vertices[corner as usize])), item);

@@ -2,7 +2,7 @@
 
 mod attachments;
 
-use crate::body::{Body, BodyHandle};
+use crate::body::{Body, BodyView};
 use crate::check::Check;
 use crate::desc::body::MotionType;
 use crate::desc::builders;
@@ -146,7 +146,7 @@ impl PhysicsWorld {
     ) -> Result<(), QueryError> {
         let region = settings.region.map(Check::check).transpose()?.map(widened);
         let mut canvas = Canvas { renderer, region };
-        for body in self.ledger.slots().map(|slot| BodyHandle::new(self, slot)) {
+        for body in self.ledger.slots().map(|slot| BodyView::new(self, slot)) {
             if body.enabled() && canvas.shows(widened(body.bounds())) {
                 canvas.draw_body(body, self.character(body.id()).is_ok(), settings);
             }
@@ -164,7 +164,7 @@ impl PhysicsWorld {
             if manifold.bodies.iter().all(|&slot| {
                 self.ledger.get(slot).is_some() && !self.ledger.disturbed.contains(slot)
             }) {
-                let second = BodyHandle::new(self, manifold.bodies[1]);
+                let second = BodyView::new(self, manifold.bodies[1]);
                 let (rotation, center) =
                     (second.rotation().as_dquat(), widen(second.center_of_mass()));
                 for point in

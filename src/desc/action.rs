@@ -26,7 +26,7 @@ impl Check for Push {
 }
 
 /// A body of water, or any fluid with a flat surface, for
-/// [`apply_buoyancy`](crate::BodyHandle::apply_buoyancy).
+/// [`apply_buoyancy`](crate::BodyView::apply_buoyancy).
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Fluid {
     pub(crate) surface_point: RVec3,

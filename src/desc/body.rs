@@ -85,6 +85,8 @@ macro_rules! properties {
 
         impl Properties {
             pub const DEFAULT: Self = Self { $($field: $default),* };
+            #[cfg(test)]
+            pub const LAYOUT: &str = concat!("Properties", $(" ", stringify!($field)),*);
         }
 
         plain_struct!(Properties { $($field: $kind),* });

@@ -64,6 +64,20 @@ pub struct Ground {
     pub(crate) pose: Pose,
 }
 
+/// Something that a character touched in a move.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct CharacterContact {
+    /// The body.
+    pub body: BodyId,
+    /// The part of its shape, for [`Shape::surface`](crate::Shape::surface).
+    pub sub_shape: SubShapeId,
+    /// Where the character touched it.
+    pub point: RVec3,
+    /// Of unit length, out of the body.
+    pub normal: Vec3,
+}
+
 #[derive(Clone, Copy)]
 pub(crate) struct CharacterState {
     pub settings: Checked<CharacterSettings>,

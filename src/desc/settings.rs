@@ -39,6 +39,9 @@ macro_rules! settings {
         impl $name {
             $crate::desc::builders!($($(#[$doc])* $field: $kind),*);
 
+            #[cfg(test)]
+            pub(crate) const LAYOUT: &str = concat!(stringify!($name), $(" ", stringify!($field)),*);
+
             fn check_fields(mut self) -> $crate::check::Verdict<Self> {
                 $($(self.$field = $rule.check(stringify!($field), self.$field)?;)?)*
                 Ok(self)

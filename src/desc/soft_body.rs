@@ -42,7 +42,7 @@ settings! {
     /// As for a [rigid body](crate::BodySettings::restitution). Default: 0.
     restitution: f32 = 0.0 => rules::FRACTION,
     /// The share of its velocity that a vertex loses each second. Default: 0.1.
-    damping: f32 = 0.1 => rules::DAMPING,
+    linear_damping: f32 = 0.1 => rules::DAMPING,
     /// The factor on the world's gravity. Default: 1.
     gravity_scale: f32 = 1.0 => rules::GRAVITY_SCALE,
     /// As for a [rigid body](crate::BodySettings::layer). Default: 1.
@@ -70,30 +70,30 @@ impl SoftBodySettings {
     }
 }
 
-/// A vertex that follows the joints of a skeleton, as closely as you allow.
+/// A vertex that follows the bones of a skeleton, as closely as you allow.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct SkinnedVertex {
     /// The index of the vertex.
     pub vertex: u32,
-    /// The indices of the joints that move it.
-    pub joints: [u32; 4],
+    /// The indices of the bones that move it.
+    pub bones: [u32; 4],
     /// How much each of them does. They are scaled to sum to 1.
     pub weights: [f32; 4],
-    /// How far it may stray from where the joints put it, in metres. With 0 it is pinned there.
+    /// How far it may stray from where the bones put it, in metres. With 0 it is pinned there.
     pub max_distance: f32,
     /// How far it may go behind the skinned surface, in metres, to keep clothes out of a body.
     pub back_stop: Option<f32>,
 }
 
-plain_struct!(SkinnedVertex { vertex: u32, joints: [u32; 4], weights: [f32; 4], max_distance: f32, back_stop: Option<f32> });
+plain_struct!(SkinnedVertex { vertex: u32, bones: [u32; 4], weights: [f32; 4], max_distance: f32, back_stop: Option<f32> });
 
 impl SkinnedVertex {
-    /// A vertex that follows one joint, with no back stop.
-    pub fn new(vertex: u32, joint: u32, max_distance: f32) -> Self {
+    /// A vertex that follows one bone, with no back stop.
+    pub fn new(vertex: u32, bone: u32, max_distance: f32) -> Self {
         Self {
             vertex,
-            joints: [joint; 4],
+            bones: [bone; 4],
             weights: [1.0, 0.0, 0.0, 0.0],
             max_distance,
             back_stop: None,
@@ -226,10 +226,10 @@ impl Check for Fabric {
             &self.skinned.iter().map(|each| each.vertex).collect::<Vec<_>>(),
             1,
         )?;
-        for joint in self.skinned.iter().flat_map(|each| each.joints) {
+        for bone in self.skinned.iter().flat_map(|each| each.bones) {
             check::index(
-                "a skinned vertex's joint",
-                joint as usize,
+                "a skinned vertex's bone",
+                bone as usize,
                 self.bind_poses.len(),
                 "bind poses",
             )?;
@@ -322,8 +322,8 @@ impl SoftBodyMesh {
         Self::of(Fabric { pins: vertices.to_vec(), ..self.fabric() })
     }
 
-    /// The same mesh, skinned to joints that have these positions and rotations in the mesh's frame.
-    /// Move them with [`skin`](crate::SoftBodyHandle::skin).
+    /// The same mesh, skinned to bones that have these positions and rotations in the mesh's frame.
+    /// Move them with [`skin`](crate::SoftBodyView::skin).
     pub fn with_skin(
         &self,
         bind_poses: &[(Vec3, Quat)],

@@ -420,6 +420,14 @@ pub struct FjCharacterResult {
 }
 #[repr(C)]
 #[derive(Debug, Default, Copy, Clone)]
+pub struct FjCharacterContact {
+    pub body: u32,
+    pub sub_shape: u32,
+    pub point: [f64; 3usize],
+    pub normal: [f32; 3usize],
+}
+#[repr(C)]
+#[derive(Debug, Default, Copy, Clone)]
 pub struct FjCurve {
     pub points: [[f32; 2usize]; 8usize],
     pub count: u32,
@@ -778,6 +786,7 @@ unsafe extern "C" {
         world: *mut FjWorld,
         move_: *const FjCharacterMove,
         out_result: *mut FjCharacterResult,
+        touched: FjSink,
     );
     pub fn fj_character_fits(world: *const FjWorld, body: u32, shape: *const FjShape) -> bool;
     pub fn fj_character_set_ground(world: *mut FjWorld, body: u32, ground: u32);

@@ -1,5 +1,6 @@
 //! Moving a character.
 
+use super::callback::sink;
 use super::{ShapeRef, World, sys};
 use crate::check::Checked;
 use crate::desc::character::{CharacterSettings, GroundState, Stride};
@@ -20,13 +21,15 @@ pub(crate) struct Arrival {
 }
 
 impl World {
-    /// Pushes what is in the way, and leaves moving the body to the caller.
+    /// Pushes what is in the way, and leaves moving the body to the caller. `touched` gets the slot,
+    /// part, point and normal of each contact, the latest first.
     pub fn move_character(
         &mut self,
         slot: u32,
         settings: &Checked<CharacterSettings>,
         stride: &Checked<Stride>,
         delta_time: Checked<DeltaTime>,
+        mut touched: impl FnMut(u32, SubShapeId, RVec3, Vec3),
     ) -> Arrival {
         let (ground, carry) = stride.carried.unwrap_or((sys::FJ_NO_BODY, Vec3::ZERO));
         let raw = sys::FjCharacterMove {
@@ -46,9 +49,15 @@ impl World {
             padding: settings.padding,
         };
         let mut result = sys::FjCharacterResult::default();
-        // SAFETY: we hold the world alone, the slot is live, the values were checked, and the shim only
-        // compares `ground` with other slots.
-        unsafe { sys::fj_character_move(self.as_mut_ptr(), &raw, &mut result) };
+        let mut take = |contacts: &[sys::FjCharacterContact]| {
+            for raw in contacts.iter().rev() {
+                let sub_shape = SubShapeId::from_bits(raw.sub_shape);
+                touched(raw.body, sub_shape, narrow(raw.point), raw.normal.into());
+            }
+        };
+        // SAFETY: we hold the world alone, the slot is live, the values were checked, the shim only
+        // compares `ground` with other slots, and the sink takes the type that the header names.
+        unsafe { sys::fj_character_move(self.as_mut_ptr(), &raw, &mut result, sink(&mut take)) };
         Arrival {
             position: narrow(result.position),
             state: match result.ground_state {

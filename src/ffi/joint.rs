@@ -2,7 +2,7 @@
 
 use super::{World, sys};
 use crate::check::{Checked, Rule, Verdict};
-use crate::desc::joint::{AxisSettings, JointDesc, JointKind, PathRotation, Spring};
+use crate::desc::joint::{AxisSettings, JointDesc, JointKind, Motor, PathRotation, Spring};
 use crate::math::widen;
 use crate::stored::{Put, Reader};
 
@@ -83,12 +83,13 @@ impl From<Spring> for sys::FjSpring {
 
 impl From<AxisSettings> for sys::FjJointAxis {
     fn from(axis: AxisSettings) -> Self {
-        let (motor, [min, max]) = (axis.motor.unwrap_or_default(), axis.limits.unwrap_or_default());
+        let (motor, [min, max]) =
+            (axis.motor.unwrap_or(Motor::NONE), axis.limits.unwrap_or_default());
         Self {
             min,
             max,
             limited: axis.limits.is_some(),
-            spring: axis.spring.unwrap_or_default().into(),
+            spring: axis.spring.unwrap_or(Spring::NONE).into(),
             friction: axis.friction,
             motor: motor.velocity.map_or(0, |_| sys::FJ_MOTOR_VELOCITY)
                 | motor.position.map_or(0, |_| sys::FJ_MOTOR_POSITION),

@@ -149,7 +149,7 @@ fn skinned_vertex(vertex: &SkinnedVertex) -> sys::FjSkinnedVertex {
     let sum: f32 = vertex.weights.iter().sum();
     sys::FjSkinnedVertex {
         vertex: vertex.vertex,
-        joints: order.map(|at| vertex.joints[at]),
+        joints: order.map(|at| vertex.bones[at]),
         weights: order.map(|at| vertex.weights[at] / sum),
         max_distance: vertex.max_distance,
         back_stop: vertex.back_stop.unwrap_or(f32::MAX),
@@ -220,7 +220,7 @@ impl World {
             iterations: settings.iterations,
             friction: settings.friction,
             restitution: settings.restitution,
-            damping: settings.damping,
+            damping: settings.linear_damping,
             gravity_scale: settings.gravity_scale,
             vertex_radius: settings.vertex_radius,
             pressure_times_volume: body.pressure_times_volume(),

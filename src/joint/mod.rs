@@ -5,16 +5,16 @@ mod settings;
 
 pub use settings::JointSettings;
 
-use crate::body::BodyHandle;
+use crate::body::BodyView;
 use crate::check::{Check, Checked, Verdict, require};
 use crate::desc::body::MotionType;
 use crate::desc::joint::{JointAxis, JointDesc, JointKind, Motor};
 use crate::error::BodyError;
 use crate::event::PhysicsEvent;
-use crate::handle::handle;
 use crate::id::{BodyId, JointId};
 use crate::limits::rules;
 use crate::math::{Pose, RVec3, narrow, widen};
+use crate::view::view;
 use crate::world::PhysicsWorld;
 use std::ops::Deref;
 
@@ -29,9 +29,9 @@ pub struct JointImpulse {
     pub angular: f32,
 }
 
-handle! {
+view! {
     /// A joint, borrowed from its world. A change takes effect at once, and wakes its bodies.
-    JointHandle, Joint from joint, JointMut from joint_mut
+    JointView, Joint from joint, JointMut from joint_mut
 }
 
 impl PhysicsWorld {
@@ -46,7 +46,7 @@ impl PhysicsWorld {
     ) -> Result<JointId, BodyError> {
         let first = first.into().map(|id| self.ledger.find(id)).transpose()?;
         let joint = self.resolve_joint(first, self.ledger.find(second)?, settings)?;
-        let dynamic = |slot| BodyHandle::new(&*self, slot).motion_type() == MotionType::Dynamic;
+        let dynamic = |slot| BodyView::new(&*self, slot).motion_type() == MotionType::Dynamic;
         let can_mesh =
             !settings.kind().is_geared() || (first.is_some() && joint.body_slots().all(dynamic));
         require(
@@ -65,7 +65,7 @@ impl PhysicsWorld {
         second: u32,
         settings: &JointSettings,
     ) -> Verdict<Checked<JointDesc>> {
-        let posed = |slot| (slot, BodyHandle::new(self, slot).pose());
+        let posed = |slot| (slot, BodyView::new(self, slot).pose());
         settings.resolve(first.map(posed), posed(second))
     }
 
@@ -124,8 +124,7 @@ impl PhysicsWorld {
                 (axis.limits, axis.spring, axis.friction, axis.motor.map(Motor::without_targets))
             })
         };
-        let keep_state = old.options.kind == new.options.kind
-            && (new.options.kind != JointKind::SixDof || parts(old) == parts(&new));
+        let keep_state = new.options.kind != JointKind::SixDof || parts(old) == parts(&new);
         let keeps_apart = |joint: &JointDesc| joint.options.enabled && !joint.options.collide;
         let contacts_change = keeps_apart(old) != keeps_apart(&new);
         *self.ledger.joints.record_mut(slot) = new;
@@ -165,7 +164,7 @@ impl PhysicsWorld {
                 let mut broken = (**joint).clone();
                 broken.options.enabled = false;
                 broken.checked().into_iter().for_each(|broken| self.replace_joint(slot, broken));
-                self.events.push(PhysicsEvent::JointBroke(self.ledger.joints.id(slot)));
+                self.events.push(PhysicsEvent::JointBroken(self.ledger.joints.id(slot)));
             }
         }
     }
@@ -192,12 +191,12 @@ impl PhysicsWorld {
 
     /// A joint, to read.
     pub fn joint(&self, id: JointId) -> Result<Joint<'_>, BodyError> {
-        Ok(JointHandle { slot: self.ledger.joints.find(id)?, world: self })
+        Ok(JointView { slot: self.ledger.joints.find(id)?, world: self })
     }
 
     /// A joint, to read and change.
     pub fn joint_mut(&mut self, id: JointId) -> Result<JointMut<'_>, BodyError> {
-        Ok(JointHandle { slot: self.ledger.joints.find(id)?, world: self })
+        Ok(JointView { slot: self.ledger.joints.find(id)?, world: self })
     }
 
     /// Every joint, by [`JointId::index`].
@@ -211,7 +210,7 @@ impl PhysicsWorld {
     }
 }
 
-impl<W: Deref<Target = PhysicsWorld>> JointHandle<W> {
+impl<W: Deref<Target = PhysicsWorld>> JointView<W> {
     pub(crate) fn desc(&self) -> &JointDesc {
         self.world.ledger.joints.record(self.slot)
     }
@@ -254,8 +253,8 @@ impl<W: Deref<Target = PhysicsWorld>> JointHandle<W> {
         let joint = self.desc();
         let bodies = [joint.first, Some(joint.second)];
         [0, 1].map(|end| {
-            let body = bodies[end]
-                .map_or(Pose::IDENTITY, |slot| BodyHandle::new(&*self.world, slot).pose());
+            let body =
+                bodies[end].map_or(Pose::IDENTITY, |slot| BodyView::new(&*self.world, slot).pose());
             let Pose { position, rotation } = joint.frames[end];
             Pose::new(
                 narrow(body.transform_wide(widen(position))),
@@ -303,7 +302,7 @@ impl<W: Deref<Target = PhysicsWorld>> JointHandle<W> {
 }
 
 impl JointMut<'_> {
-    /// Changes any of its settings, by the builders that made them.
+    /// Changes any of its settings but its kind, by the builders that made them.
     ///
     /// ```
     /// # use ferrojolt::prelude::{math::*, *};
@@ -317,11 +316,10 @@ impl JointMut<'_> {
         &mut self,
         change: impl FnOnce(JointSettings) -> JointSettings,
     ) -> Result<(), BodyError> {
-        let joint = self.world.resolve_joint(
-            self.desc().first,
-            self.desc().second,
-            &change(self.settings()),
-        )?;
+        let (settings, kind) = (change(self.settings()), self.kind());
+        let joint = self.world.resolve_joint(self.desc().first, self.desc().second, &settings)?;
+        let shown = format_args!("{:?}", settings.kind());
+        require(settings.kind() == kind, "kind", shown, format_args!("{kind:?}, as it was made"))?;
         self.world.replace_joint(self.slot, joint);
         Ok(())
     }

@@ -198,7 +198,7 @@ impl JointSettings {
         self.with_options(|options| options.ratio = ratio)
     }
 
-    /// The force above which the joint [breaks](crate::PhysicsEvent::JointBroke), in newtons.
+    /// The force above which the joint [breaks](crate::PhysicsEvent::JointBroken), in newtons.
     /// Default: none.
     #[must_use]
     pub fn break_force(self, force: impl Into<Option<f32>>) -> Self {

@@ -2,6 +2,8 @@
 //!
 //! The table in this module is the only place where a limit is written. The constants, the text of
 //! each refusal, the table in `docs/limits.md` and a test of each boundary all come from it.
+//!
+//! A later release may widen a range, and never narrows one.
 
 #[cfg(test)]
 mod probes_of_attachments;
@@ -98,7 +100,7 @@ limits! {
     |v| mesh(MeshSettings::default().active_edge_angle(v));
 
     "The samples along one side of a height field. Jolt counts their bits in 31 bits."
-    FIELD_SAMPLES: u32 = from(3, 8192) "" as MAX_HEIGHT_FIELD_SAMPLES,
+    FIELD_SAMPLES: u32 = from(3, 8192) "" as MAX_HEIGHT_FIELD_SIDE,
     |v| outcome(Shape::new_height_field(v, &[], &HeightFieldSettings::default()));
 
     "The distance between a height field's samples."
@@ -214,7 +216,7 @@ limits! {
     |v| capacity(|w| w.worker_threads(v));
 
     "A component of the path of a ray or shape cast."
-    CAST: f32 = from(-1e6, 1e6) "m" as MAX_CAST_LENGTH,
+    CAST: f32 = from(-1e6, 1e6) "m" as MAX_CAST_COMPONENT,
     |v| outcome(small_world().cast_ray(&RayCast::new(RVec3::ZERO, Vec3::X * v), &QueryFilter::new()));
 
     "The joints of a world, and its ragdolls."

@@ -17,6 +17,7 @@ use std::fmt;
 
 /// A line to look along.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct RayCast {
     /// Where it starts.
     pub origin: RVec3,
@@ -41,6 +42,7 @@ impl RayCast {
 
 /// A shape to sweep along a line, without turning.
 #[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
 pub struct ShapeCast<'a> {
     /// Any shape that a dynamic body could have.
     pub shape: &'a Shape,

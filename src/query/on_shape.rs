@@ -34,7 +34,7 @@ pub struct ShapeContact {
     /// Of unit length, from the first shape towards the second.
     pub normal: Vec3,
     /// How far, in metres, the second must move along `normal` for these parts to come free.
-    pub penetration: f32,
+    pub depth: f32,
     /// The point of each shape that lies deepest in the other.
     pub points: [RVec3; 2],
     /// The part of each shape.
@@ -105,7 +105,7 @@ impl Shape {
     /// let (ball, block) = (Shape::new_sphere(0.5)?, Shape::new_box(Vec3::ONE)?);
     /// let contact = ball.contact(RVec3::new(0.0, 1.25, 0.0), &block, RVec3::ZERO)?.unwrap();
     /// assert!(contact.normal.abs_diff_eq(Vec3::NEG_Y, 1e-5));
-    /// assert!((contact.penetration - 0.25).abs() < 1e-5);
+    /// assert!((contact.depth - 0.25).abs() < 1e-5);
     /// # Ok::<(), ferrojolt::Error>(())
     /// ```
     pub fn contact(
@@ -135,7 +135,7 @@ impl Shape {
             points.rotate_left(swapped.into());
             sub_shapes.rotate_left(swapped.into());
             let normal = Vec3::from(raw.normal) * if swapped { -1.0 } else { 1.0 };
-            ShapeContact { normal, penetration: raw.depth.max(0.0), points, sub_shapes }
+            ShapeContact { normal, depth: raw.depth.max(0.0), points, sub_shapes }
         }))
     }
 

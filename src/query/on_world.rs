@@ -1,7 +1,7 @@
 //! Queries on the bodies of a world. All may run on many threads at once.
 
 use super::{Hit, QueryFilter, RayCast, ShapeCast, check_probe, nearest};
-use crate::body::BodyHandle;
+use crate::body::BodyView;
 use crate::check::{Check, Checked};
 use crate::desc::{Direction, Point, Reach};
 use crate::error::QueryError;
@@ -19,7 +19,7 @@ type Found<T> = Result<T, QueryError>;
 impl PhysicsWorld {
     #[inline]
     fn with_target<R>(&self, filter: &QueryFilter, query: impl FnOnce(Target) -> R) -> R {
-        let accept = |slot| filter.accepts(BodyHandle::new(self, slot));
+        let accept = |slot| filter.accepts(BodyView::new(self, slot));
         let accept = filter.looks_at_bodies().then_some(&accept as _);
         let includes = [filter.include_sensors, filter.include_layerless];
         query(Target::world(&self.raw, filter.layers, includes, accept))
@@ -221,9 +221,9 @@ impl PhysicsWorld {
         Ok(found.map(|raw| Hit { distance: (-raw.depth).max(0.0), ..self.hit(&raw, Vec3::ZERO) }))
     }
 
-    /// The bodies whose [bounds](crate::BodyHandle::bounds) touch a box, by [`BodyId::index`]. This is
+    /// The bodies whose [bounds](crate::BodyView::bounds) touch a box, by [`BodyId::index`]. This is
     /// quick, since it does not look at their shapes.
-    pub fn overlap_box(
+    pub fn bodies_near_box(
         &self,
         bounds: Aabb,
         filter: &QueryFilter<'_>,
@@ -231,8 +231,8 @@ impl PhysicsWorld {
         Ok(self.bodies_near(&bounds.checked()?, Reach("radius", 0.0).checked()?, filter))
     }
 
-    /// The bodies whose [bounds](crate::BodyHandle::bounds) touch a sphere, by [`BodyId::index`].
-    pub fn overlap_sphere(
+    /// The bodies whose [bounds](crate::BodyView::bounds) touch a sphere, by [`BodyId::index`].
+    pub fn bodies_near_sphere(
         &self,
         center: RVec3,
         radius: f32,

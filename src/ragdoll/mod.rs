@@ -4,21 +4,21 @@ mod settings;
 
 pub use settings::{Bone, RagdollSettings};
 
-use crate::body::{BodyHandle, BodySettings};
+use crate::body::{BodySettings, BodyView};
 use crate::check::{self, Check, Verdict};
 use crate::desc::body::MotionType;
 use crate::desc::joint::{JointAxis, JointDesc, Motor, Spring};
 use crate::desc::world::DeltaTime;
 use crate::error::BodyError;
-use crate::handle::handle;
 use crate::id::{BodyId, JointId, RagdollId};
 use crate::limits::rules;
 use crate::math::{Pose, narrow, widen};
+use crate::view::{lend, view};
 use crate::world::PhysicsWorld;
 use crate::world::ledger::{Build, RagdollMode, RagdollRecord};
 use std::ops::Deref;
 
-handle! {
+view! {
     /// A ragdoll, borrowed from its world: a body for each bone, and a joint to each bone's parent.
     ///
     /// Those are ordinary bodies and joints. If you remove one, the rest goes on without it. A *pose*
@@ -37,7 +37,7 @@ handle! {
     /// world.ragdoll_mut(id)?.go_limp()?;
     /// # Ok::<(), ferrojolt::Error>(())
     /// ```
-    RagdollHandle, Ragdoll from ragdoll, RagdollMut from ragdoll_mut
+    RagdollView, Ragdoll from ragdoll, RagdollMut from ragdoll_mut
 }
 
 impl PhysicsWorld {
@@ -109,12 +109,12 @@ impl PhysicsWorld {
 
     /// A ragdoll, to read.
     pub fn ragdoll(&self, id: RagdollId) -> Result<Ragdoll<'_>, BodyError> {
-        Ok(RagdollHandle { slot: self.ledger.ragdolls.find(id)?, world: self })
+        Ok(RagdollView { slot: self.ledger.ragdolls.find(id)?, world: self })
     }
 
     /// A ragdoll, to read and pose.
     pub fn ragdoll_mut(&mut self, id: RagdollId) -> Result<RagdollMut<'_>, BodyError> {
-        Ok(RagdollHandle { slot: self.ledger.ragdolls.find(id)?, world: self })
+        Ok(RagdollView { slot: self.ledger.ragdolls.find(id)?, world: self })
     }
 
     /// Every ragdoll, by [`RagdollId::index`].
@@ -123,14 +123,27 @@ impl PhysicsWorld {
     }
 }
 
-impl<W: Deref<Target = PhysicsWorld>> RagdollHandle<W> {
+lend! {
+    Ragdoll, RagdollMut:
+    /// The body of each bone. That of one which you removed is stale.
+    bodies(view) -> &'w [BodyId] { &view.world.ledger.ragdolls.record(view.slot).bodies }
+    /// The joint from each bone to its parent. One which is gone is stale.
+    joints(view) -> &'w [Option<JointId>] { &view.world.ledger.ragdolls.record(view.slot).joints }
+}
+
+impl<W: Deref<Target = PhysicsWorld>> RagdollView<W> {
     fn record(&self) -> &RagdollRecord {
         self.world.ledger.ragdolls.record(self.slot)
     }
 
     /// The bones that have not been removed, each with its index.
     fn living(&self) -> impl Iterator<Item = (usize, BodyId)> {
-        self.bodies().iter().copied().enumerate().filter(|&(_, body)| self.world.contains(body))
+        self.reader()
+            .bodies()
+            .iter()
+            .copied()
+            .enumerate()
+            .filter(|&(_, body)| self.world.contains_body(body))
     }
 
     /// Its id.
@@ -143,21 +156,11 @@ impl<W: Deref<Target = PhysicsWorld>> RagdollHandle<W> {
         self.record().mode
     }
 
-    /// The body of each bone. That of one which you removed is stale.
-    pub fn bodies(&self) -> &[BodyId] {
-        &self.record().bodies
-    }
-
-    /// The joint from each bone to its parent. One which is gone is stale.
-    pub fn joints(&self) -> &[Option<JointId>] {
-        &self.record().joints
-    }
-
     /// Replaces the contents of `pose` with that of the ragdoll now. A bone that you removed gets the
     /// pose of the one before it.
     pub fn read_pose(&self, pose: &mut Vec<Pose>) {
         pose.clear();
-        for &body in self.bodies() {
+        for &body in self.reader().bodies() {
             pose.push(
                 self.world
                     .body(body)
@@ -167,7 +170,7 @@ impl<W: Deref<Target = PhysicsWorld>> RagdollHandle<W> {
     }
 
     fn check_pose(&self, pose: &[Pose]) -> Verdict<Vec<Pose>> {
-        check::length("pose", pose.len(), self.bodies().len(), "one per bone")?;
+        check::length("pose", pose.len(), self.reader().bodies().len(), "one per bone")?;
         let check = |(at, bone): (usize, &Pose)| {
             bone.check().map_err(|error| error.within(format_args!("pose[{at}]")))
         };
@@ -223,7 +226,7 @@ impl RagdollMut<'_> {
             if *blend_left > delta_time { f64::from(delta_time / *blend_left) } else { 1.0 };
         *blend_left = (*blend_left - delta_time).max(0.0);
         for (at, body) in self.living().collect::<Vec<_>>() {
-            let mut body = BodyHandle::new(&mut *self.world, body.slot);
+            let mut body = BodyView::new(&mut *self.world, body.slot);
             let (from, to) = (body.pose(), pose[at]);
             let position = narrow(widen(from.position).lerp(widen(to.position), share));
             let target = Pose::new(
@@ -242,7 +245,7 @@ impl RagdollMut<'_> {
     pub fn set_pose(&mut self, pose: &[Pose]) -> Result<(), BodyError> {
         let pose = self.check_pose(pose)?;
         for (at, body) in self.living().collect::<Vec<_>>() {
-            let mut body = BodyHandle::new(&mut *self.world, body.slot);
+            let mut body = BodyView::new(&mut *self.world, body.slot);
             body.set_pose(pose[at])?;
             body.set_velocities(glam::Vec3::ZERO, glam::Vec3::ZERO)?;
         }
@@ -255,7 +258,7 @@ impl RagdollMut<'_> {
             let motion_type = if animated { MotionType::Kinematic } else { MotionType::Dynamic };
             let bodies: Vec<BodyId> = self.living().map(|(_, body)| body).collect();
             // All bones or none: you may have given one a shape that cannot be dynamic.
-            for body in bodies.iter().map(|body| BodyHandle::new(&*self.world, body.slot)) {
+            for body in bodies.iter().map(|body| BodyView::new(&*self.world, body.slot)) {
                 let settings: BodySettings = body.settings().motion_type(motion_type);
                 self.world
                     .check_role(body.id().slot, &Build::new(body.shape(), settings.properties)?)?;

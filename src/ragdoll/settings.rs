@@ -18,8 +18,7 @@ pub struct Bone {
     pub shape: Shape,
     /// The bone's pose at rest, its mass, layers and the like. Its motion type is not used.
     pub body: BodySettings,
-    /// The index of an earlier bone, and the joint to it. Only a root has none. The two never collide.
-    pub parent: Option<(usize, JointSettings)>,
+    pub(crate) parent: Option<(usize, JointSettings)>,
 }
 
 impl Bone {
@@ -28,10 +27,21 @@ impl Bone {
         Self { name: name.to_owned(), shape: shape.clone(), body, parent: None }
     }
 
-    /// Joins it to an earlier bone. Motors can drive a swing-twist joint, a hinge or a six-axis joint.
+    /// Joins it to an earlier bone, with which it then never collides. Motors can drive a swing-twist
+    /// joint, a hinge or a six-axis joint.
     #[must_use]
     pub fn parent(self, parent: usize, joint: JointSettings) -> Self {
         Self { parent: Some((parent, joint)), ..self }
+    }
+
+    /// The index of its parent. A root has none.
+    pub fn parent_index(&self) -> Option<usize> {
+        self.parent.as_ref().map(|(index, _)| *index)
+    }
+
+    /// The joint to its parent.
+    pub fn joint(&self) -> Option<&JointSettings> {
+        self.parent.as_ref().map(|(_, joint)| joint)
     }
 }
 
@@ -55,6 +65,12 @@ impl RagdollSettings {
         /// How long the bones take to catch up with an animation that takes over, in seconds.
         /// Default: 0.3.
         blend_time: f32,
+    }
+
+    /// The index of the first bone with this name, which is also its index in a pose and among the
+    /// [bodies](crate::Ragdoll::bodies) of a ragdoll.
+    pub fn find_bone(&self, name: &str) -> Option<usize> {
+        self.bones.iter().position(|bone| bone.name == name)
     }
 
     /// A person of `height` metres and `mass` kilograms, who stands on the origin with arms

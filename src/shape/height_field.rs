@@ -136,7 +136,7 @@ impl Shape {
     /// `width` samples wide has new heights, given row by row and before scaling.
     ///
     /// Only the blocks under the rectangle are packed again. This shape stays as it is, so install
-    /// the copy with [`set_shape`](crate::BodyHandle::set_shape).
+    /// the copy with [`set_shape`](crate::BodyView::set_shape).
     ///
     /// ```
     /// # use ferrojolt::prelude::{math::*, *};

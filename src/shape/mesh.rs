@@ -104,13 +104,13 @@ impl DroppedTriangles {
     }
 
     /// How many were left out, for either reason.
-    pub fn len(&self) -> usize {
+    pub fn count(&self) -> usize {
         self.thin.len() + self.duplicates.len()
     }
 
-    /// Whether all were kept.
+    /// Whether all were kept, so that both lists are empty.
     pub fn is_empty(&self) -> bool {
-        self.len() == 0
+        self.count() == 0
     }
 }
 

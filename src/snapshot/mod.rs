@@ -56,6 +56,9 @@ pub struct Snapshot {
 
 impl Snapshot {
     /// Settings for a world as large as the one that this was taken from.
+    ///
+    /// A file can claim the greatest sizes, which reserve gigabytes. Restore a stranger's snapshot
+    /// into a world of your own size instead, which refuses what does not fit.
     pub fn world_settings(&self) -> WorldSettings {
         let [bodies, pairs, constraints] = self.sizes;
         let sized = WorldSettings::default()
@@ -142,11 +145,11 @@ impl PhysicsWorld {
         Ok(())
     }
 
-    /// A hash of the settings and of every body's properties and motion, for finding out that peers
+    /// A hash of the settings and the state of all that is in the world, for finding out that peers
     /// have drifted apart. Shapes count only through their effect.
     ///
-    /// Worlds that got the same calls have the same hash. Between different builds or CPUs, that
-    /// needs the `cross-platform-deterministic` feature.
+    /// Within one release, worlds that got the same calls have the same hash. Between different builds or
+    /// CPUs, that needs the `cross-platform-deterministic` feature.
     pub fn state_hash(&self) -> u64 {
         let slots: Vec<u32> = self.ledger.slots().collect();
         let mut bytes = Vec::with_capacity(256 * slots.len());
@@ -171,4 +174,25 @@ mod code {
     pub const FREE: u8 = 0;
     pub const TOWARDS: u8 = 1;
     pub const ARRIVED: u8 = 2;
+}
+
+/// Two fields that changed places would be misread, and no golden snapshot can show that for equal values.
+#[test]
+fn settings_are_stored_in_the_released_order() {
+    use crate::*;
+    let layouts = [
+        desc::body::Properties::LAYOUT,
+        SimulationSettings::LAYOUT,
+        CharacterSettings::LAYOUT,
+        SoftBodySettings::LAYOUT,
+        WheelSettings::LAYOUT,
+        EngineSettings::LAYOUT,
+        GearboxSettings::LAYOUT,
+        Differential::LAYOUT,
+        AntiRollBar::LAYOUT,
+        TrackSettings::LAYOUT,
+        LeanSettings::LAYOUT,
+        VehicleInput::LAYOUT,
+    ];
+    assert_eq!(Vec::from_iter(include_str!("../../tests/golden/settings.txt").lines()), layouts);
 }

@@ -3,6 +3,7 @@
 use super::sections::write_sections;
 use super::slots::write_slots;
 use super::{FORMAT, Snapshot, code};
+use crate::error::BinaryStateError;
 use crate::ffi::SHIM_VERSION;
 use crate::math::widen;
 use crate::shape::cooked::RecordWriter;
@@ -13,13 +14,31 @@ use crate::world::touching::Pair;
 impl Snapshot {
     /// The snapshot with all its shapes, for a save game or a player who joins late. The bytes load
     /// with any features and in every later release.
+    ///
+    /// A world whose distinct shapes have over a hundred million parts or a billion scaled triangles
+    /// between them is too much work to load. [`try_to_bytes`](Self::try_to_bytes) refuses it now.
     pub fn to_bytes(&self) -> Vec<u8> {
+        let (shapes, roots) = self.write_shapes();
+        self.write_world(shapes.finish(), roots)
+    }
+
+    /// [`to_bytes`](Self::to_bytes), or the error that [`from_bytes`](Self::from_bytes) would give.
+    pub fn try_to_bytes(&self) -> Result<Vec<u8>, BinaryStateError> {
+        let (shapes, roots) = self.write_shapes();
+        shapes.check_work()?;
+        Ok(self.write_world(shapes.finish(), roots))
+    }
+
+    fn write_shapes(&self) -> (RecordWriter, Vec<u32>) {
         let ledger = &self.ledger;
         let mut shapes = RecordWriter::new(FORMAT.begin(SHIM_VERSION, 0));
-        let roots: Vec<u32> =
+        let roots =
             ledger.slots().map(|slot| shapes.add(&ledger.record(slot).build.shape)).collect();
-        let mut out = shapes.finish();
+        (shapes, roots)
+    }
 
+    fn write_world(&self, mut out: Vec<u8>, roots: Vec<u32>) -> Vec<u8> {
+        let ledger = &self.ledger;
         out.put_list(roots).put(ledger.tag).put(self.sizes).put(*ledger.simulation);
         write_slots(&ledger.bodies, &mut out);
         out.put_list(

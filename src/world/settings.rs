@@ -61,7 +61,8 @@ impl WorldSettings {
         /// How many threads help the one that calls `step`. Results do not depend on it.
         /// Default: one for each other core, up to 15.
         worker_threads: u32,
-        /// Gravity, the solver and sleep, all of which can be changed later.
+        /// Gravity, the solver and sleep, all of which can be changed later. It replaces an earlier
+        /// [`gravity`](Self::gravity).
         simulation: SimulationSettings,
     }
 

@@ -26,8 +26,7 @@ impl StepReport {
         self.0 == Overflow::default()
     }
 
-    /// The names of the world settings that were too low.
-    pub fn settings_to_raise(&self) -> &'static [&'static str] {
+    fn settings_to_raise(&self) -> &'static [&'static str] {
         const BOTH: [&str; 2] = ["max_body_pairs", "max_contact_constraints"];
         &BOTH[usize::from(!self.0.body_pairs)..1 + usize::from(self.0.constraints)]
     }
@@ -143,7 +142,7 @@ impl PhysicsWorld {
     /// Jolt caches a pair that it had no room for as not touching, and would leave it out silently.
     fn distrust_cached_contacts(&mut self) {
         let mut awake = Vec::new();
-        self.active_bodies(&mut awake);
+        self.read_active_bodies(&mut awake);
         awake.into_iter().for_each(|id| self.ledger.disturbed.insert(id.slot));
     }
 

@@ -435,12 +435,12 @@ fn moved_poses_keep_a_mirror_of_the_world_exact() -> Outcome {
             world.body_mut(ids[7])?.sleep();
         }
         run(&mut world, 1);
-        world.moved_poses(&mut moved);
-        world.active_bodies(&mut active);
+        world.read_moved_poses(&mut moved);
+        world.read_active_bodies(&mut active);
         assert!(moved.is_sorted_by_key(|(id, _)| id.index()));
         assert!(active.iter().copied().eq(world.body_ids().filter(|&id| awake(&world, id))));
         let mut whole = Vec::new();
-        world.moved_bodies(&mut whole);
+        world.read_moved_bodies(&mut whole);
         assert!(whole.iter().map(|body| (body.id, body.pose)).eq(moved.iter().copied()));
         for (own, body) in whole.iter().map(|own| (own, world.body(own.id).unwrap())) {
             assert_eq!(own.linear_velocity, body.linear_velocity());
@@ -504,4 +504,16 @@ fn can_collide_with_foretells_whether_a_ball_lands() -> Outcome {
         assert_eq!(world.body(id)?.can_collide_with(floor), place(&world, id).y > 0.0);
     }
     Ok(())
+}
+
+#[test]
+fn settings_can_be_checked_without_a_world() {
+    let (good, shape) = (BodySettings::new_dynamic(), ball(0.5));
+    assert_eq!(good.check(&shape), Ok(()));
+    for bad in [good.mass(-1.0), good.position(RVec3::NAN), good.linear_velocity(Vec3::MAX)] {
+        assert_eq!(
+            bad.check(&shape).unwrap_err().to_string(),
+            empty_world().create_body(&shape, &bad).unwrap_err().to_string()
+        );
+    }
 }

@@ -32,7 +32,7 @@ fn check(cloud: &[Vec3], allowance: f32, rng: &mut Rng) -> Outcome<Shape> {
     // Jolt's own support function must find the same extent, less what the convex radius rounds off.
     let (wall, top) = (block(2000.0, 100.0, 2000.0), hull.bounds().max.y);
     let contact = hull.contact(Pose::IDENTITY, &wall, at(0.0, top + 99.9, 0.0))?;
-    near(contact.ok_or("no contact")?.penetration, 0.07, 0.031 + rounding);
+    near(contact.ok_or("no contact")?.depth, 0.07, 0.031 + rounding);
     Ok(hull)
 }
 

@@ -24,7 +24,7 @@ fn the_broad_phase_takes_bodies_that_converge_on_a_point() -> Outcome {
         world.optimize_broad_phase();
         run(&mut world, 1);
         let within = points.iter().filter(|point| point.length() <= 1.0).count();
-        assert_eq!(world.overlap_sphere(RVec3::ZERO, 1.0, &ANY)?.len(), within);
+        assert_eq!(world.bodies_near_sphere(RVec3::ZERO, 1.0, &ANY)?.len(), within);
     }
     Ok(())
 }
@@ -136,11 +136,7 @@ fn a_scale_reaches_a_nearly_aligned_child_along_its_axes() -> Outcome {
         turned,
     )?;
     let scaled = Shape::new_scaled(&child, v(1000.0, 1e-3, 1.0))?;
-    near(
-        scaled.contact(Pose::IDENTITY, &ball(0.5), at(0.0, 1.4, 0.0))?.unwrap().penetration,
-        0.1,
-        1e-3,
-    );
+    near(scaled.contact(Pose::IDENTITY, &ball(0.5), at(0.0, 1.4, 0.0))?.unwrap().depth, 0.1, 1e-3);
     Ok(())
 }
 
@@ -212,7 +208,7 @@ fn slots_are_filled_in_any_order() -> Outcome {
     let mut copy = empty_world();
     for (snapshot, count) in [(&sparse, 100), (&full, 500), (&sparse, 100)] {
         copy.restore(snapshot)?;
-        let found = copy.overlap_sphere(RVec3::ZERO, 600.0, &ANY)?;
+        let found = copy.bodies_near_sphere(RVec3::ZERO, 600.0, &ANY)?;
         assert_eq!(found.len(), count);
         assert!(found.iter().all(|&id| place(&copy, id).x == id.index() as f32));
     }

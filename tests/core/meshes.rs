@@ -47,7 +47,7 @@ fn every_triangle_is_kept_or_listed() -> Outcome {
     let triangles = [[0, 1, 2], [0, 0, 1], [0, 2, 3], [1, 2, 0], [0, 2, 1], [0, 4, 2]];
     let (mesh, dropped) = Shape::new_mesh(&vertices, &triangles)?;
     assert_eq!((dropped.indices(), dropped.duplicates()), (&[1, 2, 5][..], &[3][..]));
-    assert_eq!((mesh.triangles().count(), dropped.len()), (2, 4));
+    assert_eq!((mesh.triangles().count(), dropped.count()), (2, 4));
     let none_left = Shape::new_mesh(&vertices, &triangles[1..3]).unwrap_err();
     assert_eq!(none_left, ShapeError::Mesh(MeshError::NoTriangles));
     Ok(())
@@ -288,6 +288,6 @@ fn a_mesh_takes_triangles_whose_centres_converge_on_a_point() -> Outcome {
         &fixed(0.0, 0.0, 0.0),
     )?;
     let hits = world.overlap_shape(&cube(1999.0), Pose::IDENTITY, &ANY)?;
-    assert_eq!(hits.len() + dropped.len(), triangles.len());
+    assert_eq!(hits.len() + dropped.count(), triangles.len());
     Ok(())
 }

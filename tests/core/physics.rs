@@ -213,7 +213,7 @@ fn a_body_floats_as_deep_as_its_density_says() -> Outcome {
     for _ in 0..600 {
         let fluids = [(light, water), (heavy, water), (carried, water.flow(Vec3::Z * 2.0))];
         for (share, (id, fluid)) in shares.iter_mut().zip(fluids) {
-            *share = world.body_mut(id)?.apply_buoyancy(&fluid, DT)?;
+            *share = world.body_mut(id)?.apply_buoyancy(DT, &fluid)?;
         }
         run(&mut world, 1);
     }
@@ -223,9 +223,9 @@ fn a_body_floats_as_deep_as_its_density_says() -> Outcome {
     near(velocity(&world, carried).z, 2.0, 0.05);
     // From rest, drag is ½·ρ·v²·c·A. Jolt takes A from the box around the ball, 1 m².
     let still = world.create_body(&ball(0.5), &dynamic(0.0, -5.0, 9.0).mass(100.0))?;
-    world.body_mut(still)?.apply_buoyancy(&water.flow(Vec3::Z).linear_drag(0.5), DT)?;
+    world.body_mut(still)?.apply_buoyancy(DT, &water.flow(Vec3::Z).linear_drag(0.5))?;
     near(velocity(&world, still).z, 0.5 * 1000.0 * 0.5 * DT / 100.0, 1e-5);
-    refused(world.body_mut(light)?.apply_buoyancy(&water.density(-1.0), DT), "density is -1");
+    refused(world.body_mut(light)?.apply_buoyancy(DT, &water.density(-1.0)), "density is -1");
     Ok(())
 }
 

@@ -156,11 +156,11 @@ fn overlaps_containment_and_closest_points_match_brute_force() -> Outcome {
             |marble: &Marble| ((point - marble.center).abs() - marble.radius).max(Vec3::ZERO);
         let region = Aabb::new(to_rvec3(point - radius), to_rvec3(point + radius));
         assert_eq!(
-            world.overlap_box(region, &ANY)?,
+            world.bodies_near_box(region, &ANY)?,
             those(&|marble| beyond_box(marble).max_element() < radius)
         );
         assert_eq!(
-            world.overlap_sphere(position, radius, &ANY)?,
+            world.bodies_near_sphere(position, radius, &ANY)?,
             those(&|marble| beyond_box(marble).length() < radius)
         );
     }
@@ -253,8 +253,8 @@ fn every_query_obeys_every_part_of_the_filter() -> Outcome {
         ] {
             assert_eq!(hit.map(|hit| hit.body), expected.first().copied());
         }
-        assert_eq!(world.overlap_sphere(RVec3::ZERO, 0.0, &filter)?, expected);
-        assert_eq!(world.overlap_box(Aabb::new(RVec3::ZERO, RVec3::ONE), &filter)?, expected);
+        assert_eq!(world.bodies_near_sphere(RVec3::ZERO, 0.0, &filter)?, expected);
+        assert_eq!(world.bodies_near_box(Aabb::new(RVec3::ZERO, RVec3::ONE), &filter)?, expected);
     }
     Ok(())
 }
@@ -285,10 +285,10 @@ fn bad_queries_are_refused_and_empty_paths_answered() -> Outcome {
         refused(world.overlap_shape(&marble, to_rvec3(bad), &ANY), "position.x");
         refused(world.collide_point(to_rvec3(bad), &ANY), "point.x");
         refused(world.closest_point(RVec3::X, bad.x, &ANY), "max_distance");
-        refused(world.overlap_sphere(RVec3::X, bad.x, &ANY), "radius");
+        refused(world.bodies_near_sphere(RVec3::X, bad.x, &ANY), "radius");
         refused(marble.bounds_at(to_rvec3(bad)), "position.x");
     }
-    refused(world.overlap_box(Aabb::new(RVec3::ONE, RVec3::ZERO), &ANY), "bounds.min");
+    refused(world.bodies_near_box(Aabb::new(RVec3::ONE, RVec3::ZERO), &ANY), "bounds.min");
     refused(
         world.cast_shape(&ShapeCast::new(&cube_mesh(), RVec3::X, Vec3::X), &ANY),
         "shape is Mesh",
@@ -317,12 +317,12 @@ fn two_boxes_part_along_the_axis_of_least_overlap() -> Outcome {
         assert_eq!(contact.is_some(), overlap.min_element() > 0.0);
         if let Some(contact) = contact {
             let normal = (frame.rotation.inverse() * contact.normal).round();
-            near(contact.penetration, overlap.min_element(), 1e-3);
+            near(contact.depth, overlap.min_element(), 1e-3);
             near(overlap.dot(normal.abs()), overlap.min_element(), 1e-3);
             assert!(normal.dot(offset) > -1e-3);
             near(
                 to_vec3(contact.points[0] - contact.points[1]),
-                contact.normal * contact.penetration,
+                contact.normal * contact.depth,
                 1e-3,
             );
         }
@@ -336,7 +336,7 @@ fn a_contact_reads_the_same_from_either_shape() -> Outcome {
     for ground in [flat_mesh(1, 9.0), flat_field(4), Shape::new_plane(Vec3::Y, 0.0, 9.0)?] {
         let up = ground.contact(RVec3::ZERO, &marble, above)?.unwrap();
         let down = marble.contact(above, &ground, RVec3::ZERO)?.unwrap();
-        near(up.normal * up.penetration, Vec3::Y * 0.2, 1e-5);
+        near(up.normal * up.depth, Vec3::Y * 0.2, 1e-5);
         near(to_vec3(up.points[0]), v(1.2, 0.0, 1.6), 1e-5);
         assert_eq!(
             (down.normal, down.points, down.sub_shapes[1]),

@@ -120,7 +120,7 @@ fn a_restore_brings_back_bodies_ids_and_the_very_shapes() -> Outcome {
     world.set_gravity(Vec3::X)?;
 
     world.restore(&snapshot)?;
-    assert!(!world.contains(newer) && world.gravity() == Vec3::NEG_Y * G);
+    assert!(!world.contains_body(newer) && world.gravity() == Vec3::NEG_Y * G);
     assert_eq!((world.body(kept)?.friction(), snapshot.body_count()), (0.7, 3));
     assert!([kept, removed].iter().all(|&id| world.body(id).unwrap().shape().is_same(&shape)));
     assert_eq!(world.collide_point(at(3.0, 0.5, 0.0), &ANY)?[0].body, removed);
@@ -215,5 +215,23 @@ fn the_golden_snapshot_loads_and_plays_on() -> Outcome {
     near(place(&world, lift), v(-9.0, 6.0, 0.0), 1e-5);
     near(place(&world, upper), v(0.0, 1.5, 0.0), SLOP);
     assert!(!awake(&world, upper));
+    Ok(())
+}
+
+#[test]
+fn a_world_that_would_be_too_much_work_to_load_is_refused_on_request() -> Outcome {
+    let repeated =
+        |part: &Shape| Shape::new_compound(&[CompoundChild::new(part, Vec3::ZERO); 1000]);
+    let (million, mut world) = (repeated(&repeated(&ball(0.5))?)?, empty_world());
+    for count in 1..=134 {
+        let wrapped = Shape::new_offset_center_of_mass(&million, Vec3::X * 0.001 * count as f32)?;
+        world.create_body(&wrapped, &BodySettings::new_static().enabled(false))?;
+        if count == 2 {
+            assert_eq!(world.snapshot().try_to_bytes()?, world.snapshot().to_bytes());
+        }
+    }
+    let cause = "the sum of all records' sub-shapes";
+    refused(world.snapshot().try_to_bytes(), cause);
+    refused(Snapshot::from_bytes(&world.snapshot().to_bytes()), cause);
     Ok(())
 }

@@ -1,6 +1,7 @@
 //! Walking, climbing, riding and crouching.
 
 use crate::support::*;
+use ferrojolt::Character;
 
 const PADDING: f32 = 0.02;
 
@@ -327,12 +328,11 @@ fn up_may_be_any_direction() -> Outcome {
     let turn = Quat::from_scaled_axis(v(0.9, 0.3, 2.0));
     let mut world = empty_world();
     let mut add = |shape: Shape, center| {
-        world
-            .create_body(&shape, &fixed(0.0, 0.0, 0.0).pose((to_rvec3(turn * center), turn).into()))
+        world.create_body(&shape, &fixed(0.0, 0.0, 0.0).pose((to_rvec3(turn * center), turn)))
     };
     add(block(20.0, 0.5, 20.0), v(0.0, -0.5, 0.0))?;
     add(block(2.0, 0.15, 2.0), v(3.0, 0.15, 0.0))?;
-    let body = kinematic(0.0, 0.0, 0.0).pose((to_rvec3(turn * Vec3::Y), turn).into());
+    let body = kinematic(0.0, 0.0, 0.0).pose((to_rvec3(turn * Vec3::Y), turn));
     let id = world.create_character(
         &person(),
         &body,
@@ -371,8 +371,9 @@ fn rays_and_sensors_see_it_and_it_walks_through_the_sensor() -> Outcome {
 fn it_flies_without_gravity_and_falls_when_its_ground_is_removed() -> Outcome {
     let mut scene = Scene::on_floor();
     for velocity in [Vec3::Y, Vec3::ZERO, Vec3::NEG_Y] {
-        (0..60)
-            .try_for_each(|_| scene.world.character_mut(scene.id)?.move_and_slide(DT, velocity))?;
+        (0..60).try_for_each(|_| {
+            scene.world.character_mut(scene.id)?.move_and_slide(DT, velocity).map(drop)
+        })?;
         near(scene.feet().y, if velocity.y < 0.0 { 0.0 } else { 1.0 }, 2e-3);
     }
     scene.walk(Vec3::ZERO, 2);
@@ -418,5 +419,46 @@ fn a_character_stays_what_it_must_be_and_goes_with_its_body() -> Outcome {
     assert_eq!(world.character(next).unwrap_err(), BodyError::NotACharacter(next));
     run(&mut world, 90);
     near(place(&world, next).y, 1.0, SLOP);
+    Ok(())
+}
+
+#[test]
+fn a_move_says_what_it_touched() -> Outcome {
+    let mut scene = Scene::on_floor();
+    let (floor, wall) =
+        (scene.me().ground().unwrap().body, scene.add(block(0.5, 2.0, 5.0), fixed(2.5, 2.0, 0.0)));
+    let touched = scene.world.character_mut(scene.id)?.update(DT, Vec3::X)?;
+    assert!(touched.iter().map(|contact| contact.body).eq([floor]));
+    scene.walk(Vec3::X * 3.0, 60);
+    let touched = scene.world.character_mut(scene.id)?.update(DT, Vec3::X)?;
+    assert!(touched.iter().map(|contact| contact.body).eq([floor, wall]));
+    near(touched[1].normal, Vec3::NEG_X, 1e-3);
+    near(to_vec3(touched[1].point).x, 2.0, 1e-3);
+    Ok(())
+}
+
+#[test]
+fn a_thrown_body_bounces_off_it_with_an_event_and_does_not_carry_it_along() -> Outcome {
+    for (speed, start) in [2.0, 5.0, 10.0, 20.0]
+        .into_iter()
+        .flat_map(|speed| (0..10).map(move |n| (speed, 1.0 + 0.033 * n as f32)))
+    {
+        let mut scene = Scene::on_floor();
+        let thrown =
+            dynamic(-start, 1.0, 0.0).linear_velocity(Vec3::X * speed).mass(1.0).gravity_scale(0.0);
+        scene.add(ball(0.1), thrown.linear_damping(0.0).report_contacts(true));
+        let mut impulses = Vec::new();
+        for _ in 0..40 {
+            scene.walk(Vec3::ZERO, 1);
+            impulses.extend(scene.world.events().iter().filter_map(|event| match event {
+                PhysicsEvent::ContactBegan(contact) => Some(contact.impulse),
+                _ => None,
+            }));
+        }
+        assert_eq!(impulses.len(), 1, "at {speed} m/s from {start} m");
+        near(impulses[0], speed, 0.05 * speed);
+        // It steps out of what the ball went in during one step, and keeps its padding.
+        near(scene.feet(), Vec3::ZERO, speed * DT + PADDING);
+    }
     Ok(())
 }

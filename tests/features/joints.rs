@@ -230,7 +230,7 @@ fn a_cart_follows_its_path_to_the_end_or_to_its_target() -> Outcome {
 
 #[test]
 fn a_path_with_a_cusp_and_a_normal_along_it_stays_finite() -> Outcome {
-    let point = |y| PathPoint { position: v(0.0, y, 0.0), tangent: Vec3::ZERO, normal: Vec3::Y };
+    let point = |y| PathPoint::new(v(0.0, y, 0.0), Vec3::ZERO, Vec3::Y);
     let mut world = empty_world();
     let id = bob(&mut world, v(0.0, 1.0, 0.0));
     let path = JointPath::new(&[point(1.0), point(0.0)], false).rotation(PathRotation::Follow);
@@ -322,7 +322,7 @@ fn a_joint_breaks_above_its_force_or_torque_and_can_be_mended() -> Outcome {
             world.step(DT)?;
             events.extend_from_slice(world.events());
         }
-        assert_eq!(events, &[PhysicsEvent::JointBroke(joint)][..breaks.into()]);
+        assert_eq!(events, &[PhysicsEvent::JointBroken(joint)][..breaks.into()]);
         assert_eq!((world.joint(joint)?.enabled(), place(&world, id).y < -1.0), (!breaks, breaks));
         world
             .joint_mut(joint)?
@@ -441,5 +441,20 @@ fn bad_joints_are_refused_and_change_nothing() -> Outcome {
         refused(world.joint_mut(joint)?.change(|_| settings), text);
     }
     assert_eq!(world.snapshot().to_bytes(), before);
+    Ok(())
+}
+
+#[test]
+fn a_joint_keeps_its_kind() -> Outcome {
+    let mut world = empty_world();
+    let (settings, shape) = (dynamic(0.0, 0.0, 0.0), ball(0.5));
+    let body = world.create_body(&shape, &settings)?;
+    let joint = world.create_joint(None, body, &JointSettings::hinge(RVec3::ZERO, Vec3::Y))?;
+    refused(
+        world.joint_mut(joint)?.change(|_| JointSettings::point(RVec3::ZERO)),
+        "kind is Point, must be Hinge",
+    );
+    let reversed = world.joint_mut(joint)?.change(|joint| joint.limits(1.0..=0.0));
+    assert_eq!(reversed.unwrap_err().to_string(), "limits.end is 0, must be at least limits.start");
     Ok(())
 }

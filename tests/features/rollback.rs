@@ -141,7 +141,8 @@ fn meddle(
             .map(drop),
         13 => world.remove_soft_body(soft?),
         14 => world.soft_body_mut(soft?).ok()?.set_pins(&[rng.u32(0..12)]),
-        15..=18 => world.soft_body_mut(soft?).ok()?.skin(&[spot.into()], rng.bool()),
+        15..=16 => world.soft_body_mut(soft?).ok()?.skin(&[spot.into()]),
+        17..=18 => world.soft_body_mut(soft?).ok()?.teleport_skin(&[spot.into()]),
         19 => world
             .create_vehicle(
                 &chassis(v(0.9, 0.3, 2.0)),
@@ -224,7 +225,7 @@ fn the_golden_snapshot_of_everything_loads_and_plays_on() -> Outcome {
                 .character_ids()
                 .collect::<Vec<_>>()
                 .into_iter()
-                .try_for_each(|id| world.character_mut(id)?.update(DT, Vec3::ZERO))?;
+                .try_for_each(|id| world.character_mut(id)?.update(DT, Vec3::ZERO).map(drop))?;
         }
         Ok(world.snapshot().to_bytes())
     })?;

@@ -4,7 +4,7 @@ use crate::support::*;
 
 pub fn vertices(world: &PhysicsWorld, id: SoftBodyId) -> Vec<Vec3> {
     let mut positions = Vec::new();
-    world.soft_body(id).unwrap().read_vertices(&mut positions);
+    world.soft_body(id).unwrap().read_positions(&mut positions);
     positions.into_iter().map(to_vec3).collect()
 }
 
@@ -50,7 +50,7 @@ fn cloth() -> SoftBodyMesh {
 }
 
 fn calm() -> SoftBodySettings {
-    SoftBodySettings::default().damping(3.0)
+    SoftBodySettings::default().linear_damping(3.0)
 }
 
 #[test]
@@ -59,7 +59,7 @@ fn a_free_cloth_falls_and_takes_a_force_like_any_mass() -> Outcome {
     let id = world.create_soft_body(
         &cloth(),
         at(0.0, 0.0, 0.0),
-        &SoftBodySettings::default().damping(0.0).mass(2.0),
+        &SoftBodySettings::default().linear_damping(0.0).mass(2.0),
     )?;
     for _ in 0..60 {
         world.soft_body_mut(id)?.add_force(Vec3::X * 6.0)?;
@@ -185,7 +185,7 @@ fn layers_decide_what_a_soft_body_lands_on_and_queries_pass_through_it() -> Outc
         world.cast_ray(&ray(v(0.55, 1.0, 0.52), Vec3::NEG_Y * 50.0), &ANY)?.unwrap().body,
         floor
     );
-    assert_eq!(world.overlap_sphere(RVec3::ZERO, 100.0, &ANY)?, [floor]);
+    assert_eq!(world.bodies_near_sphere(RVec3::ZERO, 100.0, &ANY)?, [floor]);
     world.remove_body(floor)?;
     run(&mut world, 60);
     assert!(vertices(&world, lands)[0].y < -1.0);
@@ -239,7 +239,7 @@ fn pressure_accelerates_a_slack_skin_as_a_gas_would() -> Outcome {
         .mass(50.0)
         .pressure(20.0)
         .stretch_compliance(1000.0)
-        .damping(0.0);
+        .linear_damping(0.0);
     let id =
         world.create_soft_body(&SoftBodyMesh::new(&points, &triangles)?, RVec3::ZERO, &settings)?;
     run(&mut world, 3);
@@ -287,7 +287,7 @@ fn skinned_vertices_follow_their_joints_within_their_distance() -> Outcome {
     let skin = (0..121).map(|vertex| {
         let mut skinned = SkinnedVertex::new(vertex, 0, if vertex < 11 { 0.0 } else { 0.05 });
         if vertex < 11 {
-            (skinned.joints, skinned.weights) = ([1, 1, 0, 1], [0.0, 0.5, 0.5, 0.0]);
+            (skinned.bones, skinned.weights) = ([1, 1, 0, 1], [0.0, 0.5, 0.5, 0.0]);
         }
         skinned
     });
@@ -305,12 +305,17 @@ fn skinned_vertices_follow_their_joints_within_their_distance() -> Outcome {
         Pose::new(at(4.0, 2.04, 0.0), turn),
     ];
     for teleport in [true, false] {
-        world.soft_body_mut(id)?.skin(&poses, teleport)?;
+        let mut cloth = world.soft_body_mut(id)?;
+        if teleport {
+            cloth.teleport_skin(&poses)?
+        } else {
+            cloth.skin(&poses)?
+        }
         run(&mut world, 60);
         near(vertices(&world, id)[10], turn * Vec3::X + v(4.0, 2.02, 0.0), 1e-3);
         near(vertices(&world, id)[120], turn * v(1.0, 0.0, 1.0) + v(4.0, 1.95, 0.0), 0.01);
     }
-    refused(world.soft_body_mut(id)?.skin(&poses[1..], false), "joint_poses.len() is 1, must be 2");
+    refused(world.soft_body_mut(id)?.skin(&poses[1..]), "bone_poses.len() is 1, must be 2");
     Ok(())
 }
 
@@ -328,7 +333,7 @@ fn bad_soft_bodies_are_refused_and_change_nothing() -> Outcome {
     refused(cloth().with_pins(&[121]), "an index in pins is 121");
     refused(
         cloth().with_skin(&[], &[SkinnedVertex::new(0, 0, 0.0)]),
-        "a skinned vertex's joint is 0",
+        "a skinned vertex's bone is 0",
     );
 
     let mut world = empty_world();
@@ -344,7 +349,7 @@ fn bad_soft_bodies_are_refused_and_change_nothing() -> Outcome {
         "a vertex is 121",
     );
     refused(world.soft_body_mut(id)?.set_velocities(&[(0, Vec3::X), (1, Vec3::NAN)]), "velocity");
-    refused(world.soft_body_mut(id)?.skin(&[], true), "without a skin");
+    refused(world.soft_body_mut(id)?.teleport_skin(&[]), "without a skin");
     assert_eq!(world.snapshot().to_bytes(), before);
     world.remove_soft_body(id)?;
     assert_eq!(world.soft_body(id).unwrap_err(), BodyError::SoftBodyNotFound(id));

@@ -1,6 +1,7 @@
 //! Cars, motorcycles and tanks.
 
 use crate::support::*;
+use ferrojolt::Vehicle;
 
 const CORNER: Vec3 = Vec3::new(0.8, -0.1, 1.4);
 const MASS: f32 = 1500.0;

@@ -3,7 +3,7 @@
 use crate::sensors::body_of;
 use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
-use bevy_ferrojolt::ferrojolt::limits::{MAX_CAST_LENGTH, MAX_SHAPE_EXTENT};
+use bevy_ferrojolt::ferrojolt::limits::{MAX_CAST_COMPONENT, MAX_SHAPE_EXTENT};
 use bevy_ferrojolt::ferrojolt::math::{Pose, to_rvec3, to_vec3};
 use bevy_ferrojolt::ferrojolt::{MotionType, RayCast};
 use bevy_ferrojolt::{Physics, Shape};
@@ -62,7 +62,7 @@ impl TnuaSpatialExt for TnuaSpatialExtFerrojolt<'_> {
         let bounds = shape.bounds_at(pose).ok()?;
         let past =
             to_vec3((bounds.min - origin).abs().max((bounds.max - origin).abs())).length() + 1.0;
-        let reach = (max_time_of_impact.f32() * speed).clamp(0.0, past.min(MAX_CAST_LENGTH));
+        let reach = (max_time_of_impact.f32() * speed).clamp(0.0, past.min(MAX_CAST_COMPONENT));
         let hit = shape.cast_ray(pose, &RayCast::new(origin, direction * reach)).ok()??;
         Some(((hit.distance / speed).adjust_precision(), hit.normal.adjust_precision()))
     }

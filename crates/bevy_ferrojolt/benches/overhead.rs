@@ -119,7 +119,7 @@ fn main() -> Result {
         let times: Vec<[f32; 2]> = (0..SETTLING_ROUNDS + rounds).map(round).collect();
         for world in [&bare, &**app.world().resource::<Physics>()] {
             let mut awake = Vec::new();
-            world.active_bodies(&mut awake);
+            world.read_active_bodies(&mut awake);
             assert_eq!(awake.len(), if scene.sleeps { 0 } else { usize::from(BOXES) });
         }
         let of = |figure: fn(&[f32; 2]) -> f32| median(times[SETTLING_ROUNDS..].iter().map(figure));

@@ -152,7 +152,7 @@ pub(crate) fn send_events(
                     changed.extend([sensor, body]);
                 }
             }
-            PhysicsEvent::JointBroke(id) => {
+            PhysicsEvent::JointBroken(id) => {
                 let Some(&joint) = physics.directory.joint_entities.get(&id) else { continue };
                 if let Ok(mut own) = joints.get_mut(joint) {
                     own.change(|settings| settings.enabled(false));

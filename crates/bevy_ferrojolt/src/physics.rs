@@ -108,7 +108,7 @@ impl Physics {
     ) {
         let link = self.directory.links.get(&entity).filter(|link| !link.held);
         if let Some(Home::Body(id)) = link.map(|link| link.home)
-            && self.world.contains(id)
+            && self.world.contains_body(id)
             && let Err(cause) = act(&mut self.world, id)
         {
             self.hold(entity);

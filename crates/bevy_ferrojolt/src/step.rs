@@ -126,7 +126,7 @@ pub(crate) fn push_bodies(
             .linear_drag(water.linear_drag)
             .angular_drag(water.angular_drag);
         physics.act_on(entity, |world, id| {
-            world.body_mut(id)?.apply_buoyancy(&fluid, delta_time(&time)).map(drop)
+            world.body_mut(id)?.apply_buoyancy(delta_time(&time), &fluid).map(drop)
         });
     }
 }

@@ -61,7 +61,7 @@ pub(crate) struct Moved {
 
 impl Moved {
     fn refill(&mut self, world: &PhysicsWorld, directory: &Directory) {
-        world.moved_bodies(&mut self.bodies);
+        world.read_moved_bodies(&mut self.bodies);
         self.places.clear();
         for (body, place) in self.bodies.iter().zip(0..) {
             let Some(slot) = directory.slot(body.id).filter(|slot| !slot.held) else { continue };

@@ -159,7 +159,7 @@ impl Streamer {
                 ));
             }
             match self.body_in(slot) {
-                Some(body) if world.contains(body) => bodies += 1,
+                Some(body) if world.contains_body(body) => bodies += 1,
                 Some(_) => return fail(format!("the body of object {slot} has left the world")),
                 None if self.state(slot) == CellState::Missing => {
                     return fail(format!("object {slot} is needed, and not in the world"));

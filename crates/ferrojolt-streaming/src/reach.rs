@@ -73,7 +73,7 @@ impl<'a> Survey<'a> {
             roused: HashSet::new(),
             reaches: Vec::new(),
         };
-        world.active_bodies(&mut survey.pending);
+        world.read_active_bodies(&mut survey.pending);
         survey.reaches.reserve(survey.pending.len());
         world.character_ids().for_each(|id| survey.rouse(id));
 
@@ -207,5 +207,5 @@ fn bodies_in(
 ) -> Result<Vec<BodyId>, QueryError> {
     let limit = widen(RVec3::splat(MAX_POSITION));
     let [min, max] = [region.min, region.max].map(|corner| corner.clamp(-limit, limit));
-    world.overlap_box(Region { min, max }.to_aabb(), &QueryFilter::new().predicate(wanted))
+    world.bodies_near_box(Region { min, max }.to_aabb(), &QueryFilter::new().predicate(wanted))
 }

@@ -108,7 +108,7 @@ impl Residents {
             self.slot_of_body.remove(body);
         }
         // The user may have removed one.
-        bodies.retain(|&body| world.contains(body));
+        bodies.retain(|&body| world.contains_body(body));
         if !bodies.is_empty() {
             world.remove_bodies_without_waking(&bodies).expect("the ids are live and distinct");
         }

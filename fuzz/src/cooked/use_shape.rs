@@ -151,7 +151,7 @@ impl Bench {
         _ = world.create_body(other, &thrown);
         let mut body = world.body_mut(body).expect("it was just made");
         _ = body.reconfigure(&body.shape().clone(), &struck);
-        _ = check(body.apply_buoyancy(&water, 1.0 / 60.0));
+        _ = check(body.apply_buoyancy(1.0 / 60.0, &water));
         for _ in 0..2 {
             world.step(1.0 / 60.0).expect("the step is valid");
             check_world(world);

@@ -233,7 +233,7 @@ fn buoyancy(program: &mut Program) -> Done {
         .flow(dice.arrow(SPEED))
         .linear_drag(dice.number(DAMPING))
         .angular_drag(dice.number(DAMPING));
-    let share = call!(body, apply_buoyancy(fluid = &fluid, time = world::delta_time(dice)))?;
+    let share = call!(body, apply_buoyancy(time = world::delta_time(dice), fluid = &fluid))?;
     assert!((0.0..=1.0).contains(&share), "a share of {share} is submerged");
     Ok(())
 }
@@ -241,12 +241,12 @@ fn buoyancy(program: &mut Program) -> Done {
 fn read(program: &mut Program) -> Done {
     let (mut active, mut moved, id) = (Vec::new(), Vec::new(), program.body_id());
     let world = &*program.world;
-    world.active_bodies(&mut active);
-    world.moved_poses(&mut moved);
+    world.read_active_bodies(&mut active);
+    world.read_moved_poses(&mut moved);
     let awake = world.body_ids().filter(|&id| world.body(id).is_ok_and(|body| body.is_active()));
     assert!(awake.eq(active), "the active bodies are not those that are awake");
     let mut whole = Vec::new();
-    world.moved_bodies(&mut whole);
+    world.read_moved_bodies(&mut whole);
     assert!(whole.iter().map(|body| (body.id, body.pose)).eq(moved.iter().copied()));
     for (id, pose) in moved {
         assert_eq!(world.body(id).map(|body| body.pose()), Ok(pose));

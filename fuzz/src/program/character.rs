@@ -3,6 +3,7 @@
 use super::{Call, Done, Program, body, call, vary, world};
 use crate::dice::Dice;
 use crate::ranges::*;
+use ferrojolt::CharacterMut;
 use ferrojolt::prelude::*;
 
 pub const CALLS: &[Call] = &[
@@ -50,10 +51,18 @@ fn chosen<'a>(program: &'a mut Program) -> Result<(&'a mut Dice, CharacterMut<'a
 fn walk(program: &mut Program) -> Done {
     let (dice, mut character) = chosen(program)?;
     let (time, velocity) = (world::delta_time(dice), dice.arrow(SPEED) * dice.any([1.0, 1.0, 5.0]));
-    Ok(match dice.one_in(3) {
+    let touched = match dice.one_in(3) {
         true => call!(character, move_and_slide(time = time, velocity = velocity)),
         false => call!(character, update(time = time, velocity = velocity)),
-    }?)
+    }?;
+    for contact in touched {
+        let known = program.world.contains_body(contact.body);
+        assert!(
+            known && contact.point.is_finite() && contact.normal.is_normalized(),
+            "{contact:?}"
+        );
+    }
+    Ok(())
 }
 
 fn change(program: &mut Program) -> Done {

@@ -39,8 +39,7 @@ fn motor(dice: &mut Dice, place: Range) -> Motor {
 fn path(dice: &mut Dice) -> JointPath {
     let (count, looping) = (dice.count([2, 5], [2, 5]).min(1025), dice.bool());
     let positions: Vec<Vec3> = (0..count).map(|_| dice.vector(COORDINATE)).collect();
-    let point =
-        |&position| PathPoint { position, tangent: dice.vector(COORDINATE), normal: dice.normal() };
+    let point = |&position| PathPoint::new(position, dice.vector(COORDINATE), dice.normal());
     let points: Vec<PathPoint> = positions.iter().map(point).collect();
     let path = match dice.bool() {
         true => JointPath::through(&positions, looping),

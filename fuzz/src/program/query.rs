@@ -35,7 +35,7 @@ fn path(program: &mut Program) -> RayCast {
 
 fn found(program: &mut Program, hits: impl IntoIterator<Item = Hit>) -> Done {
     for hit in hits {
-        assert!(program.world.contains(hit.body), "{hit:?} is on no body");
+        assert!(program.world.contains_body(hit.body), "{hit:?} is on no body");
         program.tally.note("hits");
         program.answers.push(Answer::Hit(check(hit)));
     }
@@ -97,8 +97,10 @@ fn region(program: &mut Program) -> Aabb {
 fn bounds(program: &mut Program) -> Done {
     let (region, filter, radius) = (region(program), &filter(program), program.dice.number(SIZE));
     let ids = match program.dice.bool() {
-        true => call!(program.world, overlap_box(region = region, filter = filter)),
-        false => call!(program.world, overlap_sphere(at = region.min, radius = radius, f = filter)),
+        true => call!(program.world, bodies_near_box(region = region, filter = filter)),
+        false => {
+            call!(program.world, bodies_near_sphere(at = region.min, radius = radius, f = filter))
+        }
     }?;
     program.answers.extend(ids.into_iter().map(Answer::Body));
     Ok(())

@@ -33,7 +33,7 @@ fn indices(dice: &mut Dice, count: u32) -> Vec<u32> {
 fn skinned(dice: &mut Dice, vertex: u32) -> SkinnedVertex {
     let mut skinned = SkinnedVertex::new(vertex, index(dice, SKIN_JOINTS), dice.number(SIZE));
     if dice.bool() {
-        skinned.joints[1] = dice.u32(..SKIN_JOINTS);
+        skinned.bones[1] = dice.u32(..SKIN_JOINTS);
         skinned.weights = [(); 4].map(|()| dice.number(FRACTION));
         skinned.back_stop = Some(dice.number(SIZE) * 0.1);
     }
@@ -82,7 +82,7 @@ fn settings(dice: &mut Dice, closed: bool) -> SoftBodySettings {
         vertex_radius = dice.number(CONTACT_DISTANCE),
         friction = dice.number(FRICTION),
         restitution = dice.number(FRACTION),
-        damping = dice.number(DAMPING),
+        linear_damping = dice.number(DAMPING),
         gravity_scale = dice.number(GRAVITY_SCALE),
         layer = dice.any([0, 1, 1, 3]),
         collides_with = dice.u32(..),
@@ -114,7 +114,8 @@ fn change(program: &mut Program) -> Done {
         3 => call!(body, set_pins(vertices = &vertices))?,
         4 => call!(body, set_positions(places = &places))?,
         5 => call!(body, set_velocities(speeds = &speeds))?,
-        _ => call!(body, skin(joints = &joints, teleport = dice.one_in(3)))?,
+        _ if dice.one_in(3) => call!(body, teleport_skin(bones = &joints))?,
+        _ => call!(body, skin(bones = &joints))?,
     }
     Ok(())
 }

@@ -4,6 +4,7 @@ use super::joint::spring;
 use super::{Call, Done, Program, body, call, vary};
 use crate::dice::Dice;
 use crate::ranges::*;
+use ferrojolt::VehicleMut;
 use ferrojolt::limits::MAX_WHEELS;
 use ferrojolt::prelude::{math::*, *};
 
@@ -44,7 +45,7 @@ fn engine(dice: &mut Dice) -> EngineSettings {
         max_rpm = dice.number(rpm(8100.0, 10_000.0)),
         torque_curve = curve(dice),
         inertia = dice.number(PART_INERTIA),
-        damping = dice.number(DAMPING),
+        angular_damping = dice.number(DAMPING),
     )
 }
 
@@ -115,7 +116,7 @@ fn settings(dice: &mut Dice) -> VehicleSettings {
         reverse_gear_ratios = ratios(dice),
         tracks = vary!(dice, TrackSettings::default();
             inertia = dice.number(PART_INERTIA),
-            damping = dice.number(DAMPING),
+            angular_damping = dice.number(DAMPING),
             max_brake_torque = dice.number(TORQUE),
             ratio = dice.number(GEAR_RATIO),
         ),
@@ -133,7 +134,7 @@ fn create(program: &mut Program) -> Done {
         // Upright and low, so that the wheels find the floor.
         let position = program.dice.position(program.game.center, 0.7);
         shape = Shape::new_box(Vec3::new(0.5, 0.1, 1.0))?;
-        body = body.motion_type(MotionType::Dynamic).pose(position.into());
+        body = body.motion_type(MotionType::Dynamic).pose(position);
     }
     let settings = settings(&mut program.dice);
     let id = call!(program.world, create_vehicle(shape = &shape, body = &body, with = &settings))?;

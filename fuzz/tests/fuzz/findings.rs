@@ -60,7 +60,7 @@ fn a_fluid_leaves_a_body_with_next_to_no_volume_as_it_is() -> Test {
     let film =
         world.create_body(&film, &dynamic_at(0.0, -2.0).mass(1e4).linear_velocity(Vec3::X))?;
     let mut film = world.body_mut(film)?;
-    assert_eq!(film.apply_buoyancy(&Fluid::new(RVec3::ZERO), STEP)?, 1.0);
+    assert_eq!(film.apply_buoyancy(STEP, &Fluid::new(RVec3::ZERO))?, 1.0);
     assert!(film.linear_velocity().abs_diff_eq(Vec3::X, 1e-6));
     Ok(())
 }
@@ -79,7 +79,7 @@ fn a_scaled_tapered_capsule_collides() -> Test {
     let capsule = Shape::new_scaled(&Shape::new_tapered_capsule(1.0, 0.7, 0.3)?, Vec3::splat(1.1))?;
     let contact = capsule.contact(RVec3::Y * 1.83, &cube(), RVec3::ZERO)?.unwrap();
     // Its lower end is at 1.83 - 1.1 * 1.3, and the cube's top at 0.5.
-    assert!((contact.penetration - 0.1).abs() < 1e-3);
+    assert!((contact.depth - 0.1).abs() < 1e-3);
     Ok(())
 }
 
@@ -221,8 +221,8 @@ fn a_cast_between_two_long_slivers_reports_a_point_on_the_one_it_hits() -> Test 
     let mut world = PhysicsWorld::new(small())?;
     let position = to_rvec3(Vec3::new(-0.698_800_56, 0.015_194_688, -0.491_139_23));
     let rotation = Quat::from_xyzw(-7.028_341_5e-9, -5.640_259_4e-9, -4.338_539_7e-9, 1.0);
-    let body = world
-        .create_body(&sliver, &BodySettings::new_static().pose((position, rotation).into()))?;
+    let body =
+        world.create_body(&sliver, &BodySettings::new_static().pose((position, rotation)))?;
     let start = to_rvec3(Vec3::new(-0.753_417_97, 0.112_792_97, 999.436_04));
     let turn = Quat::from_xyzw(0.0, 0.0, 1.0, 1.0).normalize();
     let cast =

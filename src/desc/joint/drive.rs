@@ -5,7 +5,7 @@ use crate::limits::{self, rules};
 use crate::stored::plain_struct;
 
 /// How hard something pulls back, and how soon it settles.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Spring {
     pub(crate) strength: f32,
     pub(crate) damping: f32,
@@ -15,6 +15,9 @@ pub struct Spring {
 plain_struct!(Spring { strength: f32, damping: f32, by_frequency: bool });
 
 impl Spring {
+    /// What the shim takes for no spring.
+    pub(crate) const NONE: Self = Self::stiffness(0.0, 0.0);
+
     /// A spring that swings `frequency` times a second, whatever the mass. A `damping_ratio` of 1
     /// just stops it from overshooting. Above half the step rate it only gets more rigid.
     pub const fn frequency(frequency: f32, damping_ratio: f32) -> Self {
@@ -42,7 +45,7 @@ impl Check for Spring {
 
 /// Drives one axis of a joint. Along an axis it works in metres and newtons, and about one in radians
 /// and newton-metres.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Motor {
     pub(crate) velocity: Option<f32>,
     pub(crate) position: Option<f32>,
@@ -53,6 +56,10 @@ pub struct Motor {
 plain_struct!(Motor { velocity: Option<f32>, position: Option<f32>, spring: Spring, max_force: f32 });
 
 impl Motor {
+    /// What the shim takes for no motor.
+    pub(crate) const NONE: Self =
+        Self { velocity: None, position: None, spring: Spring::NONE, max_force: 0.0 };
+
     /// Runs at a speed.
     pub const fn velocity(velocity: f32) -> Self {
         Self {

@@ -212,8 +212,12 @@ impl JointDesc {
             return require(!is_length, "limits", "absent", "set on a length");
         };
         range.check("limits.start", min)?;
-        Rule::from(min, range.max, range.unit)
-            .check("limits.end", range.check("limits.end", max)?)?;
+        require(
+            range.check("limits.end", max)? >= min,
+            "limits.end",
+            max.show(),
+            "at least limits.start",
+        )?;
         let is_cone =
             matches!(kind, JointKind::Cone | JointKind::SwingTwist) && axis != JointAxis::AngularX;
         let locked = kind == JointKind::SixDof && axis.is_angular() && min == max;
@@ -257,7 +261,12 @@ impl Check for JointDesc {
         rules::POSITION_ITERATIONS.check("velocity_iterations", options.velocity_iterations)?;
         rules::POSITION_ITERATIONS.check("position_iterations", options.position_iterations)?;
         for axis in JointAxis::ALL {
-            self.check_axis(axis).map_err(|error| error.within(format_args!("{axis:?}")))?;
+            // The builders for the main axis do not name it.
+            let named = options.kind == JointKind::SixDof || axis != options.kind.main_axis();
+            self.check_axis(axis).map_err(|error| match named {
+                true => error.within(format_args!("{axis:?}")),
+                false => error,
+            })?;
         }
         let [y, z] = [4, 5].map(|axis| options.axes[axis].motor.map(Motor::without_targets));
         let rule = "like that on AngularY but for its targets, on a SwingTwist joint";

@@ -9,6 +9,7 @@ use std::sync::Arc;
 
 /// A point that a [`JointPath`] passes through.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct PathPoint {
     /// In the path's frame.
     pub position: Vec3,
@@ -19,6 +20,13 @@ pub struct PathPoint {
 }
 
 plain_struct!(PathPoint { position: Vec3, tangent: Vec3, normal: Vec3 });
+
+impl PathPoint {
+    /// A point with these three.
+    pub const fn new(position: Vec3, tangent: Vec3, normal: Vec3) -> Self {
+        Self { position, tangent, normal }
+    }
+}
 
 impl Check for PathPoint {
     fn check(self) -> Verdict<Self> {

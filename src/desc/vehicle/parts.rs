@@ -111,7 +111,7 @@ settings! {
     /// In kg·m². Default: 0.5.
     inertia: f32 = 0.5 => rules::PART_INERTIA,
     /// The share of its speed that it loses each second. Default: 0.2.
-    damping: f32 = 0.2 => rules::DAMPING,
+    angular_damping: f32 = 0.2 => rules::DAMPING,
 }
 
 impl Check for EngineSettings {
@@ -131,7 +131,7 @@ settings! {
     /// How a vehicle changes gear.
     GearboxSettings;
 
-    /// Whether it shifts by itself. If not, use [`set_gear`](crate::VehicleHandle::set_gear).
+    /// Whether it shifts by itself. If not, use [`set_gear`](crate::VehicleView::set_gear).
     /// Default: `true`.
     automatic: bool = true,
     /// The engine speed above which it shifts up. Default: 4,000.
@@ -228,7 +228,7 @@ settings! {
     /// Of a track with its wheels, in kg·m². Default: 10.
     inertia: f32 = 10.0 => rules::PART_INERTIA,
     /// The share of its speed that a track loses each second. Default: 0.5.
-    damping: f32 = 0.5 => rules::DAMPING,
+    angular_damping: f32 = 0.5 => rules::DAMPING,
     /// In N·m. Default: 15,000.
     max_brake_torque: f32 = 15000.0 => rules::TORQUE,
     /// Turns of the gearbox for one of a track's first wheel. Default: 6.

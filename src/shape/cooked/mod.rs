@@ -48,7 +48,7 @@ impl Shape {
     /// [`restore_binary_state`](Self::restore_binary_state).
     ///
     /// What is shared is saved once, and shared again when restored. Shapes that were built alike
-    /// give the same bytes. They load with any features and in every later release.
+    /// give the same bytes within one release. They load with any features and in every later release.
     ///
     /// # Errors
     /// [`BinaryStateError::Rejected`] if restoring would pass a limit on work: that takes scaled

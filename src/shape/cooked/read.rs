@@ -52,6 +52,12 @@ fn describe(kind: u32) -> Option<(&'static str, [usize; 2], usize)> {
     })
 }
 
+pub(super) fn check_sub_shapes(sum: u64) -> Verdict {
+    Rule::from(0, MAX_FILE_SUB_SHAPES, "")
+        .check("the sum of all records' sub-shapes", sum)
+        .map(drop)
+}
+
 fn blame(number: usize, kind: u32, cause: impl Display) -> String {
     format!("record {number} ({}): {cause}", describe(kind).map_or("unknown", |(name, ..)| name))
 }
@@ -69,8 +75,7 @@ impl<'a> Catalogue<'a> {
             let kind = { *reader }.get("the kind").unwrap_or(u32::MAX);
             let record = catalogue.read_envelope(reader).and_then(|record| {
                 expanded += u64::from(record.nesting.expanded);
-                Rule::from(0, MAX_FILE_SUB_SHAPES, "")
-                    .check("the sum of all records' sub-shapes", expanded)?;
+                check_sub_shapes(expanded)?;
                 Ok(record)
             });
             catalogue.0.push(

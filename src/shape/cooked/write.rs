@@ -1,6 +1,7 @@
 //! Writes shapes as records, children first.
 
 use super::kind;
+use super::read::check_sub_shapes;
 use crate::error::BinaryStateError;
 use crate::geometry::primitive::Primitive;
 use crate::shape::{Definition, PhysicsMaterial, Shape, scale};
@@ -13,13 +14,14 @@ pub(crate) struct RecordWriter {
     /// The record of each shape and material so far, by address.
     records: HashMap<usize, u32>,
     scanned_triangles: u64,
+    sub_shapes: u64,
 }
 
 impl RecordWriter {
     pub fn new(mut file: Vec<u8>) -> Self {
         let count_at = file.len();
         file.put(0u32);
-        Self { file, count_at, records: HashMap::new(), scanned_triangles: 0 }
+        Self { file, count_at, records: HashMap::new(), scanned_triangles: 0, sub_shapes: 0 }
     }
 
     /// Returns the shape's record. The shape must outlive the writer.
@@ -33,6 +35,7 @@ impl RecordWriter {
         if let Definition::Scaled { scanned_triangles, .. } = shape.0.definition {
             self.scanned_triangles += scanned_triangles;
         }
+        self.sub_shapes += u64::from(shape.facts().nesting.expanded);
         self.add_record(shape.address(), &children, &materials, |body| write_body(shape, body))
     }
 
@@ -70,6 +73,7 @@ impl RecordWriter {
     /// Refuses what the reader would.
     pub fn check_work(&self) -> Result<(), BinaryStateError> {
         scale::check_scanned(self.scanned_triangles)
+            .and_then(|_| check_sub_shapes(self.sub_shapes))
             .map_err(|cause| BinaryStateError::Rejected(cause.to_string()))
     }
 

@@ -31,7 +31,7 @@ impl Engine for Ferrojolt {
     }
 
     fn read_poses(&mut self, _: &[BodyId]) -> usize {
-        self.world.moved_poses(&mut self.poses);
+        self.world.read_moved_poses(&mut self.poses);
         self.poses.len()
     }
 

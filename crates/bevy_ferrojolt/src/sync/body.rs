@@ -58,7 +58,7 @@ impl Syncer<'_> {
 
         let link = self.physics.directory.links.get(&entity);
         let id = link.and_then(|link| match link.home {
-            Home::Body(id) => Some(id).filter(|&id| self.physics.contains(id)),
+            Home::Body(id) => Some(id).filter(|&id| self.physics.contains_body(id)),
             Home::Object(_) => None,
         });
         let keeps = id.filter(|_| link.is_some_and(|link| link.role == wish.role));

@@ -8,7 +8,7 @@ use crate::limits::{MAX_SAMPLES, MAX_SAMPLING_WORK, at_most};
 use crate::model::NO_MATERIAL;
 use crate::{Bounds, CookOptions, Report};
 use ferrojolt::glam::{DVec2, DVec3, Vec3, Vec3Swizzles};
-use ferrojolt::limits::{MAX_HEIGHT_FIELD_MATERIALS, MAX_HEIGHT_FIELD_SAMPLES};
+use ferrojolt::limits::{MAX_HEIGHT_FIELD_MATERIALS, MAX_HEIGHT_FIELD_SIDE};
 use ferrojolt::{HeightFieldSettings, Shape};
 use std::ops::Range;
 
@@ -140,7 +140,7 @@ pub(super) fn cook(
 ) -> Result<(Piece, f64)> {
     // Jolt's fields are square, with at least three samples a side. Holes fill the rest.
     let side = window.columns.len().max(window.rows.len()).max(3);
-    at_most("samples along a side of one height field", side, MAX_HEIGHT_FIELD_SAMPLES.into())
+    at_most("samples along a side of one height field", side, MAX_HEIGHT_FIELD_SIDE.into())
         .map_err(|error| error.advise(Some("cut it up with --tile, in tiles of fewer")))?;
     let (first_column, first_row) = (window.columns.start, window.rows.start);
     let heights = || {

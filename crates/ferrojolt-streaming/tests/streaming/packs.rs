@@ -1,6 +1,7 @@
 //! The pack format, reading on demand, and damage.
 
 use crate::*;
+use ferrojolt::FileHead;
 use ferrojolt_streaming::{Holder, Pack, PackError, StreamError};
 use std::io::{Read, Seek, SeekFrom};
 use std::sync::mpsc::{Sender, channel};

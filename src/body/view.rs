@@ -29,15 +29,15 @@ use std::ops::Deref;
 /// # Ok::<(), ferrojolt::Error>(())
 /// ```
 #[derive(Clone, Copy)]
-pub struct BodyHandle<W> {
+pub struct BodyView<W> {
     pub(super) world: W,
     pub(super) slot: u32,
 }
 
 /// A body to read, from [`PhysicsWorld::body`].
-pub type Body<'w> = BodyHandle<&'w PhysicsWorld>;
+pub type Body<'w> = BodyView<&'w PhysicsWorld>;
 /// A body to read and change, from [`PhysicsWorld::body_mut`].
-pub type BodyMut<'w> = BodyHandle<&'w mut PhysicsWorld>;
+pub type BodyMut<'w> = BodyView<&'w mut PhysicsWorld>;
 
 impl<'w> Body<'w> {
     /// Its shape.
@@ -71,7 +71,7 @@ impl<'w> Body<'w> {
             .touching
             .of_slot(self.slot)
             .map(|(_, pair)| pair)
-            .filter(|pair| pair.bodies.iter().all(|&id| world.contains(id)))
+            .filter(|pair| pair.bodies.iter().all(|&id| world.contains_body(id)))
     }
 }
 
@@ -82,7 +82,7 @@ impl BodyMut<'_> {
     }
 }
 
-impl<W: Deref<Target = PhysicsWorld>> BodyHandle<W> {
+impl<W: Deref<Target = PhysicsWorld>> BodyView<W> {
     pub(crate) fn new(world: W, slot: u32) -> Self {
         Self { world, slot }
     }
@@ -102,7 +102,7 @@ impl<W: Deref<Target = PhysicsWorld>> BodyHandle<W> {
 
     /// The same body, to read only.
     pub fn as_body(&self) -> Body<'_> {
-        BodyHandle::new(&*self.world, self.slot)
+        BodyView::new(&*self.world, self.slot)
     }
 
     /// Its id.
@@ -230,7 +230,7 @@ impl<W: Deref<Target = PhysicsWorld>> BodyHandle<W> {
     }
 }
 
-impl<W: Deref<Target = PhysicsWorld>> fmt::Debug for BodyHandle<W> {
+impl<W: Deref<Target = PhysicsWorld>> fmt::Debug for BodyView<W> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut fields = f.debug_struct("Body");
         fields
