@@ -414,10 +414,10 @@ fn bad_joints_are_refused_and_change_nothing() -> Outcome {
         (JointSettings::hinge(RVec3::ZERO, Vec3::ZERO), "axis is (0, 0, 0)"),
         (JointSettings::point(RVec3::NAN), "anchor.x is NaN"),
         (JointSettings::point(at(5000.0, 0.0, 0.0)), "the anchor in the frame of body 0.x is 5000"),
-        (hinge.clone().limits(1.0..=4.0), "AngularX.limits.end is 4"),
+        (hinge.clone().limits(1.0..=4.0), "limits.end is 4"),
         (
             hinge.clone().limits(std::ops::RangeInclusive::new(1.0, 0.5)),
-            "limits.end is 0.5, must be from 1",
+            "limits.end is 0.5, must be at least limits.start",
         ),
         (
             hinge.clone().limits_on(JointAxis::Y, 0.0..=1.0),
