@@ -118,7 +118,7 @@ fn cast(
     let (direction, range, filter) =
         (sensor.cast_direction, sensor.cast_range.f32(), all_but(&owner));
     let Some(TnuaFerrojoltSensorShape(collider)) = shape else {
-        return Ok(query.ray_hits(origin, direction, range, &filter)?);
+        return Ok(query.cast_ray_all(origin, direction, range, &filter)?);
     };
     let shape = collider.shape().ok_or("its shape must not come from an asset")??;
 
@@ -127,7 +127,7 @@ fn cast(
     let twist = rotation.xyz().project_onto_normalized(*direction).extend(rotation.w);
     let twist = twist.try_normalize().map_or(Quat::IDENTITY, Quat::from_vec4);
     let start = Isometry3d::new(origin, twist * sensor.cast_shape_rotation.f32());
-    let mut hits = query.shape_hits(&shape, start, direction, range, &filter)?;
+    let mut hits = query.cast_shape_all(&shape, start, direction, range, &filter)?;
     hits.retain(|hit| {
         -hit.normal.dot(*direction)
             > if hit.distance > 0.0 { COS_GRAZING } else { COS_FACING_AT_START }

@@ -92,7 +92,7 @@ fn its_height_does_not_depend_on_mass_gravity_scale_or_its_child_colliders() {
     scene.spawn((ChildOf(scene.me), Collider::sphere(0.1), Transform::from_xyz(0.0, -1.1, 0.0)));
     near(scene.rest().y, FLOAT_HEIGHT, 1e-3);
     // The user's force is added to the motor's, and not lost.
-    scene.insert(ExternalForce { force: Vec3::NEG_Y * 2.0, ..default() });
+    scene.insert(ExternalForce::new(Vec3::NEG_Y * 2.0));
     assert!(scene.rest().y < FLOAT_HEIGHT - 0.01);
 }
 
@@ -118,7 +118,7 @@ fn it_rides_a_platform_a_belt_and_a_turntable() {
     near((after - before).distance(drift * 2.5), 0.0, 0.01);
 
     let mut scene = Scene::without_floor();
-    scene.spawn((slab(Vec3::ZERO, 100.0), SurfaceVelocity { linear: Vec3::X, ..default() }));
+    scene.spawn((slab(Vec3::ZERO, 100.0), SurfaceVelocity::new(Vec3::X)));
     let (before, after) = (scene.rest(), scene.rest());
     near(after.x - before.x, 2.5, 0.01);
 

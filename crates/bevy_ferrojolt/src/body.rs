@@ -81,6 +81,18 @@ macro_rules! markers {
 }
 pub(crate) use markers;
 
+macro_rules! builders {
+    ($($name:ident: $kind:ty),* $(,)?) => {$(
+        #[doc = concat!("The same with this [`", stringify!($name), "`](field@Self::", stringify!($name), ").")]
+        #[must_use]
+        pub fn $name(mut self, $name: $kind) -> Self {
+            self.$name = $name;
+            self
+        }
+    )*};
+}
+pub(crate) use builders;
+
 markers! {
     /// Stops nothing, and sends [`SensorEnter`](crate::SensorEnter) and [`SensorExit`](crate::SensorExit).
     /// A collider with this is not part of its ancestor's body, but follows it.
@@ -156,6 +168,7 @@ impl LockedAxes {
 /// Runs the body's surface like a belt, which drags along what stands on it. The body stays put.
 #[derive(Component, Reflect, Clone, Copy, Debug, Default, PartialEq)]
 #[reflect(Component, Default, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct SurfaceVelocity {
     /// In m/s, along the world's axes.
     pub linear: Vec3,
@@ -163,9 +176,19 @@ pub struct SurfaceVelocity {
     pub angular: Vec3,
 }
 
+impl SurfaceVelocity {
+    /// A belt that runs straight.
+    pub fn new(linear: Vec3) -> Self {
+        Self { linear, ..default() }
+    }
+
+    builders! { linear: Vec3, angular: Vec3 }
+}
+
 /// Pushes a dynamic body in every step, along the world's axes.
 #[derive(Component, Reflect, Clone, Copy, Debug, Default, PartialEq)]
 #[reflect(Component, Default, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct ExternalForce {
     /// On the centre of mass, in newtons.
     pub force: Vec3,
@@ -173,9 +196,19 @@ pub struct ExternalForce {
     pub torque: Vec3,
 }
 
+impl ExternalForce {
+    /// A force with no torque.
+    pub fn new(force: Vec3) -> Self {
+        Self { force, ..default() }
+    }
+
+    builders! { force: Vec3, torque: Vec3 }
+}
+
 /// Strikes a dynamic body in the next step, along the world's axes, and is then zero again.
 #[derive(Component, Reflect, Clone, Copy, Debug, Default, PartialEq)]
 #[reflect(Component, Default, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct ExternalImpulse {
     /// On the centre of mass, in N·s.
     pub impulse: Vec3,
@@ -183,9 +216,19 @@ pub struct ExternalImpulse {
     pub angular_impulse: Vec3,
 }
 
+impl ExternalImpulse {
+    /// An impulse that gives no spin.
+    pub fn new(impulse: Vec3) -> Self {
+        Self { impulse, ..default() }
+    }
+
+    builders! { impulse: Vec3, angular_impulse: Vec3 }
+}
+
 /// The fluid that a dynamic body floats in. By default, still water up to y = 0.
 #[derive(Component, Reflect, Clone, Copy, Debug, PartialEq)]
 #[reflect(Component, Default, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Buoyancy {
     /// A point of the surface, in the world.
     pub surface_point: Vec3,
@@ -199,6 +242,18 @@ pub struct Buoyancy {
     pub linear_drag: f32,
     /// How strongly the fluid slows a spin.
     pub angular_drag: f32,
+}
+
+impl Buoyancy {
+    /// Still water below a level surface through `surface_point`.
+    pub fn new(surface_point: Vec3) -> Self {
+        Self { surface_point, ..default() }
+    }
+
+    builders! {
+        surface_point: Vec3, surface_normal: Vec3, density: f32, flow: Vec3, linear_drag: f32,
+        angular_drag: f32,
+    }
 }
 
 impl Default for Buoyancy {

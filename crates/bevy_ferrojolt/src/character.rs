@@ -1,8 +1,11 @@
 //! Characters that walk.
 
+use crate::body::builders;
 use crate::step::delta_time;
+use crate::streaming::Stranded;
 use crate::{Physics, RigidBody};
 use bevy::prelude::*;
+use ferrojolt::math::to_vec3;
 use ferrojolt::{CharacterSettings, GroundState};
 
 /// Makes a kinematic body a character, which slides along what it meets, climbs stairs, falls and rides
@@ -13,6 +16,7 @@ use ferrojolt::{CharacterSettings, GroundState};
 #[derive(Component, Reflect, Clone, Copy, Debug, PartialEq)]
 #[reflect(Component, Default, Debug, PartialEq)]
 #[require(RigidBody::Kinematic, CharacterInput, CharacterState)]
+#[non_exhaustive]
 pub struct CharacterController {
     /// It falls the other way. Default: +Y.
     pub up: Dir3,
@@ -46,6 +50,11 @@ impl Default for CharacterController {
 }
 
 impl CharacterController {
+    builders! {
+        up: Dir3, max_slope: f32, step_height: f32, snap_distance: f32, mass: f32, strength: f32,
+        padding: f32,
+    }
+
     pub(crate) fn settings(&self) -> CharacterSettings {
         CharacterSettings::default()
             .up(*self.up)
@@ -61,6 +70,7 @@ impl CharacterController {
 /// What a character is told to do.
 #[derive(Component, Reflect, Clone, Copy, Debug, Default, PartialEq)]
 #[reflect(Component, Default, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct CharacterInput {
     /// The velocity to walk at, in m/s along the world's axes. It holds until you change it.
     pub walk: Vec3,
@@ -68,8 +78,18 @@ pub struct CharacterInput {
     pub jump: Option<f32>,
 }
 
-/// What holds a character up, as of the last step.
-#[derive(Component, Reflect, Clone, Copy, Debug, Default, PartialEq)]
+impl CharacterInput {
+    builders! { walk: Vec3 }
+
+    /// The same with a jump at `speed` m/s.
+    #[must_use]
+    pub fn jump(self, speed: f32) -> Self {
+        Self { jump: Some(speed), ..self }
+    }
+}
+
+/// What holds a character up and what it touched, as of the last step.
+#[derive(Component, Reflect, Clone, Debug, Default, PartialEq)]
 #[reflect(Component, Default, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct CharacterState {
@@ -81,11 +101,29 @@ pub struct CharacterState {
     pub ground_normal: Vec3,
     /// The velocity of that ground under it, or zero.
     pub ground_velocity: Vec3,
+    /// What it touched in its last move, the ground included. These send no events.
+    pub contacts: Vec<CharacterContact>,
+}
+
+/// One of [`CharacterState::contacts`].
+#[derive(Reflect, Clone, Copy, Debug, PartialEq)]
+#[reflect(Debug, PartialEq)]
+#[non_exhaustive]
+pub struct CharacterContact {
+    /// The collider.
+    pub entity: Entity,
+    /// The body that it is part of, which may be the same entity.
+    pub body: Entity,
+    /// Where the character touched it.
+    pub point: Vec3,
+    /// Of unit length, out of the collider.
+    pub normal: Vec3,
 }
 
 pub(crate) fn move_characters(
     mut physics: ResMut<Physics>,
     time: Res<Time>,
+    stranded: Res<Stranded>,
     mut characters: Query<
         (Entity, &mut CharacterInput, &mut CharacterState),
         With<CharacterController>,
@@ -96,21 +134,30 @@ pub(crate) fn move_characters(
         physics.act_on(entity, |world, id| {
             // It is none yet while its collider is loading.
             let Ok(mut character) = world.character_mut(id) else { return Ok(()) };
-            if let Some(speed) = input.jump {
-                input.jump = None;
+            let jump = input.jump.inspect(|_| input.jump = None);
+            if stranded.bodies.contains(&id) {
+                return Ok(());
+            }
+            if let Some(speed) = jump {
                 character.jump(speed)?;
             }
-            character.update(delta_time(&time), input.walk)?;
-            found = Some((character.ground_state(), character.ground()));
+            let touched = character.update(delta_time(&time), input.walk)?;
+            found = Some((character.ground_state(), character.ground(), touched));
             Ok(())
         });
-        if let Some((ground_state, ground)) = found {
-            state.set_if_neq(ground.map_or_else(default, |ground| CharacterState {
-                on_ground: ground_state == GroundState::OnGround,
-                ground: Some(physics.collider_of(ground.body, ground.sub_shape)),
-                ground_normal: ground.normal,
-                ground_velocity: ground.velocity,
-            }));
-        }
+        let Some((ground_state, ground, touched)) = found else { continue };
+        let contacts = touched.into_iter().map(|contact| CharacterContact {
+            entity: physics.collider_of(contact.body, contact.sub_shape),
+            body: physics.entity_of(contact.body),
+            point: to_vec3(contact.point),
+            normal: contact.normal,
+        });
+        state.set_if_neq(CharacterState {
+            on_ground: ground_state == GroundState::OnGround,
+            ground: ground.map(|ground| physics.collider_of(ground.body, ground.sub_shape)),
+            ground_normal: ground.map_or(Vec3::ZERO, |ground| ground.normal),
+            ground_velocity: ground.map_or(Vec3::ZERO, |ground| ground.velocity),
+            contacts: contacts.collect(),
+        });
     }
 }

@@ -7,6 +7,7 @@ use ferrojolt::{DebugDrawSettings, DebugItem};
 
 /// Draws what the physics sees. Choose what with [`PhysicsGizmos`] in the `GizmoConfigStore`.
 #[derive(Clone, Copy, Debug, Default)]
+#[non_exhaustive]
 pub struct PhysicsDebugPlugin;
 
 /// What [`PhysicsDebugPlugin`] draws. By default, all shapes and joints.

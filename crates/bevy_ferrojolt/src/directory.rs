@@ -2,6 +2,7 @@
 
 use crate::RigidBody;
 use crate::collider::{Assembly, Part};
+use crate::streaming::Level;
 use bevy::ecs::entity::EntityHashMap;
 use bevy::platform::collections::HashMap;
 use bevy::prelude::*;
@@ -61,7 +62,7 @@ pub(crate) struct Directory {
     pub parts: EntityHashMap<Part>,
     pub joints: EntityHashMap<JointId>,
     pub joint_entities: HashMap<JointId, Entity>,
-    pub packs: EntityHashMap<Vec<ObjectId>>,
+    pub packs: EntityHashMap<Level>,
     pub object_entities: HashMap<ObjectId, Entity>,
     pub streamer: Option<Streamer>,
     /// Stands for the bodies that were made without an entity.

@@ -1,39 +1,60 @@
-//! Reporting each invalid entity once.
+//! Reporting each fault once.
 
 use crate::Physics;
-use bevy::ecs::entity::EntityHashSet;
+use bevy::platform::collections::HashSet;
 use bevy::prelude::*;
 use std::fmt::Display;
 
-/// A component is invalid, or cannot be done. It is also logged as an error.
+/// A component is invalid or cannot be done, or the world is in trouble. It is also logged as an error.
 ///
-/// It is sent once, and again only after the entity has been valid. Until then the body is held still.
+/// It is sent once, and again only after its source has been valid. Until then an entity's body is held
+/// still.
 #[derive(Message, Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct PhysicsFault {
-    /// The entity that has the component.
-    pub entity: Entity,
+    /// The entity that has the component. `None` for a fault of the world, such as invalid
+    /// [`Gravity`](crate::Gravity) or a step that ran out of room for contacts.
+    pub entity: Option<Entity>,
     /// The field, the value and the rule.
     pub cause: String,
 }
 
 impl PhysicsFault {
     pub(crate) fn new(entity: Entity, cause: impl Display) -> Self {
-        Self { entity, cause: cause.to_string() }
+        Self { entity: Some(entity), cause: cause.to_string() }
     }
 }
 
-/// Whatever failed is tried again in each tick, so a fault that is not raised again is over.
+/// The part of the world that a fault without an entity comes from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Trouble {
+    Gravity,
+    Step,
+    Streaming,
+}
+
+type Source = (Option<Entity>, Option<Trouble>);
+
+/// Whatever failed is raised again in each tick, so a fault that is not is over.
 #[derive(Debug, Default)]
 pub(crate) struct Faults {
-    last_step: EntityHashSet,
-    this_step: EntityHashSet,
+    last_step: HashSet<Source>,
+    this_step: HashSet<Source>,
     unsent: Vec<PhysicsFault>,
 }
 
 impl Faults {
     pub fn raise(&mut self, fault: PhysicsFault) {
-        if self.this_step.insert(fault.entity) && !self.last_step.contains(&fault.entity) {
+        self.raise_from((fault.entity, None), fault);
+    }
+
+    pub fn raise_for_world(&mut self, trouble: Trouble, cause: impl Display) {
+        let fault = PhysicsFault { entity: None, cause: cause.to_string() };
+        self.raise_from((None, Some(trouble)), fault);
+    }
+
+    fn raise_from(&mut self, source: Source, fault: PhysicsFault) {
+        if self.this_step.insert(source) && !self.last_step.contains(&source) {
             self.unsent.push(fault);
         }
     }
@@ -49,8 +70,13 @@ pub(crate) fn send_faults(
     mut messages: MessageWriter<PhysicsFault>,
 ) {
     for fault in physics.bypass_change_detection().faults.unsent.drain(..) {
-        let name = names.get(fault.entity).map(|name| format!(" ({:?})", name.as_str()));
-        error!("entity {}{}: {}", fault.entity, name.unwrap_or_default(), fault.cause);
+        match fault.entity {
+            Some(entity) => {
+                let name = names.get(entity).map(|name| format!(" ({:?})", name.as_str()));
+                error!("entity {entity}{}: {}", name.unwrap_or_default(), fault.cause);
+            }
+            None => error!("{}", fault.cause),
+        }
         messages.write(fault);
     }
 }

@@ -28,8 +28,17 @@ pub use prelude::*;
 
 /// All of this crate, and the types of [`ferrojolt`] that its components hold.
 pub mod prelude {
-    pub use crate::body::*;
-    pub use crate::character::{CharacterController, CharacterInput, CharacterState};
+    pub use crate::body::{
+        AngularDamping, AngularVelocity, BodyBounds, Buoyancy, CenterOfMassOffset, CollisionGroup,
+        CollisionLayers, ContactHookEnabled, ContinuousCollision, Density, ExternalForce,
+        ExternalImpulse, FreezeRotation, Friction, GravityScale, Inertia, LinearDamping,
+        LinearVelocity, LockedAxes, Mass, MaxAngularSpeed, MaxLinearSpeed, Restitution, RigidBody,
+        RigidBodyDisabled, Sensor, SleepTimer, Sleeping, SleepingDisabled, SmoothInnerEdges,
+        Support, SurfaceVelocity, UserData,
+    };
+    pub use crate::character::{
+        CharacterContact, CharacterController, CharacterInput, CharacterState,
+    };
     pub use crate::collider::{Collider, ColliderDisabled, CookedShape, MeshCollider, SharedShape};
     #[cfg(feature = "gizmos")]
     pub use crate::debug::{PhysicsDebugPlugin, PhysicsGizmos};

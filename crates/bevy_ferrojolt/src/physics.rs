@@ -90,9 +90,14 @@ impl Physics {
         self.directory.links.get(&entity).is_some_and(|link| link.held)
     }
 
+    /// The streamer, once anything has been streamed.
+    pub fn streamer(&self) -> Option<&Streamer> {
+        self.directory.streamer.as_ref()
+    }
+
     /// The streamer and the world that it serves, for [`Streamer::load_region`] and the like. It is
     /// made when first needed.
-    pub fn streamer(&mut self) -> Result<(&mut Streamer, &mut PhysicsWorld), StreamError> {
+    pub fn streamer_mut(&mut self) -> Result<(&mut Streamer, &mut PhysicsWorld), StreamError> {
         let streamer = match self.directory.streamer.take() {
             Some(streamer) => streamer,
             None => Streamer::new(self.stream_settings)?,

@@ -69,16 +69,17 @@ impl FerrojoltPlugin {
         Self { stream_settings, ..self }
     }
 
-    /// Gives every body a [`TransformInterpolation`].
+    /// Whether to give every body a [`TransformInterpolation`]. Default: `false`.
     #[must_use]
-    pub fn interpolate_all(self) -> Self {
-        Self { interpolate_all: true, ..self }
+    pub fn interpolate_all(self, on: bool) -> Self {
+        Self { interpolate_all: on, ..self }
     }
 
     fn add_systems(&self, app: &mut App) {
         use PhysicsSystems::{Prepare, Step, Writeback};
         let before_step = (step::push_bodies, vehicle::drive_vehicles, streaming::stream_level);
-        let step = (before_step.chain(), step::step_world, character::move_characters).chain();
+        let after_step = (streaming::hold_soft_bodies, character::move_characters);
+        let step = (before_step.chain(), step::step_world, after_step.chain()).chain();
         let writeback = (
             writeback::write_motion,
             (writeback::write_sleep, writeback::write_reports, vehicle::write_vehicles),
@@ -109,6 +110,7 @@ impl Plugin for FerrojoltPlugin {
         let anonymous = app.world_mut().spawn(Name::new("Bodies without an entity")).id();
         app.insert_resource(Physics::new(world, anonymous, self.stream_settings))
             .init_resource::<PhysicsClock>()
+            .init_resource::<streaming::Stranded>()
             .add_message::<PhysicsFault>()
             .edit_schedule(PhysicsSync, |schedule| {
                 // Its systems are many, short and in one chain.

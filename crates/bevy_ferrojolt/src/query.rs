@@ -128,7 +128,7 @@ impl SpatialQuery<'_> {
     }
 
     /// Every place where a ray enters a collider, nearest first.
-    pub fn ray_hits(
+    pub fn cast_ray_all(
         &self,
         origin: Vec3,
         direction: Dir3,
@@ -157,7 +157,7 @@ impl SpatialQuery<'_> {
     }
 
     /// Every part and triangle that a moving shape meets, nearest first.
-    pub fn shape_hits(
+    pub fn cast_shape_all(
         &self,
         shape: &Shape,
         start: impl Into<Isometry3d>,

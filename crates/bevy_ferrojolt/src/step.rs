@@ -1,5 +1,6 @@
 //! Advancing the world, and what acts on it meanwhile.
 
+use crate::faults::Trouble;
 use crate::{Buoyancy, ExternalForce, ExternalImpulse, Physics};
 use bevy::prelude::*;
 use ferrojolt::math::to_rvec3;
@@ -91,8 +92,7 @@ pub(crate) fn apply_gravity(
     if gravity.is_changed() {
         let outcome = physics.set_gravity(gravity.0);
         if let (Err(cause), false) = (&outcome, *refused) {
-            let entity = physics.directory.anonymous;
-            physics.report(entity, cause);
+            physics.faults.raise_for_world(Trouble::Gravity, cause);
         }
         *refused = outcome.is_err();
     }
@@ -136,7 +136,7 @@ pub(crate) fn step_world(
     time: Res<Time>,
     hook: Option<Res<ContactHook>>,
 ) {
-    let Physics { world, directory, .. } = &mut *physics;
+    let Physics { world, directory, faults, .. } = &mut *physics;
     let report = match hook {
         None => world.step(delta_time(&time)),
         Some(hook) => world.step_with_hook(delta_time(&time), |pending| {
@@ -147,11 +147,10 @@ pub(crate) fn step_world(
             hook.0(pending, colliders);
         }),
     };
-    let entity = directory.anonymous;
     match report {
         Ok(report) if report.is_complete() => {}
-        Ok(report) => physics.report(entity, report),
-        Err(cause) => physics.report(entity, cause),
+        Ok(report) => faults.raise_for_world(Trouble::Step, report),
+        Err(cause) => faults.raise_for_world(Trouble::Step, cause),
     }
 }
 

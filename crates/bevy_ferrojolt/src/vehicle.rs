@@ -1,5 +1,6 @@
 //! Cars, motorcycles and tanks.
 
+use crate::body::builders;
 use crate::frame::{Frame, MAX_ANCESTORS};
 use crate::{Physics, RigidBody};
 use bevy::prelude::*;
@@ -17,6 +18,7 @@ pub struct Vehicle(pub VehicleSettings);
 /// What the driver does. It holds until you change it.
 #[derive(Component, Reflect, Clone, Copy, Debug, Default, PartialEq)]
 #[reflect(Component, Default, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct VehicleControls {
     /// From 1, full ahead, to -1, full reverse.
     pub throttle: f32,
@@ -26,6 +28,10 @@ pub struct VehicleControls {
     pub brake: f32,
     /// From 0 to 1.
     pub hand_brake: f32,
+}
+
+impl VehicleControls {
+    builders! { throttle: f32, steer: f32, brake: f32, hand_brake: f32 }
 }
 
 /// A vehicle's instruments, as of the last step.

@@ -1,7 +1,8 @@
-//! Time and peak memory of reading, cooking and saving a terrain, by its size and format.
+//! Wall-clock time and peak memory of reading, cooking and saving a terrain, by its size and format.
 //!
 //! `cargo bench -p ferrojolt-cli -- [MILLIONS OF TRIANGLES, default 1] [FORMAT...]` compares that size
-//! with a tenth of it. Each run is a process of its own, runs alternate, and the best counts.
+//! with a tenth of it. Each run is a process of its own, runs alternate, and the best of `ROUNDS`
+//! (default 5) counts.
 
 use ferrojolt_cli::{CookOptions, cook_file};
 use std::fs::File;
@@ -13,7 +14,6 @@ use std::time::Instant;
 type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 
 const FORMATS: [&str; 4] = ["obj", "stl", "ply", "gltf"];
-const ROUNDS: u32 = 3;
 
 fn write_terrain(path: &Path, format: &str, triangles: f64) -> Result<()> {
     let side = (triangles / 2.0).sqrt().round() as u32 + 1;
@@ -78,21 +78,15 @@ fn write_terrain(path: &Path, format: &str, triangles: f64) -> Result<()> {
     Ok(out.flush()?)
 }
 
-/// Prints seconds and megabytes. Where the system tells them, they are CPU time and the peak of
-/// resident memory, so that other processes do not count.
+/// Prints wall-clock seconds and, where the system tells it, the peak of resident memory in megabytes.
 fn run(path: &str) -> Result<()> {
     let start = Instant::now();
     std::hint::black_box(cook_file(path, &CookOptions::default())?.shape.save_binary_state()?);
-    let number = |file: &str, key: &str| {
-        let text = std::fs::read_to_string(file).ok()?;
-        text.split_once(key)?.1.split_whitespace().next()?.parse::<f64>().ok()
-    };
-    let seconds = number("/proc/self/schedstat", "")
-        .map_or(start.elapsed().as_secs_f64(), |nanos| nanos / 1e9);
-    println!(
-        "{seconds} {}",
-        number("/proc/self/status", "VmHWM:").unwrap_or(f64::NAN) * 1024.0 / 1e6
-    );
+    let seconds = start.elapsed().as_secs_f64();
+    let kibibytes = std::fs::read_to_string("/proc/self/status").ok().and_then(|text| {
+        text.split_once("VmHWM:")?.1.split_whitespace().next()?.parse::<f64>().ok()
+    });
+    println!("{seconds} {}", kibibytes.unwrap_or(f64::NAN) * 1024.0 / 1e6);
     Ok(())
 }
 
@@ -104,6 +98,7 @@ fn main() -> Result<()> {
         return run(path);
     }
     let millions = arguments.iter().find_map(|argument| argument.parse().ok()).unwrap_or(1.0);
+    let rounds: u32 = std::env::var("ROUNDS").map_or(Ok(5), |rounds| rounds.parse())?;
     let is_named = |format: &str| arguments.iter().any(|argument| argument == format);
     for format in
         FORMATS.into_iter().filter(|format| is_named(format) || !FORMATS.into_iter().any(is_named))
@@ -113,7 +108,7 @@ fn main() -> Result<()> {
         write_terrain(&paths[0], format, millions * 1e5)?;
         write_terrain(&paths[1], format, millions * 1e6)?;
         let mut best = [[f64::NAN; 2]; 2];
-        for _ in 0..ROUNDS {
+        for _ in 0..rounds {
             for (path, best) in paths.iter().zip(&mut best) {
                 let output =
                     Command::new(std::env::current_exe()?).arg("--run").arg(path).output()?;

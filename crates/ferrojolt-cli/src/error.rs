@@ -84,12 +84,13 @@ impl Error {
     }
 
     /// What is wrong, without the file and the place.
-    pub fn cause(&self) -> &str {
+    pub fn message(&self) -> &str {
         &self.0.cause
     }
 
     /// Whether the input is more likely a texture than a height map: a picture in colour, or one
     /// of 8 bits that makes no height field and was given no height or spacing.
+    #[doc(hidden)]
     pub fn is_texture(&self) -> bool {
         self.0.texture
     }
@@ -105,7 +106,7 @@ impl fmt::Display for Error {
             Some(Place::Offset(offset)) => write!(f, "offset {offset}: ")?,
             None => {}
         }
-        f.write_str(self.cause())
+        f.write_str(self.message())
     }
 }
 

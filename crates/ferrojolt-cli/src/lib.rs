@@ -4,7 +4,7 @@
 //! ```
 //! use ferrojolt_cli::{CookOptions, ShapeType, cook_file};
 //!
-//! let options = CookOptions::default().shape(ShapeType::Hull).scale(0.5);
+//! let options = CookOptions::default().shape(ShapeType::ConvexHull).scale(0.5);
 //! let cooked = cook_file("samples/windmill.obj", &options)?;
 //! for file in &cooked.report.files_read {
 //!     println!("cargo::rerun-if-changed={}", file.path.display());
@@ -30,7 +30,7 @@ mod polygon;
 mod report;
 mod weld;
 
-pub use cook::{Cooked, CookedLevel, cook_file, cook_level, cook_model};
+pub use cook::{Cooked, CookedPack, cook_file, cook_model, cook_pack};
 pub use error::{Error, Place};
 pub use import::{FileRead, Format};
 pub use model::Model;

@@ -20,9 +20,10 @@ pub const MAX_NAME_BYTES: u64 = 1024;
 /// The samples of a height map.
 pub const MAX_SAMPLES: u64 = 16_385 * 16_385;
 /// The samples under all triangles' bounds, when a model is sampled for a height field.
-pub const MAX_SAMPLING_WORK: u64 = 1 << 32;
+pub(crate) const MAX_SAMPLING_WORK: u64 = 1 << 32;
 /// The voxels in all triangles' bounds, for a decomposition.
-pub const MAX_VOXEL_WORK: u64 = 1 << 30;
+#[cfg(feature = "decomposition")]
+pub(crate) const MAX_VOXEL_WORK: u64 = 1 << 30;
 /// The size of a coordinate, in a file and after its transforms.
 pub const MAX_COORDINATE: f64 = 1e12;
 /// The side of a tile in metres. With the triangles that overhang it, it must fit in one shape.

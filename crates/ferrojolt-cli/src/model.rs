@@ -78,7 +78,7 @@ pub(crate) fn checked_position(position: impl Into<DVec3>) -> Result<DVec3> {
 }
 
 impl Model {
-    /// Reads a model, by its extension. Of the `options`, only [`root`](CookOptions::root) counts here.
+    /// Reads a model, by its extension. Of the `options`, only [`CookOptions::buffer_root`] counts here.
     pub fn read(path: impl AsRef<Path>, options: &CookOptions) -> Result<Self> {
         let path = path.as_ref();
         let model = Input::open(path, options).and_then(|input| match import::read(input)? {

@@ -24,7 +24,7 @@ pub(crate) fn mark(name: &str) -> Option<Mark<'_>> {
     let suffix = stem.rsplit_once(['-', '_', '$']).unwrap_or_default().1.to_ascii_lowercase();
     match (prefix.as_str(), suffix.as_str()) {
         (_, "noimp") => Some(Mark::Excluded),
-        ("UCX_", _) => proxy(ShapeType::Hull),
+        ("UCX_", _) => proxy(ShapeType::ConvexHull),
         ("UBX_", _) => proxy(ShapeType::Box),
         ("USP_", _) => proxy(ShapeType::Sphere),
         ("UCP_", _) => proxy(ShapeType::Capsule),
@@ -82,7 +82,7 @@ pub(crate) fn roles(parts: &[Part], warnings: &mut Vec<String>) -> Vec<Role> {
         |part: &Part| part.names.iter().any(|name| replaced.contains(&name.to_lowercase()));
     let role = |(part, mark): (&Part, &Option<Mark>)| match *mark {
         Some(Mark::Excluded) => Role::VisualOnly,
-        Some(Mark::Convex) => Role::Piece(ShapeType::Hull),
+        Some(Mark::Convex) => Role::Piece(ShapeType::ConvexHull),
         Some(Mark::Proxy(shape, _)) => Role::Piece(shape),
         None if godot || is_replaced(part) => Role::VisualOnly,
         Some(Mark::Mesh) | None => Role::Plain,

@@ -1,7 +1,7 @@
 //! What to make of an input.
 
 use crate::error::{Result, bail};
-use crate::limits::MAX_COORDINATE;
+use crate::limits::{MAX_COORDINATE, MAX_TILE_SIZE};
 use ferrojolt::glam::DVec3;
 use ferrojolt::limits::MAX_SHAPE_EXTENT;
 use std::fmt::Display;
@@ -10,41 +10,36 @@ use std::path::PathBuf;
 
 /// The kind of collision to make.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[cfg_attr(feature = "command", derive(clap::ValueEnum))]
 #[non_exhaustive]
 pub enum ShapeType {
-    /// The triangles as they are, for static and kinematic bodies
+    /// The triangles as they are, for static and kinematic bodies.
     Mesh,
-    /// One convex hull
-    #[cfg_attr(feature = "command", value(alias = "convex", alias = "convex-hull"))]
-    Hull,
-    /// Several convex hulls, which leave hollows free
-    #[cfg_attr(feature = "command", value(alias = "decompose"))]
+    /// One convex hull.
+    ConvexHull,
+    /// Several convex hulls, which leave hollows free.
     Decomposition,
-    /// A box, turned to fit
+    /// A box, turned to fit.
     Box,
-    /// A sphere
+    /// A sphere.
     Sphere,
-    /// A capsule, turned to fit
+    /// A capsule, turned to fit.
     Capsule,
-    /// A cylinder, turned to fit
+    /// A cylinder, turned to fit.
     Cylinder,
-    /// A grid of heights; a model is sampled from above
-    #[cfg_attr(feature = "command", value(alias = "heightfield"))]
+    /// A grid of heights; a model is sampled from above.
     HeightField,
 }
 
 /// The axis that points up in a model. It is turned to +Y, and never mirrored.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-#[cfg_attr(feature = "command", derive(clap::ValueEnum))]
 #[non_exhaustive]
 pub enum UpAxis {
-    /// (x, y, z) becomes (-y, x, z)
+    /// (x, y, z) becomes (-y, x, z).
     X,
     /// As in ferrojolt and glTF
     #[default]
     Y,
-    /// (x, y, z) becomes (x, z, -y)
+    /// (x, y, z) becomes (x, z, -y).
     Z,
 }
 
@@ -70,16 +65,15 @@ pub enum Origin {
 
 /// The channel of a PNG that holds the heights.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[cfg_attr(feature = "command", derive(clap::ValueEnum))]
 #[non_exhaustive]
 pub enum Channel {
-    /// Red, or grey
+    /// Red, or grey.
     Red,
-    /// Green, or grey
+    /// Green, or grey.
     Green,
-    /// Blue, or grey
+    /// Blue, or grey.
     Blue,
-    /// Alpha
+    /// Alpha.
     Alpha,
 }
 
@@ -120,7 +114,7 @@ options! {
     /// Whether to disregard the collision names of Godot and Unreal. Default: `false`.
     ignore_names(bool): bool = false,
     /// A folder that a glTF may read buffers from, beside its own.
-    root(PathBuf): Option<PathBuf> = None,
+    buffer_root(PathBuf): Option<PathBuf> = None,
     /// See [`ferrojolt::MeshSettings::max_convex_extent`]. A lower value keeps thinner triangles.
     max_convex_extent(f32): Option<f32> = None,
     /// The most hulls of a decomposition, 4 to 1,024. Default: 256.
@@ -137,9 +131,9 @@ options! {
     /// Default: 1.
     height(f64): Option<f64> = None,
     /// The bits that a height is stored in, 1 to 16. Default: 16.
-    bits(u32): u32 = 16,
+    height_bits(u32): u32 = 16,
     /// The columns and rows of a raw height map. Default: a square.
-    size([u32; 2]): Option<[u32; 2]> = None,
+    raw_size([u32; 2]): Option<[u32; 2]> = None,
     /// Whether a raw height map is big-endian. Default: `false`.
     big_endian(bool): bool = false,
     /// Whether a height map's first row lies at the far end of Z. Default: `false`.
@@ -168,7 +162,17 @@ impl CookOptions {
         check_range("max-hulls", self.max_hulls, 4..=1024)?;
         check_range("resolution", self.resolution, 8..=256)?;
         check_range("concavity", self.concavity, 0.0..=1.0)?;
-        check_range("bits", self.bits, 1..=16)
+        check_range("bits", self.height_bits, 1..=16)
+    }
+
+    /// [`check`](Self::check) for [`cook_pack`](crate::cook_pack).
+    #[doc(hidden)]
+    pub fn check_for_pack(&self, tile_size: f64) -> Result<()> {
+        check_range("tile", tile_size, 1.0..=MAX_TILE_SIZE)?;
+        if !matches!(self.shape, None | Some(ShapeType::Mesh | ShapeType::HeightField)) {
+            bail!("with --tile, --shape must be mesh or height-field");
+        }
+        self.check()
     }
 
     pub(crate) fn metres_per_unit(&self) -> f64 {
@@ -176,7 +180,7 @@ impl CookOptions {
     }
 }
 
-pub(crate) fn check_range<T: PartialOrd + Display>(
+fn check_range<T: PartialOrd + Display>(
     name: &str,
     value: T,
     range: RangeInclusive<T>,

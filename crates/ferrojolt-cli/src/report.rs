@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 /// An axis-aligned box in metres.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Bounds {
     /// The lowest x, y and z.
     pub min: [f64; 3],
@@ -36,6 +37,7 @@ impl Bounds {
 
 /// How many triangles were left out, by cause.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
 #[non_exhaustive]
 pub struct Dropped {
     /// They have no area.
@@ -50,8 +52,10 @@ pub struct Dropped {
     pub hole: u64,
 }
 
-/// What was read, and what became of it. It serialises as the command's `--json` prints it.
+/// What was read, and what became of it. The command's `--json` prints its serialised form, with
+/// further keys for the files, the time and the status.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
 #[non_exhaustive]
 pub struct Report {
     /// After triangulation and instancing. A cell of a height map counts as two.

@@ -7,10 +7,10 @@ use crate::space::{Extent, Region, narrow};
 use crate::tree::Quadtree;
 use crate::{Pack, Tile};
 use ferrojolt::glam::DVec3;
-use ferrojolt::math::Quat;
-use ferrojolt::{BodySettings, MotionType, Shape};
-use std::sync::Arc;
+use ferrojolt::math::{Pose, Quat};
+use ferrojolt::{BodySettings, MotionType, Shape, WorldError};
 use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, Weak};
 
 /// Names a static object or a tile in a [`Streamer`](crate::Streamer), whether or not it is loaded.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -48,13 +48,20 @@ pub(crate) struct Catalogue {
     /// By slot: the group, and the object's number in it.
     slots: Vec<Option<(Arc<Group>, u32)>>,
     free_slots: Vec<u32>,
+    packs: Vec<Weak<Group>>,
     /// Counts the changes, after which holders must search the tree again.
     pub revision: u64,
 }
 
 impl Catalogue {
     pub fn new() -> Self {
-        Self { tree: Quadtree::new(), slots: Vec::new(), free_slots: Vec::new(), revision: 0 }
+        Self {
+            tree: Quadtree::new(),
+            slots: Vec::new(),
+            free_slots: Vec::new(),
+            packs: Vec::new(),
+            revision: 0,
+        }
     }
 
     pub fn len(&self) -> usize {
@@ -93,8 +100,18 @@ impl Catalogue {
     ) -> Result<Vec<ObjectId>, StreamError> {
         let (count, rule) = (self.len() + regions.len(), format_args!("at most {MAX_OBJECTS}"));
         require(count <= MAX_OBJECTS, "the number of objects", count, rule)?;
-        let settings = settings.motion_type(MotionType::Static);
+        let settings = settings.motion_type(MotionType::Static).pose(Pose::IDENTITY);
+        let shape = match &contents {
+            Contents::Object { shape, .. } => shape.clone(),
+            // It stands for the tiles, which are not read yet. Only Jolt's start can fail here.
+            Contents::Pack(_) => Shape::new_sphere(1.0).map_err(|_| WorldError::InitFailed)?,
+        };
+        settings.check(&shape).map_err(StreamError::of_settings)?;
         let group = Arc::new(Group { serial: next_serial(), settings, contents });
+        if let Contents::Pack(_) = group.contents {
+            self.packs.retain(|pack| pack.strong_count() > 0);
+            self.packs.push(Arc::downgrade(&group));
+        }
         self.revision += 1;
         let add = |(number, region)| {
             let slot = self.free_slots.pop().unwrap_or_else(|| {
@@ -106,6 +123,14 @@ impl Catalogue {
             ObjectId { slot, serial: group.serial }
         };
         Ok(regions.enumerate().map(add).collect())
+    }
+
+    pub fn reopen_packs(&self) {
+        for group in self.packs.iter().filter_map(Weak::upgrade) {
+            if let Contents::Pack(pack) = &group.contents {
+                pack.reopen();
+            }
+        }
     }
 
     pub fn remove(&mut self, slot: u32) {

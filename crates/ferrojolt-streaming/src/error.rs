@@ -2,7 +2,7 @@
 
 use crate::{Holder, ObjectId};
 use ferrojolt::math::Aabb;
-use ferrojolt::{BinaryStateError, QueryError, WorldError};
+use ferrojolt::{BinaryStateError, BodyError, InvalidValue, QueryError, WorldError};
 use std::fmt::Display;
 
 /// Why a pack or one of its tiles cannot be read or written.
@@ -16,8 +16,12 @@ pub enum PackError {
     #[error(transparent)]
     Head(#[from] BinaryStateError),
     /// The index breaks a rule.
-    #[error("the pack's index is refused: {0}")]
-    Index(String),
+    #[error("the pack's index is refused: {cause}")]
+    #[non_exhaustive]
+    Index {
+        /// What is wrong with it.
+        cause: String,
+    },
     /// One tile is missing or damaged. The others may be whole.
     #[error("tile {number}: {cause}")]
     #[non_exhaustive]
@@ -48,8 +52,8 @@ pub struct Missing {
 #[non_exhaustive]
 pub enum StreamError {
     /// An argument or setting breaks a rule. Nothing changed.
-    #[error("{0}")]
-    InvalidValue(String),
+    #[error(transparent)]
+    InvalidValue(#[from] InvalidValue),
     /// The id was removed, or belongs to another streamer. Nothing changed.
     #[error("the id must name something that is in this streamer now")]
     NotFound,
@@ -59,9 +63,13 @@ pub enum StreamError {
     /// The world refused the step.
     #[error(transparent)]
     World(#[from] WorldError),
-    /// [`Streamer::audit`](crate::Streamer::audit) found this wrong.
-    #[error("the audit failed: {0}")]
-    Audit(String),
+    /// [`Streamer::audit`](crate::Streamer::audit) found a fault.
+    #[error("the audit failed: {cause}")]
+    #[non_exhaustive]
+    Audit {
+        /// The first fault.
+        cause: String,
+    },
 }
 
 fn describe(missing: &[Missing]) -> String {
@@ -73,9 +81,23 @@ fn describe(missing: &[Missing]) -> String {
     }
 }
 
-impl From<QueryError> for StreamError {
-    fn from(error: QueryError) -> Self {
-        Self::InvalidValue(error.to_string())
+impl StreamError {
+    pub(crate) fn of_query(error: QueryError) -> Self {
+        match error {
+            QueryError::InvalidValue(value) => value.into(),
+            other => {
+                InvalidValue::new("a query", format_args!("refused ({other})"), "valid").into()
+            }
+        }
+    }
+
+    pub(crate) fn of_settings(error: BodyError) -> Self {
+        match error {
+            BodyError::InvalidValue(value) => value.into(),
+            other => {
+                InvalidValue::new("settings", format_args!("refused ({other})"), "valid").into()
+            }
+        }
     }
 }
 
@@ -87,6 +109,6 @@ pub(crate) fn require(
 ) -> Result<(), StreamError> {
     match holds {
         true => Ok(()),
-        false => Err(StreamError::InvalidValue(format!("{field} is {value}, must be {rule}"))),
+        false => Err(InvalidValue::new(field, value, rule).into()),
     }
 }

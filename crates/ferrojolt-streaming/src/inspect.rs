@@ -31,7 +31,7 @@ pub struct Stats {
 }
 
 /// What a cell of the quadtree is drawn as: the first of these that fits one of its objects.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum CellState {
     /// Needed, and not in the world.
@@ -116,8 +116,8 @@ impl Streamer {
     ) -> Result<(), StreamError> {
         let extent = Extent::around(self.in_level("region", region)?);
         self.catalogue.tree.cells(extent, |square, slots| {
-            let state =
-                slots.iter().map(|&slot| self.state(slot)).fold(CellState::Unloaded, Ord::min);
+            let states = slots.iter().map(|&slot| self.state(slot));
+            let state = states.min_by_key(|&state| state as u8).unwrap_or(CellState::Unloaded);
             let Region { min, max } = square.moved(-self.origin);
             let corners = [min, min.with_x(max.x), max, min.with_z(max.z), min];
             for side in corners.map(narrow).windows(2) {
@@ -134,8 +134,9 @@ impl Streamer {
     /// [`StreamError::Audit`] with the first fault, such as a streamed body that was removed from
     /// the world behind the streamer's back.
     pub fn audit(&self, world: &PhysicsWorld) -> Result<(), StreamError> {
-        let fail = |fault: String| Err(StreamError::Audit(fault));
-        let mut slots = self.catalogue.tree.audit().map_err(StreamError::Audit)?;
+        let fail = |cause: String| Err(StreamError::Audit { cause });
+        let mut slots =
+            self.catalogue.tree.audit().map_err(|cause| StreamError::Audit { cause })?;
         slots.sort_unstable();
         if !slots.iter().copied().eq(self.catalogue.slots()) {
             return fail("the tree does not hold each object once".into());

@@ -10,7 +10,7 @@ use ferrojolt::{BinaryStateError, FileHead, Shape};
 use std::fmt;
 use std::fs::File;
 use std::io::{Read, Seek, SeekFrom, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
 const VERSION: u32 = 1;
@@ -68,7 +68,7 @@ impl Tile {
     /// Returns where the tile ends. Tiles may not share bytes, so a small file cannot be much work.
     fn check(&self, number: usize, earliest: u64) -> Result<u64, PackError> {
         let Self { origin, bounds: Aabb { min, max }, offset, length, .. } = *self;
-        let refuse = |what| Err(PackError::Index(format!("tile {number}: {what}")));
+        let refuse = |what| Err(PackError::Index { cause: format!("tile {number}: {what}") });
         // A shape stays within the limit of its centre of mass, and that within the limit of its origin.
         let reach = 2.0 * f64::from(ferrojolt::limits::MAX_SHAPE_EXTENT);
         if !(Region { min: min.as_dvec3(), max: max.as_dvec3() }).is_within(reach) {
@@ -92,7 +92,7 @@ impl Tile {
 fn index_size(tiles: u64) -> Result<usize, PackError> {
     if tiles > MAX_TILES as u64 {
         let cause = format!("the number of tiles is {tiles}, must be at most {MAX_TILES}");
-        return Err(PackError::Index(cause));
+        return Err(PackError::Index { cause });
     }
     Ok(FileHead::SIZE + tiles as usize * ENTRY_SIZE)
 }
@@ -108,6 +108,7 @@ pub struct Pack(Arc<Shared>);
 
 struct Shared {
     storage: Mutex<Box<dyn Storage>>,
+    path: Option<PathBuf>,
     head: FileHead,
     tiles: Box<[Tile]>,
 }
@@ -118,11 +119,16 @@ impl Pack {
 
     /// Opens a file, and reads and checks its index. The file stays open.
     pub fn open(path: impl AsRef<Path>) -> Result<Self, PackError> {
-        Self::from_reader(File::open(path)?)
+        let path = path.as_ref();
+        Self::read(File::open(path)?, Some(std::path::absolute(path)?))
     }
 
     /// [`open`](Self::open) for a pack in memory or in an archive. It starts at offset 0 of `reader`.
-    pub fn from_reader(mut reader: impl Read + Seek + Send + 'static) -> Result<Self, PackError> {
+    pub fn from_reader(reader: impl Read + Seek + Send + 'static) -> Result<Self, PackError> {
+        Self::read(reader, None)
+    }
+
+    fn read(mut reader: impl Storage + 'static, path: Option<PathBuf>) -> Result<Self, PackError> {
         let mut index = read_up_to(&mut reader, 0, FileHead::SIZE)?;
         if !index.starts_with(&Self::MAGIC) {
             return Err(BinaryStateError::NotBinaryState.into());
@@ -140,7 +146,16 @@ impl Pack {
         (tiles.iter().enumerate()).try_fold(index.len() as u64, |earliest, (number, tile)| {
             tile.check(number, earliest)
         })?;
-        Ok(Self(Arc::new(Shared { storage: Mutex::new(Box::new(reader)), head, tiles })))
+        Ok(Self(Arc::new(Shared { storage: Mutex::new(Box::new(reader)), path, head, tiles })))
+    }
+
+    /// Goes over to the file that is now at its path, if that has the same index.
+    pub(crate) fn reopen(&self) {
+        let Some(Ok(mut file)) = self.0.path.as_ref().map(File::open) else { return };
+        let Ok(head) = read_up_to(&mut file, 0, FileHead::SIZE) else { return };
+        if FileHead::read(&head).is_ok_and(|head| head.checksum == self.0.head.checksum) {
+            *self.0.storage.lock().unwrap_or_else(PoisonError::into_inner) = Box::new(file);
+        }
     }
 
     /// The head of the file.
@@ -231,10 +246,12 @@ impl<W: Write + Seek> PackWriter<W> {
     /// Adds a tile whose shape has its origin at `origin` in the level.
     ///
     /// Whole metres are best: they stay exact in a single-precision world, so tiles meet without gaps.
+    /// After an error the tile is left out, and the writer can go on.
     pub fn add(&mut self, shape: &Shape, origin: DVec3) -> Result<(), PackError> {
         let number = self.index.len() / ENTRY_SIZE;
         if number == self.capacity {
-            return Err(PackError::Index(format!("the writer was made for {number} tiles")));
+            let cause = format!("the writer was made for {number} tiles");
+            return Err(PackError::Index { cause });
         }
         let refuse = |error| PackError::Tile { number, cause: format!("{error}") };
         let bytes = shape.save_binary_state().map_err(refuse)?;
@@ -246,6 +263,8 @@ impl<W: Write + Seek> PackWriter<W> {
             checksum: FileHead::read(&bytes)?.checksum,
         };
         let end = tile.check(number, self.end)?;
+        // An earlier call may have failed halfway through its tile.
+        self.out.seek(SeekFrom::Start(self.end))?;
         self.out.write_all(&bytes)?;
         self.end = end;
         tile.write(&mut self.index);

@@ -70,7 +70,7 @@ impl Streamer {
     }
 
     /// Adds a static object, whose shape stays in memory. Its body gets `settings`, but for their
-    /// pose and motion type.
+    /// pose and motion type. They are checked now.
     pub fn insert(
         &mut self,
         shape: &Shape,
@@ -78,14 +78,15 @@ impl Streamer {
         settings: &BodySettings,
     ) -> Result<ObjectId, StreamError> {
         let pose = pose.into();
-        let region = Region::of(shape.bounds_at(pose)?).moved(self.origin);
+        let region =
+            Region::of(shape.bounds_at(pose).map_err(StreamError::of_query)?).moved(self.origin);
         let position = widen(pose.position) + self.origin;
         let contents = Contents::Object { shape: shape.clone(), position, rotation: pose.rotation };
         self.catalogue.add_object(contents, region, settings)
     }
 
     /// Adds every tile of a pack, without reading any, and returns their ids in the order of its
-    /// index. Their bodies get `settings`, but for their pose and motion type.
+    /// index. Their bodies get `settings`, but for their pose and motion type. They are checked now.
     pub fn insert_pack(
         &mut self,
         pack: &Pack,
@@ -98,7 +99,7 @@ impl Streamer {
     pub fn remove(&mut self, world: &mut PhysicsWorld, id: ObjectId) -> Result<(), StreamError> {
         let slot = self.catalogue.find(id)?;
         let place = self.catalogue.tree.extent(slot).region().moved(-self.origin);
-        for sleeper in sleepers_on(world, place)? {
+        for sleeper in sleepers_on(world, place).map_err(StreamError::of_query)? {
             world.body_mut(sleeper).into_iter().for_each(|mut body| body.wake());
         }
         if let Some(body) = self.residents.evict(slot) {
@@ -168,7 +169,8 @@ impl Streamer {
     /// or move or disable the bodies that the error lists. If you step anyway, they may fall.
     pub fn update(&mut self, world: &mut PhysicsWorld, delta_time: f32) -> Result<(), StreamError> {
         check_range("delta_time", delta_time, MAX_DELTA_TIME, "s")?;
-        let mut reaches = Survey::reaches(world, &self.settings, self.origin, delta_time)?;
+        let mut reaches = Survey::reaches(world, &self.settings, self.origin, delta_time)
+            .map_err(StreamError::of_query)?;
         reaches.extend(self.points.iter().map(|(&id, &region)| {
             (Holder::Point(id), Reach::new(region, DVec3::ZERO, &self.settings))
         }));
@@ -267,7 +269,11 @@ impl Streamer {
     }
 
     /// Reads again the tiles that could not be read, when they are next needed.
+    ///
+    /// A pack from [`Pack::open`] goes over to the file that is now at its path, if that has the same
+    /// index. A level that was cooked anew is another pack: remove the old tiles, and insert it.
     pub fn retry(&mut self) {
+        self.catalogue.reopen_packs();
         self.residents.retry(&self.catalogue);
     }
 

@@ -23,7 +23,7 @@ struct Tap {
 }
 
 fn scene(app: &mut App) {
-    app.add_plugins(FerrojoltPlugin::default().interpolate_all())
+    app.add_plugins(FerrojoltPlugin::default().interpolate_all(true))
         .insert_resource(Tap { rng: fastrand::Rng::with_seed(1), poured: 0, lost: 0 })
         .add_systems(Startup, spawn_level)
         .add_systems(

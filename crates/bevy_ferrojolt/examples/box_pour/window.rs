@@ -26,8 +26,8 @@ fn dress(
 ) {
     for (entity, collider, moves) in &colliders {
         let (mesh, hue) = match *collider {
-            Collider::Cuboid { size } => (Mesh::from(Rectangle::from_size(size.xy())), 20.0),
-            Collider::Sphere { radius } => (Mesh::from(Circle::new(radius)), 175.0),
+            Collider::Cuboid { size, .. } => (Mesh::from(Rectangle::from_size(size.xy())), 20.0),
+            Collider::Sphere { radius, .. } => (Mesh::from(Circle::new(radius)), 175.0),
             _ => continue,
         };
         let hue = hue + (entity.index_u32() % 8 * 4) as f32;

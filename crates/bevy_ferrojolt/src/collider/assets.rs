@@ -132,8 +132,8 @@ fn cook(mesh: &Mesh, kind: MeshCollider) -> Result<Shape, Box<dyn std::error::Er
         other => return Err(format!("its topology is {other:?}, must be of triangles").into()),
     };
     let shape = match kind {
-        MeshCollider::Triangles => ShapeType::Mesh,
-        MeshCollider::ConvexHull => ShapeType::Hull,
+        MeshCollider::Trimesh => ShapeType::Mesh,
+        MeshCollider::ConvexHull => ShapeType::ConvexHull,
         MeshCollider::Decomposition => ShapeType::Decomposition,
     };
     Ok(cook_model(Model::new(&positions, &triangles)?, &CookOptions::default().shape(shape))?.shape)

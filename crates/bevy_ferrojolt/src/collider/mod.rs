@@ -31,22 +31,31 @@ const HALF_SPACE_REACH: f32 = 1000.0;
 #[allow(missing_docs, reason = "the fields are those of the constructors")]
 pub enum Collider {
     /// See [`cuboid`](Self::cuboid).
+    #[non_exhaustive]
     Cuboid { size: Vec3 },
     /// See [`sphere`](Self::sphere).
+    #[non_exhaustive]
     Sphere { radius: f32 },
     /// See [`capsule`](Self::capsule).
+    #[non_exhaustive]
     Capsule { radius: f32, length: f32 },
     /// See [`cylinder`](Self::cylinder).
+    #[non_exhaustive]
     Cylinder { radius: f32, height: f32 },
     /// See [`cone`](Self::cone).
+    #[non_exhaustive]
     Cone { radius: f32, height: f32 },
     /// See [`half_space`](Self::half_space).
+    #[non_exhaustive]
     HalfSpace { normal: Dir3 },
     /// See [`convex_hull`](Self::convex_hull).
+    #[non_exhaustive]
     ConvexHull { points: Vec<Vec3> },
     /// See [`trimesh`](Self::trimesh).
+    #[non_exhaustive]
     Trimesh { vertices: Vec<Vec3>, triangles: Vec<[u32; 3]> },
     /// See [`from_mesh`](Self::from_mesh).
+    #[non_exhaustive]
     FromMesh { mesh: Handle<Mesh>, kind: MeshCollider },
     /// See [`cooked`](Self::cooked).
     Cooked(Handle<CookedShape>),
@@ -59,7 +68,7 @@ pub enum Collider {
 #[non_exhaustive]
 pub enum MeshCollider {
     /// Its triangles, welded. For bodies that are not dynamic.
-    Triangles,
+    Trimesh,
     /// One convex hull around it.
     ConvexHull,
     /// Several hulls, which leave its hollows free. This can take seconds, so consider cooking it

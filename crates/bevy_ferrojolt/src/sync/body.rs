@@ -265,7 +265,9 @@ fn make(
                 format!("RigidBody is {:?}, must be Static to be Streamed", wish.kind).into()
             );
         }
-        _ => return Ok(Home::Object(physics.streamer()?.0.insert(shape, wish.pose, settings)?)),
+        _ => {
+            return Ok(Home::Object(physics.streamer_mut()?.0.insert(shape, wish.pose, settings)?));
+        }
     }))
 }
 

@@ -77,7 +77,10 @@ pub(crate) enum Change {
     Structure,
     Parent,
     Joint,
+    /// Its `StreamedPack`, whose file is then opened anew.
     Pack,
+    /// Its pack failed in the last tick.
+    PackRetry,
 }
 
 /// Unlike messages, these wait for the next tick however long that takes.
@@ -118,8 +121,11 @@ fn apply_changes(world: &mut World) {
                     later.changes.push((entity, Change::Joint));
                 }
             }
-            trace::in_order(work.packs)
-                .for_each(|entity| streaming::sync_pack(physics, world, entity));
+            for entity in trace::in_order(work.packs) {
+                if streaming::sync_pack(physics, world, entity) {
+                    later.changes.push((entity, Change::PackRetry));
+                }
+            }
         });
     });
     let mut pending = world.resource_mut::<Pending>();

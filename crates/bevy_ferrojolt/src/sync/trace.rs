@@ -86,7 +86,11 @@ pub(super) fn trace(
     for (entity, change) in changes {
         match change {
             Change::Joint => joints.push(entity),
-            Change::Pack => packs.push(entity),
+            Change::Pack => {
+                tracer.directory.packs.entry(entity).and_modify(|level| level.outdated = true);
+                packs.push(entity);
+            }
+            Change::PackRetry => packs.push(entity),
             Change::Body(_) | Change::Structure if world.get::<StreamedPack>(entity).is_some() => {
                 packs.push(entity);
             }
@@ -105,7 +109,7 @@ pub(super) fn trace(
             }
             Change::Structure => tracer.restructure(entity, false),
             Change::Parent => tracer.restructure(entity, true),
-            Change::Joint | Change::Pack => {}
+            Change::Joint | Change::Pack | Change::PackRetry => {}
         }
     }
     let stale = tracer.stale;

@@ -27,7 +27,7 @@ fn in_folder(folder: &Path) -> Game {
 
 #[test]
 fn a_ring_keeps_its_hole_unless_it_is_a_hull() {
-    let mut kinds = vec![(MeshCollider::Triangles, true), (MeshCollider::ConvexHull, false)];
+    let mut kinds = vec![(MeshCollider::Trimesh, true), (MeshCollider::ConvexHull, false)];
     kinds.extend(cfg!(feature = "decomposition").then_some((MeshCollider::Decomposition, true)));
     for (kind, has_hole) in kinds {
         let mut game = Game::empty();
@@ -69,13 +69,13 @@ fn strips_face_the_right_way_and_lines_are_refused() {
     };
     let mut game = Game::empty();
     let strip = add_mesh(&mut game, mesh(PrimitiveTopology::TriangleStrip));
-    game.spawn(Collider::from_mesh(strip, MeshCollider::Triangles));
+    game.spawn(Collider::from_mesh(strip, MeshCollider::Trimesh));
     let riders = [-3.0, 3.0].map(|side| game.spawn(crate_at(side, 1.0, side)));
     game.run(60);
     riders.into_iter().for_each(|rider| near(game.place(rider).y, 0.5, SLOP));
 
     let lines = add_mesh(&mut game, mesh(PrimitiveTopology::LineList));
-    game.spawn(Collider::from_mesh(lines, MeshCollider::Triangles));
+    game.spawn(Collider::from_mesh(lines, MeshCollider::Trimesh));
     assert!(matches!(&game.faults_in(3)[..], [one] if one.cause.contains("LineList")));
 }
 
@@ -119,7 +119,7 @@ fn a_damaged_or_missing_file_is_a_fault_of_its_entity() {
             !faults.is_empty()
         });
         assert!(
-            matches!(&faults[..], [one] if one.entity == entity && one.cause.contains(name)),
+            matches!(&faults[..], [one] if one.entity == Some(entity) && one.cause.contains(name)),
             "{faults:?}"
         );
         game.run(5);

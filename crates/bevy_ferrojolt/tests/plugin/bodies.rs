@@ -84,7 +84,7 @@ fn each_setting_takes_effect_in_the_next_tick_and_goes_with_its_component() {
     check(GravityScale(0.9), |body| body.gravity_scale() == 0.9);
     check(MaxLinearSpeed(0.9), |body| body.max_linear_speed() == 0.9);
     check(MaxAngularSpeed(0.9), |body| body.max_angular_speed() == 0.9);
-    check(SurfaceVelocity { linear: Vec3::X, angular: Vec3::Y }, |body| {
+    check(SurfaceVelocity::new(Vec3::X).angular(Vec3::Y), |body| {
         (body.surface_velocity(), body.surface_angular_velocity()) == (Vec3::X, Vec3::Y)
     });
     check(LockedAxes::PLANE_XY, |body| body.locked_axes() == ferrojolt::LockedAxes::PLANE_XY);
@@ -130,12 +130,9 @@ fn a_value_that_is_changed_in_place_takes_effect() {
 fn a_force_lasts_and_an_impulse_strikes_once() {
     let mut game = Game::weightless();
     let body = (Mass(2.0), Inertia(Mat3::IDENTITY * 4.0), AngularDamping(0.0));
-    let pushed = game.spawn((
-        crate_at(0.0, 0.0, 0.0),
-        body,
-        ExternalForce { force: Vec3::X, torque: Vec3::Y },
-    ));
-    let strike = ExternalImpulse { impulse: Vec3::X, angular_impulse: Vec3::Y };
+    let pushed =
+        game.spawn((crate_at(0.0, 0.0, 0.0), body, ExternalForce::new(Vec3::X).torque(Vec3::Y)));
+    let strike = ExternalImpulse::new(Vec3::X).angular_impulse(Vec3::Y);
     let struck = game.spawn((crate_at(0.0, 5.0, 0.0), body, strike));
     game.run(120);
     for (entity, seconds) in [(pushed, 2.0), (struck, 1.0)] {
@@ -148,7 +145,7 @@ fn a_force_lasts_and_an_impulse_strikes_once() {
 #[test]
 fn a_body_floats_by_its_density() {
     let mut game = Game::empty();
-    let water = Buoyancy { surface_point: Vec3::Y * 3.0, ..default() };
+    let water = Buoyancy::new(Vec3::Y * 3.0);
     let raft = game.spawn((
         crate_at(0.0, 3.0, 0.0),
         Density(250.0),
@@ -218,7 +215,7 @@ fn support_and_block_normals_are_written_back() {
     assert!(support.supported);
     near(support.block_normal, Vec3::Y, 1e-3);
 
-    game.edit(entity).insert(ExternalForce { force: Vec3::X * 10.0, ..default() });
+    game.edit(entity).insert(ExternalForce::new(Vec3::X * 10.0));
     game.run(120);
     near(game.get::<Support>(entity).normal, Vec3::Y, 1e-3);
     near(game.get::<Support>(entity).block_normal, Vec3::NEG_X, 1e-3);

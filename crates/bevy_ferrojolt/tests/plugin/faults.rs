@@ -34,7 +34,7 @@ const SPOILT: [(Edit, Edit, &str); 10] = [
         "NaN",
     ),
     (
-        |own| _ = own.insert(ExternalForce { force: Vec3::INFINITY, ..default() }),
+        |own| _ = own.insert(ExternalForce::new(Vec3::INFINITY)),
         |own| _ = own.remove::<ExternalForce>(),
         "force.x is inf",
     ),
@@ -55,7 +55,7 @@ fn an_invalid_component_is_reported_once_and_its_body_held_until_it_is_mended() 
                 spoil(&mut game.edit(entity));
                 let faults = game.faults_in(1);
                 assert!(
-                    matches!(&faults[..], [one] if one.entity == entity && one.cause.contains(text)),
+                    matches!(&faults[..], [one] if one.entity == Some(entity) && one.cause.contains(text)),
                     "{text}: {faults:?}"
                 );
                 let (held_at, speed) = (body_place(&game), game.velocity(bystander).y);
@@ -95,7 +95,7 @@ fn a_bad_child_collider_is_named_itself() {
     let body = game.spawn(crate_at(0.0, 0.0, 0.0));
     game.run(1);
     let child = game.spawn((ChildOf(body), unit_cube(), at(0.0, f32::NAN, 0.0)));
-    assert!(game.faults_in(5).iter().map(|fault| fault.entity).eq([child]));
+    assert!(game.faults_in(5).iter().map(|fault| fault.entity).eq([Some(child)]));
     assert!(game.physics().is_held(body));
     game.edit(child).despawn();
     game.run(1);
@@ -109,9 +109,9 @@ fn a_body_that_finds_the_world_full_gets_in_when_there_is_room() {
         (0..1001u16).map(|x| game.spawn((unit_cube(), at(f32::from(x), 0.0, 0.0)))).collect();
     let faults = game.faults_in(3);
     assert!(matches!(&faults[..], [one] if one.cause.contains("max_bodies")), "{faults:?}");
-    game.edit(*all.iter().find(|&&entity| entity != faults[0].entity).unwrap()).despawn();
+    game.edit(*all.iter().find(|&&entity| Some(entity) != faults[0].entity).unwrap()).despawn();
     game.run(2);
-    assert!(game.physics().body_of(faults[0].entity).is_some());
+    assert!(game.physics().body_of(faults[0].entity.unwrap()).is_some());
 }
 
 #[test]
@@ -124,6 +124,24 @@ fn bad_gravity_and_endless_ancestors_are_reported() {
     let deep = (0..257).fold(root, |parent, _| game.spawn((ChildOf(parent), Transform::IDENTITY)));
     game.edit(deep).insert(unit_cube());
     assert!(matches!(&game.faults_in(3)[..], [one] if one.cause.contains("256 ancestors")));
+}
+
+#[test]
+fn a_lasting_overflow_hides_no_other_fault_of_the_world() {
+    let small = WorldSettings::default().max_contact_constraints(4);
+    let mut game = Game::in_world(small, default(), default());
+    game.insert_resource(Gravity(Vec3::ZERO));
+    for _ in 0..30 {
+        game.spawn((crate_at(0.0, 0.0, 0.0), LockedAxes::TRANSLATION, SleepingDisabled));
+    }
+    let faults = game.faults_in(3);
+    assert!(matches!(&faults[..], [one] if one.entity.is_none()), "{faults:?}");
+    game.insert_resource(Gravity(Vec3::NAN));
+    let faults = game.faults_in(3);
+    assert!(
+        matches!(&faults[..], [one] if one.entity.is_none() && one.cause.contains("gravity")),
+        "{faults:?}"
+    );
 }
 
 #[test]
@@ -188,7 +206,7 @@ fn check_world(game: &Game, all: &[Entity], seed: u64) {
     );
     for entity in physical() {
         assert_eq!(game.physics().entity_of(game.body(entity).id()), owner(entity), "seed {seed}");
-        let Some(&Collider::Sphere { radius }) = game.world().get(entity) else { continue };
+        let Some(&Collider::Sphere { radius, .. }) = game.world().get(entity) else { continue };
         let (shape, pose) = game.physics().collider_shape(entity).unwrap();
         near(to_vec3(pose.position), game.place(entity), 2e-3);
         near(shape.bounds().max.x / game.get::<GlobalTransform>(entity).scale().x, radius, 1e-3);

@@ -2,6 +2,7 @@
 
 use crate::support::*;
 use bevy::math::DVec3;
+use bevy_ferrojolt::ferrojolt::{SoftBodyMesh, SoftBodySettings};
 use bevy_ferrojolt::ferrojolt_streaming::PackWriter;
 
 #[test]
@@ -64,7 +65,7 @@ fn a_joint_breaks_with_an_event_and_a_bad_one_is_a_fault() {
 
     game.get_mut::<Joint>(joint).change(|joint| joint.break_force(-1.0));
     assert!(
-        matches!(&game.faults_in(3)[..], [one] if one.entity == joint && one.cause.contains("break_force"))
+        matches!(&game.faults_in(3)[..], [one] if one.entity == Some(joint) && one.cause.contains("break_force"))
     );
 }
 
@@ -93,7 +94,7 @@ fn a_character_walks_up_a_step_jumps_and_is_thrown() {
     );
 
     let throws: [fn(EntityWorldMut); 2] = [
-        |mut me| _ = me.insert(CharacterInput { jump: Some(5.0), ..default() }),
+        |mut me| _ = me.insert(CharacterInput::default().jump(5.0)),
         |mut me| _ = me.insert(LinearVelocity(Vec3::Y * 5.0)),
     ];
     for throw in throws {
@@ -102,6 +103,23 @@ fn a_character_walks_up_a_step_jumps_and_is_thrown() {
         near(game.place(me).y - 0.32, 25.0 / (2.0 * G), 0.06);
         game.run(60);
         near(game.place(me).y, 0.32, 1e-3);
+    }
+}
+
+#[test]
+fn a_character_is_told_what_it_touched() {
+    let (mut game, floor) = Game::floored();
+    let house = game.spawn((RigidBody::Static, at(2.0, 0.0, 0.0)));
+    let wall = game.spawn((ChildOf(house), Collider::cuboid(1.0, 8.0, 8.0)));
+    let walk = CharacterInput::default().walk(Vec3::X * 2.0);
+    let me = game.spawn((CharacterController::default().padding(0.05), person(1.8), walk));
+    game.run(90);
+    near(game.place(me).x, 1.5 - 0.3 - 0.05, 0.01);
+    let contacts = game.get::<CharacterState>(me).contacts;
+    for (entity, body, normal) in [(floor, floor, Vec3::Y), (wall, house, Vec3::NEG_X)] {
+        let contact = contacts.iter().find(|contact| contact.entity == entity).unwrap();
+        assert_eq!(contact.body, body);
+        near(contact.normal, normal, 1e-3);
     }
 }
 
@@ -141,12 +159,12 @@ fn a_car_drives_with_its_wheels_on_the_ground_and_is_held_by_bad_controls() {
 
     game.get_mut::<VehicleControls>(car).steer = 7.0;
     assert!(
-        matches!(&game.faults_in(1)[..], [one] if one.entity == car && one.cause.contains("steer is 7"))
+        matches!(&game.faults_in(1)[..], [one] if one.entity == Some(car) && one.cause.contains("steer is 7"))
     );
     let held_at = game.body(car).position();
     game.run(20);
     assert_eq!(game.body(car).position(), held_at);
-    *game.get_mut::<VehicleControls>(car) = VehicleControls { brake: 1.0, ..default() };
+    *game.get_mut::<VehicleControls>(car) = VehicleControls::default().brake(1.0);
     game.get_mut::<Vehicle>(car).wheels.iter_mut().for_each(|wheel| wheel.radius = 0.5);
     game.run(300);
     near(game.place(wheels[0]).y, 0.5, 0.01);
@@ -165,7 +183,7 @@ fn streamed_colliders_are_there_only_near_a_body_or_a_focus() {
     near(game.place(ball).y, 0.5, SLOP);
     assert_eq!((game.physics().body_count(), game.top(2000.0, 0.0)), (2, None));
 
-    let camera = game.spawn((StreamingFocus { radius: 10.0 }, at(2000.0, 0.0, 0.0)));
+    let camera = game.spawn((StreamingFocus::new(10.0), at(2000.0, 0.0, 0.0)));
     game.run(1);
     assert_eq!(game.top(2000.0, 0.0).unwrap().entity, tiles[20]);
     game.get_mut::<Transform>(tiles[20]).translation.y = 1.0;
@@ -178,19 +196,24 @@ fn streamed_colliders_are_there_only_near_a_body_or_a_focus() {
     assert!(game.place(ball).y < -10.0 && game.top(2000.0, 0.0).is_none());
 }
 
-#[test]
-fn a_pack_carries_a_body_and_a_damaged_tile_is_a_fault() {
-    let folder = tempfile::tempdir().unwrap();
-    let (path, slab) =
-        (folder.path().join("level.pack"), Shape::new_box(v(50.0, 1.0, 50.0)).unwrap());
+/// Slabs up to y = 0 around x = 0 and x = 1,000. The second is damaged unless it is `whole`.
+fn two_slabs(whole: bool) -> Vec<u8> {
+    let slab = Shape::new_box(v(50.0, 1.0, 50.0)).unwrap();
     let mut writer = PackWriter::new(std::io::Cursor::new(Vec::new()), 2).unwrap();
     [0.0, 1000.0].into_iter().for_each(|x| writer.add(&slab, DVec3::new(x, -1.0, 0.0)).unwrap());
     let mut bytes = writer.finish().unwrap().into_inner();
-    *bytes.last_mut().unwrap() ^= 1;
-    std::fs::write(&path, bytes).unwrap();
+    *bytes.last_mut().unwrap() ^= u8::from(!whole);
+    bytes
+}
+
+#[test]
+fn a_pack_carries_a_body_and_a_damaged_tile_is_a_fault() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("level.pack");
+    std::fs::write(&path, two_slabs(false)).unwrap();
 
     let mut game = Game::empty();
-    let level = game.spawn((StreamedPack(path), Friction(0.9)));
+    let level = game.spawn((StreamedPack::from_file(path), Friction(0.9)));
     let safe = game.spawn((crate_at(0.0, 1.0, 0.0), SleepingDisabled));
     game.run(60);
     near(game.place(safe).y, 0.5, SLOP);
@@ -198,10 +221,69 @@ fn a_pack_carries_a_body_and_a_damaged_tile_is_a_fault() {
     assert_eq!((hit.entity, game.physics().body(hit.body_id).unwrap().friction()), (level, 0.9));
 
     let stranded = game.spawn(crate_at(1000.0, 1.0, 0.0));
-    assert!(game.faults_in(120).iter().map(|fault| fault.entity).eq([level]));
+    assert!(game.faults_in(120).iter().map(|fault| fault.entity).eq([Some(level)]));
     assert!(game.place(stranded).y > 0.4);
 
-    game.edit(level).insert(StreamedPack(folder.path().join("missing.pack")));
+    game.edit(level).insert(StreamedPack::from_file(folder.path().join("missing.pack")));
     assert!(matches!(&game.faults_in(60)[..], [one] if one.cause.contains("missing.pack")));
     assert!(game.place(safe).y < -1.0);
+}
+
+#[test]
+fn a_character_and_a_soft_body_wait_over_a_damaged_tile_until_it_is_mended() {
+    let folder = tempfile::tempdir().unwrap();
+    let (path, mut game) = (folder.path().join("level.pack"), Game::empty());
+    std::fs::write(&path, two_slabs(false)).unwrap();
+    let level = game.spawn(StreamedPack::from_file(&path));
+    let me = game.spawn((CharacterController::default(), person(1.8), at(1000.0, 1.0, 0.0)));
+    let mesh = SoftBodyMesh::grid(3, 3, 0.5).unwrap();
+    let place = to_rvec3(v(1010.0, 1.0, 0.0));
+    let mut physics = game.world_mut().resource_mut::<Physics>();
+    let cloth = physics.create_soft_body(&mesh, place, &SoftBodySettings::default()).unwrap();
+    let heights = |game: &Game| {
+        [game.place(me).y, to_vec3(game.physics().soft_body(cloth).unwrap().bounds().min).y]
+    };
+    assert!(game.faults_in(120).iter().map(|fault| fault.entity).eq([Some(level)]));
+    heights(&game).into_iter().for_each(|height| near(height, 1.0, 1e-3));
+
+    std::fs::write(&path, two_slabs(true)).unwrap();
+    game.edit(level).insert(StreamedPack::from_file(&path));
+    game.run(120);
+    heights(&game).into_iter().for_each(|height| near(height, 0.0, 0.05));
+}
+
+#[test]
+fn a_pack_is_tried_until_it_opens_and_stays_open_through_edits() {
+    let folder = tempfile::tempdir().unwrap();
+    let (path, mut game) = (folder.path().join("level.pack"), Game::empty());
+    let level = game.spawn(StreamedPack::from_file(&path));
+    assert_eq!(game.get::<StreamedPack>(level).path(), Some(&*path));
+    assert!(game.faults_in(3).iter().map(|fault| fault.entity).eq([Some(level)]));
+    std::fs::write(&path, "half written").unwrap();
+    game.run(3);
+    assert!(game.physics().streamer().is_none());
+    std::fs::write(&path, two_slabs(true)).unwrap();
+    let sleeper = game.spawn(crate_at(0.0, 0.5, 0.0));
+    game.run(90);
+    assert_eq!(game.physics().streamer().unwrap().stats().objects, 2);
+
+    std::fs::remove_file(&path).unwrap();
+    game.edit(level).insert(Friction::default());
+    game.run(2);
+    assert!(game.has::<Sleeping>(sleeper), "nothing changed");
+    game.edit(level).insert(Friction(f32::NAN));
+    assert!(matches!(&game.faults_in(3)[..], [one] if one.cause.contains("friction is NaN")));
+    assert_eq!(game.physics().streamer().unwrap().stats().objects, 2);
+    game.edit(level).insert(Friction(0.9));
+    game.run(2);
+    let ground = game.top(1.0, 0.0).unwrap().body_id;
+    assert_eq!(game.physics().body(ground).unwrap().friction(), 0.9);
+    near(game.place(sleeper).y, 0.5, SLOP);
+}
+
+#[test]
+fn an_invalid_streamed_collider_is_a_fault_before_anything_is_near() {
+    let mut game = Game::empty();
+    let rock = game.spawn((unit_cube(), Streamed, Friction(f32::NAN)));
+    assert!(game.faults_in(3).iter().map(|fault| fault.entity).eq([Some(rock)]));
 }

@@ -32,11 +32,11 @@ fn queries_answer_in_entities_and_filter_by_collider() {
         let entities =
             |hits: Vec<SpatialHit>| hits.iter().map(|hit| hit.entity).collect::<Vec<_>>();
         assert_eq!(
-            entities(query.ray_hits(above, Dir3::NEG_Y, 20.0, &all).unwrap()),
+            entities(query.cast_ray_all(above, Dir3::NEG_Y, 20.0, &all).unwrap()),
             [high, low, base]
         );
         assert_eq!(
-            entities(query.shape_hits(&ball, above, Dir3::NEG_Y, 10.0, &all).unwrap()),
+            entities(query.cast_shape_all(&ball, above, Dir3::NEG_Y, 10.0, &all).unwrap()),
             [high, low]
         );
         let big = Shape::new_sphere(0.8).unwrap();
@@ -63,7 +63,7 @@ fn the_debug_plugin_draws_a_box_where_it_is() {
     use bevy::gizmos::{GizmoAsset, GizmoPlugin};
     let mut app = App::new();
     app.add_plugins((MinimalPlugins, AssetPlugin::default(), bevy::mesh::MeshPlugin, GizmoPlugin))
-        .add_plugins((FerrojoltPlugin::default(), PhysicsDebugPlugin));
+        .add_plugins((FerrojoltPlugin::default(), PhysicsDebugPlugin::default()));
     app.world_mut().spawn((unit_cube(), at(5.0, 0.0, 0.0)));
     let drawn = |app: &mut App| -> Vec<Vec3> {
         (0..3).for_each(|_| app.update());

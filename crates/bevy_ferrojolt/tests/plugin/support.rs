@@ -61,9 +61,12 @@ pub struct Game(pub App);
 
 impl Game {
     pub fn with(physics: FerrojoltPlugin, assets: AssetPlugin) -> Self {
+        Self::in_world(WorldSettings::default(), physics, assets)
+    }
+
+    pub fn in_world(world: WorldSettings, physics: FerrojoltPlugin, assets: AssetPlugin) -> Self {
         let mut app = App::new();
-        let physics =
-            physics.world_settings(WorldSettings::default().max_bodies(1000).worker_threads(1));
+        let physics = physics.world_settings(world.max_bodies(1000).worker_threads(1));
         app.add_plugins((MinimalPlugins, TransformPlugin, physics, assets))
             .init_asset::<Mesh>()
             .insert_resource(Time::<Fixed>::from_hz(60.0))

@@ -13,7 +13,7 @@ fn frames_of(game: &mut Game, seconds: f32) {
 
 #[test]
 fn it_steps_in_the_chosen_schedule_by_that_ones_time() {
-    let mut game = Game::with(FerrojoltPlugin::new(PostUpdate).interpolate_all(), default());
+    let mut game = Game::with(FerrojoltPlugin::new(PostUpdate).interpolate_all(true), default());
     let entity = glider(&mut game);
     frames_of(&mut game, 0.005);
     for frame in 1..=10u8 {
@@ -46,7 +46,7 @@ fn a_pause_stops_time_but_not_edits_and_lets_single_steps_through() {
     let mut game = Game::empty();
     let entity = glider(&mut game);
     game.world_mut().resource_mut::<PhysicsClock>().pause();
-    game.edit(entity).insert((Mass(1.0), ExternalForce { force: Vec3::Y, ..default() }));
+    game.edit(entity).insert((Mass(1.0), ExternalForce::new(Vec3::Y)));
     game.run(10);
     assert_eq!((game.place(entity), game.top(0.0, 0.0).unwrap().entity), (Vec3::ZERO, entity));
 
@@ -84,7 +84,7 @@ fn interpolation_moves_evenly_and_leaves_the_simulation_alone() {
 
 #[test]
 fn an_interpolated_body_can_be_turned_and_teleported_and_rests_when_paused() {
-    let mut game = Game::with(FerrojoltPlugin::default().interpolate_all(), default());
+    let mut game = Game::with(FerrojoltPlugin::default().interpolate_all(true), default());
     let entity = glider(&mut game);
     frames_of(&mut game, 0.007);
     for _ in 0..100 {

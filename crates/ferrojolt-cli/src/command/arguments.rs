@@ -1,8 +1,69 @@
 //! The command line.
 
-use clap::{Args, Parser, Subcommand};
-use ferrojolt_cli::{Channel, CookOptions, Origin, ShapeType, UpAxis};
+use clap::{Args, Parser, Subcommand, ValueEnum};
+use ferrojolt_cli::{CookOptions, Origin};
 use std::path::PathBuf;
+
+/// Of a preview, in pixels.
+const MAX_SIDE: u32 = 4096;
+
+/// The values of a flag, for the library's enum of the same name.
+macro_rules! choices {
+    ($($name:ident { $($(#[$meta:meta])* $variant:ident,)* })*) => {$(
+        #[derive(Clone, Copy, ValueEnum)]
+        enum $name {
+            $($(#[$meta])* $variant,)*
+        }
+
+        impl From<$name> for ferrojolt_cli::$name {
+            fn from(choice: $name) -> Self {
+                match choice {
+                    $($name::$variant => Self::$variant,)*
+                }
+            }
+        }
+    )*};
+}
+
+choices! {
+    ShapeType {
+        /// The triangles as they are, for static and kinematic bodies
+        Mesh,
+        /// One convex hull
+        #[value(name = "hull")]
+        ConvexHull,
+        /// Several convex hulls, which leave hollows free
+        Decomposition,
+        /// A box, turned to fit
+        Box,
+        /// A sphere
+        Sphere,
+        /// A capsule, turned to fit
+        Capsule,
+        /// A cylinder, turned to fit
+        Cylinder,
+        /// A grid of heights; a model is sampled from above
+        HeightField,
+    }
+    UpAxis {
+        /// (x, y, z) becomes (-y, x, z)
+        X,
+        /// As in ferrojolt and glTF
+        Y,
+        /// (x, y, z) becomes (x, z, -y)
+        Z,
+    }
+    Channel {
+        /// Red, or grey
+        Red,
+        /// Green, or grey
+        Green,
+        /// Blue, or grey
+        Blue,
+        /// Alpha
+        Alpha,
+    }
+}
 
 /// Cooks models and height maps into collision for ferrojolt, and inspects the results
 #[derive(Parser)]
@@ -80,8 +141,8 @@ pub struct Cook {
     #[arg(long)]
     ignore_names: bool,
     /// Let a glTF read buffers from anywhere below this folder
-    #[arg(long, value_name = "FOLDER")]
-    root: Option<PathBuf>,
+    #[arg(long = "root", value_name = "FOLDER")]
+    buffer_root: Option<PathBuf>,
     /// The reach of the largest convex shape that will touch a mesh; less keeps thinner triangles [default: 300]
     #[arg(long, value_name = "METRES")]
     max_convex_extent: Option<f32>,
@@ -93,7 +154,7 @@ pub struct Cook {
     #[arg(long, value_name = "FILE", help_heading = "Builds")]
     pub depfile: Option<PathBuf>,
     /// The number of threads [default: one for each core]
-    #[arg(short, long, alias = "threads", value_parser = clap::value_parser!(u16).range(1..=1024), help_heading = "Builds")]
+    #[arg(short, long, value_parser = clap::value_parser!(u16).range(1..=1024), help_heading = "Builds")]
     pub jobs: Option<u16>,
     /// In a folder, cook unchanged files too
     #[arg(long, help_heading = "Builds")]
@@ -116,11 +177,11 @@ pub struct Cook {
     #[arg(long, help_heading = "Heights")]
     height: Option<f64>,
     /// The bits that a height is stored in, 1 to 16 [default: 16]
-    #[arg(long, help_heading = "Heights")]
-    bits: Option<u32>,
+    #[arg(long = "bits", value_name = "BITS", help_heading = "Heights")]
+    height_bits: Option<u32>,
     /// The samples of a raw map [default: a square]
     #[arg(long, value_name = "COLUMNSxROWS", value_parser = size, help_heading = "Heights")]
-    size: Option<[u32; 2]>,
+    raw_size: Option<[u32; 2]>,
     /// The raw map is big-endian
     #[arg(long, help_heading = "Heights")]
     big_endian: bool,
@@ -135,6 +196,29 @@ pub struct Cook {
     no_data: Option<f64>,
 }
 
+impl Command {
+    /// Finds what is wrong with the command line whatever the files hold.
+    pub fn check(&self) -> crate::Result<()> {
+        match *self {
+            Self::Cook(ref cook) => Ok(match cook.tile {
+                Some(size) => cook.options().check_for_pack(size),
+                None => cook.options().check(),
+            }?),
+            Self::Preview(Preview { size: [width, height], .. })
+                if width.max(height) > MAX_SIDE =>
+            {
+                Err(format!("--size is {width}x{height}, must be at most {MAX_SIDE} a side").into())
+            }
+            Self::Preview(Preview { yaw, pitch, .. })
+                if !(yaw.is_finite() && pitch.is_finite()) =>
+            {
+                Err(format!("--yaw and --pitch are {yaw} and {pitch}, must be finite").into())
+            }
+            _ => Ok(()),
+        }
+    }
+}
+
 impl Cook {
     pub fn options(&self) -> CookOptions {
         let mut options = CookOptions::default()
@@ -144,12 +228,12 @@ impl Cook {
         macro_rules! set_if_given {
             ($($name:ident)*) => {$(
                 if let Some(value) = &self.$name {
-                    options = options.$name(value.to_owned());
+                    options = options.$name(value.to_owned().into());
                 }
             )*};
         }
-        set_if_given!(shape scale up origin root max_convex_extent max_hulls resolution concavity);
-        set_if_given!(spacing height bits size channel no_data);
+        set_if_given!(shape scale up origin buffer_root max_convex_extent max_hulls resolution);
+        set_if_given!(concavity spacing height height_bits raw_size channel no_data);
         options
     }
 
@@ -170,7 +254,7 @@ fn origin(text: &str) -> Result<Origin, &'static str> {
     let numbers: Vec<_> = text.split(',').map(|number| number.trim().parse::<f64>()).collect();
     match numbers[..] {
         [Ok(x), Ok(y), Ok(z)] => Ok(Origin::At([x, y, z].into())),
-        _ if matches!(text, "center" | "centre") => Ok(Origin::Center),
+        _ if text == "center" => Ok(Origin::Center),
         _ => Err("must be three numbers, such as 500.5,0,-20, or center"),
     }
 }

@@ -3,7 +3,7 @@
 use crate::arguments::Cook;
 use crate::output::{self, complain, count, say};
 use crate::{Result, about, folder};
-use ferrojolt_cli::{FileRead, Report, cook_file, cook_level};
+use ferrojolt_cli::{FileRead, Report, cook_file, cook_pack};
 use serde_json::{Value, json};
 use std::path::{Path, PathBuf};
 use std::time::Instant;
@@ -20,7 +20,23 @@ pub struct Outcome {
 }
 
 pub fn run(arguments: &Cook) -> Result<()> {
-    arguments.options().check()?;
+    let failed = cook_all(arguments).inspect_err(|error| {
+        if arguments.json {
+            output::print_json(&failure_json(&arguments.input, &error.to_string()));
+        }
+    })?;
+    match failed {
+        0 => Ok(()),
+        _ => Err(format!("{} could not be cooked", count(failed, "file")).into()),
+    }
+}
+
+pub fn failure_json(input: &Path, error: &str) -> Value {
+    json!({ "input": input.to_string_lossy(), "status": "failed", "error": error })
+}
+
+/// Returns how many files of a folder failed. After an `Err` it has printed no JSON.
+fn cook_all(arguments: &Cook) -> Result<u64> {
     let threads = arguments.jobs.unwrap_or(0).into();
     rayon::ThreadPoolBuilder::new().num_threads(threads).build_global()?;
     let input = &arguments.input;
@@ -44,13 +60,13 @@ pub fn run(arguments: &Cook) -> Result<()> {
         outcome.print();
     }
     outcome.print_advice();
-    Ok(())
+    Ok(0)
 }
 
 pub fn cook(input: &Path, output: &Path, arguments: &Cook) -> Result<Outcome> {
     let (start, options) = (Instant::now(), arguments.options());
     let (bytes, report) = match arguments.tile {
-        Some(size) => cook_level(input, size, &options).map(|level| (level.pack, level.report))?,
+        Some(size) => cook_pack(input, size, &options).map(|pack| (pack.bytes, pack.report))?,
         None => {
             let cooked = cook_file(input, &options)?;
             (cooked.shape.save_binary_state().map_err(about(input))?, cooked.report)

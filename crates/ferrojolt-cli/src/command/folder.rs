@@ -2,7 +2,7 @@
 
 use crate::arguments::Cook;
 use crate::cache::{Cache, Record};
-use crate::cook::{Outcome, cook};
+use crate::cook::{Outcome, cook, failure_json};
 use crate::output::{self, complain, count, say};
 use crate::{Result, about};
 use ferrojolt_cli::Format;
@@ -72,7 +72,8 @@ fn settle(input: &Path, output: &Path, arguments: &Cook, cache: &Cache) -> Fate 
     }
 }
 
-pub fn run(arguments: &Cook) -> Result<()> {
+/// Returns how many files failed.
+pub fn run(arguments: &Cook) -> Result<u64> {
     let (start, folder) = (Instant::now(), arguments.output.as_ref().unwrap_or(&arguments.input));
     let (mut inputs, mut fates) = (Vec::new(), Vec::new());
     search(&arguments.input, &mut inputs, &mut fates);
@@ -107,10 +108,11 @@ pub fn run(arguments: &Cook) -> Result<()> {
     if let Some(depfile) = &arguments.depfile {
         output::write_depfile(depfile, done().map(|(outcome, _)| outcome.rule()))?;
     }
-    summarise(fates.iter().map(|(input, fate)| fate.json(input)).collect(), start, arguments.json)
+    let files = fates.iter().map(|(input, fate)| fate.json(input)).collect();
+    Ok(summarise(files, start, arguments.json))
 }
 
-fn summarise(files: Vec<Value>, start: Instant, json: bool) -> Result<()> {
+fn summarise(files: Vec<Value>, start: Instant, json: bool) -> u64 {
     let [cooked, unchanged, textures, failed] = ["cooked", "unchanged", "texture", "failed"]
         .map(|status| files.iter().filter(|file| file["status"] == status).count() as u64);
     let seconds = start.elapsed().as_secs_f64();
@@ -131,10 +133,7 @@ fn summarise(files: Vec<Value>, start: Instant, json: bool) -> Result<()> {
             "{cooked} cooked, {unchanged} unchanged, {failed} failed{textures}, {seconds:.3} s"
         ));
     }
-    match failed {
-        0 => Ok(()),
-        _ => Err(format!("{} could not be cooked", count(failed, "file")).into()),
-    }
+    failed
 }
 
 impl Fate {
@@ -152,11 +151,10 @@ impl Fate {
     }
 
     fn json(&self, input: &Path) -> Value {
-        let input = input.to_string_lossy();
         match self {
             Self::Done(done) => done.0.json(),
-            Self::Texture => json!({ "input": input, "status": "texture" }),
-            Self::Failed(error) => json!({ "input": input, "status": "failed", "error": error }),
+            Self::Texture => json!({ "input": input.to_string_lossy(), "status": "texture" }),
+            Self::Failed(error) => failure_json(input, error),
         }
     }
 }

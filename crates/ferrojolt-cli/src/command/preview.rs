@@ -8,7 +8,6 @@ use ferrojolt::Shape;
 use ferrojolt::glam::{DAffine3, DMat3, DVec2, DVec3, Vec3, Vec3Swizzles};
 use ferrojolt_cli::{CookOptions, Format, cook_file};
 
-const MAX_SIDE: u32 = 4096;
 /// A small file can repeat a large mesh a million times.
 const MAX_TRIANGLES: u64 = 1 << 29;
 /// The pixels tested, in pictures' worth.
@@ -179,12 +178,7 @@ fn draw(stored: &Stored, arguments: &Preview) -> Result<(Canvas, u32)> {
 }
 
 pub fn run(arguments: &Preview) -> Result<()> {
-    let Preview { file, output, size: [width, height], yaw, pitch } = arguments;
-    if *width.max(height) > MAX_SIDE {
-        return Err(format!("--size is {width}x{height}, must be at most {MAX_SIDE} a side").into());
-    } else if !(yaw.is_finite() && pitch.is_finite()) {
-        return Err(format!("--yaw and --pitch are {yaw} and {pitch}, must be finite").into());
-    }
+    let Preview { file, output, size: [width, height], .. } = arguments;
     output::check_distinct(output, [&**file])?;
     let stored = match Format::of(file) {
         Some(_) => Stored::Shape(cook_file(file, &CookOptions::default())?.shape),

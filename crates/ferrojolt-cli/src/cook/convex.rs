@@ -43,7 +43,7 @@ impl Solid {
 
     pub fn cook(&self, shape: ShapeType, palette: &Palette) -> Result<Piece> {
         let piece = match shape {
-            ShapeType::Hull => Piece::new(hull(&self.points, DVec3::ZERO)?, DVec3::ZERO),
+            ShapeType::ConvexHull => Piece::new(hull(&self.points, DVec3::ZERO)?, DVec3::ZERO),
             _ => fit::primitive(shape, &self.points, &self.directions)?,
         };
         paint(piece, self.material, palette)
@@ -52,7 +52,7 @@ impl Solid {
     /// A marked part may be flat, and far from the origin.
     pub fn cook_named(&self, shape: ShapeType, palette: &Palette) -> Result<Piece> {
         match shape {
-            ShapeType::Hull => paint(thick_hull(&self.points)?, self.material, palette),
+            ShapeType::ConvexHull => paint(thick_hull(&self.points)?, self.material, palette),
             _ => self.cook(shape, palette),
         }
     }

@@ -172,7 +172,7 @@ pub(super) fn cook(
     let settings = HeightFieldSettings::default()
         .offset(Vec3::new(first.x as f32, 0.0, first.y as f32))
         .scale(Vec3::new(map.spacing.x as f32, 1.0, map.spacing.y as f32))
-        .bits_per_sample(options.bits)
+        .bits_per_sample(options.height_bits)
         .materials(&materials, if materials.len() > 1 { &material_indices } else { &[] });
     let shape = Shape::new_height_field(side as u32, &samples, &settings)?;
 

@@ -9,11 +9,9 @@ mod mesh;
 mod scene;
 mod tile;
 
-use crate::error::{Result, bail, fault};
+use crate::error::{Result, fault};
 use crate::import::{self, HeightMap, Input, Source};
-use crate::limits::MAX_TILE_SIZE;
 use crate::model::NO_MATERIAL;
-use crate::options::check_range;
 use crate::{Bounds, CookOptions, Model, Origin, Report, ShapeType};
 use ferrojolt::glam::{DVec3, Quat, Vec3};
 use ferrojolt::limits::MAX_SHAPE_EXTENT;
@@ -34,9 +32,9 @@ pub struct Cooked {
 /// A level in tiles, and how it came about.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
-pub struct CookedLevel {
+pub struct CookedPack {
     /// The bytes of a [`ferrojolt_streaming::Pack`].
-    pub pack: Vec<u8>,
+    pub bytes: Vec<u8>,
     /// What was read, kept and dropped.
     pub report: Report,
 }
@@ -54,7 +52,7 @@ pub fn cook_file(path: impl AsRef<Path>, options: &CookOptions) -> Result<Cooked
 ///
 /// let corners = [Vec3::ZERO, Vec3::X, Vec3::Y, Vec3::Z];
 /// let wedge = Model::new(&corners, &[[0, 2, 1], [0, 1, 3], [0, 3, 2], [1, 2, 3]])?;
-/// let cooked = cook_model(wedge, &CookOptions::default().shape(ShapeType::Hull))?;
+/// let cooked = cook_model(wedge, &CookOptions::default().shape(ShapeType::ConvexHull))?;
 /// assert_eq!(cooked.shape.kind(), ShapeKind::ConvexHull);
 /// # Ok::<(), ferrojolt_cli::Error>(())
 /// ```
@@ -65,15 +63,12 @@ pub fn cook_model(model: Model, options: &CookOptions) -> Result<Cooked> {
 
 /// Reads a model or a height map of any extent, and cuts it into tiles of `tile_size` metres, for
 /// streaming. The tiles are cooked on rayon's threads, and the bytes do not depend on their number.
-pub fn cook_level(
+pub fn cook_pack(
     path: impl AsRef<Path>,
     tile_size: f64,
     options: &CookOptions,
-) -> Result<CookedLevel> {
-    check_range("tile", tile_size, 1.0..=MAX_TILE_SIZE)?;
-    if !matches!(options.shape, None | Some(ShapeType::Mesh | ShapeType::HeightField)) {
-        bail!("with --tile, --shape must be mesh or height-field");
-    }
+) -> Result<CookedPack> {
+    options.check_for_pack(tile_size)?;
     with_plan(path.as_ref(), options, |plan| match plan {
         Plan::Scene(scene) => tile::of_scene(scene, tile_size, options),
         Plan::Field(map) => tile::of_field(map, tile_size, options),

@@ -3,7 +3,7 @@
 use super::field::{self, Window};
 use super::mesh::{self, Face};
 use super::scene::{Scene, nothing_left};
-use super::{CookedLevel, Palette, Piece, assemble};
+use super::{CookedPack, Palette, Piece, assemble};
 use crate::error::Result;
 use crate::import::HeightMap;
 use crate::limits::at_most;
@@ -33,7 +33,7 @@ fn write<T: Sync, N: Send>(
     mut report: Report,
     cook: impl Fn(&T) -> Result<(Vec<Piece>, DVec3, N)> + Sync,
     mut note: impl FnMut(N, &mut Report),
-) -> Result<CookedLevel> {
+) -> Result<CookedPack> {
     let (mut writer, mut count) = (PackWriter::new(Cursor::new(Vec::new()), tiles.len())?, 0);
     for batch in tiles.chunks(BATCH) {
         for outcome in batch.par_iter().map(&cook).collect::<Vec<_>>() {
@@ -51,7 +51,7 @@ fn write<T: Sync, N: Send>(
     }
     report.tiles = Some(count);
     report.add_up();
-    Ok(CookedLevel { pack: writer.finish()?.into_inner(), report })
+    Ok(CookedPack { bytes: writer.finish()?.into_inner(), report })
 }
 
 fn check_count(tiles: f64) -> Result<()> {
@@ -64,7 +64,7 @@ fn tile_origin(bounds: Bounds) -> DVec3 {
     bounds.center().round() + 0.0
 }
 
-pub(super) fn of_field(map: HeightMap, size: f64, options: &CookOptions) -> Result<CookedLevel> {
+pub(super) fn of_field(map: HeightMap, size: f64, options: &CookOptions) -> Result<CookedPack> {
     // Neighbours share their last and first samples.
     let cut = |samples: usize, spacing: f64| {
         let cells = (size / spacing * (1.0 + 1e-9)).clamp(1.0, samples as f64) as usize;
@@ -88,7 +88,7 @@ pub(super) fn of_field(map: HeightMap, size: f64, options: &CookOptions) -> Resu
     })
 }
 
-pub(super) fn of_scene(scene: Scene, size: f64, options: &CookOptions) -> Result<CookedLevel> {
+pub(super) fn of_scene(scene: Scene, size: f64, options: &CookOptions) -> Result<CookedPack> {
     let is_large = |face: &Face| Bounds::of(face.corners).size().xz().max_element() > size;
     // About how many tiles a triangle lies in: those that it covers, and those along its edges.
     let touched = |face: Face| {

@@ -111,14 +111,16 @@ fn read_raw<const N: usize>(
     let (samples, length) = (bytes.as_chunks::<N>().0, bytes.len());
     at_most("samples", samples.len(), MAX_SAMPLES)?;
     let size =
-        options.size.map_or([samples.len().isqrt(); 2], |size| size.map(|side| side as usize));
+        options.raw_size.map_or([samples.len().isqrt(); 2], |size| size.map(|side| side as usize));
     if size[0].checked_mul(size[1]).and_then(|count| count.checked_mul(N)) != Some(length) {
-        match options.size {
+        match options.raw_size {
             Some([columns, rows]) => {
                 bail!("{length} bytes are not {columns}x{rows} samples of {N} bytes")
             }
             None => {
-                bail!("{length} bytes are no square of {N}-byte samples; give --size COLUMNSxROWS")
+                bail!(
+                    "{length} bytes are no square of {N}-byte samples; give --raw-size COLUMNSxROWS"
+                )
             }
         }
     }

@@ -59,11 +59,13 @@ pub struct FileRead {
     /// As it was opened.
     pub path: PathBuf,
     /// XXH3-64 of the bytes that were read.
+    #[doc(hidden)]
     pub hash: u64,
 }
 
 impl FileRead {
     /// Reads `path` now, to tell whether it has changed.
+    #[doc(hidden)]
     pub fn of(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
         Ok(read_file(path).map_err(|error| error.in_file(path))?.1)
@@ -117,7 +119,7 @@ pub(crate) enum Source {
 pub(crate) fn read(Input { format, bytes, file, options }: Input) -> Result<Source> {
     let mut model = match format {
         Format::Obj => obj::read(&bytes)?,
-        Format::Gltf => gltf::read(&bytes, &file.path, options.root.as_deref())?,
+        Format::Gltf => gltf::read(&bytes, &file.path, options.buffer_root.as_deref())?,
         Format::Stl => stl::read(&bytes)?,
         Format::Ply => ply::read(&bytes)?,
         Format::Png | Format::R16 | Format::R32 => {

@@ -80,10 +80,6 @@ fn a_failed_cook_keeps_the_old_output_and_a_good_one_never_writes_into_it() -> R
             "error: bad.obj: line 1: a vertex has 2 numbers, must have 3\n",
         ),
         (
-            "cook mill.obj -o out.shape --scale -1",
-            "error: --scale is -1, must be from 0.000000001 to 1000000000\n",
-        ),
-        (
             "cook mill.obj -o mill.obj",
             "error: mill.obj: this is an input, so it cannot be an output\n",
         ),
@@ -250,5 +246,55 @@ fn preview_gives_each_part_a_colour_and_hides_what_is_behind() -> Result {
         "three boxes and the background"
     );
     assert_eq!(bands.iter().filter(|band| (43..=46).contains(&band.len())).count(), 3);
+    Ok(())
+}
+
+#[test]
+fn a_wrong_option_is_told_once_before_any_work_and_exits_with_2() -> Result {
+    let folder = Folder::with_windmill()?;
+    folder.write("other.obj", obj_box("a", [0.0; 3], [1.0; 3]))?;
+    for (options, expected) in [
+        ("--scale -1", "--scale is -1, must be from 0.000000001 to 1000000000"),
+        ("--bits 99", "--bits is 99, must be from 1 to 16"),
+        ("--tile 0", "--tile is 0, must be from 1 to 1500"),
+        ("--tile 8 --shape hull", "with --tile, --shape must be mesh or height-field"),
+    ] {
+        for input in ["mill.obj", "."] {
+            let run = folder.run(&format!("cook {input} -o out {options}"))?;
+            assert_eq!((run.code, run.err), (Some(2), format!("error: {expected}\n")));
+        }
+    }
+    for line in [
+        "cook mill.obj -o out --shape convex",
+        "cook mill.obj -o out --origin centre",
+        "preview mill.obj -o out --size 5000",
+        "preview mill.obj -o out --yaw NaN",
+    ] {
+        assert_eq!(folder.run(line)?.code, Some(2), "{line}");
+    }
+    assert!(!folder.path("out").exists());
+    Ok(())
+}
+
+#[test]
+fn flags_reach_their_options() -> Result {
+    let folder = Folder::with_windmill()?;
+    folder.write("a.r16", [0; 30])?;
+    let run = folder.succeed("cook a.r16 --raw-size 5x3 --bits 8 --shape height-field --json")?;
+    assert_eq!(run.json()?["source_triangles"], 16);
+    folder.succeed("cook mill.obj --shape hull --ignore-names --root . --origin center")?;
+    assert!(folder.succeed("info mill.shape")?.out.contains("ConvexHull"));
+    Ok(())
+}
+
+#[test]
+fn a_file_that_fails_prints_the_same_json_alone_and_in_a_folder() -> Result {
+    let folder = Folder::new()?;
+    folder.write("art/bad.obj", "v 1 2\n")?;
+    let alone = folder.run(&format!("cook art{}bad.obj --json", std::path::MAIN_SEPARATOR))?;
+    assert_eq!((alone.code, &alone.json()?["status"]), (Some(1), &json!("failed")));
+    assert_eq!(alone.json()?, folder.run("cook art --json")?.json()?["files"][0]);
+    fs::remove_file(folder.path("art/bad.obj"))?;
+    assert_eq!(folder.run("cook art --json")?.json()?["status"], "failed");
     Ok(())
 }

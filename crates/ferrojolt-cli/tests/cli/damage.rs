@@ -42,7 +42,7 @@ fn damaged_files_are_cooked_or_refused_by_name() -> Result {
     ];
     let shapes = [
         ShapeType::Mesh,
-        ShapeType::Hull,
+        ShapeType::ConvexHull,
         ShapeType::Box,
         ShapeType::Capsule,
         ShapeType::HeightField,

@@ -130,12 +130,15 @@ fn a_gltf_reads_outside_its_folder_only_if_allowed() -> Result {
                 .contains("outside the model's folder"),
             "{uri}"
         );
-        assert_eq!(cook_uri(uri, options().root(folder.path("")))?.report.source_triangles, 12);
+        assert_eq!(
+            cook_uri(uri, options().buffer_root(folder.path("")))?.report.source_triangles,
+            12
+        );
     }
     for uri in
         [outside.display().to_string(), format!("file://{}", outside.display()), "C:/a.bin".into()]
     {
-        let error = cook_uri(&uri, options().root(folder.path(""))).unwrap_err().to_string();
+        let error = cook_uri(&uri, options().buffer_root(folder.path(""))).unwrap_err().to_string();
         assert!(error.contains("only data URIs and relative paths"), "{error}");
     }
     Ok(())

@@ -46,7 +46,7 @@ fn assert_heights(cooked: &Cooked, expected: [f32; 15]) {
 fn sixteen_bit_maps_keep_every_bit_and_their_orientation() -> Result {
     let (big, little) = (LEVELS.map(u16::to_be_bytes), LEVELS.map(u16::to_le_bytes));
     let heights = LEVELS.map(|level| f32::from(level) / 655.35);
-    let options = options().spacing(2.0).height(100.0).size([5, 3]);
+    let options = options().spacing(2.0).height(100.0).raw_size([5, 3]);
     let flipped: Vec<u8> = little.chunks(5).rev().flatten().flatten().copied().collect();
     let grey = big.map(|level| [level; 3]);
     for cooked in [
@@ -139,7 +139,7 @@ fn a_model_is_sampled_from_above_with_its_materials() -> Result {
 fn a_broken_map_gets_its_cause() -> Result {
     let whole = png(ColorType::Grayscale, BitDepth::Eight, &[7; 15])?;
     assert_refused("a.png", &whole[..whole.len() - 20], "the PNG cannot be read");
-    assert_refused("a.r16", [0; 30], "30 bytes are no square of 2-byte samples; give --size");
+    assert_refused("a.r16", [0; 30], "30 bytes are no square of 2-byte samples; give --raw-size");
     assert_refused("a.r16", [0; 2], "must have at least 2x2");
     assert_refused(
         "a.r32",

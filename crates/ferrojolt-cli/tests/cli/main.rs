@@ -5,6 +5,7 @@ mod command;
 mod damage;
 mod gltf;
 mod heights;
+mod library;
 mod shapes;
 mod text_formats;
 mod tiles;

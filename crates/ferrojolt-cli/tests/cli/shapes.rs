@@ -61,7 +61,7 @@ fn a_hull_and_a_box_fit_a_turned_box_and_keep_its_material() -> Result {
     );
     let middle = askew().transform_point3(Vec3::new(0.5, 1.0, 2.0));
     for (shape, kind) in
-        [(ShapeType::Hull, ShapeKind::ConvexHull), (ShapeType::Box, ShapeKind::Box)]
+        [(ShapeType::ConvexHull, ShapeKind::ConvexHull), (ShapeType::Box, ShapeKind::Box)]
     {
         let shape = cook_with("a.obj", &text, &options().shape(shape))?.shape;
         assert!(

@@ -255,7 +255,8 @@ fn a_point_cloud_gives_a_hull_and_no_mesh() -> Result {
     let cloud = b"ply\nformat ascii 1.0\ncomment caf\xe9\nelement vertex 4\nproperty float x\nproperty float y\n\
         property float z\nend_header\n0 0 0\n1 0 0\n0 1 0\n0 0 1\n";
     assert!(
-        (cook_with("a.ply", cloud, &options().shape(ShapeType::Hull))?.shape.volume() - 1.0 / 6.0)
+        (cook_with("a.ply", cloud, &options().shape(ShapeType::ConvexHull))?.shape.volume()
+            - 1.0 / 6.0)
             .abs()
             < 1e-6
     );

@@ -1,7 +1,7 @@
 //! Levels cut into packs.
 
 use crate::*;
-use ferrojolt_cli::{Report, cook_level};
+use ferrojolt_cli::{Report, cook_pack};
 use ferrojolt_streaming::{Pack, StreamSettings, Streamer};
 
 struct Level {
@@ -13,9 +13,9 @@ struct Level {
 
 impl Level {
     fn cook(name: &str, bytes: impl AsRef<[u8]>, tile: f64, options: &CookOptions) -> Result<Self> {
-        let level = cook_level(Folder::new()?.write(name, bytes)?, tile, options)?;
+        let level = cook_pack(Folder::new()?.write(name, bytes)?, tile, options)?;
         let (pack, mut streamer) = (
-            Pack::from_reader(std::io::Cursor::new(level.pack))?,
+            Pack::from_reader(std::io::Cursor::new(level.bytes))?,
             Streamer::new(StreamSettings::default())?,
         );
         streamer.insert_pack(&pack, &BodySettings::new_static())?;
@@ -77,7 +77,8 @@ fn the_tiles_of_a_height_map_share_their_borders() -> Result {
         (0..130u8).map(move |column| plane(40.0 * f32::from(column), 40.0 * f32::from(row)))
     });
     let bytes: Vec<u8> = samples.flat_map(f32::to_le_bytes).collect();
-    let mut level = Level::cook("a.r32", bytes, 640.0, &options().size([130, 70]).spacing(40.0))?;
+    let mut level =
+        Level::cook("a.r32", bytes, 640.0, &options().raw_size([130, 70]).spacing(40.0))?;
     // 129 x 69 cells in tiles of 16, with a last column of one cell.
     assert_eq!((level.report.tiles, level.report.kept_triangles), (Some(9 * 5), 2 * 129 * 69));
     for (x, z) in [(0.1, 0.2), (639.9, 640.1), (640.1, 639.9), (5159.0, 2759.0), (5130.0, 10.0)] {

@@ -165,7 +165,7 @@ fn the_audit_finds_a_body_that_was_removed_behind_the_streamers_back() -> Result
     game.run(1)?;
     let body = game.world.body_ids().next().ok_or("no body")?;
     game.world.remove_body(body)?;
-    assert!(matches!(game.level.audit(&game.world), Err(StreamError::Audit(_))));
+    assert!(matches!(game.level.audit(&game.world), Err(StreamError::Audit { .. })));
     game.level.unload_all(&mut game.world);
     game.run(1)
 }

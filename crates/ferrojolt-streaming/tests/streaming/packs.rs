@@ -3,7 +3,7 @@
 use crate::*;
 use ferrojolt::FileHead;
 use ferrojolt_streaming::{Holder, Pack, PackError, StreamError};
-use std::io::{Read, Seek, SeekFrom};
+use std::io::{Read, Seek, SeekFrom, Write};
 use std::sync::mpsc::{Sender, channel};
 use std::thread::{self, ThreadId};
 use std::time::Duration;
@@ -210,5 +210,77 @@ fn a_writer_keeps_to_its_capacity_and_may_leave_some_unused() -> Result {
             .tiles()
             .is_empty()
     );
+    Ok(())
+}
+
+#[test]
+fn invalid_settings_are_refused_at_insertion() -> Result {
+    let mut level = Streamer::new(StreamSettings::default())?;
+    let settings = BodySettings::new_static().friction(f32::NAN);
+    for outcome in [
+        level.insert(&slab()?, RVec3::ZERO, &settings).map(drop),
+        level.insert_pack(&open(GOLDEN)?, &settings).map(drop),
+    ] {
+        assert!(
+            matches!(&outcome, Err(StreamError::InvalidValue(value)) if value.field() == "friction"),
+            "{outcome:?}"
+        );
+    }
+    assert_eq!(level.stats().objects, 0);
+    // Their pose and motion type do not count.
+    level.insert(&slab()?, RVec3::ZERO, &BodySettings::new_dynamic().position(RVec3::NAN))?;
+    Ok(())
+}
+
+#[test]
+fn retry_finds_a_file_that_was_renamed_into_place_unless_it_is_another_pack() -> Result {
+    let (whole, folder) = (road_pack(10)?, tempfile::tempdir()?);
+    let [path, new] = ["road.pack", "new.pack"].map(|name| folder.path().join(name));
+    std::fs::write(&path, &whole[..whole.len() - 1])?;
+    let (mut game, pack) = (Game::new(StreamSettings::default())?, Pack::open(&path)?);
+    game.level.insert_pack(&pack, &BodySettings::new_static())?;
+    game.ball(at(90.0, 0.5, 0.0))?;
+    assert!(game.run(1).is_err());
+    for (bytes, mends) in [(road_pack(3)?, false), (whole, true)] {
+        std::fs::write(&new, bytes)?;
+        std::fs::rename(&new, &path)?;
+        game.level.retry();
+        assert_eq!(game.run(1).is_ok(), mends);
+        pack.load(0)?;
+    }
+    Ok(())
+}
+
+/// Fails once, when it has taken this many bytes.
+struct Faltering(Cursor<Vec<u8>>, Option<usize>);
+
+impl Write for Faltering {
+    fn write(&mut self, bytes: &[u8]) -> std::io::Result<usize> {
+        if self.1.take_if(|left| *left == 0).is_some() {
+            return Err(std::io::ErrorKind::StorageFull.into());
+        }
+        let count = bytes.len().min(self.1.unwrap_or(usize::MAX));
+        self.1 = self.1.map(|left| left - count);
+        self.0.write(&bytes[..count])
+    }
+
+    fn flush(&mut self) -> std::io::Result<()> {
+        Ok(())
+    }
+}
+
+impl Seek for Faltering {
+    fn seek(&mut self, to: SeekFrom) -> std::io::Result<u64> {
+        self.0.seek(to)
+    }
+}
+
+#[test]
+fn a_write_that_fails_halfway_spoils_no_later_tile() -> Result {
+    let mut writer = PackWriter::new(Faltering(Cursor::default(), Some(10)), 2)?;
+    assert!(matches!(writer.add(&slab()?, DVec3::ZERO), Err(PackError::Io(_))));
+    writer.add(&slab()?, DVec3::X)?;
+    let pack = Pack::from_reader(writer.finish()?.0)?;
+    assert_eq!((pack.tiles().len(), pack.load(0)?.kind()), (1, ShapeKind::Box));
     Ok(())
 }
