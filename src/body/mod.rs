@@ -94,7 +94,7 @@ impl PhysicsWorld {
         Ok(id)
     }
 
-    /// Adds all of the bodies or none, faster than one by one. The ids are in the order given.
+    /// Adds all of the bodies or none. The ids are in the order given.
     ///
     /// ```
     /// # use ferrojolt::prelude::{math::*, *};
