@@ -118,7 +118,8 @@ void fj_bodies_remove(FjWorld *world, const uint32_t *slots, size_t count) {
     }
     if (!enabled.empty()) world->bodies().RemoveBodies(enabled.data(), int(enabled.size()));
     world->bodies().DestroyBodies(all.data(), int(all.size()));
-    for (const BodyID &id : all) world->body_memory.take_back(id.GetIndex());
+    for (const BodyID &id : all)
+        if (id.GetIndex() < world->first_soft_slot) world->body_memory.take_back(id.GetIndex());
 }
 
 void fj_bodies_wake_around(FjWorld *world, const uint32_t *slots, size_t count) {

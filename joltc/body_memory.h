@@ -6,6 +6,9 @@
 #include <Jolt/Core/Prefetch.h>
 #include <Jolt/Physics/Body/Body.h>
 
+#ifdef __linux__
+#include <sys/mman.h>
+#endif
 #if defined(__has_include) && !defined(_MSC_VER)
 #if __has_include(<sanitizer/asan_interface.h>)
 #include <sanitizer/asan_interface.h>
@@ -15,6 +18,15 @@
 #define ASAN_POISON_MEMORY_REGION(start, size) ((void)0)
 #define ASAN_UNPOISON_MEMORY_REGION(start, size) ((void)0)
 #endif
+
+// A huge page comes in one fault rather than 512, and is quicker to reach.
+inline void prefer_huge_pages([[maybe_unused]] void *start, [[maybe_unused]] size_t size) {
+#ifdef MADV_HUGEPAGE
+    constexpr uintptr_t HUGE_PAGE = 2 << 20;
+    const uintptr_t first = AlignUp(uintptr_t(start), HUGE_PAGE), end = (uintptr_t(start) + size) & ~(HUGE_PAGE - 1);
+    if (first < end) madvise(reinterpret_cast<void *>(first), end - first, MADV_HUGEPAGE);
+#endif
+}
 
 // One block with a place for each slot, so that bodies lie in the order of their slots and cost no
 // allocation. A patch makes Jolt build a body at the address in its user data.

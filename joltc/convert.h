@@ -48,9 +48,6 @@ inline void copy_bytes(void *out, const void *in, size_t size) {
     else memcpy(out, in, size);
 }
 
-// For memory that will be used whole. A huge page comes in one fault rather than 512, and is quicker to reach.
-void prefer_huge_pages(void *start, size_t size);
-
 // Reads consecutive byte ranges as one stream, straight from the caller's memory.
 class PartsReader final : public StateRecorder {
 public:
@@ -58,7 +55,6 @@ public:
 
     void ReadBytes(void *out, size_t size) override {
         uint8_t *target = static_cast<uint8_t *>(out);
-        prefer_huge_pages(target, size);
         while (size > 0) {
             if (current.size == 0 && next == end) {
                 failed = true;

@@ -9,9 +9,6 @@
 #include <cstdarg>
 #include <cstdio>
 #include <cstdlib>
-#ifdef __linux__
-#include <sys/mman.h>
-#endif
 
 // See build/initialisers.rs.
 #ifdef JOLTC_DEFERRED_INITIALISERS
@@ -102,14 +99,6 @@ void ignore_surface_pairs() {
 }
 
 } // namespace
-
-void prefer_huge_pages([[maybe_unused]] void *start, [[maybe_unused]] size_t size) {
-#ifdef MADV_HUGEPAGE
-    constexpr uintptr_t HUGE_PAGE = 2 << 20;
-    const uintptr_t first = AlignUp(uintptr_t(start), HUGE_PAGE), end = (uintptr_t(start) + size) & ~(HUGE_PAGE - 1);
-    if (first < end) madvise(reinterpret_cast<void *>(first), end - first, MADV_HUGEPAGE);
-#endif
-}
 
 void fj_init(void) {
     run_deferred_initialisers();
