@@ -88,7 +88,15 @@ fn a_car_accelerates_through_its_gears_brakes_and_reverses() {
     // First gear gives 400 to 500 N·m · 2.66 · 3.42 / 0.35 m, or about 7 m/s² once the clutch has closed.
     let early = track.me().speed();
     assert!((8.0..14.0).contains(&early), "{early} m/s");
-    track.drive(1.0, 0.0, 0.0, 360);
+    track.drive(1.0, 0.0, 0.0, 180);
+    let mut engine_over_wheels = [(); 180].map(|()| {
+        track.drive(1.0, 0.0, 0.0, 1);
+        let ratio = 3.42 * car().gear_ratios[track.me().gear() as usize - 1];
+        track.me().rpm() / (track.me().speed() / 0.35 * ratio * 60.0 / std::f32::consts::TAU)
+    });
+    // The median, since the clutch is open for a moment after each shift.
+    engine_over_wheels.sort_by(f32::total_cmp);
+    near(engine_over_wheels[90], 1.1, 0.11);
     let (top, start) = (track.me().speed(), place(&track.world, track.id));
     assert!(
         top > 25.0 && track.me().gear() >= 3 && start.x.abs() < 0.1,
@@ -96,13 +104,6 @@ fn a_car_accelerates_through_its_gears_brakes_and_reverses() {
         track.me().gear()
     );
     track.me().wheels().for_each(|wheel| near(wheel.angular_velocity * 0.35 / top, 1.0, 0.03));
-    near(
-        track.me().rpm()
-            / (top / 0.35 * 3.42 * car().gear_ratios[track.me().gear() as usize - 1] * 60.0
-                / std::f32::consts::TAU),
-        1.1,
-        0.11,
-    );
 
     track.drive(0.0, 0.0, 1.0, 300);
     near(track.me().speed(), 0.0, 0.05);
