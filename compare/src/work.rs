@@ -76,7 +76,7 @@ fn with_rays<E: Engine>(terrain: &E::Shape, count: usize) -> (E, Vec<E::Ray>) {
     (world, (0..count).map(ray).collect())
 }
 
-/// Jolt's own tree lets about one ray in ten thousand through between two leaves.
+/// Unpatched Jolt can let a ray through between two leaves of its tree.
 fn assert_all_hit<T>(hits: usize, rays: &[T]) {
     assert!(hits * 1000 >= rays.len() * 999, "{hits} of {} rays hit", rays.len());
 }
