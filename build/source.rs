@@ -70,6 +70,13 @@ pub fn hash(tree: &Tree) -> u64 {
     hasher.finish()
 }
 
+/// Cargo runs a build script in its package's folder.
+pub fn read_shim() -> Result<Tree> {
+    let mut tree = Tree::new();
+    read_folder(Path::new("."), "joltc", &mut tree)?;
+    Ok(tree)
+}
+
 fn read_folder(root: &Path, folder: &str, tree: &mut Tree) -> Result<()> {
     for entry in fs::read_dir(root.join(folder))? {
         let entry = entry?;
