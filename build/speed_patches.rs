@@ -42,6 +42,14 @@ pub const SPEED_PATCHES: &[Patch] = &[
         find: "atomic<",
         replace: "ferrojolt::Released<",
     },
+    // Queries on several threads contend for this lock. It guards against freeing an old tree, which
+    // happens as a step begins and in optimising. Rust allows no query then: the world is borrowed
+    // mutably, or every call waits for `admission`.
+    Patch {
+        files: &["Physics/Collision/BroadPhase/BroadPhaseQuadTree.cpp"],
+        find: "shared_lock lock(mQueryLocks[mQueryLockIdx]);",
+        replace: "",
+    },
     // Within a step, the next job mostly comes sooner than a thread can fall asleep and wake.
     Patch {
         files: &["Core/Semaphore.cpp"],

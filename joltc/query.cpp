@@ -10,6 +10,7 @@
 #include <Jolt/Physics/Collision/Shape/SphereShape.h>
 #include <Jolt/Physics/Collision/ShapeCast.h>
 
+#include <cstring>
 #include <tuple>
 
 namespace {
@@ -27,6 +28,18 @@ private:
 template <class Base, class Function> Collector<Base, Function> collector(Function on_hit) {
     return Collector<Base, Function>(on_hit);
 }
+
+// A body's posed shape, without a reference of its own: threads would contend for the shape's count.
+class BorrowedShape final : public TransformedShape, NonCopyable {
+public:
+    explicit BorrowedShape(const Body &body) : TransformedShape(body.GetCenterOfMassPosition(), body.GetRotation(), nullptr, body.GetID()) {
+        point_at(body.GetShape());
+    }
+    ~BorrowedShape() { point_at(nullptr); }
+
+private:
+    void point_at(const Shape *shape) { std::memcpy(mShape.InternalGetPointer(), &shape, sizeof(shape)); }
+};
 
 BodyID id_of(const BodyID &id) { return id; }
 BodyID id_of(const BroadPhaseCastResult &hit) { return hit.mBodyID; }
@@ -94,7 +107,7 @@ void for_each_candidate(const FjTarget &target, const Hits &hits, Search search,
         const BodyID id = id_of(candidate);
         const Body &body = target.world->body(id.GetIndex());
         if (!meets(body.GetWorldSpaceBounds()) || !passes(target, id)) return;
-        test(body.GetTransformedShape());
+        test(BorrowedShape(body));
         // A negative limit is a depth, which says nothing about where a box is first touched.
         if (hits.done()) self.ForceEarlyOut();
         else if constexpr (!std::is_same_v<BroadCollector, CollideShapeBodyCollector>)
@@ -138,7 +151,7 @@ FjHit cast_ray_once(const FjTarget &target, const FjRay &query, uint32_t mode) {
     });
     if (hits.best.body == FJ_NO_BODY) return hits.best;
     FjHit hit = hits.best;
-    if (target.world != nullptr) complete_ray_hit(target.world->body(hit.body).GetTransformedShape(), ray, hit);
+    if (target.world != nullptr) complete_ray_hit(BorrowedShape(target.world->body(hit.body)), ray, hit);
     else for_each_on_ray(target, ray, hits, [&](const TransformedShape &shape) { complete_ray_hit(shape, ray, hit); });
     return hit;
 }
