@@ -3,6 +3,7 @@
 use crate::support::*;
 use fastrand::Rng;
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Barrier;
 use std::thread;
 
 /// Answers that are this close to going the other way, in metres, are not compared.
@@ -210,6 +211,29 @@ fn batches_and_other_threads_get_the_answers_of_single_rays() -> Outcome {
     let mut untouched = vec![None];
     refused(world.cast_rays(&rays, &ANY, &mut untouched), "rays[7].direction.z");
     assert_eq!(untouched, [None]);
+    Ok(())
+}
+
+// The first query after a creation rebuilds the broad phase, and queries take no lock.
+#[test]
+fn threads_that_race_to_the_first_query_all_find_the_new_bodies() -> Outcome {
+    let (mut world, marble) = (PhysicsWorld::new(WorldSettings::default())?, ball(0.4));
+    for (layer, count) in (0u8..).zip([1100u16, 1, 1200, 70, 2500]) {
+        let center = |n: u16| Vec3::new((n % 50).into(), layer.into(), (n / 50).into());
+        let mut expected = Vec::new();
+        for place in (0..count).map(center) {
+            let id = world.create_body(&marble, &fixed(place.x, place.y, place.z))?;
+            expected.push((ray(place + Vec3::Y, Vec3::NEG_Y), id));
+        }
+        let start = Barrier::new(4);
+        let cast_all = || {
+            start.wait();
+            for (down, id) in &expected {
+                assert_eq!(world.cast_ray(down, &ANY).unwrap().map(|hit| hit.body), Some(*id));
+            }
+        };
+        thread::scope(|scope| (0..4).for_each(|_| _ = scope.spawn(cast_all)));
+    }
     Ok(())
 }
 
