@@ -214,7 +214,7 @@ fn batches_and_other_threads_get_the_answers_of_single_rays() -> Outcome {
     Ok(())
 }
 
-// The first query after a creation rebuilds the broad phase, and queries take no lock.
+// The first query after a creation may rebuild the broad phase, and queries take no lock.
 #[test]
 fn threads_that_race_to_the_first_query_all_find_the_new_bodies() -> Outcome {
     let (mut world, marble) = (PhysicsWorld::new(WorldSettings::default())?, ball(0.4));
