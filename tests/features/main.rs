@@ -4,6 +4,7 @@ mod characters;
 mod joint_drives;
 mod joints;
 mod ragdolls;
+mod released;
 mod rollback;
 mod soft_bodies;
 #[allow(dead_code, unused_imports)]
