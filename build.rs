@@ -10,11 +10,9 @@ mod objects;
 mod patches;
 #[path = "build/source.rs"]
 mod source;
-#[path = "build/speed_patches.rs"]
-mod speed_patches;
 
 use std::env;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 
@@ -27,18 +25,38 @@ fn main() {
 }
 
 fn build() -> Result<()> {
-    println!("cargo::rerun-if-changed=joltc");
+    for folder in ["jolt/patches", "jolt/src", "joltc"] {
+        println!("cargo::rerun-if-changed={folder}");
+    }
     if setting("DOCS_RS").is_some() {
         return Ok(());
     }
     let out_dir = PathBuf::from(env::var("OUT_DIR")?);
     let mut compiler = compiler::configure(&out_dir)?;
 
-    let mut jolt = source::read_jolt_tree(&out_dir)?;
-    patches::apply(&mut jolt)?;
-    let objects = objects::compile_or_reuse(&compiler, &jolt, &source::read_shim()?, &out_dir)?;
+    let jolt = patched_jolt(&out_dir)?;
+    let mut ours = source::Tree::new();
+    for folder in ["jolt/src", "joltc"] {
+        // Cargo runs a build script in its package's folder.
+        source::read_folder(Path::new("."), folder, &mut ours)?;
+    }
+    let objects = objects::compile_or_reuse(&compiler, &jolt, &ours, &out_dir)?;
     compiler.objects(objects).try_compile("jolt")?;
     Ok(())
+}
+
+fn patched_jolt(out_dir: &Path) -> Result<source::Tree> {
+    let root = setting("JOLT_SOURCE_DIR");
+    if let Some(root) = &root {
+        println!("cargo::rerun-if-changed={}", root.join("Jolt").display());
+    }
+    let mut jolt = source::read_jolt_tree(root, out_dir)?;
+    let mut folders = patches::FOLDERS.to_vec();
+    if setting("FERROJOLT_NO_SPEED_PATCHES").is_some() {
+        folders.retain(|&folder| folder != "speed");
+    }
+    patches::apply(&mut jolt, &patches::read(Path::new("jolt/patches"), &folders)?)?;
+    Ok(jolt)
 }
 
 /// Reads an environment variable, and builds again when it changes.

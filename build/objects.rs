@@ -1,54 +1,69 @@
-//! Compiles Jolt and the shim, unless the same source was compiled the same way before.
+//! Compiles Jolt, our additions to it and the shim, unless the same source was compiled the same way before.
 
 use crate::source::{self, Tree};
 use crate::{Result, initialisers, setting};
+use std::fs::{self, File};
 use std::path::{Path, PathBuf};
-use std::{fs, process};
+use std::process;
 use twox_hash::XxHash3_64;
 
 /// Fixed rather than one per core, so that every machine compiles the same code.
 const JOLT_UNITS: usize = 4;
 
 /// Sources that are compiled as one, so that Jolt's headers are parsed once for all of them.
-struct Unit {
+struct Unit<'a> {
     name: String,
-    sources: Vec<String>,
-    /// Of every file that the sources may include.
-    hash: u64,
+    sources: Vec<&'a str>,
 }
 
 pub fn compile_or_reuse(
     compiler: &cc::Build,
     jolt: &Tree,
-    shim: &Tree,
+    ours: &Tree,
     out_dir: &Path,
 ) -> Result<Vec<PathBuf>> {
     let cache = setting("FERROJOLT_BUILD_CACHE").unwrap_or_else(|| out_dir.join("cache"));
+    fs::create_dir_all(&cache)?;
     let recipe = recipe(compiler)?;
-    let cached = |unit: &Unit| cache.join(format!("{}-{:016x}.o", unit.name, unit.hash ^ recipe));
-    let jolt_hash = source::hash(jolt);
-    let mut units = split("jolt", jolt, JOLT_UNITS, jolt_hash);
-    units.extend(split("joltc", shim, 1, jolt_hash ^ source::hash(shim)));
+    let mut units = split_jolt(jolt);
+    units.push(Unit { name: "joltc".into(), sources: sources(ours, "joltc/").collect() });
+    // Each of these is compiled apart, so that a change to one is built in seconds.
+    units.extend(sources(ours, "jolt/src/").map(|path| Unit {
+        name: path.trim_end_matches(".cpp").replace('/', "_"),
+        sources: vec![path],
+    }));
+    let object = |unit: &Unit| {
+        let hash = source::hash(&with_includes(&unit.sources, [jolt, ours])) ^ recipe;
+        cache.join(format!("{}-{hash:016x}.o", unit.name))
+    };
+    let objects: Vec<PathBuf> = units.iter().map(object).collect();
 
-    let missing: Vec<&Unit> = units.iter().filter(|unit| !cached(unit).exists()).collect();
-    if !missing.is_empty() {
-        let include_dir = out_dir.join("source");
-        write_tree(jolt, &include_dir)?;
-        let mut compiler = compiler.clone();
-        compiler.include(include_dir).include(".");
-        for unit in &missing {
-            compiler.file(write_unit(unit, out_dir)?);
-        }
-        fs::create_dir_all(&cache)?;
-        for (object, unit) in compiler.try_compile_intermediates()?.iter().zip(missing) {
-            initialisers::defer(object)?;
-            // Another build may share the cache, and must never see half a file.
-            let partial = cached(unit).with_extension(process::id().to_string());
-            fs::copy(object, &partial)?;
-            fs::rename(partial, cached(unit))?;
+    let (mut missing, mut locks) = (Vec::new(), Vec::new());
+    for (unit, object) in units.iter().zip(&objects).filter(|(_, object)| !object.exists()) {
+        // Waits for another build that is compiling it. Without locks, both do.
+        let lock = File::create(object.with_extension("lock"))?;
+        if lock.lock().is_err() || !object.exists() {
+            missing.push((unit, object));
+            locks.push(lock);
         }
     }
-    Ok(units.iter().map(cached).collect())
+    if !missing.is_empty() {
+        let include_dir = out_dir.join("source");
+        source::write(jolt, &include_dir)?;
+        let mut compiler = compiler.clone();
+        compiler.include(include_dir).include(".");
+        for (unit, _) in &missing {
+            compiler.file(write_unit(unit, out_dir)?);
+        }
+        for (compiled, (_, object)) in compiler.try_compile_intermediates()?.iter().zip(missing) {
+            initialisers::defer(compiled)?;
+            // Another build may share the cache, and must never see half a file.
+            let partial = object.with_extension(process::id().to_string());
+            fs::copy(compiled, &partial)?;
+            fs::rename(partial, object)?;
+        }
+    }
+    Ok(objects)
 }
 
 /// A hash of all that decides an object, but for its source.
@@ -60,27 +75,46 @@ fn recipe(compiler: &cc::Build) -> Result<u64> {
     Ok(XxHash3_64::oneshot(format!("{recipe:?}").as_bytes()))
 }
 
+fn sources<'a>(tree: &'a Tree, folder: &str) -> impl Iterator<Item = &'a str> {
+    tree.keys()
+        .map(String::as_str)
+        .filter(move |path| path.starts_with(folder) && path.ends_with(".cpp"))
+}
+
 /// Makes runs of about equal size. Neighbours stay together, as they share templates.
-fn split(name: &str, tree: &Tree, count: usize, hash: u64) -> Vec<Unit> {
-    let sources = || tree.iter().filter(|(path, _)| path.ends_with(".cpp"));
-    let total: usize = sources().map(|(_, text)| text.len()).sum();
-    let unit = |index| Unit { name: format!("{name}_{index}"), sources: Vec::new(), hash };
-    let mut units: Vec<Unit> = (0..count).map(unit).collect();
+fn split_jolt(jolt: &Tree) -> Vec<Unit<'_>> {
+    // Rounded, so that a patch seldom moves a file to another unit.
+    let size = |path: &str| jolt[path].len().next_power_of_two();
+    let total: usize = sources(jolt, "").map(size).sum();
+    let unit = |index| Unit { name: format!("jolt_{index}"), sources: Vec::new() };
+    let mut units: Vec<Unit> = (0..JOLT_UNITS).map(unit).collect();
     let mut done = 0;
-    for (path, text) in sources() {
-        units[done * count / total].sources.push(path.clone());
-        done += text.len();
+    for path in sources(jolt, "") {
+        units[done * JOLT_UNITS / total].sources.push(path);
+        done += size(path);
     }
     units
 }
 
-fn write_tree(tree: &Tree, root: &Path) -> Result<()> {
-    for (path, text) in tree {
-        let path = root.join(path);
-        fs::create_dir_all(path.parent().unwrap_or(root))?;
-        fs::write(path, text)?;
+/// The sources and every file of `trees` that they may include, whatever their `#if`s say.
+fn with_includes(sources: &[&str], trees: [&Tree; 2]) -> Tree {
+    let mut found = Tree::new();
+    let mut pending: Vec<String> = sources.iter().map(|&path| path.to_owned()).collect();
+    while let Some(path) = pending.pop() {
+        let text = trees.iter().find_map(|tree| tree.get(&path));
+        let Some(text) = text.filter(|_| !found.contains_key(&path)) else { continue };
+        let folder = path.rsplit_once('/').map_or("", |(folder, _)| folder);
+        for name in text.lines().filter_map(included_name) {
+            pending.extend([name.to_owned(), format!("{folder}/{name}")]);
+        }
+        found.insert(path, text.clone());
     }
-    Ok(())
+    found
+}
+
+fn included_name(line: &str) -> Option<&str> {
+    let rest = line.trim_start().strip_prefix('#')?.trim_start().strip_prefix("include")?;
+    rest.split(['"', '<', '>']).nth(1)
 }
 
 fn write_unit(unit: &Unit, out_dir: &Path) -> Result<PathBuf> {

@@ -1,268 +1,125 @@
-//! Our changes to Jolt, made to the copy in the build folder.
-//!
-//! A patch is the last resort, for what cannot be guarded from outside. `docs/safety.md` lists each
-//! with its regression test. Helper code goes in `patch_support.h`, which all of Jolt can see.
+//! Reads and applies our changes to Jolt. `jolt/README.md` describes their format.
 
 use crate::Result;
 use crate::source::Tree;
-use crate::speed_patches::SPEED_PATCHES;
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::Path;
 
-/// Changes every occurrence of `find` in `files`, which are relative to `Jolt/`.
+/// The folders of `jolt/patches`, in the order in which they apply.
+pub const FOLDERS: [&str; 3] = ["access", "safety", "speed"];
+
 pub struct Patch {
-    pub files: &'static [&'static str],
-    pub find: &'static str,
-    /// `$0` stands for the text found.
-    pub replace: &'static str,
+    /// Its folder and its file's stem, such as `safety/gear-ratio`.
+    pub name: String,
+    /// The reason, and then a line that names the tests.
+    pub head: String,
+    pub hunks: Vec<Hunk>,
 }
 
-const PATCHES: &[Patch] = &[
-    // Hair needs a GPU and is not compiled.
-    Patch {
-        files: &["RegisterTypes.cpp"],
-        find: "JPH_DECLARE_RTTI_WITH_NAMESPACE_FOR_FACTORY(JPH_EXPORT, JPH, HairSettings)",
-        replace: "",
-    },
-    // Bounded tree depth: lopsided input makes these two builders outgrow fixed stacks.
-    Patch {
-        files: &[
-            "Physics/Collision/BroadPhase/QuadTree.cpp",
-            "Physics/Collision/Shape/StaticCompoundShape.cpp",
-        ],
-        find: "new_stack.mChildIdx = -1;",
-        replace: "$0 const bool split_evenly = ferrojolt::SplitEvenlyWhenDeep(top, low, high, new_stack.mSplit);",
-    },
-    Patch {
-        files: &["Physics/Collision/BroadPhase/QuadTree.cpp"],
-        find: "sPartition4(ioNodeIDs, centers, low,",
-        replace: "if (!split_evenly) $0",
-    },
-    Patch {
-        files: &["Physics/Collision/Shape/StaticCompoundShape.cpp"],
-        find: "sPartition4(body_idx, bounds, low,",
-        replace: "if (!split_evenly) $0",
-    },
-    // A mesh's boxes hold its vertices as they were before rounding, so a ray can pass between two leaves.
-    // Widening the stored boxes instead makes queries on a regular grid a tenth slower.
-    Patch {
-        files: &["AABBTree/NodeCodec/NodeCodecQuadTreeHalfFloat.h"],
-        find: "int num_results = ioVisitor.VisitNodes(",
-        replace: "ferrojolt::WidenByRounding(bounds_minx, bounds_maxx, inTriangleContext.mScaleX); \
-            ferrojolt::WidenByRounding(bounds_miny, bounds_maxy, inTriangleContext.mScaleY); \
-            ferrojolt::WidenByRounding(bounds_minz, bounds_maxz, inTriangleContext.mScaleZ); $0",
-    },
-    Patch {
-        files: &["AABBTree/TriangleCodec/TriangleCodecIndexed8BitPackSOA4Flags.h"],
-        find: "private:",
-        replace: "public:",
-    },
-    // Triangles without a usable normal make no contacts. Rounding can flatten any triangle.
-    Patch {
-        files: &[
-            "Physics/Collision/CollideConvexVsTriangles.cpp",
-            "Physics/Collision/CollideSphereVsTriangles.cpp",
-            "Physics/Collision/CastConvexVsTriangles.cpp",
-        ],
-        find: "(v1 - v0).Cross(v2 - v0);",
-        replace: "$0 if (triangle_normal.IsNearZero()) return;",
-    },
-    // A denormal inverse effective mass inverts to infinity.
-    Patch {
-        files: &[
-            "Physics/Constraints/ConstraintPart/AngleConstraintPart.h",
-            "Physics/Constraints/ConstraintPart/AngularFrictionConstraintPart.h",
-            "Physics/Constraints/ConstraintPart/AxisConstraintPart.h",
-            "Physics/Constraints/ConstraintPart/ContactConstraintPart.h",
-            "Physics/Constraints/ConstraintPart/GearConstraintPart.h",
-            "Physics/Constraints/ConstraintPart/IndependentAxisConstraintPart.h",
-            "Physics/Constraints/ConstraintPart/RackAndPinionConstraintPart.h",
-        ],
-        find: "inv_effective_mass == 0.0f",
-        replace: "ferrojolt::IsImmovable(inv_effective_mass)",
-    },
-    // A correction about a lever that is only rounding turns a body by millions of radians, whose
-    // sine is NaN. The top speed turns it by 1,000 in a step.
-    Patch {
-        files: &["Physics/Body/Body.inl"],
-        find: "len > 1.0e-6f",
-        replace: "$0 && len < 2000.0f",
-    },
-    // Likewise for a position, where the correction of joints that fight can overflow.
-    Patch {
-        files: &["Physics/Body/Body.h"],
-        find: "mMotionProperties->LockTranslation(inLinearVelocityTimesDeltaTime)",
-        replace: "ferrojolt::ZeroIfWild($0)",
-    },
-    // Projecting onto a face that lies nearly along the axis puts a contact point anywhere.
-    Patch {
-        files: &["Physics/Collision/ManifoldBetweenTwoFaces.cpp"],
-        find: "distance * penetration_axis_len < inMaxContactDistance",
-        replace: "$0 && distance * penetration_axis_len > -1.0e4f",
-    },
-    // A pulley must take a kinematic body for immovable, as the other joints do.
-    Patch {
-        files: &["Physics/Constraints/ConstraintPart/IndependentAxisConstraintPart.h"],
-        find: "if (!inBody1.IsStatic())",
-        replace: "mR1xN1 = inR1.Cross(inN1); if (inBody1.IsDynamic())",
-    },
-    Patch {
-        files: &["Physics/Constraints/ConstraintPart/IndependentAxisConstraintPart.h"],
-        find: "if (!inBody2.IsStatic())",
-        replace: "mRatioR2xN2 = inRatio * inR2.Cross(inN2); if (inBody2.IsDynamic())",
-    },
-    // Locked axes can leave one swing axis of a motor with nothing to turn. The other must still work.
-    Patch {
-        files: &["Physics/Constraints/SwingTwistConstraint.cpp"],
-        find: "if (mMotorConstraintPart[1].IsActive())",
-        replace: "if (mMotorConstraintPart[1].IsActive() || mMotorConstraintPart[2].IsActive())",
-    },
-    Patch {
-        files: &["Physics/Constraints/SwingTwistConstraint.cpp"],
-        find: "JPH_ASSERT(mMotorConstraintPart[2].IsActive());",
-        replace: "",
-    },
-    // The speed limits square the velocity, which can overflow.
-    Patch {
-        files: &["Physics/Body/MotionProperties.inl"],
-        find: "len_sq = mLinearVelocity.LengthSq()",
-        replace: "len_sq = ferrojolt::TameAndSquare(mLinearVelocity)",
-    },
-    Patch {
-        files: &["Physics/Body/MotionProperties.inl"],
-        find: "len_sq = mAngularVelocity.LengthSq()",
-        replace: "len_sq = ferrojolt::TameAndSquare(mAngularVelocity)",
-    },
-    // A scale reaches a rotated child exactly, as `src/shape/scale.rs` assumes when it checks it.
-    Patch {
-        files: &["Physics/Collision/Shape/ScaleHelpers.h"],
-        find: "r.Multiply3x3LeftTransposed(r.PostScaled(inScale)).GetDiagonal3()",
-        replace: "ferrojolt::ScaleAlongAxes(r, inScale)",
-    },
-    Patch {
-        files: &["Physics/Collision/Shape/ScaleHelpers.h"],
-        find: "SWIZZLE_X>().IsClose(inScale, cScaleToleranceSq",
-        replace: "$0 * inScale.LengthSq()",
-    },
-    // A changed or new body starts without the impulses cached for its slot, and so does a contact
-    // that overflowed, whose cached impulses were never written.
-    Patch {
-        files: &["Physics/Constraints/ContactConstraintManager.cpp"],
-        find: "old_manifold_kv = mReadCache->Find(key, key_hash);",
-        replace: "$0 if (old_manifold_kv != nullptr && ferrojolt::StartsCold(inBody1, inBody2, old_manifold_kv->GetValue())) old_manifold_kv = nullptr;",
-    },
-    // An impulse that diverged must not start the next step's solver. A snapshot could not hold it either.
-    Patch {
-        files: &["Physics/Constraints/ContactConstraintManager.cpp"],
-        find: "= constraint.mAngularFrictionConstraint.GetTotalLambda();",
-        replace: "$0 ferrojolt::ForgetWildImpulses(cached_manifold);",
-    },
-    // A penetration search can end on a sliver, whose barycentric coordinates are never set.
-    Patch {
-        files: &["Geometry/EPAConvexHullBuilder.h"],
-        find: "mCentroid = (y0 + y1 + y2) / 3.0f;",
-        replace: "$0 mLambda[0] = mLambda[1] = 1.0f / 3.0f; mLambdaRelativeTo0 = true;",
-    },
-    // A cast that gives up must not take its contact points from the support point it just rejected.
-    Patch {
-        files: &["Geometry/GJKClosestPoint.h"],
-        find: "if (!allow_restart)",
-        replace: "if (!allow_restart && mNumPoints > 1) --mNumPoints; $0",
-    },
-    // Continuous collision needs a positive inner radius. Cones, triangles and mirrored shapes have none.
-    Patch {
-        files: &["Physics/Collision/Shape/ScaledShape.h"],
-        find: "mScale.ReduceMin()",
-        replace: "mScale.Abs().ReduceMin()",
-    },
-    Patch {
-        files: &["Physics/PhysicsSystem.cpp"],
-        find: "body.GetShape()->GetInnerRadius()",
-        replace: "max($0, 1.0e-4f)",
-    },
-    // Which body a sweep stops at must not depend on the broad phase's history.
-    Patch {
-        files: &["Physics/PhysicsSystem.cpp"],
-        find: "mBroadPhase->CastAABoxNoLock({ shape_cast.mShapeWorldBounds, shape_cast.mDirection }, bp_collector, broadphase_layer_filter, object_layer_filter);",
-        replace: "struct Gather : CastShapeBodyCollector { void AddHit(const BroadPhaseCastResult &hit) override { hits.push_back(hit); } \
-            Array<BroadPhaseCastResult, STLLocalAllocator<BroadPhaseCastResult, 32>> hits; } gather; \
-            const AABoxCast swept { shape_cast.mShapeWorldBounds, shape_cast.mDirection }; \
-            mBroadPhase->CastAABoxNoLock(swept, gather, broadphase_layer_filter, object_layer_filter); \
-            ferrojolt::OfferInOrder(gather.hits, bp_collector, [&](BodyID id) { AABox box = mBodyManager.GetBody(id).GetWorldSpaceBounds(); \
-            box.ExpandBy(swept.mBox.GetExtent()); \
-            return RayAABox(swept.mBox.GetCenter(), RayInvDirection(swept.mDirection), box.mMin, box.mMax); });",
-    },
-    // The shim saves and restores the exact state of these, part of which Jolt's own records lack.
-    Patch {
-        files: &[
-            "Physics/Body/MotionProperties.h",
-            "Physics/Constraints/ConstraintPart/AngleConstraintPart.h",
-            "Physics/Constraints/ConstraintPart/AxisConstraintPart.h",
-            "Physics/Constraints/PathConstraint.h",
-            "Physics/SoftBody/SoftBodyMotionProperties.h",
-            "Physics/Vehicle/VehicleCollisionTester.h",
-            "Physics/Vehicle/VehicleConstraint.h",
-            "Physics/Vehicle/VehicleEngine.h",
-            "Physics/Vehicle/VehicleTransmission.h",
-        ],
-        find: "private:",
-        replace: "public:",
-    },
-    Patch {
-        files: &[
-            "Physics/Vehicle/MotorcycleController.h",
-            "Physics/Vehicle/Wheel.h",
-            "Physics/Vehicle/WheeledVehicleController.h",
-        ],
-        find: "protected:",
-        replace: "public:",
-    },
-    // A gear must pass on torque by its ratio. Without that, ratios below a half diverge.
-    Patch {
-        files: &["Physics/Constraints/ConstraintPart/GearConstraintPart.h"],
-        find: "Square(inRatio));",
-        replace: "$0 mInvI2_B *= inRatio;",
-    },
-    // Pressure in a flattened soft body, or a stiff one that is torn, can fling a vertex to infinity.
-    Patch {
-        files: &["Physics/SoftBody/SoftBodyMotionProperties.cpp"],
-        find: "v.mVelocity *= linear_damping;",
-        replace: "$0 ferrojolt::LimitSpeed(v.mVelocity, GetMaxLinearVelocity());",
-    },
-    Patch {
-        files: &["Physics/SoftBody/SoftBodyMotionProperties.cpp"],
-        find: "float v_sq = v.mVelocity.LengthSq();",
-        replace: "ferrojolt::RecallIfLost(v.mPosition); float v_sq = ferrojolt::TameAndSquare(v.mVelocity);",
-    },
-    // A tetrahedron that is turned inside out must be pushed back, and not on without end.
-    Patch {
-        files: &["Physics/SoftBody/SoftBodyMotionProperties.cpp"],
-        find: "float c = abs(x1x2",
-        replace: "float c = (x1x2",
-    },
-    // Which of two equally deep bodies a vertex meets must not depend on the broad phase's history.
-    Patch {
-        files: &["Physics/SoftBody/SoftBodyMotionProperties.cpp"],
-        find: "mNumSensors = uint(",
-        replace: "std::sort(mCollidingShapes.begin(), mCollidingShapes.end(), [](const auto &a, const auto &b) { return a.mBodyID < b.mBodyID; }); $0",
-    },
-    // If a thread fails to start, the list must not count it.
-    Patch {
-        files: &["Core/JobSystemThreadPool.cpp"],
-        find: "[this, i] { ThreadMain(i); }",
-        replace: "thread($0)",
-    },
-];
+/// Replaces a run of lines, which may be empty.
+pub struct Hunk {
+    pub path: String,
+    /// How many lines of the unpatched file come before it.
+    pub start: usize,
+    pub removed: Vec<String>,
+    pub added: Vec<String>,
+}
 
-pub fn apply(tree: &mut Tree) -> Result<()> {
-    for patch in PATCHES.iter().chain(SPEED_PATCHES) {
-        for file in patch.files {
-            let text =
-                tree.get_mut(&format!("Jolt/{file}")).filter(|text| text.contains(patch.find));
-            let text =
-                text.ok_or_else(|| format!("Jolt/{file} has no `{}` to patch.", patch.find))?;
-            *text = text.replace(patch.find, &patch.replace.replace("$0", patch.find));
+pub fn read(root: &Path, folders: &[&str]) -> Result<Vec<Patch>> {
+    let mut patches = Vec::new();
+    for folder in folders {
+        let mut files = Vec::new();
+        for entry in fs::read_dir(root.join(folder))? {
+            let file = entry?.file_name();
+            files.extend(file.to_string_lossy().strip_suffix(".patch").map(str::to_owned));
+        }
+        files.sort();
+        for name in files.iter().map(|file| format!("{folder}/{file}")) {
+            let text = fs::read_to_string(root.join(format!("{name}.patch")))?;
+            patches.push(parse(&name, &text)?);
         }
     }
-    let support = [include_str!("patch_support.h"), include_str!("speed_support.h")];
-    tree.entry("Jolt/Jolt.h".into()).or_default().extend(support);
+    Ok(patches)
+}
+
+pub fn parse(name: &str, text: &str) -> Result<Patch> {
+    let mut lines = text.lines().peekable();
+    let mut head = String::new();
+    while let Some(line) = lines.next_if(|line| !line.starts_with("--- ")) {
+        head += line;
+        head += "\n";
+    }
+    let head = head.trim().to_owned();
+    if !head.rsplit_once("\nTest: ").is_some_and(|(_, tests)| !tests.contains("\n\n")) {
+        return Err(
+            format!("{name} must begin with its reason, and then `Test: ` and names.").into()
+        );
+    }
+    let hunks = parse_hunks(lines).map_err(|cause| format!("{name}: {cause}"))?;
+    Ok(Patch { name: name.to_owned(), head, hunks })
+}
+
+fn parse_hunks<'a>(mut lines: impl Iterator<Item = &'a str>) -> Result<Vec<Hunk>> {
+    let (mut hunks, mut path) = (Vec::new(), "");
+    while let Some(line) = lines.next() {
+        if let Some(file) = line.strip_prefix("--- a/") {
+            path = file;
+        } else if let Some([(first, removed), (_, added)]) = ranges(line) {
+            let mut take = |sign: char, count: usize| -> Result<Vec<String>> {
+                let taken = (0..count).map(|_| Some(lines.next()?.strip_prefix(sign)?.to_owned()));
+                let complaint = || format!("`{line}` must have {count} lines of `{sign}`.").into();
+                taken.collect::<Option<_>>().ok_or_else(complaint)
+            };
+            // An empty range is numbered by the line before it.
+            let start = if removed == 0 { first } else { first.saturating_sub(1) };
+            let (removed, added) = (take('-', removed)?, take('+', added)?);
+            hunks.push(Hunk { path: path.to_owned(), start, removed, added });
+        } else if line.strip_prefix("+++ b/") != Some(path) {
+            return Err(format!("`{line}` is no part of a diff without context.").into());
+        }
+    }
+    Ok(hunks)
+}
+
+/// The first line and the count of each side of `@@ -7,2 +7 @@`.
+fn ranges(line: &str) -> Option<[(usize, usize); 2]> {
+    let (old, new) = line.strip_prefix("@@ -")?.split_once(" @@")?.0.split_once(" +")?;
+    let range = |text: &str| {
+        let (first, count) = text.split_once(',').unwrap_or((text, "1"));
+        first.parse().ok().zip(count.parse().ok())
+    };
+    Some([range(old)?, range(new)?])
+}
+
+/// Every patch counts lines in the unpatched tree, so any of them can be left out.
+pub fn apply(tree: &mut Tree, patches: &[Patch]) -> Result<()> {
+    let mut by_file: BTreeMap<&str, Vec<(&str, &Hunk)>> = BTreeMap::new();
+    for patch in patches {
+        for hunk in &patch.hunks {
+            by_file.entry(&hunk.path).or_default().push((&patch.name, hunk));
+        }
+    }
+    for (path, mut hunks) in by_file {
+        let text =
+            tree.get_mut(path).ok_or_else(|| format!("{}: Jolt has no {path}.", hunks[0].0))?;
+        hunks.sort_by_key(|(_, hunk)| (hunk.start, hunk.removed.len()));
+        let lines: Vec<&str> = text.lines().collect();
+        let (mut patched, mut done, mut previous) = (Vec::new(), 0, "");
+        for (name, hunk) in hunks {
+            let (line, end) = (hunk.start + 1, hunk.start + hunk.removed.len());
+            if hunk.start < done {
+                return Err(format!("{previous} and {name} both change {path}:{line}.").into());
+            }
+            if lines.get(hunk.start..end).is_none_or(|found| found != hunk.removed) {
+                return Err(format!("{name} does not match {path}:{line}.").into());
+            }
+            patched.extend(&lines[done..hunk.start]);
+            patched.extend(hunk.added.iter().map(String::as_str));
+            (done, previous) = (end, name);
+        }
+        patched.extend(&lines[done..]);
+        *text = patched.join("\n") + "\n";
+    }
     Ok(())
 }

@@ -1,6 +1,6 @@
 //! Finds Jolt's source tree and checks that it is the one this crate was written for.
 
-use crate::{Result, setting};
+use crate::Result;
 use std::collections::BTreeMap;
 use std::hash::Hasher;
 use std::path::{Path, PathBuf};
@@ -33,12 +33,10 @@ oxijolt-sys = { version = "=1.5.0", default-features = false }
 const ADVICE: &str = "Set JOLT_SOURCE_DIR to an unchanged copy of Jolt Physics 5.6.0 (the folder \
     that holds `Jolt/`), or leave it unset and run `cargo fetch` to get the source through Cargo.";
 
-pub fn read_jolt_tree(out_dir: &Path) -> Result<Tree> {
-    let root = match setting("JOLT_SOURCE_DIR") {
-        Some(root) => {
-            println!("cargo::rerun-if-changed={}", root.join("Jolt").display());
-            root
-        }
+/// Reads the copy in `root`, or else the one that Cargo has.
+pub fn read_jolt_tree(root: Option<PathBuf>, out_dir: &Path) -> Result<Tree> {
+    let root = match root {
+        Some(root) => root,
         None => ask_cargo(out_dir)
             .map_err(|cause| format!("Cargo could not supply Jolt's source: {cause}\n{ADVICE}"))?,
     };
@@ -70,14 +68,16 @@ pub fn hash(tree: &Tree) -> u64 {
     hasher.finish()
 }
 
-/// Cargo runs a build script in its package's folder.
-pub fn read_shim() -> Result<Tree> {
-    let mut tree = Tree::new();
-    read_folder(Path::new("."), "joltc", &mut tree)?;
-    Ok(tree)
+pub fn write(tree: &Tree, root: &Path) -> Result<()> {
+    for (path, text) in tree {
+        let path = root.join(path);
+        fs::create_dir_all(path.parent().unwrap_or(root))?;
+        fs::write(path, text)?;
+    }
+    Ok(())
 }
 
-fn read_folder(root: &Path, folder: &str, tree: &mut Tree) -> Result<()> {
+pub fn read_folder(root: &Path, folder: &str, tree: &mut Tree) -> Result<()> {
     for entry in fs::read_dir(root.join(folder))? {
         let entry = entry?;
         let path = format!("{folder}/{}", entry.file_name().to_string_lossy());
