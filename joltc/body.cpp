@@ -83,6 +83,8 @@ void fj_bodies_add(FjWorld *world, const FjBodyDesc *descs, size_t count) {
     BodyInterface &bodies = world->bodies();
     BodyCreationSettings settings;
     settings.mAllowDynamicOrKinematic = true;
+    settings.mOverrideMassProperties = EOverrideMassProperties::MassAndInertiaProvided;
+    settings.mMassPropertiesOverride = unit_mass();
     for (const FjBodyDesc *desc = descs; desc < descs + count; ++desc) {
         const FjBodyProperties &properties = desc->properties;
         settings.SetShape(to_jolt(properties.shape));

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "convert.h"
+#include "jolt/src/body_bytes.h"
 
 #include <Jolt/Core/Prefetch.h>
 #include <Jolt/Physics/Body/Body.h>
@@ -54,7 +55,7 @@ public:
 
 private:
     // The patch asserts that Jolt's type takes no more.
-    static constexpr size_t PLACE = ferrojolt::BodyBytes<Body, MotionProperties>;
+    static constexpr size_t PLACE = ferrojolt::BODY_BYTES;
     static constexpr uint32_t FEW = 2048;
 
     char *block;

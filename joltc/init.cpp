@@ -71,7 +71,7 @@ constexpr const char *HANDLED_ASSERTIONS[] = {
     // A scaled tapered capsule's smaller radius less itself, which a fused multiply-add leaves a rounding off zero.
     "tr == 0.0f || br == 0.0f",
     "tr >= 0.0f && br >= 0.0f",
-    // The solver overflowed. TameAndSquare zeroes such a velocity before anything moves by it.
+    // The solver overflowed. FiniteSpeedSquared zeroes such a velocity before anything moves by it.
     "!inLinearVelocity.IsNaN()",
     "!inAngularVelocity.IsNaN()",
 };

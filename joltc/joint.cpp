@@ -1,4 +1,5 @@
 // Joints. Jolt's constraint follows from the description alone, so any change makes a new one.
+#include "access.h"
 #include "world.h"
 
 #include <Jolt/Physics/Body/BodyCreationSettings.h>
@@ -208,8 +209,8 @@ TwoBodyConstraint *make_path(const FjJointDesc &desc, const End &a, const End &b
     settings.mPositionMotorSettings = to_motor(axis);
     PathConstraint *joint = new PathConstraint(*a.body, *b.body, settings);
     // Jolt derives the second frame from where the bodies are now. Its normal is Z, where ours is Y.
-    joint->mPathToBody1 = Mat44::sRotationTranslation(a.rotation, a.position);
-    joint->mPathToBody2 = Mat44(Vec4(b.x(), 0), Vec4(-b.z(), 0), Vec4(b.y(), 0), Vec4(b.position, 1));
+    ShimAccess::mPathToBody1(*joint) = Mat44::sRotationTranslation(a.rotation, a.position);
+    ShimAccess::mPathToBody2(*joint) = Mat44(Vec4(b.x(), 0), Vec4(-b.z(), 0), Vec4(b.y(), 0), Vec4(b.position, 1));
     joint->SetPositionMotorState(to_motor_state(axis));
     joint->SetTargetVelocity(axis.target_velocity);
     joint->SetTargetPathFraction(axis.target_position);
@@ -354,7 +355,7 @@ void fj_joint_state(const FjWorld *world, uint32_t slot, FjJointState *state) {
 
 float fj_joint_path_position(const FjWorld *world, uint32_t slot) {
     const auto &joint = static_cast<const PathConstraint &>(*world->joints[slot].constraint);
-    const RVec3 point = joint.GetBody2()->GetCenterOfMassTransform() * joint.mPathToBody2.GetTranslation();
-    const RMat44 path_to_world = joint.GetBody1()->GetCenterOfMassTransform() * joint.mPathToBody1;
+    const RVec3 point = joint.GetBody2()->GetCenterOfMassTransform() * ShimAccess::mPathToBody2(joint).GetTranslation();
+    const RMat44 path_to_world = joint.GetBody1()->GetCenterOfMassTransform() * ShimAccess::mPathToBody1(joint);
     return joint.GetPath()->GetClosestPoint(Vec3(path_to_world.InversedRotationTranslation() * point), 0);
 }

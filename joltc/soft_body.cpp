@@ -1,4 +1,5 @@
 // Soft bodies. Each is one of Jolt's bodies, in a slot after those of the rigid ones, and is never turned.
+#include "access.h"
 #include "world.h"
 
 #include <Jolt/Physics/SoftBody/SoftBodyCreationSettings.h>
@@ -49,8 +50,8 @@ Ref<Shared> make_shared(const FjSoftBodyDesc &desc) {
 // After its vertices were put somewhere from outside.
 void update_bounds(FjWorld &world, Body &body, RVec3Arg position) {
     SoftBodyMotionProperties &motion = motion_of(body);
-    motion.mLocalBounds = AABox();
-    for (const SoftBodyVertex &vertex : motion.GetVertices()) motion.mLocalBounds.Encapsulate(vertex.mPosition);
+    ShimAccess::mLocalBounds(motion) = AABox();
+    for (const SoftBodyVertex &vertex : motion.GetVertices()) ShimAccess::mLocalBounds(motion).Encapsulate(vertex.mPosition);
     body.SetPositionAndRotationInternal(position, Quat::sIdentity(), false);
     BodyID id = body.GetID();
     notify_moved(world, &id, 1);
@@ -60,12 +61,12 @@ FjSoftBodyState state_of(Body &body) {
     const SoftBodyMotionProperties &motion = motion_of(body);
     FjSoftBodyState state{};
     store(body.GetPosition(), state.position);
-    store(motion.mLocalPredictedBounds.mMin, state.predicted_bounds[0]);
-    store(motion.mLocalPredictedBounds.mMax, state.predicted_bounds[1]);
+    store(ShimAccess::mLocalPredictedBounds(motion).mMin, state.predicted_bounds[0]);
+    store(ShimAccess::mLocalPredictedBounds(motion).mMax, state.predicted_bounds[1]);
     store(motion.GetAccumulatedForce(), state.force);
-    state.sleep_timer = motion.mSleepTestTimer;
+    state.sleep_timer = ShimAccess::mSleepTestTimer(motion);
     state.active = body.IsActive();
-    state.skin_moved = motion.mSkinStatePreviousPositionValid;
+    state.skin_moved = ShimAccess::mSkinStatePreviousPositionValid(motion);
     return state;
 }
 
@@ -113,7 +114,7 @@ void fj_soft_body_configure(FjWorld *world, uint32_t slot, const FjSoftBodyPrope
     motion.SetVertexRadius(properties->vertex_radius);
     motion.SetPressure(properties->pressure_times_volume);
     motion.SetFacesDoubleSided(true);
-    motion.mAllowSleeping = properties->may_sleep;
+    ShimAccess::mAllowSleeping(motion) = properties->may_sleep;
 }
 
 void fj_soft_body_save(const FjWorld *world, uint32_t slot, FjSoftBodyState *state, FjSoftVertex *vertices, FjSkinTarget *targets) {
@@ -121,7 +122,7 @@ void fj_soft_body_save(const FjWorld *world, uint32_t slot, FjSoftBodyState *sta
     const SoftBodyMotionProperties &motion = motion_of(body);
     *state = state_of(body);
     std::transform(motion.GetVertices().begin(), motion.GetVertices().end(), vertices, to_vertex);
-    for (const SoftBodyMotionProperties::SkinState &skin : motion.mSkinState) {
+    for (const auto &skin : ShimAccess::mSkinState(motion)) {
         store(skin.mPreviousPosition, targets->previous);
         store(skin.mPosition, targets->position);
         store(skin.mNormal, targets++->normal);
@@ -138,14 +139,14 @@ void fj_soft_body_restore(FjWorld *world, uint32_t slot, const FjSoftBodyState *
         vertex.mVelocity = to_vec3(vertices++->velocity);
         vertex.ResetCollision();
     }
-    for (SoftBodyMotionProperties::SkinState &skin : motion.mSkinState) {
+    for (auto &skin : ShimAccess::mSkinState(motion)) {
         skin = {to_vec3(targets->previous), to_vec3(targets->position), to_vec3(targets->normal)};
         ++targets;
     }
-    motion.mLocalPredictedBounds = AABox(to_vec3(state->predicted_bounds[0]), to_vec3(state->predicted_bounds[1]));
-    to_vec3(state->force).StoreFloat3(&motion.mForce);
-    motion.mSleepTestTimer = state->sleep_timer;
-    motion.mSkinStatePreviousPositionValid = state->skin_moved;
+    ShimAccess::mLocalPredictedBounds(motion) = AABox(to_vec3(state->predicted_bounds[0]), to_vec3(state->predicted_bounds[1]));
+    to_vec3(state->force).StoreFloat3(&ShimAccess::mForce(motion));
+    ShimAccess::mSleepTestTimer(motion) = state->sleep_timer;
+    ShimAccess::mSkinStatePreviousPositionValid(motion) = state->skin_moved;
     update_bounds(*world, body, to_rvec3(state->position));
 }
 

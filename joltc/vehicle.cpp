@@ -1,4 +1,5 @@
 // Vehicles: wheels, an engine and a gearbox on one dynamic body.
+#include "access.h"
 #include "world.h"
 
 #include <Jolt/Physics/Vehicle/MotorcycleController.h>
@@ -115,13 +116,13 @@ VehicleCollisionTester *make_tester(const FjVehicleDesc &desc, ObjectLayer layer
     if (desc.tester == FJ_TEST_CYLINDER) return new VehicleCollisionTesterCastCylinder(layer, desc.kind == FJ_VEHICLE_MOTORCYCLE ? 1.0f : 0.1f);
     if (desc.tester == FJ_TEST_RAY) {
         VehicleCollisionTesterRay *tester = new VehicleCollisionTesterRay(layer, Vec3::sAxisY(), MAX_GROUND_SLOPE);
-        up = &tester->mUp;
+        up = &ShimAccess::mUp(*tester);
         return tester;
     }
     float radius = FLT_MAX;
     for (size_t i = 0; i < desc.wheel_count; ++i) radius = min(radius, min(desc.wheels[i].radius, 0.5f * desc.wheels[i].width));
     VehicleCollisionTesterCastSphere *tester = new VehicleCollisionTesterCastSphere(layer, radius, Vec3::sAxisY(), MAX_GROUND_SLOPE);
-    up = &tester->mUp;
+    up = &ShimAccess::mUp(*tester);
     return tester;
 }
 
@@ -149,42 +150,42 @@ template <bool Saving> struct Exchange {
 
 template <bool Saving, class State, class Controller> void exchange_drivetrain(State &state, Controller &controller) {
     const Exchange<Saving> exchange;
-    exchange(state.rpm, controller.GetEngine().mCurrentRPM);
+    exchange(state.rpm, ShimAccess::mCurrentRPM(controller.GetEngine()));
     VehicleTransmission &gearbox = controller.GetTransmission();
-    exchange(state.gear, gearbox.mCurrentGear);
-    exchange(state.clutch, gearbox.mClutchFriction);
-    exchange(state.shift_timers[0], gearbox.mGearSwitchTimeLeft);
-    exchange(state.shift_timers[1], gearbox.mClutchReleaseTimeLeft);
-    exchange(state.shift_timers[2], gearbox.mGearSwitchLatencyTimeLeft);
+    exchange(state.gear, ShimAccess::mCurrentGear(gearbox));
+    exchange(state.clutch, ShimAccess::mClutchFriction(gearbox));
+    exchange(state.shift_timers[0], ShimAccess::mGearSwitchTimeLeft(gearbox));
+    exchange(state.shift_timers[1], ShimAccess::mClutchReleaseTimeLeft(gearbox));
+    exchange(state.shift_timers[2], ShimAccess::mGearSwitchLatencyTimeLeft(gearbox));
 }
 
 template <bool Saving, class WheelState> void exchange_wheel(WheelState &state, Wheel &wheel, bool has_tyre) {
     const Exchange<Saving> exchange;
-    exchange(state.angular_velocity, wheel.mAngularVelocity);
-    exchange(state.angle, wheel.mAngle);
-    exchange(state.steer_angle, wheel.mSteerAngle);
-    exchange(state.suspension_length, wheel.mSuspensionLength);
-    exchange(state.impulses[0], wheel.mSuspensionPart.mTotalLambda);
-    exchange(state.impulses[1], wheel.mSuspensionMaxUpPart.mTotalLambda);
-    exchange(state.impulses[2], wheel.mLongitudinalPart.mTotalLambda);
-    exchange(state.impulses[3], wheel.mLateralPart.mTotalLambda);
+    exchange(state.angular_velocity, ShimAccess::mAngularVelocity(wheel));
+    exchange(state.angle, ShimAccess::mAngle(wheel));
+    exchange(state.steer_angle, ShimAccess::mSteerAngle(wheel));
+    exchange(state.suspension_length, ShimAccess::mSuspensionLength(wheel));
+    exchange(state.impulses[0], ShimAccess::mTotalLambda(ShimAccess::mSuspensionPart(wheel)));
+    exchange(state.impulses[1], ShimAccess::mTotalLambda(ShimAccess::mSuspensionMaxUpPart(wheel)));
+    exchange(state.impulses[2], ShimAccess::mTotalLambda(ShimAccess::mLongitudinalPart(wheel)));
+    exchange(state.impulses[3], ShimAccess::mTotalLambda(ShimAccess::mLateralPart(wheel)));
     if (has_tyre) {
         exchange(state.slips[0], static_cast<WheelWV &>(wheel).mLongitudinalSlip);
         exchange(state.slips[1], static_cast<WheelWV &>(wheel).mLateralSlip);
     }
     if constexpr (Saving) {
-        state.ground = wheel.mContactBodyID.GetIndexAndSequenceNumber();
+        state.ground = ShimAccess::mContactBodyID(wheel).GetIndexAndSequenceNumber();
         if (!wheel.HasContact()) return;
-        state.ground_sub_shape = wheel.mContactSubShapeID.GetValue();
+        state.ground_sub_shape = ShimAccess::mContactSubShapeID(wheel).GetValue();
     } else {
         // Each step looks for the ground again before it uses the body.
-        wheel.mContactBody = nullptr;
-        wheel.mContactBodyID = state.ground == FJ_NO_BODY ? BodyID() : BodyID(state.ground);
-        wheel.mContactSubShapeID.SetValue(state.ground_sub_shape);
+        ShimAccess::mContactBody(wheel) = nullptr;
+        ShimAccess::mContactBodyID(wheel) = state.ground == FJ_NO_BODY ? BodyID() : BodyID(state.ground);
+        ShimAccess::mContactSubShapeID(wheel).SetValue(state.ground_sub_shape);
     }
-    exchange.vector(state.point, wheel.mContactPosition);
-    exchange.vector(state.normal, wheel.mContactNormal);
-    exchange.vector(state.lateral, wheel.mContactLateral);
+    exchange.vector(state.point, ShimAccess::mContactPosition(wheel));
+    exchange.vector(state.normal, ShimAccess::mContactNormal(wheel));
+    exchange.vector(state.lateral, ShimAccess::mContactLateral(wheel));
 }
 
 template <bool Saving, class State, class WheelState> void exchange_vehicle(const Vehicle &vehicle, State &state, WheelState *wheels) {
@@ -197,12 +198,12 @@ template <bool Saving, class State, class WheelState> void exchange_vehicle(cons
     } else {
         auto &controller = static_cast<WheeledVehicleController &>(*constraint.GetController());
         exchange_drivetrain<Saving>(state, controller);
-        exchange(state.previous_delta_time, controller.mPreviousDeltaTime);
-        if (vehicle.kind == FJ_VEHICLE_MOTORCYCLE) exchange.vector(state.target_lean, static_cast<MotorcycleController &>(controller).mTargetLean);
+        exchange(state.previous_delta_time, ShimAccess::mPreviousDeltaTime(controller));
+        if (vehicle.kind == FJ_VEHICLE_MOTORCYCLE) exchange.vector(state.target_lean, ShimAccess::mTargetLean(static_cast<MotorcycleController &>(controller)));
     }
-    exchange.vector(state.world_up, constraint.mWorldUp);
-    exchange.vector(state.tilt_axis, constraint.mPitchRollRotationAxis);
-    exchange(state.tilt_impulse, constraint.mPitchRollPart.mTotalLambda);
+    exchange.vector(state.world_up, ShimAccess::mWorldUp(constraint));
+    exchange.vector(state.tilt_axis, ShimAccess::mPitchRollRotationAxis(constraint));
+    exchange(state.tilt_impulse, ShimAccess::mTotalLambda(ShimAccess::mPitchRollPart(constraint)));
     for (Wheel *wheel : constraint.GetWheels()) exchange_wheel<Saving>(*wheels++, *wheel, vehicle.kind != FJ_VEHICLE_TRACKED);
 }
 
@@ -242,7 +243,7 @@ void fj_vehicle_set(FjWorld *world, uint32_t slot, const FjVehicleDesc *desc) {
     // Wheels are no bodies, so nothing else wakes a parked vehicle when the ground under them changes.
     vehicle.constraint->SetPostCollideCallback([&vehicle](VehicleConstraint &self, const PhysicsStepListenerContext &) {
         for (uint i = 0; i < self.GetWheels().size(); ++i)
-            self.mIsActive |= vehicle.lengths_before[i] >= 0 && std::abs(self.GetWheel(i)->GetSuspensionLength() - vehicle.lengths_before[i]) > WAKING_TRAVEL;
+            ShimAccess::mIsActive(self) |= vehicle.lengths_before[i] >= 0 && std::abs(self.GetWheel(i)->GetSuspensionLength() - vehicle.lengths_before[i]) > WAKING_TRAVEL;
     });
     world->system.AddConstraint(vehicle.constraint);
     world->system.AddStepListener(vehicle.constraint);

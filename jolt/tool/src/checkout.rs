@@ -30,7 +30,12 @@ impl Checkout {
         }
         source::write(jolt, &self.root)?;
         self.git(&["init", "--quiet"])?;
-        self.git(&["config", "core.autocrlf", "false"])?;
+        // Only the message of a commit is ever exported, so git need not know who is at work.
+        for [key, value] in
+            [["core.autocrlf", "false"], ["user.name", "ferrojolt"], ["user.email", ""]]
+        {
+            self.git(&["config", key, value])?;
+        }
         self.git(&["add", "--all"])?;
         self.commit("Jolt")?;
         self.git(&["tag", "--no-sign", "jolt"])?;
@@ -68,10 +73,8 @@ impl Checkout {
     }
 
     pub fn commit(&self, message: &str) -> Result<()> {
-        // Only the message of a commit is ever exported, so git need not know who is at work.
-        let author = ["-c", "user.name=ferrojolt", "-c", "user.email="];
-        let commit = ["commit", "--quiet", "--all", "--no-gpg-sign", "--no-verify", "-m", message];
-        self.git(&[&author[..], &commit].concat()).map(drop)
+        self.git(&["commit", "--quiet", "--all", "--no-gpg-sign", "--no-verify", "-m", message])
+            .map(drop)
     }
 
     pub fn git(&self, arguments: &[&str]) -> Result<String> {

@@ -1,0 +1,52 @@
+// Private state of Jolt's that the shim reaches. The patch access/private-state makes this struct a friend.
+#pragma once
+
+namespace JPH {
+
+// `ShimAccess::mAngle(wheel)` is `wheel.mAngle`.
+#define EXPOSE(member)                                                                                                 \
+    template <class Owner> static auto &member(Owner &owner) { return owner.member; }
+
+struct ShimAccess {
+    EXPOSE(mAllowSleeping)
+    EXPOSE(mAngle)
+    EXPOSE(mAngularVelocity)
+    EXPOSE(mClutchFriction)
+    EXPOSE(mClutchReleaseTimeLeft)
+    EXPOSE(mContactBody)
+    EXPOSE(mContactBodyID)
+    EXPOSE(mContactLateral)
+    EXPOSE(mContactNormal)
+    EXPOSE(mContactPosition)
+    EXPOSE(mContactSubShapeID)
+    EXPOSE(mCurrentGear)
+    EXPOSE(mCurrentRPM)
+    EXPOSE(mForce)
+    EXPOSE(mGearSwitchLatencyTimeLeft)
+    EXPOSE(mGearSwitchTimeLeft)
+    EXPOSE(mIsActive)
+    EXPOSE(mLateralPart)
+    EXPOSE(mLocalBounds)
+    EXPOSE(mLocalPredictedBounds)
+    EXPOSE(mLongitudinalPart)
+    EXPOSE(mPathToBody1)
+    EXPOSE(mPathToBody2)
+    EXPOSE(mPitchRollPart)
+    EXPOSE(mPitchRollRotationAxis)
+    EXPOSE(mPreviousDeltaTime)
+    EXPOSE(mSkinState)
+    EXPOSE(mSkinStatePreviousPositionValid)
+    EXPOSE(mSleepTestTimer)
+    EXPOSE(mSteerAngle)
+    EXPOSE(mSuspensionLength)
+    EXPOSE(mSuspensionMaxUpPart)
+    EXPOSE(mSuspensionPart)
+    EXPOSE(mTargetLean)
+    EXPOSE(mTotalLambda)
+    EXPOSE(mUp)
+    EXPOSE(mWorldUp)
+};
+
+#undef EXPOSE
+
+} // namespace JPH
