@@ -4,7 +4,7 @@
 
 use crate::check::{self, Verdict};
 use crate::error::{BinaryStateError, InvalidValue};
-use glam::{Mat3, Quat, Vec3};
+use glam::{Quat, Vec3};
 use std::fmt::Display;
 use twox_hash::XxHash3_64;
 
@@ -185,24 +185,10 @@ impl<T: Plain, const N: usize> Plain for [T; N] {
     }
 }
 
-/// A flag, then the value or zeros in its place.
-impl<T: Plain> Plain for Option<T> {
-    const SIZE: usize = 1 + T::SIZE;
-    fn read(bytes: &[u8]) -> Self {
-        (bytes[0] != 0).then(|| T::read(&bytes[1..]))
-    }
-    fn write(self, out: &mut Vec<u8>) {
-        match self {
-            Some(value) => _ = out.put(true).put(value),
-            None => out.resize(out.len() + Self::SIZE, 0),
-        }
-    }
-}
-
 /// Stores a type as another, given the conversions from and to it.
 macro_rules! plain_as {
     ($($kind:ty as $stored:ty: $from:expr, $to:expr;)*) => {$(
-        impl $crate::stored::Plain for $kind {
+        impl Plain for $kind {
             const SIZE: usize = <$stored>::SIZE;
             #[inline]
             fn read(bytes: &[u8]) -> Self {
@@ -216,35 +202,12 @@ macro_rules! plain_as {
         }
     )*};
 }
-pub(crate) use plain_as;
 
 plain_as! {
     bool as u8: |byte| byte != 0, u8::from;
     Vec3 as [f32; 3]: Vec3::from_array, Into::into;
     Quat as [f32; 4]: Quat::from_array, Into::into;
-    Mat3 as [f32; 9]: |cells| Mat3::from_cols_array(&cells), |matrix: Mat3| matrix.to_cols_array();
 }
-
-/// Stores a struct as the listed fields, in that order.
-macro_rules! plain_struct {
-    ($kind:ty { $($field:ident: $stored:ty),* $(,)? }) => {
-        impl $crate::stored::Plain for $kind {
-            const SIZE: usize = 0 $(+ <$stored as $crate::stored::Plain>::SIZE)*;
-            fn read(bytes: &[u8]) -> Self {
-                let mut end = 0;
-                let mut next = |size| {
-                    end += size;
-                    &bytes[end - size..]
-                };
-                Self { $($field: $crate::stored::Plain::read(next(<$stored as $crate::stored::Plain>::SIZE))),* }
-            }
-            fn write(self, out: &mut Vec<u8>) {
-                $(<$stored as $crate::stored::Plain>::write(self.$field, out);)*
-            }
-        }
-    };
-}
-pub(crate) use plain_struct;
 
 pub(crate) trait Put {
     fn put(&mut self, value: impl Plain) -> &mut Self;
@@ -276,7 +239,7 @@ impl Put for Vec<u8> {
 }
 
 /// Bytes still to be read. A count is checked against them before anything is allocated for it.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub(crate) struct Reader<'a>(pub &'a [u8]);
 
 impl<'a> Reader<'a> {
@@ -291,20 +254,6 @@ impl<'a> Reader<'a> {
 
     pub fn get<T: Plain>(&mut self, field: impl Display) -> Verdict<T> {
         self.take(field, T::SIZE as u64).map(T::read)
-    }
-
-    /// For types with flags or codes: refuses bytes that the value would not be written as.
-    pub fn get_exactly<T: Plain>(&mut self, field: &str) -> Verdict<T> {
-        let bytes = self.take(field, T::SIZE as u64)?;
-        let (value, mut written) = (T::read(bytes), Vec::with_capacity(T::SIZE));
-        match written.put(value).iter().zip(bytes).position(|(a, b)| a != b) {
-            None => Ok(value),
-            Some(at) => Err(InvalidValue::new(
-                format_args!("byte {at} of {field}"),
-                bytes[at],
-                "a known code",
-            )),
-        }
     }
 
     pub fn list<T: Plain>(

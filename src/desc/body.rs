@@ -3,7 +3,6 @@
 use crate::check::{self, Check, Verdict};
 use crate::geometry::solid::DEFAULT_DENSITY;
 use crate::limits::{self, rules};
-use crate::stored::{plain_as, plain_struct};
 use glam::{Mat3, Vec3};
 use std::f32::consts::PI;
 use std::ops::BitOr;
@@ -68,16 +67,9 @@ impl BitOr for LockedAxes {
     }
 }
 
-plain_as! {
-    LockedAxes as u8: |bits| LockedAxes(bits & LockedAxes::ALL.0), |axes: LockedAxes| axes.0;
-    MotionType as u8:
-        |code: u8| [MotionType::Static, MotionType::Kinematic, MotionType::Dynamic][usize::from(code % 3)],
-        |motion_type| motion_type as u8;
-}
-
 macro_rules! properties {
     ($($field:ident: $kind:ty = $default:expr,)*) => {
-        /// `body/properties.rs` documents each. Their order is that of the snapshot format.
+        /// `body/properties.rs` documents each.
         #[derive(Clone, Copy, Debug, PartialEq)]
         pub(crate) struct Properties {
             $(pub $field: $kind,)*
@@ -85,11 +77,7 @@ macro_rules! properties {
 
         impl Properties {
             pub const DEFAULT: Self = Self { $($field: $default),* };
-            #[cfg(test)]
-            pub const LAYOUT: &str = concat!("Properties", $(" ", stringify!($field)),*);
         }
-
-        plain_struct!(Properties { $($field: $kind),* });
     };
 }
 

@@ -15,7 +15,7 @@ use crate::check::{self, Check, Verdict};
 use crate::limits::rules;
 use crate::math::{Aabb, Pose, Quat, RVec3, Vec3};
 
-pub(crate) use settings::{builders, stored_enum};
+pub(crate) use settings::builders;
 
 impl Check for Pose {
     #[inline]

@@ -1,4 +1,4 @@
-//! Declares settings once: their fields, defaults, builders, rules and stored form.
+//! Declares settings once: their fields, defaults, builders and rules.
 
 use crate::check::{self, Check, Rule, Verdict};
 use glam::Vec3;
@@ -17,7 +17,7 @@ macro_rules! builders {
 pub(crate) use builders;
 
 /// Declares a struct whose fields can be read, and set by builders. After `=>` comes a field's rule:
-/// anything with a `check` method like that of [`Rule`]. The order of the fields is the stored one.
+/// anything with a `check` method like that of [`Rule`].
 macro_rules! settings {
     (
         $(#[$outer:meta])* $name:ident;
@@ -39,16 +39,11 @@ macro_rules! settings {
         impl $name {
             $crate::desc::builders!($($(#[$doc])* $field: $kind),*);
 
-            #[cfg(test)]
-            pub(crate) const LAYOUT: &str = concat!(stringify!($name), $(" ", stringify!($field)),*);
-
             fn check_fields(mut self) -> $crate::check::Verdict<Self> {
                 $($(self.$field = $rule.check(stringify!($field), self.$field)?;)?)*
                 Ok(self)
             }
         }
-
-        $crate::stored::plain_struct!($name { $($field: $kind),* });
     };
 }
 pub(crate) use settings;
@@ -85,15 +80,3 @@ impl Nested {
         Ok(())
     }
 }
-
-/// Stores an enum without fields as its place in the list.
-macro_rules! stored_enum {
-    ($name:ident: $($variant:ident),*) => {
-        $crate::stored::plain_as! {
-            $name as u8:
-                |code| [$($name::$variant),*].get(usize::from(code)).copied().unwrap_or([$($name::$variant),*][0]),
-                |value| [$($name::$variant),*].iter().position(|&listed| listed == value).unwrap_or(0) as u8;
-        }
-    };
-}
-pub(crate) use stored_enum;

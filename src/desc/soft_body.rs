@@ -6,9 +6,8 @@ use crate::desc::Placement;
 use crate::error::InvalidValue;
 use crate::geometry::thinness::Margin;
 use crate::limits::rules;
-use crate::stored::plain_struct;
 use glam::{DVec3, Quat, Vec3};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 /// Jolt's set-up is quadratic in these, and counts a vertex's triangles in eight bits.
 const MAX_TRIANGLES_AT_VERTEX: usize = 64;
@@ -86,8 +85,6 @@ pub struct SkinnedVertex {
     pub back_stop: Option<f32>,
 }
 
-plain_struct!(SkinnedVertex { vertex: u32, bones: [u32; 4], weights: [f32; 4], max_distance: f32, back_stop: Option<f32> });
-
 impl SkinnedVertex {
     /// A vertex that follows one bone, with no back stop.
     pub fn new(vertex: u32, bone: u32, max_distance: f32) -> Self {
@@ -122,8 +119,6 @@ pub(crate) struct Fabric {
     pub bind_poses: Vec<Placement>,
     pub skinned: Vec<SkinnedVertex>,
 }
-
-plain_struct!(Placement { position: Vec3, rotation: Quat });
 
 impl Fabric {
     fn corners<const N: usize>(&self, indices: [u32; N]) -> [DVec3; N] {
@@ -242,11 +237,15 @@ impl Check for Fabric {
 ///
 /// Triangles hold together only where they share vertices, so weld a render mesh first.
 #[derive(Clone, Debug)]
-pub struct SoftBodyMesh(pub(crate) Arc<Checked<Fabric>>);
+pub struct SoftBodyMesh(
+    pub(crate) Arc<Checked<Fabric>>,
+    /// Its part of the state hash, once that was needed.
+    pub(crate) Arc<OnceLock<u64>>,
+);
 
 impl SoftBodyMesh {
     pub(crate) fn of(fabric: Fabric) -> Result<Self, InvalidValue> {
-        fabric.checked().map(Arc::new).map(Self)
+        Ok(Self(Arc::new(fabric.checked()?), Arc::default()))
     }
 
     /// A cloth or a hollow shell: `triangles` are counter-clockwise from outside, at most 64 meet at

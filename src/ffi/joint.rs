@@ -1,10 +1,9 @@
 //! A world's joints.
 
 use super::{World, sys};
-use crate::check::{Checked, Rule, Verdict};
+use crate::check::{self, Checked, Rule, Verdict};
 use crate::desc::joint::{AxisSettings, JointDesc, JointKind, Motor, PathRotation, Spring};
 use crate::math::widen;
-use crate::stored::{Put, Reader};
 
 /// What each number of a joint's state is: a linear or an angular impulse, or part of a direction.
 fn layout(kind: JointKind) -> (u32, &'static [u8]) {
@@ -32,7 +31,7 @@ pub(crate) struct JointState {
 }
 
 impl JointState {
-    fn values(&self) -> &[f32] {
+    pub fn values(&self) -> &[f32] {
         &self.raw.values[..layout(self.kind).1.len()]
     }
 
@@ -51,15 +50,10 @@ impl JointState {
         Ok(state)
     }
 
-    pub fn write(&self, out: &mut Vec<u8>) {
-        self.values().iter().for_each(|&value| _ = out.put(value));
-    }
-
-    pub fn read(reader: &mut Reader, kind: JointKind) -> Verdict<Self> {
+    pub fn new(kind: JointKind, values: &[f32]) -> Verdict<Self> {
+        check::length("the state", values.len(), layout(kind).1.len(), "as its kind has")?;
         let mut raw = sys::FjJointState::default();
-        for value in &mut raw.values[..layout(kind).1.len()] {
-            *value = reader.get("the state")?;
-        }
+        raw.values[..values.len()].copy_from_slice(values);
         Self::of(kind, raw)
     }
 

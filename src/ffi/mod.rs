@@ -25,8 +25,10 @@ pub(crate) use shape::ShapeRef;
 pub(crate) use soft_body::SoftBodyState;
 pub(crate) use state::Motion;
 pub(crate) use sys::{
-    FJ_SHIM_VERSION as SHIM_VERSION, FjBodyState as BodyState, FjContact as RawContact,
-    FjContactResponse as RawResponse, FjHit as RawHit,
+    FJ_SHIM_VERSION as SHIM_VERSION, FjBodyMotion as RawMotion, FjBodyState as BodyState,
+    FjContact as RawContact, FjContactResponse as RawResponse, FjHit as RawHit,
+    FjSkinTarget as RawSkinTarget, FjSoftBodyState as RawSoftBody, FjSoftVertex as RawSoftVertex,
+    FjVehicleState as RawDrivetrain, FjWheelState as RawWheel,
 };
 pub(crate) use vehicle::VehicleState;
 pub(crate) use world::{Overflow, Step, World};

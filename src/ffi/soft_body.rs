@@ -7,21 +7,9 @@ use crate::desc::action::Push;
 use crate::desc::soft_body::{Fabric, SkinnedVertex, SoftBodyDesc};
 use crate::limits::{MAX_DRIFT, MAX_SOFT_BODIES, rules};
 use crate::math::Pose;
-use crate::stored::{Put, Reader, plain_struct};
 use glam::{DVec3, Vec3};
 
 const _: () = assert!(MAX_SOFT_BODIES <= sys::FJ_MAX_SOFT_BODIES as usize);
-
-plain_struct!(sys::FjSoftBodyState {
-    position: [f64; 3],
-    predicted_bounds: [[f32; 3]; 2],
-    force: [f32; 3],
-    sleep_timer: f32,
-    active: bool,
-    skin_moved: bool,
-});
-plain_struct!(sys::FjSoftVertex { position: [f32; 3], velocity: [f32; 3] });
-plain_struct!(sys::FjSkinTarget { previous: [f32; 3], position: [f32; 3], normal: [f32; 3] });
 
 /// How many vertices, skin targets and skin joints a soft body has.
 #[derive(Clone, Copy, PartialEq)]
@@ -69,19 +57,13 @@ impl SoftBodyState {
         }
     }
 
-    pub fn write(&self, out: &mut Vec<u8>) {
-        out.put(self.raw)
-            .put_list(self.vertices.iter().copied())
-            .put_list(self.targets.iter().copied());
-    }
-
-    pub fn read(reader: &mut Reader, fabric: &Fabric) -> Verdict<Self> {
-        let raw: sys::FjSoftBodyState = reader.get_exactly("the state")?;
-        let state = Self {
-            raw,
-            vertices: reader.list("the vertices")?.collect(),
-            targets: reader.list("the skin")?.collect(),
-        };
+    pub fn new(
+        fabric: &Fabric,
+        raw: sys::FjSoftBodyState,
+        vertices: Vec<sys::FjSoftVertex>,
+        targets: Vec<sys::FjSkinTarget>,
+    ) -> Verdict<Self> {
+        let state = Self { raw, vertices, targets };
         let Counts([vertices, targets, _]) = fabric.into();
         check::length("the vertices", state.vertices.len(), vertices, "as in the mesh")?;
         check::length(
@@ -110,11 +92,9 @@ impl SoftBodyState {
         Ok(state)
     }
 
-    pub fn write_for_hash(&self, out: &mut Vec<u8>) {
-        out.put(self.raw.position.map(|value| value + 0.0)).put(self.raw.active);
-        for vertex in &self.vertices {
-            out.put(Vec3::from(vertex.position) + 0.0).put(Vec3::from(vertex.velocity) + 0.0);
-        }
+    pub fn parts(&self) -> (&sys::FjSoftBodyState, &[sys::FjSoftVertex], &[sys::FjSkinTarget]) {
+        let Self { raw, vertices, targets } = self;
+        (raw, vertices, targets)
     }
 
     pub fn shift(&mut self, offset: DVec3) -> Verdict {

@@ -8,36 +8,17 @@ use crate::desc::body::{MotionType, Properties, Velocities};
 use crate::desc::contact_cache::ContactCache;
 use crate::limits::MAX_DRIFT;
 use crate::math::widen;
-use crate::stored::{Put, Reader, plain_struct};
 use glam::{DVec3, Vec3};
 
 const DRIFT: Rule<f64> = Rule::from(-MAX_DRIFT, MAX_DRIFT, "m");
 
-plain_struct!(sys::FjBodyMotion {
-    center_of_mass: [f64; 3],
-    rotation: [f32; 4],
-    linear_velocity: [f32; 3],
-    angular_velocity: [f32; 3],
-    force: [f32; 3],
-    torque: [f32; 3],
-    active: bool,
-    sleep_timer: f32,
-    sleep_origin: [f64; 3],
-    sleep_spheres: [[f32; 4]; 3],
-});
-
-/// One body's motion. It comes from Jolt or through [`Motion::read`], so Jolt can take it back.
+/// One body's motion. It comes from Jolt or through [`Motion::new`], so Jolt can take it back.
 #[derive(Clone, Copy, Default)]
 #[repr(transparent)]
 pub(crate) struct Motion(sys::FjBodyMotion);
 
 impl Motion {
-    pub fn write(&self, out: &mut Vec<u8>) {
-        out.put(self.0);
-    }
-
-    pub fn read(reader: &mut Reader, properties: &Properties) -> Verdict<Self> {
-        let raw: sys::FjBodyMotion = reader.get_exactly("the motion")?;
+    pub fn new(raw: sys::FjBodyMotion, properties: &Properties) -> Verdict<Self> {
         DRIFT.check_each("center_of_mass", raw.center_of_mass)?;
         let length: f32 = raw.rotation.iter().map(|part| part * part).sum();
         require(
@@ -78,6 +59,10 @@ impl Motion {
         Ok(Self(raw))
     }
 
+    pub fn raw(&self) -> &sys::FjBodyMotion {
+        &self.0
+    }
+
     pub fn is_active(&self) -> bool {
         self.0.active
     }
@@ -88,17 +73,6 @@ impl Motion {
 
     pub(super) fn rough_pose(&self) -> sys::FjPose {
         sys::FjPose { position: self.0.center_of_mass, rotation: self.0.rotation }
-    }
-
-    /// Writes what any two peers must agree on, with both zeros alike.
-    pub fn write_for_hash(&self, out: &mut Vec<u8>) {
-        let raw = &self.0;
-        out.put(raw.center_of_mass.map(|value| value + 0.0))
-            .put(raw.rotation.map(|value| value + 0.0));
-        for vector in [raw.linear_velocity, raw.angular_velocity, raw.force, raw.torque] {
-            out.put(Vec3::from(vector) + 0.0);
-        }
-        out.put(raw.active).put(raw.sleep_timer);
     }
 }
 

@@ -6,37 +6,7 @@ use crate::desc::vehicle::{
     VehicleCurve, VehicleInput, VehicleKind, VehicleSettings, WheelSettings, WheelTester,
 };
 use crate::limits::{MAX_BODIES, MAX_DRIFT, MAX_WHEELS, rules};
-use crate::stored::{Put, Reader, plain_as, plain_struct};
 use glam::DVec3;
-
-plain_as!(i32 as u32: u32::cast_signed, i32::cast_unsigned;);
-
-plain_struct!(sys::FjVehicleState {
-    rpm: f32,
-    gear: i32,
-    clutch: f32,
-    shift_timers: [f32; 3],
-    track_speeds: [f32; 2],
-    previous_delta_time: f32,
-    world_up: [f32; 3],
-    target_lean: [f32; 3],
-    tilt_axis: [f32; 3],
-    tilt_impulse: f32,
-});
-
-plain_struct!(sys::FjWheelState {
-    angular_velocity: f32,
-    angle: f32,
-    steer_angle: f32,
-    suspension_length: f32,
-    impulses: [f32; 4],
-    slips: [f32; 2],
-    ground: u32,
-    ground_sub_shape: u32,
-    point: [f64; 3],
-    normal: [f32; 3],
-    lateral: [f32; 3],
-});
 
 /// How many wheels, forward gears and reverse gears a vehicle has: what its state must fit.
 #[derive(Clone, Copy, PartialEq)]
@@ -110,20 +80,14 @@ impl VehicleState {
         Ok(self)
     }
 
-    pub fn write(&self, out: &mut Vec<u8>) {
-        out.put(self.raw);
-        self.wheels().iter().for_each(|&wheel| _ = out.put(wheel));
-    }
-
-    pub fn read(reader: &mut Reader, settings: &Checked<VehicleSettings>) -> Verdict<Self> {
-        let mut state = Self {
-            counts: Counts::from(&**settings),
-            raw: reader.get("the drivetrain")?,
-            wheels: Default::default(),
-        };
-        for wheel in &mut state.wheels[..settings.wheels.len()] {
-            *wheel = reader.get("a wheel")?;
-        }
+    /// Takes a state for each wheel of `settings`.
+    pub fn new(
+        settings: &Checked<VehicleSettings>,
+        raw: sys::FjVehicleState,
+        wheels: &[sys::FjWheelState],
+    ) -> Verdict<Self> {
+        let mut state = Self { counts: Counts::from(&**settings), raw, wheels: Default::default() };
+        state.wheels[..settings.wheels.len()].copy_from_slice(wheels);
         let clutch_time = Rule::from(0.0, settings.gearbox.clutch_release_time, "s");
         clutch_time.check("the time left to close the clutch", state.raw.shift_timers[1])?;
         state.validated()

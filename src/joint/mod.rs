@@ -1,8 +1,10 @@
 //! Joints: making, reading, changing, breaking and removing them.
 
+mod attachment;
 mod frames;
 mod settings;
 
+pub(crate) use attachment::{Joints, SavedJoint};
 pub use settings::JointSettings;
 
 use crate::body::BodyView;
@@ -13,7 +15,7 @@ use crate::error::BodyError;
 use crate::event::PhysicsEvent;
 use crate::id::{BodyId, JointId};
 use crate::limits::rules;
-use crate::math::{Pose, RVec3, narrow, widen};
+use crate::math::{Pose, narrow, widen};
 use crate::view::view;
 use crate::world::PhysicsWorld;
 use std::ops::Deref;
@@ -169,24 +171,15 @@ impl PhysicsWorld {
         }
     }
 
-    /// The joints that have a point in the world, moved by `offset`.
-    pub(crate) fn shifted_joints(&self, offset: RVec3) -> Verdict<Vec<(u32, Checked<JointDesc>)>> {
-        let joints =
-            self.ledger.joints.slots().map(|slot| (slot, &**self.ledger.joints.record(slot)));
-        let shift = |(slot, joint): (u32, &JointDesc)| {
-            let mut joint = joint.clone();
-            if joint.first.is_none() {
-                joint.frames[0].position += offset;
+    /// After a body was moved, or given another shape or role. Jolt's joints hold their frames
+    /// relative to the centre of mass, and must rest while a body is disabled.
+    pub(crate) fn refit_joints(&mut self, slot: u32, rebuild: bool) {
+        for joint in self.ledger.joints_on(slot).collect::<Vec<_>>() {
+            if rebuild {
+                self.rebuild_joint(joint, true);
             }
-            if joint.options.kind == JointKind::Pulley {
-                joint.pulleys = joint.pulleys.map(|pulley| pulley + offset);
-            }
-            Ok((slot, joint.checked()?))
-        };
-        joints
-            .filter(|(_, joint)| joint.first.is_none() || joint.options.kind == JointKind::Pulley)
-            .map(shift)
-            .collect()
+            self.stir_joint(joint, false);
+        }
     }
 
     /// A joint, to read.

@@ -1,7 +1,9 @@
 //! Ragdolls: skeletons of bodies and joints.
 
+mod attachment;
 mod settings;
 
+pub(crate) use attachment::Ragdolls;
 pub use settings::{Bone, RagdollSettings};
 
 use crate::body::{BodySettings, BodyView};

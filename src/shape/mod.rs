@@ -26,7 +26,7 @@ use crate::geometry::hull::Hull;
 use crate::geometry::primitive::Primitive;
 use glam::Vec3;
 use std::fmt;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 /// The convex radius of a shape that is given none, in metres.
 const DEFAULT_CONVEX_RADIUS: f32 = 0.05;
@@ -74,6 +74,7 @@ struct Node {
     materials: Vec<PhysicsMaterial>,
     children: Vec<Child>,
     facts: Facts,
+    digest: OnceLock<u64>,
 }
 
 /// What a shape was made from, apart from its materials and children and what Jolt holds packed.
@@ -108,11 +109,19 @@ impl Shape {
             materials: materials.to_vec(),
             children: Vec::new(),
             facts,
+            digest: OnceLock::new(),
         }))
     }
 
     fn parent(raw: ShapeRef, definition: Definition, children: Vec<Child>, facts: Facts) -> Self {
-        Self(Arc::new(Node { raw, definition, materials: Vec::new(), children, facts }))
+        Self(Arc::new(Node {
+            raw,
+            definition,
+            materials: Vec::new(),
+            children,
+            facts,
+            digest: OnceLock::new(),
+        }))
     }
 
     /// Whether both are clones of one shape. Shapes that were built apart are never the same.

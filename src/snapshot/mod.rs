@@ -1,25 +1,17 @@
 //! Copying a whole world, and going back to the copy.
 
-mod attached;
-mod read;
-mod sections;
-mod slots;
-mod write;
+pub(crate) mod v1;
 
+use crate::attachments::Attached;
 use crate::check::{Check, Checked, require};
 use crate::desc::contact_cache::ContactCache;
 use crate::desc::world::Capacity;
 use crate::error::WorldError;
 use crate::ffi::{Motion, NewBody};
-use crate::stored::{Format, Put};
-use crate::world::ledger::Ledger;
+use crate::world::ledger::SavedLedger;
 use crate::world::{PhysicsWorld, WorldSettings};
-use attached::Attached;
 use std::fmt;
 use std::sync::Arc;
-use twox_hash::XxHash3_64;
-
-const FORMAT: Format = Format { magic: *b"FJWORLD\0", version: 1 };
 
 /// A whole world at one moment: all that is in it, its contacts, its settings, and which ids come next.
 ///
@@ -45,7 +37,7 @@ const FORMAT: Format = Format { magic: *b"FJWORLD\0", version: 1 };
 /// ```
 #[derive(Clone)]
 pub struct Snapshot {
-    ledger: Ledger,
+    ledger: SavedLedger,
     /// For the slots in use, ascending.
     motions: Vec<Motion>,
     contacts: Checked<ContactCache>,
@@ -70,7 +62,7 @@ impl Snapshot {
 
     /// How many bodies it holds.
     pub fn body_count(&self) -> usize {
-        self.ledger.len()
+        self.ledger.bodies.entries.len()
     }
 }
 
@@ -92,7 +84,7 @@ impl PhysicsWorld {
         let Capacity { max_bodies, max_body_pairs, max_contact_constraints, .. } =
             *self.raw.capacity();
         Snapshot {
-            ledger: self.ledger.clone(),
+            ledger: self.ledger.save(),
             motions: self.raw.save_motions(&slots),
             contacts: usable
                 .or_else(|| none.checked().ok())
@@ -111,19 +103,21 @@ impl PhysicsWorld {
     /// [`WorldError::InvalidValue`], naming the setting, if this world is too small for the snapshot.
     pub fn restore(&mut self, snapshot: &Snapshot) -> Result<(), WorldError> {
         let (then, max_bodies) = (&snapshot.ledger, self.raw.capacity().max_bodies);
-        let rule = format_args!("at least {}, to hold the snapshot's bodies", then.records.len());
-        require(then.records.len() <= max_bodies as usize, "max_bodies", max_bodies, rule)?;
+        let rule =
+            format_args!("at least {}, to hold the snapshot's bodies", then.bodies.slot_count());
+        require(then.bodies.slot_count() <= max_bodies as usize, "max_bodies", max_bodies, rule)?;
         self.raw.check_room_for(&snapshot.contacts)?;
 
-        self.clear_attached(then, &snapshot.attached);
+        self.release_bodies();
         let newer: Vec<u32> =
-            self.ledger.slots().filter(|&slot| then.get(slot).is_none()).collect();
+            self.ledger.slots().filter(|&slot| then.bodies.get(slot).is_none()).collect();
         self.raw.remove_bodies(&newer);
         newer.iter().for_each(|&slot| self.forget(slot));
 
-        let (slots, mut missing): (Vec<u32>, _) = (then.slots().collect(), Vec::new());
-        for (&slot, motion) in slots.iter().zip(&snapshot.motions) {
-            let record = then.record(slot);
+        let slots: Vec<u32> = then.bodies.entries.iter().map(|body| body.slot).collect();
+        let mut missing = Vec::new();
+        for (body, motion) in then.bodies.entries.iter().zip(&snapshot.motions) {
+            let (slot, record) = (body.slot, &body.value);
             match self.ledger.get(slot) {
                 None => missing.push(NewBody::awaiting(slot, record.build.config(), motion)),
                 Some(now) if Arc::ptr_eq(&now.build, &record.build) => {}
@@ -139,60 +133,18 @@ impl PhysicsWorld {
         self.raw.restore_motions(&slots, &snapshot.motions);
         self.raw.configure(&then.simulation);
         self.raw.restore_contacts(&snapshot.contacts);
-        self.ledger.clone_from(then);
-        self.rebuild_attached(&snapshot.attached);
+        self.ledger.restore(then);
+        self.restore_attached(&snapshot.attached);
         self.events.clear();
         Ok(())
     }
 
-    /// A hash of the settings and the state of all that is in the world, for finding out that peers
-    /// have drifted apart. Shapes count only through their effect.
+    /// A hash of all that a [`Snapshot`] holds but the world's sizes, for finding out that peers have
+    /// drifted apart. The first call also reads each shape through.
     ///
     /// Within one release, worlds that got the same calls have the same hash. Between different builds or
     /// CPUs, that needs the `cross-platform-deterministic` feature.
     pub fn state_hash(&self) -> u64 {
-        let slots: Vec<u32> = self.ledger.slots().collect();
-        let mut bytes = Vec::with_capacity(256 * slots.len());
-        bytes.put(*self.ledger.simulation);
-        for (&slot, motion) in slots.iter().zip(self.raw.save_motions(&slots)) {
-            let record = self.ledger.record(slot);
-            bytes.put([slot, self.ledger.id(slot).generation]);
-            bytes.put(*record.build.properties).put(record.user_data);
-            motion.write_for_hash(&mut bytes);
-        }
-        self.write_attached_for_hash(&mut bytes);
-        XxHash3_64::oneshot(&bytes)
+        self.snapshot().hash()
     }
-}
-
-/// The codes of `docs/rollback.md`.
-mod code {
-    use crate::world::touching::Kind;
-
-    pub const PAIR_KINDS: [Kind; 4] =
-        [Kind::Silent, Kind::Reported, Kind::FirstIsSensor, Kind::SecondIsSensor];
-    pub const FREE: u8 = 0;
-    pub const TOWARDS: u8 = 1;
-    pub const ARRIVED: u8 = 2;
-}
-
-/// Two fields that changed places would be misread, and no golden snapshot can show that for equal values.
-#[test]
-fn settings_are_stored_in_the_released_order() {
-    use crate::*;
-    let layouts = [
-        desc::body::Properties::LAYOUT,
-        SimulationSettings::LAYOUT,
-        CharacterSettings::LAYOUT,
-        SoftBodySettings::LAYOUT,
-        WheelSettings::LAYOUT,
-        EngineSettings::LAYOUT,
-        GearboxSettings::LAYOUT,
-        Differential::LAYOUT,
-        AntiRollBar::LAYOUT,
-        TrackSettings::LAYOUT,
-        LeanSettings::LAYOUT,
-        VehicleInput::LAYOUT,
-    ];
-    assert_eq!(Vec::from_iter(include_str!("../../tests/golden/settings.txt").lines()), layouts);
 }

@@ -1,8 +1,8 @@
-//! All of a world's state that Jolt does not hold. A snapshot is a clone of this, plus Jolt's part.
+//! All of a world's state that Jolt does not hold.
 
-use super::arena::Arena;
+use super::arena::{Arena, SavedArena};
 use super::slot_set::SlotSet;
-use super::touching::Touching;
+use super::touching::{Pair, Touching};
 use crate::check::{Check, Checked, Verdict, require};
 use crate::desc::body::{MotionType, Properties};
 use crate::desc::character::CharacterState;
@@ -17,8 +17,8 @@ use crate::math::Pose;
 use crate::shape::{Mobility, Shape};
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Deref;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering};
+use std::sync::{Arc, OnceLock};
 
 static NEXT_TAG: AtomicU32 = AtomicU32::new(1);
 
@@ -39,6 +39,8 @@ pub(crate) struct Build {
     pub shape: Shape,
     pub properties: Checked<Properties>,
     inverses: Inverses,
+    /// Its part of the state hash, once that was needed.
+    pub digest: OnceLock<u64>,
 }
 
 impl Build {
@@ -55,7 +57,7 @@ impl Build {
         };
         require(allowed, "motion_type", format_args!("{:?}", properties.motion_type), rule)?;
         let inverses = Inverses::of(&properties, &facts.solid, facts.bounds)?;
-        Ok(Self { shape: shape.clone(), properties, inverses })
+        Ok(Self { shape: shape.clone(), properties, inverses, digest: OnceLock::new() })
     }
 
     pub fn config(&self) -> BodyConfig<'_> {
@@ -99,7 +101,6 @@ pub enum RagdollMode {
     Animated,
 }
 
-#[derive(Clone)]
 pub(crate) struct Ledger {
     pub simulation: Checked<SimulationSettings>,
     pub bodies: Arena<BodyId, Record>,
@@ -122,18 +123,30 @@ pub(crate) struct Ledger {
     pub soft_bodies: Arena<SoftBodyId, Checked<SoftBodyDesc>>,
 }
 
+/// A snapshot's copy of the ledger, without what the attachments save themselves and with no spare room.
+#[derive(Clone)]
+pub(crate) struct SavedLedger {
+    pub tag: u32,
+    pub simulation: Checked<SimulationSettings>,
+    pub bodies: SavedArena<Record>,
+    /// These three are in the order of their slots.
+    pub disturbed: Vec<u32>,
+    pub drives: Vec<(u32, Drive)>,
+    pub touching: Vec<Pair>,
+}
+
+/// Keeps a tag from another process from going to a later world of this one.
+pub(crate) fn claim_tag(tag: u32) {
+    // A wild tag, which would make the counter wrap, is no real world's.
+    if tag < 1 << 31 {
+        NEXT_TAG.fetch_max(tag + 1, Ordering::Relaxed);
+    }
+}
+
 impl Ledger {
     pub fn new(simulation: Checked<SimulationSettings>) -> Self {
-        Self::with_tag(NEXT_TAG.fetch_add(1, Ordering::Relaxed), simulation)
-    }
-
-    /// The tag tells this world's ids from another's.
-    pub fn with_tag(tag: u32, simulation: Checked<SimulationSettings>) -> Self {
-        // A tag from another process must not go to a later world of this one. A wild tag, which
-        // would make the counter wrap, is no real world's.
-        if tag < 1 << 31 {
-            NEXT_TAG.fetch_max(tag + 1, Ordering::Relaxed);
-        }
+        // The tag tells this world's ids from another's.
+        let tag = NEXT_TAG.fetch_add(1, Ordering::Relaxed);
         Self {
             simulation,
             bodies: Arena::new(tag),
@@ -149,6 +162,44 @@ impl Ledger {
             ragdolls: Arena::new(tag),
             soft_bodies: Arena::new(tag),
         }
+    }
+
+    pub fn save(&self) -> SavedLedger {
+        // A new field must be saved here or by an attachment.
+        let Self {
+            simulation,
+            bodies,
+            disturbed,
+            driven,
+            drives,
+            touching,
+            joints: _,
+            joints_by_body: _,
+            breakable: _,
+            characters: _,
+            vehicles: _,
+            ragdolls: _,
+            soft_bodies: _,
+        } = self;
+        SavedLedger {
+            tag: bodies.tag,
+            simulation: *simulation,
+            bodies: bodies.save(|_, record| record.clone()),
+            disturbed: disturbed.to_sorted(),
+            drives: driven.to_sorted().iter().map(|&slot| (slot, drives[slot as usize])).collect(),
+            touching: touching.iter().map(|(_, pair)| pair.clone()).collect(),
+        }
+    }
+
+    pub fn restore(&mut self, saved: &SavedLedger) {
+        let SavedLedger { tag, simulation, bodies, disturbed, drives, touching } = saved;
+        self.simulation = *simulation;
+        self.bodies.restore(*tag, bodies, Record::clone);
+        self.disturbed.clear();
+        disturbed.iter().for_each(|&slot| self.disturbed.insert(slot));
+        self.driven.clear();
+        drives.iter().for_each(|&(slot, drive)| self.set_drive(slot, drive));
+        self.touching.restore(touching);
     }
 
     pub fn add_body(&mut self, record: Record) -> BodyId {
@@ -191,6 +242,14 @@ impl Ledger {
         } else {
             self.breakable.remove(&slot)
         };
+    }
+
+    /// Call after the joints are restored.
+    pub fn index_all_joints(&mut self) {
+        let joints = &self.joints;
+        let ends = |slot| joints.record(slot).body_slots().map(move |body| [body, slot]);
+        self.joints_by_body = joints.slots().flat_map(ends).collect();
+        self.breakable = joints.slots().filter(|&slot| joints.record(slot).can_break()).collect();
     }
 
     pub fn joints_on(&self, body: u32) -> impl Iterator<Item = u32> {

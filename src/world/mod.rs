@@ -8,6 +8,7 @@ mod settings;
 mod slot_set;
 mod step;
 pub(crate) mod touching;
+pub(crate) mod vacancies;
 
 pub use hook::PendingContact;
 pub use settings::WorldSettings;

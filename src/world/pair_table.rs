@@ -5,7 +5,6 @@ pub(crate) type Key = [u32; 2];
 /// A key, or its reverse, and a place in the values.
 type Entry = (Key, u32);
 
-#[derive(Clone)]
 pub(crate) struct PairTable<T> {
     values: Vec<T>,
     /// Places whose values wait to be used again, with the memory that they hold.
@@ -39,9 +38,8 @@ impl<T> PairTable<T> {
         lower.map(reversed).chain(higher).map(|(key, place)| (key, &self.values[place as usize]))
     }
 
-    /// Spare ones too.
-    pub fn values_mut(&mut self) -> &mut [T] {
-        &mut self.values
+    pub fn for_each_mut(&mut self, mut change: impl FnMut(&mut T)) {
+        self.sorted[0].iter().for_each(|&(_, place)| change(&mut self.values[place as usize]));
     }
 
     fn place(&self, key: Key) -> Option<u32> {
@@ -70,6 +68,12 @@ impl<T> PairTable<T> {
     /// At most once for each key until the next `commit`.
     pub fn remove(&mut self, key: Key) {
         self.removed.extend(self.place(key).map(|place| (key, place)));
+    }
+
+    /// Only right after a `commit`.
+    pub fn clear(&mut self) {
+        self.spare.extend(self.sorted[0].iter().rev().map(|&(_, place)| place));
+        self.sorted.iter_mut().for_each(Vec::clear);
     }
 
     /// Makes the additions and removals show.

@@ -1,6 +1,6 @@
 //! A set of body slots that allocates nothing once it has grown.
 
-#[derive(Clone, Default)]
+#[derive(Default)]
 pub(crate) struct SlotSet {
     members: Vec<u32>,
     /// By slot: one more than its place in `members`, or 0.
@@ -34,6 +34,12 @@ impl SlotSet {
     /// In no particular order, unless just sorted.
     pub fn members(&self) -> &[u32] {
         &self.members
+    }
+
+    pub fn to_sorted(&self) -> Vec<u32> {
+        let mut members = self.members.clone();
+        members.sort_unstable();
+        members
     }
 
     pub fn sort(&mut self) {

@@ -128,9 +128,7 @@ impl PhysicsWorld {
         let collision_step_time = delta_time / self.ledger.simulation.collision_steps as f32;
         self.scratch.after_step(&mut self.ledger, collision_step_time, &mut self.events);
         self.review_sleep();
-        self.break_joints(collision_step_time);
-        self.restart_stalled_joints();
-        self.restart_stalled_vehicles();
+        self.attachments_after_step(collision_step_time);
         let report = StepReport(overflow);
         if !report.is_complete() {
             self.distrust_cached_contacts();

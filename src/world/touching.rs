@@ -32,6 +32,10 @@ pub(crate) struct Pair {
 }
 
 impl Pair {
+    pub fn key(&self) -> Key {
+        self.bodies.map(|id| id.slot)
+    }
+
     fn sensor_and_body(&self) -> Option<(BodyId, BodyId)> {
         match self.kind {
             Kind::FirstIsSensor => Some(self.bodies.into()),
@@ -84,11 +88,22 @@ pub(super) struct Scratch {
 
 impl Touching {
     pub fn shift(&mut self, offset: RVec3) {
-        for contact in self.values_mut().iter_mut().flat_map(|pair| &mut pair.contacts) {
-            contact.points[..usize::from(contact.point_count)]
-                .iter_mut()
-                .for_each(|point| *point += offset);
+        self.for_each_mut(|pair| {
+            for contact in &mut pair.contacts {
+                let points = &mut contact.points[..usize::from(contact.point_count)];
+                points.iter_mut().for_each(|point| *point += offset);
+            }
+        });
+    }
+
+    pub fn restore(&mut self, saved: &[Pair]) {
+        self.clear();
+        for pair @ &Pair { bodies, kind, ref contacts } in saved {
+            let own = self.add(pair.key(), || Pair { bodies, kind, contacts: Vec::new() });
+            (own.bodies, own.kind) = (bodies, kind);
+            own.contacts.clone_from(contacts);
         }
+        self.commit();
     }
 }
 

@@ -2,7 +2,6 @@
 
 use crate::check::{Check, Verdict};
 use crate::limits::{self, rules};
-use crate::stored::plain_struct;
 
 /// How hard something pulls back, and how soon it settles.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -11,8 +10,6 @@ pub struct Spring {
     pub(crate) damping: f32,
     pub(crate) by_frequency: bool,
 }
-
-plain_struct!(Spring { strength: f32, damping: f32, by_frequency: bool });
 
 impl Spring {
     /// What the shim takes for no spring.
@@ -52,8 +49,6 @@ pub struct Motor {
     pub(crate) spring: Spring,
     pub(crate) max_force: f32,
 }
-
-plain_struct!(Motor { velocity: Option<f32>, position: Option<f32>, spring: Spring, max_force: f32 });
 
 impl Motor {
     /// What the shim takes for no motor.

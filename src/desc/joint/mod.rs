@@ -6,11 +6,10 @@ mod path;
 pub use drive::{Motor, Spring};
 pub use path::{JointPath, PathPoint, PathRotation};
 
-use super::settings::{Nested, stored_enum};
+use super::settings::Nested;
 use crate::check::{self, Check, Number, Rule, Verdict, require};
 use crate::limits::{MAX_DRIFT, rules};
 use crate::math::{Pose, RVec3, to_vec3, widen};
-use crate::stored::plain_struct;
 
 /// Which constructor of [`JointSettings`](crate::JointSettings) made a joint.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -41,8 +40,6 @@ pub enum JointKind {
     /// A rope over two wheels.
     Pulley,
 }
-
-stored_enum!(JointKind: Fixed, Point, Distance, Hinge, Slider, Cone, SwingTwist, SixDof, Path, Gear, RackAndPinion, Pulley);
 
 /// One way in which a joint's second frame can move relative to its first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -125,8 +122,6 @@ pub(crate) struct AxisSettings {
     pub motor: Option<Motor>,
 }
 
-plain_struct!(AxisSettings { limits: Option<[f32; 2]>, spring: Option<Spring>, friction: f32, motor: Option<Motor> });
-
 /// All of a joint but its bodies and geometry.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct JointOptions {
@@ -141,19 +136,6 @@ pub(crate) struct JointOptions {
     pub enabled: bool,
     pub user_data: u64,
 }
-
-plain_struct!(JointOptions {
-    kind: JointKind,
-    axes: [AxisSettings; 6],
-    ratio: f32,
-    break_force: Option<f32>,
-    break_torque: Option<f32>,
-    velocity_iterations: u32,
-    position_iterations: u32,
-    collide: bool,
-    enabled: bool,
-    user_data: u64,
-});
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct JointDesc {

@@ -1,9 +1,8 @@
 //! The track of a path joint.
 
 use crate::check::{self, Check, Verdict};
-use crate::desc::settings::{Nested, stored_enum};
+use crate::desc::settings::Nested;
 use crate::limits::rules;
-use crate::stored::plain_struct;
 use glam::Vec3;
 use std::sync::Arc;
 
@@ -18,8 +17,6 @@ pub struct PathPoint {
     /// Which way is up there, of unit length.
     pub normal: Vec3,
 }
-
-plain_struct!(PathPoint { position: Vec3, tangent: Vec3, normal: Vec3 });
 
 impl PathPoint {
     /// A point with these three.
@@ -50,8 +47,6 @@ pub enum PathRotation {
     /// Its X axis follows the path and its Y axis the normal, like a roller coaster.
     Follow,
 }
-
-stored_enum!(PathRotation: Free, Roll, Yaw, Follow);
 
 /// A smooth curve for [`JointSettings::path`](crate::JointSettings::path). A place on it is a number:
 /// 0 at the first point, 1 at the second, and so on.

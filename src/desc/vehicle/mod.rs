@@ -8,7 +8,7 @@ pub use parts::{
 };
 
 use super::builders;
-use super::settings::{Nested, Unit, stored_enum};
+use super::settings::{Nested, Unit};
 use crate::check::{self, Check, Number, Rule, Verdict, require};
 use crate::limits::rules;
 use glam::Vec3;
@@ -25,8 +25,6 @@ pub enum VehicleKind {
     Motorcycle,
 }
 
-stored_enum!(VehicleKind: Wheeled, Tracked, Motorcycle);
-
 /// How a wheel finds the ground.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
@@ -38,8 +36,6 @@ pub enum WheelTester {
     /// With a cylinder of its own size, so that it rolls over kerbs as it should.
     Cylinder,
 }
-
-stored_enum!(WheelTester: Ray, Sphere, Cylinder);
 
 /// The wheels and drivetrain of a vehicle. Start from [`car`](Self::car),
 /// [`motorcycle`](Self::motorcycle) or [`tank`](Self::tank), and change what you need.

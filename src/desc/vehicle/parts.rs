@@ -4,7 +4,6 @@ use crate::check::{Check, Number, Rule, Verdict, require};
 use crate::desc::joint::Spring;
 use crate::desc::settings::{Each, Nested, Unit, settings};
 use crate::limits::rules;
-use crate::stored::plain_struct;
 use glam::Vec3;
 
 const MAX_CURVE_POINTS: usize = 8;
@@ -15,8 +14,6 @@ pub struct VehicleCurve {
     pub(crate) points: [[f32; 2]; MAX_CURVE_POINTS],
     pub(crate) count: u32,
 }
-
-plain_struct!(VehicleCurve { points: [[f32; 2]; MAX_CURVE_POINTS], count: u32 });
 
 impl VehicleCurve {
     /// From points as `[x, y]`, by rising x.

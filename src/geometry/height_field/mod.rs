@@ -10,7 +10,7 @@ pub(crate) use edit::{Patch, Source};
 
 use super::bounds::Bounds;
 use crate::id::{SubShapeId, bit_length};
-use crate::stored::{Plain, Put, plain_struct};
+use crate::stored::{Plain, Put};
 use glam::{DVec3, Vec3};
 use std::ops::Range;
 
@@ -46,17 +46,6 @@ pub(crate) struct Grid {
     pub bits_per_sample: u32,
     pub active_edge_angle: f32,
 }
-
-plain_struct!(Grid {
-    offset: Vec3,
-    scale: Vec3,
-    floor: f32,
-    step: f32,
-    sample_count: u32,
-    block_size: u32,
-    bits_per_sample: u32,
-    active_edge_angle: f32,
-});
 
 /// Where things lie in the packed data.
 #[derive(Clone, Copy)]

@@ -4,6 +4,7 @@
 //! reader hands each record to the constructor of its kind, so it obeys the same rules.
 
 mod read;
+mod records;
 mod write;
 
 pub(crate) use read::Catalogue;
@@ -12,10 +13,7 @@ pub(crate) use write::RecordWriter;
 use super::Shape;
 use crate::error::{BinaryStateError, ShapeError};
 use crate::ffi::SHIM_VERSION;
-use crate::geometry::hull::Face;
-use crate::geometry::primitive::Taper;
-use crate::stored::{Format, plain_struct};
-use glam::Vec3;
+use crate::stored::Format;
 
 const FORMAT: Format = Format { magic: *b"FJSHAPE\0", version: 1 };
 
@@ -39,9 +37,6 @@ mod kind {
     pub const SCALED: u32 = 15;
     pub const OFFSET_CENTER_OF_MASS: u32 = 16;
 }
-
-plain_struct!(Taper { half_height: f32, top_radius: f32, bottom_radius: f32 });
-plain_struct!(Face { normal: Vec3, corner_count: u16 });
 
 impl Shape {
     /// The shape, its children and its materials as bytes, for

@@ -1,6 +1,7 @@
 //! Reads records in two passes: how they hang together, and only then what each holds.
 
 use super::kind;
+use super::records::{Face, Grid, Taper};
 use crate::check::{self, Check, Rule, Verdict, require};
 use crate::error::{BinaryStateError, InvalidValue, ShapeError};
 use crate::geometry::height_field::Field;
@@ -194,7 +195,7 @@ fn read_shape(
             let hull = Hull {
                 convex_radius: body.get("convex_radius")?,
                 corners: body.list("corners")?.collect(),
-                faces: body.list("faces")?.collect(),
+                faces: body.list::<Face>("faces")?.map(Into::into).collect(),
                 indices: body.bytes("indices")?.to_vec(),
             };
             Shape::from_hull(hull.checked()?, materials.first())
@@ -210,7 +211,8 @@ fn read_shape(
             )
         }
         kind::HEIGHT_FIELD => {
-            let (grid, material_indices) = (body.get("the grid")?, body.bytes("material_indices")?);
+            let (grid, material_indices) =
+                (body.get::<Grid>("the grid")?.into(), body.bytes("material_indices")?);
             Shape::from_field(
                 Field { grid, data: body.bytes("data")? },
                 material_indices.into(),
@@ -250,9 +252,9 @@ fn read_primitive(kind: u32, body: &mut Reader) -> Verdict<Primitive> {
             let [half_height, radius, convex_radius] = body.get("the sizes")?;
             Primitive::Cylinder { half_height, radius, convex_radius }
         }
-        kind::TAPERED_CAPSULE => Primitive::TaperedCapsule(body.get("the sizes")?),
+        kind::TAPERED_CAPSULE => Primitive::TaperedCapsule(body.get::<Taper>("the sizes")?.into()),
         kind::TAPERED_CYLINDER => Primitive::TaperedCylinder {
-            taper: body.get("the sizes")?,
+            taper: body.get::<Taper>("the sizes")?.into(),
             convex_radius: body.get("convex_radius")?,
         },
         kind::TRIANGLE => Primitive::Triangle { corners: body.get("the corners")? },

@@ -2,11 +2,13 @@
 
 use super::kind;
 use super::read::check_sub_shapes;
+use super::records::{Face, Grid, Taper};
 use crate::error::BinaryStateError;
 use crate::geometry::primitive::Primitive;
 use crate::shape::{Definition, PhysicsMaterial, Shape, scale};
 use crate::stored::Put;
 use std::collections::HashMap;
+use twox_hash::XxHash3_64;
 
 pub(crate) struct RecordWriter {
     file: Vec<u8>,
@@ -83,6 +85,22 @@ impl RecordWriter {
     }
 }
 
+impl Shape {
+    /// A hash of all that cooking keeps, whichever parts are shared. It is worked out once.
+    pub(crate) fn digest(&self) -> u64 {
+        *self.0.digest.get_or_init(|| {
+            let mut bytes = Vec::new();
+            bytes.put_list(self.children().map(|child| child.shape.digest()));
+            bytes.put(self.materials().len() as u32);
+            for material in self.materials() {
+                bytes.put(material.user_data()).put_bytes(material.name().as_bytes());
+            }
+            let kind = write_body(self, &mut bytes);
+            XxHash3_64::oneshot(bytes.put(kind))
+        })
+    }
+}
+
 /// Returns the record's kind.
 fn write_body(shape: &Shape, out: &mut Vec<u8>) -> u32 {
     let (kind, _) = match &shape.0.definition {
@@ -97,9 +115,11 @@ fn write_body(shape: &Shape, out: &mut Vec<u8>) -> u32 {
             Primitive::Cylinder { half_height, radius, convex_radius } => {
                 (kind::CYLINDER, out.put([half_height, radius, convex_radius]))
             }
-            Primitive::TaperedCapsule(taper) => (kind::TAPERED_CAPSULE, out.put(taper)),
+            Primitive::TaperedCapsule(taper) => {
+                (kind::TAPERED_CAPSULE, out.put(Taper::from(taper)))
+            }
             Primitive::TaperedCylinder { taper, convex_radius } => {
-                (kind::TAPERED_CYLINDER, out.put(taper).put(convex_radius))
+                (kind::TAPERED_CYLINDER, out.put(Taper::from(taper)).put(convex_radius))
             }
             Primitive::Triangle { corners } => (kind::TRIANGLE, out.put(corners)),
             Primitive::Plane { normal, constant, half_extent } => {
@@ -109,7 +129,10 @@ fn write_body(shape: &Shape, out: &mut Vec<u8>) -> u32 {
         },
         Definition::Hull(hull) => {
             out.put(hull.convex_radius).put_list(hull.corners.iter().copied());
-            (kind::CONVEX_HULL, out.put_list(hull.faces.iter().copied()).put_bytes(&hull.indices))
+            (
+                kind::CONVEX_HULL,
+                out.put_list(hull.faces.iter().copied().map(Face::from)).put_bytes(&hull.indices),
+            )
         }
         Definition::Mesh(mesh) => {
             out.put(mesh.max_convex_extent).put_list(mesh.user_data.iter().copied());
@@ -117,7 +140,9 @@ fn write_body(shape: &Shape, out: &mut Vec<u8>) -> u32 {
         }
         Definition::HeightField(own) => (
             kind::HEIGHT_FIELD,
-            out.put(own.grid).put_bytes(&own.material_indices).put_bytes(shape.raw().buffer()),
+            out.put(Grid::from(own.grid))
+                .put_bytes(&own.material_indices)
+                .put_bytes(shape.raw().buffer()),
         ),
         Definition::Compound => {
             shape.children().for_each(|child| {

@@ -1,5 +1,9 @@
 //! Characters: bodies that walk.
 
+mod attachment;
+
+pub(crate) use attachment::Characters;
+
 use crate::body::{Body, BodyMut, BodySettings, BodyView};
 use crate::check::{Check, Checked, Verdict, require};
 use crate::desc::body::MotionType;

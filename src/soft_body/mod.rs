@@ -1,5 +1,9 @@
 //! Soft bodies: cloth, balloons and jelly.
 
+mod attachment;
+
+pub(crate) use attachment::{SavedSoftBody, SoftBodies};
+
 use crate::check::{self, Check, Checked, Verdict};
 use crate::desc::action::Push;
 use crate::desc::soft_body::{SoftBodyDesc, SoftBodyMesh, SoftBodySettings};

@@ -1,5 +1,9 @@
 //! Vehicles: bodies that drive.
 
+mod attachment;
+
+pub(crate) use attachment::{SavedVehicle, Vehicles};
+
 use crate::body::{Body, BodyMut, BodySettings, BodyView};
 use crate::check::{Check, Verdict, require};
 use crate::desc::body::{LockedAxes, MotionType, Properties};

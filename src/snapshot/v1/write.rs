@@ -1,0 +1,94 @@
+//! A snapshot as bytes, and as a hash.
+
+use super::bodies::{Body, Simulation};
+use super::contacts::{Pair, write_cache};
+use super::record::Record;
+use super::slots::Slots;
+use super::values::store_list;
+use super::{FORMAT, Output, characters, joints, ragdolls, section, soft_bodies, vehicles};
+use crate::attachments::Attached;
+use crate::error::BinaryStateError;
+use crate::ffi::SHIM_VERSION;
+use crate::shape::cooked::RecordWriter;
+use crate::snapshot::Snapshot;
+use crate::stored::Put;
+use crate::world::ledger::{Drive, SavedLedger};
+
+impl Snapshot {
+    /// The snapshot with all its shapes, for a save game or a player who joins late. The bytes load
+    /// with any features and in every later release.
+    ///
+    /// A world whose distinct shapes have over a hundred million parts or a billion scaled triangles
+    /// between them is too much work to load. [`try_to_bytes`](Self::try_to_bytes) refuses it now.
+    pub fn to_bytes(&self) -> Vec<u8> {
+        let (shapes, roots) = self.write_shapes();
+        self.write_file(shapes.finish(), roots)
+    }
+
+    /// [`to_bytes`](Self::to_bytes), or the error that [`from_bytes`](Self::from_bytes) would give.
+    pub fn try_to_bytes(&self) -> Result<Vec<u8>, BinaryStateError> {
+        let (shapes, roots) = self.write_shapes();
+        shapes.check_work()?;
+        Ok(self.write_file(shapes.finish(), roots))
+    }
+
+    /// Of all but the world's tag and sizes, in which peers may differ.
+    pub(crate) fn hash(&self) -> u64 {
+        Output::hash_of(512 * (self.body_count() + 2), |out| {
+            self.write_world(out);
+            self.attached.hash(out);
+        })
+    }
+
+    fn write_shapes(&self) -> (RecordWriter, Vec<u32>) {
+        let mut shapes = RecordWriter::new(FORMAT.begin(SHIM_VERSION, 0));
+        let bodies = self.ledger.bodies.entries.iter();
+        let roots = bodies.map(|body| shapes.add(&body.value.build.shape)).collect();
+        (shapes, roots)
+    }
+
+    fn write_file(&self, shapes: Vec<u8>, roots: Vec<u32>) -> Vec<u8> {
+        let mut out = Output::file(shapes);
+        out.bytes.put_list(roots).put(self.ledger.tag).put(self.sizes);
+        self.write_world(&mut out);
+        write_sections(&self.attached, &mut out);
+        FORMAT.finish(out.bytes)
+    }
+
+    fn write_world(&self, out: &mut Output) {
+        let Self { ledger, motions, contacts, attached: _, sizes: _ } = self;
+        let SavedLedger { tag: _, simulation, bodies, disturbed, drives, touching } = ledger;
+        Simulation::store(simulation, out);
+        Slots::store(bodies, out);
+        store_list::<_, u32>(disturbed, out);
+        let mut drives = drives.iter().peekable();
+        for (body, motion) in bodies.entries.iter().zip(motions) {
+            let drive = drives.next_if(|(slot, _)| *slot == body.slot);
+            Body::store(&body.value, drive.map_or(&Drive::Free, |(_, drive)| drive), motion, out);
+        }
+        store_list::<_, Pair>(touching, out);
+        write_cache(contacts, out);
+    }
+}
+
+/// A count, and then the number and the bytes of each section that is not empty.
+fn write_sections(attached: &Attached, out: &mut Output) {
+    let Attached { joints, characters, vehicles, ragdolls, soft_bodies } = attached;
+    let (count_at, mut sections) = (out.bytes.len(), Vec::new());
+    let mut section = |number: u32, write: &dyn Fn(&mut Output)| {
+        write(out);
+        sections.push((number, out.bytes.split_off(count_at)));
+    };
+    section(section::JOINTS, &|out| joints::write(joints, out));
+    section(section::CHARACTERS, &|out| characters::write(characters, out));
+    section(section::VEHICLES, &|out| vehicles::write(vehicles, out));
+    section(section::RAGDOLLS, &|out| ragdolls::write(ragdolls, out));
+    section(section::SOFT_BODIES, &|out| soft_bodies::write(soft_bodies, out));
+    // Last, whatever the numbers of the others, as any of them adds to it.
+    section(section::LATER_SETTINGS, &|out| out.later.write(&mut out.bytes));
+
+    sections.retain(|(_, body)| !body.is_empty());
+    sections.sort_by_key(|&(number, _)| number);
+    out.bytes.put(sections.len() as u32);
+    sections.iter().for_each(|(number, body)| _ = out.bytes.put(*number).put_bytes(body));
+}
