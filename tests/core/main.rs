@@ -17,5 +17,6 @@ mod queries;
 #[path = "../../benches/reference/mod.rs"]
 mod reference;
 mod rollback;
+mod simulation;
 mod support;
 mod worlds;

@@ -355,3 +355,36 @@ fn bad_soft_bodies_are_refused_and_change_nothing() -> Outcome {
     assert_eq!(world.soft_body(id).unwrap_err(), BodyError::SoftBodyNotFound(id));
     Ok(())
 }
+
+#[test]
+fn a_soft_body_sleeps_only_below_the_speed_that_is_set() -> Outcome {
+    for (limit, speed) in [(0.03, 0.02), (0.03, 0.1), (9.0, 6.0), (9.0, 12.0)] {
+        let mut world = space();
+        world.set_simulation(world.simulation().sleep_speed(limit))?;
+        let settings = SoftBodySettings::default().linear_damping(0.0);
+        let id = world.create_soft_body(&cloth(), at(0.0, 0.0, 0.0), &settings)?;
+        let drift: Vec<_> = (0..121).map(|vertex| (vertex, Vec3::X * speed)).collect();
+        world.soft_body_mut(id)?.set_velocities(&drift)?;
+        run(&mut world, 40);
+        assert_eq!(world.soft_body(id)?.is_active(), speed > limit, "{speed} m/s");
+    }
+    Ok(())
+}
+
+#[test]
+fn a_bullet_wakes_a_cloth_and_shares_its_momentum() -> Outcome {
+    let mut world = space();
+    let settings = SoftBodySettings::default().linear_damping(0.0).mass(12.1);
+    let id = world.create_soft_body(&cloth(), at(0.0, 0.0, 0.0), &settings)?;
+    run(&mut world, 40);
+    assert!(!world.soft_body(id)?.is_active());
+    let shot = dynamic(0.52, 0.4, 0.54).linear_velocity(Vec3::NEG_Y * 60.0).mass(0.01);
+    let bullet = world.create_body(&ball(0.02), &shot.continuous_collision(true))?;
+    run(&mut world, 1);
+    let mut velocities = Vec::new();
+    world.soft_body(id)?.read_velocities(&mut velocities);
+    let left = velocity(&world, bullet).y;
+    assert!(left > -5.0 && place(&world, bullet).y > 0.0, "{left} m/s");
+    near(0.1 * velocities.iter().sum::<Vec3>().y + 0.01 * left, -0.6, 0.03);
+    Ok(())
+}
