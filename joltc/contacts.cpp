@@ -1,76 +1,90 @@
 // The contact listener. It runs on the step's threads, and only reads bodies.
 #include "world.h"
 
+#include "jolt/src/finite.h"
+
+using ferrojolt::Touch;
+
 namespace {
 
-Vec3 surface_velocity(const Body &body, const BodyExtra &extra, RVec3Arg point) {
-    const Vec3 arm(point - body.GetCenterOfMassPosition());
+Vec3 surface_velocity(const BodyExtra &extra, Vec3Arg arm) {
     return Vec3(extra.surface_linear_velocity) + Vec3(extra.surface_angular_velocity).Cross(arm);
 }
 
 // The change in the point's speed along the normal that a unit impulse causes.
-float inverse_effective_mass(const Body &body, RVec3Arg point, Vec3Arg normal) {
+float inverse_effective_mass(const Body &body, Vec3Arg arm, Vec3Arg normal) {
     if (!body.IsDynamic()) return 0;
     const MotionProperties &motion = *body.GetMotionProperties();
-    const Vec3 lever = Vec3(point - body.GetCenterOfMassPosition()).Cross(normal);
-    return motion.GetInverseMass() + lever.Dot(motion.MultiplyWorldSpaceInverseInertiaByVector(body.GetRotation(), lever));
+    const Vec3 lever = arm.Cross(normal);
+    return motion.GetInverseMass() +
+           lever.Dot(motion.MultiplyWorldSpaceInverseInertiaByVector(body.GetRotation(), lever));
 }
 
-// The impulse that would stop the approach at one point and bounce back. The solver has not run yet.
-float estimate_impulse(const Body &a, const Body &b, RVec3Arg point, const FjContact &contact, float restitution) {
-    const Vec3 normal = to_vec3(contact.normal);
-    const float approach = -to_vec3(contact.relative_velocity).Dot(normal);
-    const float inverse_mass = inverse_effective_mass(a, point, normal) + inverse_effective_mass(b, point, normal);
-    return approach > 0 && !ferrojolt::IsImmovable(inverse_mass) ? (1 + restitution) * approach / inverse_mass : 0;
+FjContact describe(const Body &a, const Body &b, const Touch &touch, const ContactSettings &settings) {
+    FjContact contact{};
+    contact.bodies[0] = a.GetID().GetIndex();
+    contact.bodies[1] = b.GetID().GetIndex();
+    contact.sub_shapes[0] = touch.parts[0].GetValue();
+    contact.sub_shapes[1] = touch.parts[1].GetValue();
+    contact.depth = touch.depth;
+    contact.sensor = settings.mIsSensor;
+    contact.point_count = touch.point_count;
+    store(touch.normal, contact.normal);
+    for (uint32_t i = 0; i < touch.point_count; ++i) store(touch.base + touch.points[i], contact.points[i]);
+    const Vec3 relative_velocity = b.GetPointVelocityCOM(touch.Arm(1)) - a.GetPointVelocityCOM(touch.Arm(0));
+    store(relative_velocity, contact.relative_velocity);
+
+    // The impulse that would stop the approach at one point and bounce back. The solver has not run yet.
+    const float approach = -relative_velocity.Dot(touch.normal);
+    if (contact.sensor || !(approach > 0)) return contact;
+    const float inverse_mass =
+        inverse_effective_mass(a, touch.Arm(0), touch.normal) + inverse_effective_mass(b, touch.Arm(1), touch.normal);
+    if (!ferrojolt::IsImmovable(inverse_mass))
+        contact.impulse = (1 + settings.mCombinedRestitution) * approach / inverse_mass;
+    return contact;
 }
 
 } // namespace
 
-void Contacts::OnContactAdded(const Body &a, const Body &b, const ContactManifold &manifold, ContactSettings &settings) {
+void Contacts::OnContactAdded(const Body &a, const Body &b, const ContactManifold &manifold,
+                              ContactSettings &settings) {
+    if (!extras[a.GetID().GetIndex()].needs_listener() && !extras[b.GetID().GetIndex()].needs_listener()) return;
+    const Touch touch(a.GetCenterOfMassPosition(), b.GetCenterOfMassPosition(), manifold);
+    const bool is_overlap = settings.mIsSensor;
+    Decide(a, b, touch, settings);
+    if (is_overlap || !settings.mIsSensor) Record(a, b, touch, settings);
+}
+
+bool Contacts::MayReject(const Body &a, const Body &b) const {
+    const uint32_t flags = extras[a.GetID().GetIndex()].flags | extras[b.GetID().GetIndex()].flags;
+    return (flags & FJ_BODY_HOOK) != 0 && step->hook != nullptr;
+}
+
+void Contacts::Decide(const Body &a, const Body &b, const Touch &touch, ContactSettings &settings) const {
     const BodyExtra &extra_a = extras[a.GetID().GetIndex()], &extra_b = extras[b.GetID().GetIndex()];
     if (extra_a.has_surface_velocity || extra_b.has_surface_velocity) {
         // Jolt takes the turning part about the first body's centre of mass.
-        const RVec3 pivot = a.GetCenterOfMassPosition();
-        settings.mRelativeLinearSurfaceVelocity = surface_velocity(b, extra_b, pivot) - surface_velocity(a, extra_a, pivot);
-        settings.mRelativeAngularSurfaceVelocity = Vec3(extra_b.surface_angular_velocity) - Vec3(extra_a.surface_angular_velocity);
+        settings.mRelativeLinearSurfaceVelocity = surface_velocity(extra_b, Vec3(touch.centers[0] - touch.centers[1])) -
+                                                  Vec3(extra_a.surface_linear_velocity);
+        settings.mRelativeAngularSurfaceVelocity =
+            Vec3(extra_b.surface_angular_velocity) - Vec3(extra_a.surface_angular_velocity);
     }
-    const uint32_t flags = extra_a.flags | extra_b.flags;
-    const bool hooked = (flags & FJ_BODY_HOOK) != 0 && step->hook != nullptr && !settings.mIsSensor;
-    const bool recorded_here = (flags & FJ_BODY_RECORD_CONTACTS) != 0;
-    if (!hooked && !recorded_here) return;
+    if (settings.mIsSensor || !MayReject(a, b)) return;
 
-    FjContact contact{};
-    contact.bodies[0] = a.GetID().GetIndex();
-    contact.bodies[1] = b.GetID().GetIndex();
-    contact.sub_shapes[0] = manifold.mSubShapeID1.GetValue();
-    contact.sub_shapes[1] = manifold.mSubShapeID2.GetValue();
-    contact.depth = manifold.mPenetrationDepth;
-    contact.sensor = settings.mIsSensor;
-    contact.point_count = min<uint32_t>(4, manifold.mRelativeContactPointsOn1.size());
-    store(manifold.mWorldSpaceNormal, contact.normal);
-    Vec3 sum = Vec3::sZero();
-    for (uint32_t i = 0; i < contact.point_count; ++i) {
-        const Vec3 point = 0.5f * (manifold.mRelativeContactPointsOn1[i] + manifold.mRelativeContactPointsOn2[i]);
-        store(manifold.mBaseOffset + point, contact.points[i]);
-        sum += point;
-    }
-    const RVec3 center = manifold.mBaseOffset + sum / float(max(1u, contact.point_count));
-    store(b.GetPointVelocity(center) - a.GetPointVelocity(center), contact.relative_velocity);
-    if (!contact.sensor) contact.impulse = estimate_impulse(a, b, center, contact, settings.mCombinedRestitution);
+    const FjContact contact = describe(a, b, touch, settings);
+    FjContactResponse response{settings.mCombinedFriction, settings.mCombinedRestitution, {}, true};
+    store(settings.mRelativeLinearSurfaceVelocity, response.surface_velocity);
+    step->hook(step->hook_context, &contact, &response);
+    settings.mCombinedFriction = response.friction;
+    settings.mCombinedRestitution = response.restitution;
+    settings.mRelativeLinearSurfaceVelocity = to_vec3(response.surface_velocity);
+    settings.mIsSensor = !response.enabled;
+}
 
-    if (hooked) {
-        FjContactResponse response{settings.mCombinedFriction, settings.mCombinedRestitution, {}, true};
-        store(settings.mRelativeLinearSurfaceVelocity, response.surface_velocity);
-        step->hook(step->hook_context, &contact, &response);
-        settings.mCombinedFriction = response.friction;
-        settings.mCombinedRestitution = response.restitution;
-        settings.mRelativeLinearSurfaceVelocity = to_vec3(response.surface_velocity);
-        settings.mIsSensor = !response.enabled;
-        if (!response.enabled) return;
-        contact.impulse = estimate_impulse(a, b, center, contact, response.restitution);
-    }
-    if (recorded_here) {
-        const std::lock_guard<std::mutex> lock(recording);
-        recorded.push_back(contact);
-    }
+void Contacts::Record(const Body &a, const Body &b, const Touch &touch, const ContactSettings &settings) {
+    const uint32_t flags = extras[a.GetID().GetIndex()].flags | extras[b.GetID().GetIndex()].flags;
+    if ((flags & FJ_BODY_RECORD_CONTACTS) == 0) return;
+    const FjContact contact = describe(a, b, touch, settings);
+    const std::lock_guard<std::mutex> lock(recording);
+    recorded.push_back(contact);
 }

@@ -3,6 +3,7 @@
 
 #include "body_memory.h"
 #include "convert.h"
+#include "jolt/src/impact.h"
 
 #include <Jolt/Core/JobSystemThreadPool.h>
 #include <Jolt/Core/TempAllocator.h>
@@ -61,7 +62,7 @@ private:
 };
 
 // Applies surface velocities and the hook, and records contacts. Installed only while a body needs it.
-class Contacts final : public ContactListener {
+class Contacts final : public ferrojolt::TouchListener {
 public:
     explicit Contacts(const Array<BodyExtra> &extras) : extras(extras) {}
 
@@ -69,6 +70,9 @@ public:
     void OnContactPersisted(const Body &a, const Body &b, const ContactManifold &manifold, ContactSettings &settings) override {
         OnContactAdded(a, b, manifold, settings);
     }
+    bool MayReject(const Body &a, const Body &b) const override;
+    void Decide(const Body &a, const Body &b, const ferrojolt::Touch &touch, ContactSettings &settings) const override;
+    void Record(const Body &a, const Body &b, const ferrojolt::Touch &touch, const ContactSettings &settings) override;
 
     const FjStep *step = nullptr;
     Array<FjContact> recorded;

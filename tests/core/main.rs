@@ -19,4 +19,5 @@ mod reference;
 mod rollback;
 mod simulation;
 mod support;
+mod sweeps;
 mod worlds;
