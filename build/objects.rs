@@ -4,7 +4,8 @@ use crate::source::{self, Tree};
 use crate::{Result, initialisers, setting};
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
-use std::process;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::{env, process, thread};
 use twox_hash::XxHash3_64;
 
 /// Fixed rather than one per core, so that every machine compiles the same code.
@@ -38,40 +39,52 @@ pub fn compile_or_reuse(
     };
     let objects: Vec<PathBuf> = units.iter().map(object).collect();
 
-    let (mut missing, mut locks) = (Vec::new(), Vec::new());
-    for (unit, object) in units.iter().zip(&objects).filter(|(_, object)| !object.exists()) {
-        // Waits for another build that is compiling it. Without locks, both do.
-        let lock = File::create(object.with_extension("lock"))?;
-        if lock.lock().is_err() || !object.exists() {
-            missing.push((unit, object));
-            locks.push(lock);
-        }
-    }
+    let missing: Vec<_> =
+        units.iter().zip(&objects).filter(|(_, object)| !object.exists()).collect();
     if !missing.is_empty() {
         let include_dir = out_dir.join("source");
         source::write(jolt, &include_dir)?;
         let mut compiler = compiler.clone();
         compiler.include(include_dir).include(".");
-        for (unit, _) in &missing {
-            compiler.file(write_unit(unit, out_dir)?);
-        }
-        for (compiled, (_, object)) in compiler.try_compile_intermediates()?.iter().zip(missing) {
-            initialisers::defer(compiled)?;
-            // Another build may share the cache, and must never see half a file.
-            let partial = object.with_extension(process::id().to_string());
-            fs::copy(compiled, &partial)?;
-            fs::rename(partial, object)?;
-        }
+
+        let next = AtomicUsize::new(0);
+        let work = || -> std::result::Result<(), String> {
+            while let Some((unit, object)) = missing.get(next.fetch_add(1, Ordering::Relaxed)) {
+                compile(&compiler, unit, object, out_dir).map_err(|error| error.to_string())?;
+            }
+            Ok(())
+        };
+        let jobs = missing.len().min(env::var("NUM_JOBS")?.parse()?);
+        thread::scope(|scope| {
+            let threads: Vec<_> = (0..jobs).map(|_| scope.spawn(work)).collect();
+            threads
+                .into_iter()
+                .try_for_each(|thread| thread.join().expect("it only runs the compiler"))
+        })?;
     }
     Ok(objects)
+}
+
+/// Each object enters the cache as soon as it is made, so an error in another does not cost it.
+fn compile(compiler: &cc::Build, unit: &Unit, object: &Path, out_dir: &Path) -> Result<()> {
+    // Waits for another build that is compiling it. Without locks, both do.
+    let lock = File::create(object.with_extension("lock"))?;
+    if lock.lock().is_ok() && object.exists() {
+        return Ok(());
+    }
+    let compiled = compiler.clone().file(write_unit(unit, out_dir)?).try_compile_intermediates()?;
+    initialisers::defer(&compiled[0])?;
+    // That build must never see half a file.
+    let partial = object.with_extension(process::id().to_string());
+    fs::copy(&compiled[0], &partial)?;
+    Ok(fs::rename(partial, object)?)
 }
 
 /// A hash of all that decides an object, but for its source.
 fn recipe(compiler: &cc::Build) -> Result<u64> {
     let tool = compiler.try_get_compiler()?;
     let version = tool.to_command().arg("--version").output()?.stdout;
-    let scripts = [include_str!("objects.rs"), include_str!("initialisers.rs")];
-    let recipe = (tool.path(), tool.args(), version, scripts);
+    let recipe = (tool.path(), tool.args(), version, include_str!("initialisers.rs"));
     Ok(XxHash3_64::oneshot(format!("{recipe:?}").as_bytes()))
 }
 
