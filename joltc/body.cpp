@@ -155,30 +155,36 @@ void fj_bodies_active(const FjWorld *world, FjSink sink) {
 
 // Gives `describe` of the active bodies and `extra`, by slot.
 template <class Describe> static void give_moved(const FjWorld *world, const uint32_t *extra, size_t count, FjSink sink, Describe describe) {
-    // A bit per slot sorts the active list, whose own order depends on thread timing.
-    thread_local Array<uint32_t> chosen;
-    chosen.clear();
-    chosen.resize(world->extras.size() / 32 + 2, 0);
-    const auto choose = [](uint32_t slot) { chosen[slot / 32] |= 1u << slot % 32; };
+    // A bit per slot sorts the active list, whose own order depends on thread timing. The largest world takes eight passes.
+    constexpr uint32_t WORDS_PER_PASS = 8192;
+    uint32_t chosen[WORDS_PER_PASS + 1];
+    const uint32_t slots = min(uint32_t(world->extras.size()), world->first_soft_slot);
     const BodyID *active = world->system.GetActiveBodiesUnsafe(EBodyType::RigidBody);
-    std::for_each(active, active + world->system.GetNumActiveBodies(EBodyType::RigidBody), [&](BodyID id) { choose(id.GetIndex()); });
-    std::for_each(extra, extra + count, choose);
+    for (uint32_t first = 0; first < slots; first += 32 * WORDS_PER_PASS) {
+        const uint32_t words = min(WORDS_PER_PASS, (slots - first + 31) / 32);
+        std::fill_n(chosen, words + 1, 0);
+        const auto choose = [&](uint32_t slot) {
+            if (slot - first < 32 * words) chosen[(slot - first) / 32] |= 1u << slot % 32;
+        };
+        std::for_each_n(active, world->system.GetNumActiveBodies(EBodyType::RigidBody), [&](BodyID id) { choose(id.GetIndex()); });
+        std::for_each_n(extra, count, choose);
 
-    std::invoke_result_t<Describe, const Body &, uint32_t> items[32];
-    for (uint32_t word = 0; word + 1 < chosen.size(); ++word) {
-        // The step has left the bodies in memory or in another core's cache. Their velocities lie right after them.
-        for (uint32_t bits = chosen[word + 1]; bits != 0; bits &= bits - 1) {
-            const Body *next = &world->body_memory[(word + 1) * 32 + CountTrailingZeros(bits)];
-            PrefetchL1(next);
-            PrefetchL1(reinterpret_cast<const char *>(next) + JPH_CACHE_LINE_SIZE);
-            PrefetchL1(next + 1);
+        std::invoke_result_t<Describe, const Body &, uint32_t> items[32];
+        for (uint32_t word = 0; word < words; ++word) {
+            // The step has left the bodies in memory or in another core's cache. Their velocities lie right after them.
+            for (uint32_t bits = chosen[word + 1]; bits != 0; bits &= bits - 1) {
+                const Body *next = &world->body_memory[first + (word + 1) * 32 + CountTrailingZeros(bits)];
+                PrefetchL1(next);
+                PrefetchL1(reinterpret_cast<const char *>(next) + JPH_CACHE_LINE_SIZE);
+                PrefetchL1(next + 1);
+            }
+            size_t found = 0;
+            for (uint32_t bits = chosen[word]; bits != 0; bits &= bits - 1) {
+                const uint32_t slot = first + word * 32 + CountTrailingZeros(bits);
+                items[found++] = describe(world->body_memory[slot], slot);
+            }
+            give(sink, items, found);
         }
-        size_t found = 0;
-        for (uint32_t bits = chosen[word]; bits != 0; bits &= bits - 1) {
-            const uint32_t slot = word * 32 + CountTrailingZeros(bits);
-            items[found++] = describe(world->body_memory[slot], slot);
-        }
-        give(sink, items, found);
     }
 }
 

@@ -273,7 +273,7 @@ TwoBodyConstraint *make_constraint(const FjJointDesc &desc, const End &a, const 
     }
 }
 
-End end_on_body(const FjWorld &world, uint32_t slot, const FjPose &frame) {
+End end_on_body(FjWorld &world, uint32_t slot, const FjPose &frame) {
     Body &body = world.body(slot);
     return {&body, Vec3(to_rvec3(frame.position)) - body.GetShape()->GetCenterOfMass(), to_quat(frame.rotation)};
 }
@@ -308,8 +308,8 @@ void count_parting(FjWorld &world, const TwoBodyConstraint &constraint, int chan
 } // namespace
 
 void fj_joint_set(FjWorld *world, uint32_t slot, const FjJointDesc *desc, const FjJointState *state) {
-    while (world->joints.size() <= slot) world->joints.emplace_back();
-    Joint &joint = world->joints[slot];
+    while (world->constraints.joints.size() <= slot) world->constraints.joints.emplace_back();
+    Joint &joint = world->constraints.joints[slot];
     if (joint.constraint != nullptr) fj_joint_remove(world, slot);
 
     const bool on_world = desc->bodies[0] == FJ_NO_BODY;
@@ -322,7 +322,7 @@ void fj_joint_set(FjWorld *world, uint32_t slot, const FjJointDesc *desc, const 
     const bool present = (on_world || a.body->IsInBroadPhase()) && b.body->IsInBroadPhase();
     TwoBodyConstraint &constraint = *joint.constraint;
     constraint.SetEnabled(desc->enabled && present && (!geared || (a.body->IsDynamic() && b.body->IsDynamic())));
-    // Jolt solves by priority, and only then in an order that depends on history.
+    // Jolt solves by priority, so the order does not depend on history.
     constraint.SetConstraintPriority(slot);
     constraint.SetNumVelocityStepsOverride(desc->velocity_iterations);
     constraint.SetNumPositionStepsOverride(desc->position_iterations);
@@ -335,26 +335,26 @@ void fj_joint_set(FjWorld *world, uint32_t slot, const FjJointDesc *desc, const 
         PartsReader reader(&bytes, 1);
         constraint.RestoreState(reader);
     }
-    world->system.AddConstraint(&constraint);
+    world->constraints.link(slot);
     if (joint.parts_bodies) count_parting(*world, constraint, 1);
 }
 
 void fj_joint_remove(FjWorld *world, uint32_t slot) {
-    Joint &joint = world->joints[slot];
+    Joint &joint = world->constraints.joints[slot];
     if (joint.parts_bodies) count_parting(*world, *joint.constraint, -1);
-    world->system.RemoveConstraint(joint.constraint);
+    world->constraints.unlink(slot);
     if (joint.anchor != nullptr) world->bodies().DestroyBodyWithoutID(joint.anchor);
     joint = {};
 }
 
 void fj_joint_state(const FjWorld *world, uint32_t slot, FjJointState *state) {
-    const Joint &joint = world->joints[slot];
+    const Joint &joint = world->constraints.joints[slot];
     *state = {};
     memcpy(state->values, JointRecord(*joint.constraint).values(), STATE_FLOATS[joint.kind] * sizeof(float));
 }
 
 float fj_joint_path_position(const FjWorld *world, uint32_t slot) {
-    const auto &joint = static_cast<const PathConstraint &>(*world->joints[slot].constraint);
+    const auto &joint = static_cast<const PathConstraint &>(*world->constraints.joints[slot].constraint);
     const RVec3 point = joint.GetBody2()->GetCenterOfMassTransform() * ShimAccess::mPathToBody2(joint).GetTranslation();
     const RMat44 path_to_world = joint.GetBody1()->GetCenterOfMassTransform() * ShimAccess::mPathToBody1(joint);
     return joint.GetPath()->GetClosestPoint(Vec3(path_to_world.InversedRotationTranslation() * point), 0);

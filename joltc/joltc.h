@@ -141,7 +141,7 @@ typedef struct FjContactResponse {
 typedef struct FjStep {
     float delta_time;
     uint32_t collision_steps;
-    /* Bodies whose cached contacts no longer hold. */
+    /* Slots whose body is new, changed or gone, so that cached contacts no longer hold. */
     const uint32_t *changed_bodies;
     size_t changed_count;
     /* Optional. Called on any of the world's threads, several at once. */
@@ -151,14 +151,19 @@ typedef struct FjStep {
     FjSink contacts;
     /* uint32_t, unordered: the bodies that woke or fell asleep since the step before. */
     FjSink toggled;
+    /* uint32_t, unordered: the joints that were solved, and the vehicles whose wheels looked for the ground. */
+    FjSink joints, vehicles;
 } FjStep;
 
 #define FJ_OVERFLOW_MANIFOLDS 1
 #define FJ_OVERFLOW_BODY_PAIRS 2
 #define FJ_OVERFLOW_CONSTRAINTS 4
 
-/* Returns null if the threads cannot start. */
 FjWorld *fj_world_new(const FjWorldDesc *desc);
+/* Each of the caller's worker threads runs the world's jobs in this, beside any other call, until the next. */
+void fj_world_work(const FjWorld *world);
+void fj_world_stop_workers(const FjWorld *world);
+/* No worker may be left. */
 void fj_world_free(FjWorld *world);
 void fj_world_configure(FjWorld *world, const FjSimulation *simulation);
 /* Returns FJ_OVERFLOW_ flags. */

@@ -9,9 +9,12 @@ namespace {
 
 using Shared = SoftBodySharedSettings;
 
-Body &soft_body(const FjWorld &world, uint32_t slot) { return world.body(world.first_soft_slot + slot); }
+template <class World> auto &soft_body(World &world, uint32_t slot) { return world.body(world.first_soft_slot + slot); }
 
 SoftBodyMotionProperties &motion_of(Body &body) { return static_cast<SoftBodyMotionProperties &>(*body.GetMotionProperties()); }
+const SoftBodyMotionProperties &motion_of(const Body &body) {
+    return static_cast<const SoftBodyMotionProperties &>(*body.GetMotionProperties());
+}
 
 void add_skin(Shared &shared, const FjSoftBodyDesc &desc) {
     for (uint32_t joint = 0; joint < desc.joint_count; ++joint) shared.mInvBindMatrices.emplace_back(joint, Mat44::sIdentity());
@@ -57,7 +60,7 @@ void update_bounds(FjWorld &world, Body &body, RVec3Arg position) {
     notify_moved(world, &id, 1);
 }
 
-FjSoftBodyState state_of(Body &body) {
+FjSoftBodyState state_of(const Body &body) {
     const SoftBodyMotionProperties &motion = motion_of(body);
     FjSoftBodyState state{};
     store(body.GetPosition(), state.position);
@@ -118,7 +121,7 @@ void fj_soft_body_configure(FjWorld *world, uint32_t slot, const FjSoftBodyPrope
 }
 
 void fj_soft_body_save(const FjWorld *world, uint32_t slot, FjSoftBodyState *state, FjSoftVertex *vertices, FjSkinTarget *targets) {
-    Body &body = soft_body(*world, slot);
+    const Body &body = soft_body(*world, slot);
     const SoftBodyMotionProperties &motion = motion_of(body);
     *state = state_of(body);
     std::transform(motion.GetVertices().begin(), motion.GetVertices().end(), vertices, to_vertex);
@@ -151,7 +154,7 @@ void fj_soft_body_restore(FjWorld *world, uint32_t slot, const FjSoftBodyState *
 }
 
 void fj_soft_body_read(const FjWorld *world, uint32_t slot, FjSoftBodyState *state, FjSink sink) {
-    Body &body = soft_body(*world, slot);
+    const Body &body = soft_body(*world, slot);
     *state = state_of(body);
     if (sink.take == nullptr) return;
     const Array<SoftBodyVertex> &vertices = motion_of(body).GetVertices();

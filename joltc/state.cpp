@@ -92,6 +92,7 @@ void fj_bodies_restore(FjWorld *world, const uint32_t *slots, size_t count, cons
         if (body.IsInBroadPhase() && bounds != body.GetWorldSpaceBounds()) moved.push_back(body.GetID());
     }
     notify_moved(*world, moved.data(), moved.size());
+    world->constraints.forget_parked();
 }
 
 void fj_world_shift(FjWorld *world, const uint32_t *slots, size_t count, const double *offset) {

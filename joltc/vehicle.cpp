@@ -210,7 +210,7 @@ template <bool Saving, class State, class WheelState> void exchange_vehicle(cons
 } // namespace
 
 void fj_vehicle_set(FjWorld *world, uint32_t slot, const FjVehicleDesc *desc) {
-    if (world->vehicles.count(slot) > 0) fj_vehicle_remove(world, slot);
+    if (world->extras[slot].vehicle) fj_vehicle_remove(world, slot);
     VehicleConstraintSettings settings;
     settings.mUp = to_vec3(desc->up);
     settings.mForward = to_vec3(desc->forward);
@@ -225,7 +225,7 @@ void fj_vehicle_set(FjWorld *world, uint32_t slot, const FjVehicleDesc *desc) {
         bar.mStiffness = each->stiffness;
     }
 
-    Vehicle &vehicle = world->vehicles.try_emplace(slot, slot).first->second;
+    Vehicle &vehicle = world->constraints.vehicles.try_emplace(slot, slot).first->second;
     vehicle.kind = desc->kind;
     vehicle.constraint = new VehicleConstraint(world->body(slot), settings);
     Vec3 *tester_up = nullptr;
@@ -245,19 +245,18 @@ void fj_vehicle_set(FjWorld *world, uint32_t slot, const FjVehicleDesc *desc) {
         for (uint i = 0; i < self.GetWheels().size(); ++i)
             ShimAccess::mIsActive(self) |= vehicle.lengths_before[i] >= 0 && std::abs(self.GetWheel(i)->GetSuspensionLength() - vehicle.lengths_before[i]) > WAKING_TRAVEL;
     });
-    world->system.AddConstraint(vehicle.constraint);
-    world->system.AddStepListener(vehicle.constraint);
+    world->extras[slot].vehicle = true;
+    world->constraints.forget_parked();
 }
 
 void fj_vehicle_remove(FjWorld *world, uint32_t slot) {
-    VehicleConstraint *constraint = world->vehicles.at(slot).constraint;
-    world->system.RemoveStepListener(constraint);
-    world->system.RemoveConstraint(constraint);
-    world->vehicles.erase(slot);
+    world->extras[slot].vehicle = false;
+    world->constraints.forget_parked();
+    world->constraints.vehicles.erase(slot);
 }
 
 void fj_vehicle_drive(FjWorld *world, uint32_t slot, const float *input) {
-    const Vehicle &vehicle = world->vehicles.at(slot);
+    const Vehicle &vehicle = world->constraints.vehicles.at(slot);
     const float throttle = input[0], steer = input[1], brake = input[2], hand_brake = input[3];
     VehicleController &controller = *vehicle.constraint->GetController();
     if (vehicle.kind != FJ_VEHICLE_TRACKED) return static_cast<WheeledVehicleController &>(controller).SetDriverInput(throttle, steer, brake, hand_brake);
@@ -267,12 +266,13 @@ void fj_vehicle_drive(FjWorld *world, uint32_t slot, const float *input) {
 }
 
 void fj_vehicle_save(const FjWorld *world, uint32_t slot, FjVehicleState *state, FjWheelState *wheels) {
-    const Vehicle &vehicle = world->vehicles.at(slot);
+    const Vehicle &vehicle = world->constraints.vehicles.at(slot);
     *state = {};
     std::fill_n(wheels, vehicle.constraint->GetWheels().size(), FjWheelState{});
     exchange_vehicle<true>(vehicle, *state, wheels);
 }
 
 void fj_vehicle_restore(FjWorld *world, uint32_t slot, const FjVehicleState *state, const FjWheelState *wheels) {
-    exchange_vehicle<false>(world->vehicles.at(slot), *state, wheels);
+    exchange_vehicle<false>(world->constraints.vehicles.at(slot), *state, wheels);
+    world->constraints.forget_parked();
 }

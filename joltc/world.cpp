@@ -3,8 +3,6 @@
 
 #include "ordered_broad_phase.h"
 
-#include <system_error>
-
 namespace {
 
 // Each insertion can add a level to a tree, so after this many the top of the tree is built again.
@@ -14,30 +12,6 @@ constexpr size_t MIN_INSERTS_PER_REBUILD = 1024;
 // Cached impulses are scaled by the ratio of this step to the last. The part that corrected a velocity
 // does not grow with time, so a large ratio would kick.
 constexpr float MAX_WARM_START_RATIO = 4;
-
-// Jolt makes all jobs of a step first, about 12 per thread and collision step, and has room for 2,048.
-// So a step of many parts sees a pool with fewer threads.
-class JobsForStep final : public JobSystem {
-public:
-    JobsForStep(JobSystem &pool, int collision_steps) : pool(pool), most(1024 / (12 * collision_steps) - 1) {}
-
-    int GetMaxConcurrency() const override { return min(most, pool.GetMaxConcurrency()); }
-    JobHandle CreateJob(const char *name, ColorArg color, const JobFunction &function, uint32 dependencies) override {
-        return pool.CreateJob(name, color, function, dependencies);
-    }
-    Barrier *CreateBarrier() override { return pool.CreateBarrier(); }
-    void DestroyBarrier(Barrier *barrier) override { pool.DestroyBarrier(barrier); }
-    void WaitForJobs(Barrier *barrier) override { pool.WaitForJobs(barrier); }
-
-private:
-    // A job calls these on the pool that made it.
-    void QueueJob(Job *) override {}
-    void QueueJobs(Job **, uint) override {}
-    void FreeJob(Job *) override {}
-
-    JobSystem &pool;
-    int most;
-};
 
 // The ordered broad phase can be put in only once the system has been set up.
 struct OrderedWorld final : FjWorld {
@@ -49,16 +23,18 @@ struct OrderedWorld final : FjWorld {
 } // namespace
 
 FjWorld::FjWorld(const FjWorldDesc &desc)
-    : body_memory(desc.max_bodies), first_soft_slot(desc.max_bodies), temp_allocator(desc.temp_allocator_size) {
+    : body_memory(desc.max_bodies), first_soft_slot(desc.max_bodies), temp_allocator(desc.temp_allocator_size),
+      jobs(int(desc.worker_threads)) {
     // Jolt sizes the node pool of the broad phase at 4/3 of the body count, and aborts when it runs dry.
     // Two trees of L bodies, old and new, take 2L nodes, and the inserts between rebuilds fewer than 2L/3.
     const uint32_t capacity = 2 * (desc.max_bodies + FJ_MAX_SOFT_BODIES) + 2 * MIN_INSERTS_PER_REBUILD;
     system.Init(capacity, 1, desc.max_body_pairs, desc.max_contact_constraints, layers, every_tree, layers);
     system.SetBodyActivationListener(&toggles);
+    system.SetConstraintSource(&constraints);
 }
 
 FjWorld::~FjWorld() {
-    for (const Joint &joint : joints)
+    for (const Joint &joint : constraints.joints)
         if (joint.anchor != nullptr) bodies().DestroyBodyWithoutID(joint.anchor);
 }
 
@@ -96,16 +72,11 @@ bool FjWorld::admit() {
     return as_rebuilt || inserts_since_rebuild == 0;
 }
 
-FjWorld *fj_world_new(const FjWorldDesc *desc) {
-    OrderedWorld *world = new OrderedWorld(*desc);
-    try {
-        world->jobs.Init(cMaxPhysicsJobs, cMaxPhysicsBarriers, int(desc->worker_threads));
-        return world;
-    } catch (const std::system_error &) {
-        delete world;
-        return nullptr;
-    }
-}
+FjWorld *fj_world_new(const FjWorldDesc *desc) { return new OrderedWorld(*desc); }
+
+void fj_world_work(const FjWorld *world) { world->jobs.Work(); }
+
+void fj_world_stop_workers(const FjWorld *world) { world->jobs.Stop(); }
 
 void fj_world_free(FjWorld *world) { delete static_cast<OrderedWorld *>(world); }
 
@@ -122,6 +93,7 @@ void fj_world_configure(FjWorld *world, const FjSimulation *simulation) {
     settings.mAllowSleeping = simulation->allow_sleeping;
     // With a short queue, a thread mostly collides the pairs that it finds, while their bodies are in its cache.
     settings.mMaxInFlightBodyPairs = 64 * world->jobs.GetMaxConcurrency();
+    settings.mStepListenersBatchSize = 1;
     world->system.SetPhysicsSettings(settings);
     world->system.SetGravity(to_vec3(simulation->gravity));
 }
@@ -131,7 +103,8 @@ uint32_t fj_world_step(FjWorld *world, const FjStep *step) {
     // A step with nothing awake only empties the contact cache. It would leave the marks on the bodies,
     // where a snapshot cannot see them.
     const uint32_t awake = system.GetNumActiveBodies(EBodyType::RigidBody) + system.GetNumActiveBodies(EBodyType::SoftBody);
-    if (awake > 0 || !world->vehicles.empty()) {
+    const bool steps_vehicles = world->constraints.begin_step(*step, world->jobs.GetMaxConcurrency());
+    if (awake > 0 || steps_vehicles) {
         for (size_t i = 0; i < step->changed_count; ++i) world->bodies().InvalidateContactCache(BodyID(step->changed_bodies[i]));
         const float delta_time = step->delta_time / float(step->collision_steps);
         PhysicsSettings settings = system.GetPhysicsSettings();
@@ -143,8 +116,8 @@ uint32_t fj_world_step(FjWorld *world, const FjStep *step) {
     Contacts &contacts = world->contacts;
     contacts.step = step;
     system.SetContactListener(world->listening_bodies > 0 ? &contacts : nullptr);
-    JobsForStep jobs(world->jobs, int(step->collision_steps));
-    const EPhysicsUpdateError errors = system.Update(step->delta_time, int(step->collision_steps), &world->temp_allocator, &jobs);
+    const EPhysicsUpdateError errors = system.Update(step->delta_time, int(step->collision_steps), &world->temp_allocator, &world->jobs);
+    world->constraints.end_step(*step);
     give(step->contacts, contacts.recorded.data(), contacts.recorded.size());
     contacts.recorded.clear();
     contacts.step = nullptr;
@@ -164,9 +137,7 @@ void fj_world_optimize(FjWorld *world) {
 
 void fj_world_share(const FjWorld *world, void (*work)(const void *context), const void *context) {
     if (world->jobs_taken.exchange(true)) return work(context);
-    JobSystem::Barrier *barrier = world->jobs.CreateBarrier();
-    for (int i = 0; i < world->jobs.GetMaxConcurrency(); ++i) barrier->AddJob(world->jobs.CreateJob("Shared", Color::sWhite, [=] { work(context); }));
-    world->jobs.WaitForJobs(barrier);
-    world->jobs.DestroyBarrier(barrier);
+    for (int i = 0; i < world->jobs.GetMaxConcurrency(); ++i) world->jobs.CreateJob("Shared", Color::sWhite, [=] { work(context); });
+    world->jobs.WaitForJobs(nullptr);
     world->jobs_taken = false;
 }

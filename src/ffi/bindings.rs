@@ -224,6 +224,8 @@ pub struct FjStep {
     pub hook_context: *const ::std::os::raw::c_void,
     pub contacts: FjSink,
     pub toggled: FjSink,
+    pub joints: FjSink,
+    pub vehicles: FjSink,
 }
 impl Default for FjStep {
     fn default() -> Self {
@@ -728,6 +730,8 @@ unsafe extern "C" {
     pub fn fj_shape_convex_triangles(shape: *const FjShape, sink: FjSink);
     pub fn fj_shape_memory(shape: *const FjShape) -> usize;
     pub fn fj_world_new(desc: *const FjWorldDesc) -> *mut FjWorld;
+    pub fn fj_world_work(world: *const FjWorld);
+    pub fn fj_world_stop_workers(world: *const FjWorld);
     pub fn fj_world_free(world: *mut FjWorld);
     pub fn fj_world_configure(world: *mut FjWorld, simulation: *const FjSimulation);
     pub fn fj_world_step(world: *mut FjWorld, step: *const FjStep) -> u32;

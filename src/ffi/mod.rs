@@ -14,6 +14,7 @@ mod shape;
 mod soft_body;
 mod state;
 mod vehicle;
+mod workers;
 mod world;
 
 use bindings as sys;

@@ -1,6 +1,7 @@
 //! Jolt's physics system: its life and its step.
 
 use super::callback::{Guarded, PendingPanic, sink};
+use super::workers::Workers;
 use super::{soft_body, sys, vehicle};
 use crate::check::Checked;
 use crate::desc::action::ContactChanges;
@@ -16,6 +17,7 @@ use std::sync::Once;
 pub(crate) struct World {
     pointer: NonNull<sys::FjWorld>,
     capacity: Checked<Capacity>,
+    workers: Workers,
     collision_steps: u32,
     /// Incomplete while new bodies wait to enter the broad phase.
     admission: Once,
@@ -26,17 +28,22 @@ pub(crate) struct World {
     pub(super) joint_counts: BTreeMap<u32, u32>,
     pub(super) vehicles: BTreeMap<u32, vehicle::Counts>,
     pub(super) soft_bodies: BTreeMap<u32, soft_body::Counts>,
+    solved_joints: Vec<u32>,
+    stepped_vehicles: Vec<u32>,
 }
 
 // SAFETY: a shim world is tied to no thread, and its workers are idle between calls.
 unsafe impl Send for World {}
-// SAFETY: every method on `&self` passes a const pointer, through which the shim only reads. The
-// one change, in `as_ptr`, is over before any of them gets that pointer.
+// SAFETY: every method on `&self` passes a const pointer, through which the shim only reads, but for
+// two changes. That in `as_ptr` is over before any of them gets the pointer. That in `share` is to the
+// job pool, which has its own locks, and an atomic flag that lets one caller use it at a time.
 unsafe impl Sync for World {}
 
 impl Drop for World {
     fn drop(&mut self) {
-        // SAFETY: `self` owns the world, and the pointer is not used again.
+        // SAFETY: they are this world's workers.
+        unsafe { self.workers.stop(self.pointer) };
+        // SAFETY: `self` owns the world, no worker is left, and the pointer is not used again.
         unsafe { sys::fj_world_free(self.pointer.as_ptr()) }
     }
 }
@@ -49,7 +56,7 @@ type Work<'a> = &'a (dyn Fn() + Sync);
 
 pub(crate) struct Step<'a> {
     pub delta_time: Checked<DeltaTime>,
-    /// Bodies whose cached contacts no longer hold.
+    /// Slots whose body is new, changed or gone.
     pub changed: &'a [u32],
     pub hook: Option<Hook<'a>>,
     /// Gets the contacts of the bodies that record theirs.
@@ -77,11 +84,11 @@ impl World {
             worker_threads: capacity.worker_threads,
         };
         // SAFETY: Jolt has started, and the sizes were checked.
-        let pointer = NonNull::new(unsafe { sys::fj_world_new(&desc) })
-            .ok_or(WorldError::ThreadsUnavailable)?;
-        Ok(Self {
+        let pointer = NonNull::new(unsafe { sys::fj_world_new(&desc) }).expect("it aborts instead");
+        let mut world = Self {
             pointer,
             capacity,
+            workers: Workers::default(),
             collision_steps: 1,
             admission: Once::new(),
             occupied: Vec::new(),
@@ -90,7 +97,12 @@ impl World {
             joint_counts: BTreeMap::new(),
             vehicles: BTreeMap::new(),
             soft_bodies: BTreeMap::new(),
-        })
+            solved_joints: Vec::new(),
+            stepped_vehicles: Vec::new(),
+        };
+        // SAFETY: `world` owns the pointer, and stops the workers before it frees it.
+        let started = unsafe { world.workers.start(pointer, desc.worker_threads) };
+        started.map(|()| world).map_err(|_| WorldError::ThreadsUnavailable)
     }
 
     /// First lets the bodies that were added since the last call into the broad phase, all at once.
@@ -149,24 +161,41 @@ impl World {
         let hook = Guarded::new(step.hook);
         let mut take_contacts =
             |contacts: &[sys::FjContact]| step.contacts.extend_from_slice(contacts);
+        let world = self.as_mut_ptr();
+        self.solved_joints.clear();
+        self.stepped_vehicles.clear();
+        let mut take_joints = |slots: &[u32]| self.solved_joints.extend_from_slice(slots);
+        let mut take_vehicles = |slots: &[u32]| self.stepped_vehicles.extend_from_slice(slots);
         let desc = sys::FjStep {
             delta_time: step.delta_time.0,
             collision_steps: self.collision_steps,
-            changed_bodies: self.all_live(step.changed),
+            changed_bodies: step.changed.as_ptr(),
             changed_count: step.changed.len(),
             hook: step.hook.and(Some(call_hook)),
             hook_context: (&raw const hook).cast(),
             contacts: sink(&mut take_contacts),
             toggled: sink::<u32, _>(&mut step.toggled),
+            joints: sink(&mut take_joints),
+            vehicles: sink(&mut take_vehicles),
         };
         // SAFETY: we hold the world alone, the sinks have the header's types, and everything that
-        // `desc` points to outlives the call.
-        let flags = unsafe { sys::fj_world_step(self.as_mut_ptr(), &desc) };
+        // `desc` points to outlives the call. The shim looks each changed slot up before it uses it.
+        let flags = unsafe { sys::fj_world_step(world, &desc) };
         let overflow = Overflow {
             body_pairs: flags & sys::FJ_OVERFLOW_BODY_PAIRS != 0,
             constraints: flags & (sys::FJ_OVERFLOW_MANIFOLDS | sys::FJ_OVERFLOW_CONSTRAINTS) != 0,
         };
         (overflow, hook.finish())
+    }
+
+    /// The joints that the last step solved, in no fixed order.
+    pub fn solved_joints(&self) -> &[u32] {
+        &self.solved_joints
+    }
+
+    /// The vehicles that the last step changed, in no fixed order.
+    pub fn stepped_vehicles(&self) -> &[u32] {
+        &self.stepped_vehicles
     }
 
     /// Runs `work` on as many of the world's threads as are free, and at least once.

@@ -25,8 +25,7 @@ impl Attachment for Joints {
     type Shift = Vec<(u32, Checked<JointDesc>)>;
 
     fn after_step(world: &mut PhysicsWorld, collision_step_time: f32) {
-        world.break_joints(collision_step_time);
-        world.restart_stalled_joints();
+        world.review_solved_joints(collision_step_time);
     }
 
     fn check_body(_: &PhysicsWorld, _: u32, _: &Build) -> Verdict {

@@ -130,45 +130,38 @@ impl PhysicsWorld {
         let keeps_apart = |joint: &JointDesc| joint.options.enabled && !joint.options.collide;
         let contacts_change = keeps_apart(old) != keeps_apart(&new);
         *self.ledger.joints.record_mut(slot) = new;
-        self.ledger.index_joint(slot, true);
         self.rebuild_joint(slot, keep_state);
         self.stir_joint(slot, contacts_change);
     }
 
-    /// A solver that overflowed leaves NaN impulses, from which every later step would start.
-    pub(crate) fn restart_stalled_joints(&mut self) {
-        let was_solved = |body| self.raw.is_active(body) || self.moved.contains(body);
-        let joints = &self.ledger.joints;
-        let solved =
-            joints.slots().filter(|&slot| joints.record(slot).body_slots().any(was_solved));
-        let stalled: Vec<u32> =
-            solved.filter(|&slot| self.raw.joint_state(slot).is_none()).collect();
-        stalled.into_iter().for_each(|slot| self.rebuild_joint(slot, false));
+    /// Breaks the joints that the last step overloaded, and restarts those whose solver overflowed, as
+    /// every later step would start from their NaN impulses.
+    pub(crate) fn review_solved_joints(&mut self, collision_step_time: f32) {
+        let fate = |&slot: &u32| {
+            let (options, state) =
+                (&self.ledger.joints.record(slot).options, self.raw.joint_state(slot));
+            let limits = [options.break_force, options.break_torque];
+            let impulses = || state.map_or([f32::INFINITY; 2], |state| state.impulses());
+            let exceeds = |part: usize| {
+                limits[part].is_some_and(|limit| impulses()[part] > limit * collision_step_time)
+            };
+            let breaks = exceeds(0) || exceeds(1);
+            (breaks || state.is_none()).then_some((slot, breaks))
+        };
+        let mut failed: Vec<_> = self.raw.solved_joints().iter().filter_map(fate).collect();
+        failed.sort_unstable();
+        for (slot, breaks) in failed {
+            if breaks { self.break_joint(slot) } else { self.rebuild_joint(slot, false) }
+        }
     }
 
-    pub(crate) fn break_joints(&mut self, collision_step_time: f32) {
-        let mut next = 0;
-        while let Some(&slot) = self.ledger.breakable.range(next..).next() {
-            next = slot + 1;
-            let joint = self.ledger.joints.record(slot);
-            // A sleeping joint's impulse is from a step that may have had another length.
-            if !joint.body_slots().any(|body| self.raw.is_active(body)) {
-                continue;
-            }
-            let [linear, angular] =
-                self.raw.joint_state(slot).map_or([f32::INFINITY; 2], |state| state.impulses());
-            let exceeds = |impulse: f32, limit: Option<f32>| {
-                limit.is_some_and(|limit| impulse > limit * collision_step_time)
-            };
-            if exceeds(linear, joint.options.break_force)
-                || exceeds(angular, joint.options.break_torque)
-            {
-                let mut broken = (**joint).clone();
-                broken.options.enabled = false;
-                broken.checked().into_iter().for_each(|broken| self.replace_joint(slot, broken));
-                self.events.push(PhysicsEvent::JointBroken(self.ledger.joints.id(slot)));
-            }
+    fn break_joint(&mut self, slot: u32) {
+        let mut broken = (**self.ledger.joints.record(slot)).clone();
+        broken.options.enabled = false;
+        if let Ok(broken) = broken.checked() {
+            self.replace_joint(slot, broken);
         }
+        self.events.push(PhysicsEvent::JointBroken(self.ledger.joints.id(slot)));
     }
 
     /// After a body was moved, or given another shape or role. Jolt's joints hold their frames

@@ -119,12 +119,8 @@ impl PhysicsWorld {
 
     /// Extreme settings can make a drivetrain overflow. It then starts again from rest.
     pub(crate) fn restart_stalled_vehicles(&mut self) {
-        let stalled = self
-            .ledger
-            .vehicles
-            .keys()
-            .copied()
-            .filter(|&slot| self.raw.vehicle_state(slot).is_none());
+        let stepped = self.raw.stepped_vehicles().iter().copied();
+        let stalled = stepped.filter(|&slot| self.raw.vehicle_state(slot).is_none());
         stalled.collect::<Vec<_>>().into_iter().for_each(|slot| self.build_vehicle(slot, None));
     }
 

@@ -114,8 +114,6 @@ pub(crate) struct Ledger {
     pub joints: Arena<JointId, Checked<JointDesc>>,
     /// The slot of a body and that of a joint on it.
     joints_by_body: BTreeSet<[u32; 2]>,
-    /// The enabled joints that can break.
-    pub breakable: BTreeSet<u32>,
     /// These two are by the slot of the body.
     pub characters: BTreeMap<u32, CharacterState>,
     pub vehicles: BTreeMap<u32, (Arc<Checked<VehicleSettings>>, Checked<VehicleInput>)>,
@@ -156,7 +154,6 @@ impl Ledger {
             touching: Touching::default(),
             joints: Arena::new(tag),
             joints_by_body: BTreeSet::new(),
-            breakable: BTreeSet::new(),
             characters: BTreeMap::new(),
             vehicles: BTreeMap::new(),
             ragdolls: Arena::new(tag),
@@ -175,7 +172,6 @@ impl Ledger {
             touching,
             joints: _,
             joints_by_body: _,
-            breakable: _,
             characters: _,
             vehicles: _,
             ragdolls: _,
@@ -227,7 +223,7 @@ impl Ledger {
         self.drives[slot as usize] = drive;
     }
 
-    /// Call after a joint is added or changed, or with `false` before it is removed.
+    /// Call after a joint is added, or with `false` before it is removed.
     pub fn index_joint(&mut self, slot: u32, present: bool) {
         let joint = self.joints.record(slot);
         for body in joint.body_slots() {
@@ -237,11 +233,6 @@ impl Ledger {
                 self.joints_by_body.remove(&[body, slot])
             };
         }
-        _ = if present && joint.can_break() {
-            self.breakable.insert(slot)
-        } else {
-            self.breakable.remove(&slot)
-        };
     }
 
     /// Call after the joints are restored.
@@ -249,7 +240,6 @@ impl Ledger {
         let joints = &self.joints;
         let ends = |slot| joints.record(slot).body_slots().map(move |body| [body, slot]);
         self.joints_by_body = joints.slots().flat_map(ends).collect();
-        self.breakable = joints.slots().filter(|&slot| joints.record(slot).can_break()).collect();
     }
 
     pub fn joints_on(&self, body: u32) -> impl Iterator<Item = u32> {

@@ -103,7 +103,6 @@ impl PhysicsWorld {
         self.events.clear();
         self.drive_kinematic_bodies(delta_time);
         self.scratch.before_step(&self.ledger, &self.raw);
-        self.forget_removed_bodies();
 
         let ledger = &self.ledger;
         let call_hook = |contact: &RawContact, defaults: &RawResponse| {
@@ -142,16 +141,6 @@ impl PhysicsWorld {
         let mut awake = Vec::new();
         self.read_active_bodies(&mut awake);
         awake.into_iter().for_each(|id| self.ledger.disturbed.insert(id.slot));
-    }
-
-    /// Their pairs have been marked for ending, and Jolt must not hear of their slots.
-    fn forget_removed_bodies(&mut self) {
-        for place in (0..self.ledger.disturbed.members().len()).rev() {
-            let slot = self.ledger.disturbed.members()[place];
-            if self.ledger.get(slot).is_none() {
-                self.ledger.disturbed.remove(slot);
-            }
-        }
     }
 
     fn review_sleep(&mut self) {

@@ -20,4 +20,5 @@ mod rollback;
 mod simulation;
 mod support;
 mod sweeps;
+mod threads;
 mod worlds;

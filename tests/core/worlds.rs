@@ -138,7 +138,7 @@ fn a_tiny_step_between_normal_ones_leaves_a_stack_at_rest() -> Outcome {
 }
 
 #[test]
-fn many_threads_and_collision_steps_fit_jolts_job_pool() -> Outcome {
+fn many_threads_and_collision_steps_fit_the_job_pool() -> Outcome {
     let simulation = SimulationSettings::default().collision_steps(limits::MAX_COLLISION_STEPS);
     let hashes = [0, limits::MAX_WORKER_THREADS].map(|threads| -> Outcome<u64> {
         let mut world = PhysicsWorld::new(small().worker_threads(threads).simulation(simulation))?;

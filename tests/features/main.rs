@@ -6,6 +6,7 @@ mod joints;
 mod ragdolls;
 mod released;
 mod rollback;
+mod sleepers;
 mod soft_bodies;
 #[allow(dead_code, unused_imports)]
 #[path = "../core/support.rs"]

@@ -154,11 +154,6 @@ impl JointDesc {
         self.first.into_iter().chain([self.second])
     }
 
-    pub fn can_break(&self) -> bool {
-        self.options.enabled
-            && (self.options.break_force.is_some() || self.options.break_torque.is_some())
-    }
-
     fn check_axis(&self, axis: JointAxis) -> Verdict {
         let (kind, own) = (self.options.kind, self.options.axes[axis as usize]);
         for (name, feature, set) in [

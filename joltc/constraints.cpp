@@ -1,0 +1,173 @@
+#include "constraints.h"
+
+namespace {
+
+// Fewer are not worth a job of their own.
+constexpr size_t VEHICLES_PER_JOB = 8;
+// Covers the rounding of a wheel's cast, in metres.
+constexpr float REACH_MARGIN = 0.05f;
+
+// All that a vehicle's wheels can touch from where it stands.
+AABox reach_of(const VehicleConstraint &vehicle) {
+    AABox reach;
+    for (const Wheel *wheel : vehicle.GetWheels()) {
+        const WheelSettings &settings = *wheel->GetSettings();
+        const float radius = settings.mRadius + 0.5f * settings.mWidth + REACH_MARGIN;
+        for (const float length : {0.0f, settings.mSuspensionMaxLength})
+            reach.Encapsulate(AABox(settings.mPosition + length * settings.mSuspensionDirection, radius));
+    }
+    return reach.Transformed(vehicle.GetVehicleBody()->GetWorldTransform());
+}
+
+bool has_other_ground(const Vehicle &vehicle) {
+    const Wheels &wheels = vehicle.constraint->GetWheels();
+    const auto is_on = [](const Wheel *wheel, BodyID ground) { return wheel->GetContactBodyID() == ground; };
+    return !std::equal(wheels.begin(), wheels.end(), vehicle.parked_on.begin(), vehicle.parked_on.end(), is_on);
+}
+
+const Body &body_at(const Joint &joint, int end) {
+    return end == 0 ? *joint.constraint->GetBody1() : *joint.constraint->GetBody2();
+}
+
+int first_end_on_a_body(const Joint &joint) { return joint.anchor != nullptr ? 1 : 0; }
+
+} // namespace
+
+// What leads to a joint's end in its body's list.
+uint32_t &WorldConstraints::link_to(uint32_t joint, int end) {
+    const uint32_t before = joints[joint].previous[end];
+    if (before != NO_JOINT_END) return joints[before / 2].next[before % 2];
+    return extras[body_at(joints[joint], end).GetID().GetIndex()].first_joint_end;
+}
+
+void WorldConstraints::link(uint32_t slot) {
+    Joint &joint = joints[slot];
+    for (int end = first_end_on_a_body(joint); end < 2; ++end) {
+        const uint32_t after = joint.next[end] = std::exchange(link_to(slot, end), 2 * slot + end);
+        if (after != NO_JOINT_END) joints[after / 2].previous[after % 2] = 2 * slot + end;
+    }
+    ++joint_count;
+}
+
+void WorldConstraints::unlink(uint32_t slot) {
+    const Joint &joint = joints[slot];
+    for (int end = first_end_on_a_body(joint); end < 2; ++end) {
+        const uint32_t after = link_to(slot, end) = joint.next[end];
+        if (after != NO_JOINT_END) joints[after / 2].previous[after % 2] = joint.previous[end];
+    }
+    --joint_count;
+}
+
+template <class Visit> void WorldConstraints::for_each_awake(Visit visit) const {
+    const BodyID *awake = system.GetActiveBodiesUnsafe(EBodyType::RigidBody);
+    std::for_each_n(awake, system.GetNumActiveBodies(EBodyType::RigidBody), [&](BodyID id) { visit(id.GetIndex()); });
+}
+
+void WorldConstraints::arrange_parked() {
+    parked.clear();
+    for (auto &[slot, vehicle] : vehicles) {
+        vehicle.parked_on.clear();
+        const Body &chassis = *vehicle.constraint->GetVehicleBody();
+        if (chassis.IsActive() || !chassis.IsInBroadPhase()) continue;
+        parked.add(slot, reach_of(*vehicle.constraint));
+        for (const Wheel *wheel : vehicle.constraint->GetWheels()) {
+            vehicle.parked_on.push_back(wheel->GetContactBodyID());
+            if (wheel->HasContact()) parked.add_wheel(slot, wheel->GetContactBodyID().GetIndex());
+        }
+    }
+    parked.arrange();
+    parked_is_stale = false;
+}
+
+void WorldConstraints::choose(uint32_t slot) {
+    Vehicle &vehicle = vehicles.at(slot);
+    if (std::exchange(vehicle.in_step, true)) return;
+    chosen.push_back(&vehicle);
+    chosen_slots.push_back(slot);
+}
+
+// Wheels are no bodies, so a parked vehicle has them look at whatever moves, comes or goes under them.
+void WorldConstraints::choose_around(uint32_t slot) {
+    const Body *body = find(slot);
+    if (body != nullptr && extras[slot].vehicle) choose(slot);
+    if (parked.empty()) return;
+    const auto look = [this](uint32_t vehicle) { choose(vehicle); };
+    parked.for_each_on(slot, look);
+    if (body != nullptr && !body->IsSensor()) parked.for_each_reaching(body->GetWorldSpaceBounds(), look);
+}
+
+void WorldConstraints::choose_vehicles() {
+    for_each_awake([this](uint32_t slot) { choose_around(slot); });
+    chosen_for_collision_step = true;
+    next_to_step = 0;
+}
+
+bool WorldConstraints::begin_step(const FjStep &step, int threads) {
+    if (vehicles.empty()) return false;
+    const uint32_t *changed = step.changed_bodies;
+    const auto is_parked = [this](uint32_t slot) {
+        return find(slot) != nullptr && extras[slot].vehicle && !find(slot)->IsActive();
+    };
+    if (parked_is_stale || std::any_of(changed, changed + step.changed_count, is_parked)) arrange_parked();
+    std::for_each_n(changed, step.changed_count, [this](uint32_t slot) { choose_around(slot); });
+    choose_vehicles();
+
+    // What is awake now, a soft body too, may wake a vehicle for a later collision step.
+    const uint32_t awake =
+        system.GetNumActiveBodies(EBodyType::RigidBody) + system.GetNumActiveBodies(EBodyType::SoftBody);
+    if (chosen.empty() && (awake == 0 || step.collision_steps == 1)) return false;
+    listener_count = Clamp(int(chosen.size() / VEHICLES_PER_JOB), 1, min(threads, int(std::size(listeners))));
+    std::for_each_n(listeners, listener_count, [this](Listener &listener) {
+        listener.owner = this;
+        system.AddStepListener(&listener);
+    });
+    return true;
+}
+
+void WorldConstraints::step_vehicles(const PhysicsStepListenerContext &context) {
+    {
+        const std::lock_guard lock(choosing);
+        if (!chosen_for_collision_step) choose_vehicles();
+    }
+    for (size_t next = next_to_step++; next < chosen.size(); next = next_to_step++) {
+        PhysicsStepListener &vehicle = *chosen[next]->constraint;
+        vehicle.OnStep(context);
+    }
+}
+
+uint32 WorldConstraints::ExpectedCount() const {
+    return min(joint_count, 4 * system.GetNumActiveBodies(EBodyType::RigidBody)) + uint32(chosen.size());
+}
+
+Array<Constraint *> &WorldConstraints::ListActive() {
+    active.clear();
+    active_joints.clear();
+    chosen_for_collision_step = false;
+    for (const Vehicle *vehicle : chosen)
+        if (vehicle->constraint->IsActive()) active.push_back(vehicle->constraint);
+    if (joint_count == 0) return active;
+    for_each_awake([this](uint32_t body) {
+        for (uint32_t end = extras[body].first_joint_end; end != NO_JOINT_END; end = joints[end / 2].next[end % 2]) {
+            TwoBodyConstraint *joint = joints[end / 2].constraint;
+            // With both bodies awake, the second lists it.
+            if ((end % 2 == 0 && joint->GetBody2()->IsActive()) || !joint->IsActive()) continue;
+            active.push_back(joint);
+            active_joints.push_back(end / 2);
+        }
+    });
+    return active;
+}
+
+void WorldConstraints::end_step(const FjStep &step) {
+    std::for_each_n(listeners, std::exchange(listener_count, 0),
+                    [this](Listener &listener) { system.RemoveStepListener(&listener); });
+    for (Vehicle *vehicle : chosen) {
+        vehicle->in_step = false;
+        parked_is_stale |= !vehicle->constraint->GetVehicleBody()->IsActive() && has_other_ground(*vehicle);
+    }
+    give(step.joints, active_joints.data(), active_joints.size());
+    give(step.vehicles, chosen_slots.data(), chosen_slots.size());
+    active_joints.clear();
+    chosen.clear();
+    chosen_slots.clear();
+}

@@ -1,0 +1,96 @@
+// A world's joints and vehicles, and which of them take part in a step. One that sleeps costs the step nothing.
+#pragma once
+
+#include "filters.h"
+#include "jolt/src/constraint_source.h"
+#include "parked.h"
+
+#include <Jolt/Physics/Constraints/TwoBodyConstraint.h>
+#include <Jolt/Physics/PhysicsSystem.h>
+#include <Jolt/Physics/Vehicle/VehicleConstraint.h>
+
+#include <atomic>
+#include <map>
+#include <mutex>
+
+struct Joint {
+    Ref<TwoBodyConstraint> constraint;
+    // Stands in for the world, where the joint is. Jolt's own is at the origin, too far off for a float.
+    Body *anchor = nullptr;
+    uint32_t kind = 0;
+    bool parts_bodies = false;
+    // For each end, its neighbours in the list that starts at its body's `first_joint_end`.
+    uint32_t next[2] = {NO_JOINT_END, NO_JOINT_END}, previous[2] = {NO_JOINT_END, NO_JOINT_END};
+};
+
+struct Vehicle {
+    explicit Vehicle(uint32_t body) : ground_filter(body) {}
+
+    SolidBodies ground_filter;
+    Ref<VehicleConstraint> constraint;
+    // Of the suspensions, before the wheels look for the ground in a step, or -1 for a wheel in the air.
+    Array<float> lengths_before;
+    // The ground of each wheel, as the list of parked vehicles has it.
+    Array<BodyID> parked_on;
+    uint32_t kind = 0;
+    bool in_step = false;
+};
+
+inline SpringSettings to_spring(const FjSpring &spring) {
+    const ESpringMode mode = spring.by_frequency ? ESpringMode::FrequencyAndDamping : ESpringMode::StiffnessAndDamping;
+    return SpringSettings(mode, spring.strength, spring.damping);
+}
+
+class WorldConstraints final : public ferrojolt::ConstraintSource {
+public:
+    WorldConstraints(PhysicsSystem &system, Array<BodyExtra> &extras) : system(system), extras(extras) {}
+
+    // Puts a joint in the lists of its bodies, or takes it out.
+    void link(uint32_t joint);
+    void unlink(uint32_t joint);
+    // Call when a vehicle has been made, removed or restored, or has fallen asleep.
+    void forget_parked() { parked_is_stale = true; }
+
+    // Returns whether a vehicle takes part, which one may while no body is awake.
+    bool begin_step(const FjStep &step, int threads);
+    void end_step(const FjStep &step);
+
+    uint32 ExpectedCount() const override;
+    Array<Constraint *> &ListActive() override;
+
+    Array<Joint> joints;
+    std::map<uint32_t, Vehicle> vehicles;
+
+private:
+    // Jolt gives each listener a job, and they share the vehicles.
+    struct Listener final : PhysicsStepListener {
+        void OnStep(const PhysicsStepListenerContext &context) override { owner->step_vehicles(context); }
+        WorldConstraints *owner = nullptr;
+    };
+
+    const Body *find(uint32_t slot) const { return system.GetBodyLockInterfaceNoLock().TryGetBody(BodyID(slot)); }
+    template <class Visit> void for_each_awake(Visit visit) const;
+    uint32_t &link_to(uint32_t joint, int end);
+    void arrange_parked();
+    void choose(uint32_t vehicle);
+    void choose_around(uint32_t body);
+    void choose_vehicles();
+    void step_vehicles(const PhysicsStepListenerContext &context);
+
+    PhysicsSystem &system;
+    Array<BodyExtra> &extras;
+    uint32_t joint_count = 0;
+    Array<Constraint *> active;
+    Array<uint32_t> active_joints;
+
+    ParkedVehicles parked;
+    bool parked_is_stale = false;
+    // A vehicle that has been chosen stays so for the rest of the step.
+    Array<Vehicle *> chosen;
+    Array<uint32_t> chosen_slots;
+    bool chosen_for_collision_step = false;
+    std::mutex choosing;
+    std::atomic<size_t> next_to_step{0};
+    Listener listeners[PhysicsUpdateContext::cMaxConcurrency];
+    int listener_count = 0;
+};

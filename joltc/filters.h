@@ -1,0 +1,77 @@
+// Which bodies may meet, and the table by slot that decides it.
+#pragma once
+
+#include "convert.h"
+
+#include <Jolt/Physics/Body/Body.h>
+#include <Jolt/Physics/Body/BodyFilter.h>
+#include <Jolt/Physics/Collision/BroadPhase/BroadPhaseLayer.h>
+
+#include <algorithm>
+#include <map>
+
+constexpr uint32_t NO_JOINT_END = 0xffffffff;
+
+// What we keep beside Jolt's body, by slot.
+struct BodyExtra {
+    uint32_t layer = 0, collides_with = 0, group = 0, flags = 0;
+    Float3 surface_linear_velocity{0, 0, 0}, surface_angular_velocity{0, 0, 0};
+    bool has_surface_velocity = false;
+    bool toggle_logged = false;
+    bool soft = false;
+    bool vehicle = false;
+    // How often `Layers::parted` names this body.
+    uint32_t partings = 0;
+    // Twice the slot of a joint on it, plus one if it is that joint's second body.
+    uint32_t first_joint_end = NO_JOINT_END;
+    // For a character, what it stands on.
+    uint32_t ground = FJ_NO_BODY;
+
+    bool needs_listener() const {
+        return has_surface_velocity || (flags & (FJ_BODY_RECORD_CONTACTS | FJ_BODY_HOOK)) != 0;
+    }
+};
+
+// A body's object layer is its slot and one bit that says whether it moves. The bit picks one of two
+// broad-phase trees, and the slot leads the filters to the body's masks.
+inline ObjectLayer object_layer(uint32_t body, bool moves) { return body << 1 | uint32_t(moves); }
+inline uint32_t slot_of(ObjectLayer layer) { return layer >> 1; }
+constexpr BroadPhaseLayer MOVING_TREE(1);
+
+class Layers final : public BroadPhaseLayerInterface, public ObjectLayerPairFilter {
+public:
+    explicit Layers(const Array<BodyExtra> &extras) : extras(extras) {}
+
+    uint GetNumBroadPhaseLayers() const override { return 2; }
+    BroadPhaseLayer GetBroadPhaseLayer(ObjectLayer layer) const override { return BroadPhaseLayer(uint8(layer & 1)); }
+    bool ShouldCollide(ObjectLayer first, ObjectLayer second) const override {
+        const BodyExtra &a = extras[slot_of(first)], &b = extras[slot_of(second)];
+        if (a.ground == slot_of(second) || b.ground == slot_of(first) || !masks_match(a, b)) return false;
+        return a.partings == 0 || b.partings == 0 || parted.count(std::minmax({slot_of(first), slot_of(second)})) == 0;
+    }
+
+    static bool masks_match(const BodyExtra &a, const BodyExtra &b) {
+        return (a.layer & b.collides_with) != 0 && (b.layer & a.collides_with) != 0 &&
+               (a.group == 0 || a.group != b.group);
+    }
+
+    // The pairs of slots that joints keep from colliding, each with the number of those joints.
+    std::map<std::pair<uint32_t, uint32_t>, uint32_t> parted;
+
+private:
+    const Array<BodyExtra> &extras;
+};
+
+// What a wheel can roll on and a character can bump into.
+class SolidBodies final : public BodyFilter {
+public:
+    explicit SolidBodies(uint32_t except, uint32_t also_except = FJ_NO_BODY) : except{except, also_except} {}
+
+    bool ShouldCollide(const BodyID &id) const override {
+        return id.GetIndex() != except[0] && id.GetIndex() != except[1];
+    }
+    bool ShouldCollideLocked(const Body &body) const override { return body.IsRigidBody() && !body.IsSensor(); }
+
+private:
+    uint32_t except[2];
+};
