@@ -18,12 +18,25 @@
 #include <Jolt/Physics/Constraints/SliderConstraint.h>
 #include <Jolt/Physics/Constraints/SwingTwistConstraint.h>
 
+// What Jolt saves after the enabled flag, and before the values that the description sets.
+const FjJointLayout fj_joint_layouts[] = {
+    {6, 0b000'111, 0},                  // Fixed
+    {3, 0, 0},                          // Point
+    {1, 0, 1},                          // Distance
+    {7, 0b1'000'111, 0},                // Hinge
+    {7, 0b0'111'000, 0},                // Slider
+    {4, 0b1'000, 1},                    // Cone
+    {9, 0b111'111'000, 0},              // Swing and twist
+    {18, 0b111'000'111'111'000'000, 0}, // Six axes
+    {9, 0b111'11'0'000, 0},             // Path
+    {1, 1, 0},                          // Gear
+    {1, 1, 0},                          // Rack and pinion
+    {1, 0, 2},                          // Pulley
+};
+
 namespace {
 
-// By kind: how many floats Jolt saves after the enabled flag, before those that the description sets.
-constexpr size_t STATE_FLOATS[] = {6, 3, 4, 7, 7, 7, 9, 18, 9, 1, 1, 7};
-// How many of them, at the end, are directions rather than impulses.
-constexpr size_t DIRECTION_FLOATS[] = {0, 0, 3, 0, 0, 3, 0, 0, 0, 0, 0, 6};
+size_t state_floats(uint32_t kind) { return fj_joint_layouts[kind].impulses + 3 * fj_joint_layouts[kind].directions; }
 
 constexpr int ALONG_X = 0, ABOUT_X = 3, ABOUT_Y = 4, ABOUT_Z = 5;
 
@@ -328,7 +341,7 @@ void fj_joint_set(FjWorld *world, uint32_t slot, const FjJointDesc *desc, const 
     constraint.SetNumPositionStepsOverride(desc->position_iterations);
     if (state != nullptr) {
         // A disabled joint applies no impulse, but keeps its directions.
-        const size_t count = STATE_FLOATS[desc->kind], first = constraint.GetEnabled() ? 0 : count - DIRECTION_FLOATS[desc->kind];
+        const size_t count = state_floats(desc->kind), first = constraint.GetEnabled() ? 0 : fj_joint_layouts[desc->kind].impulses;
         JointRecord record(constraint);
         memcpy(record.values() + first * sizeof(float), state->values + first, (count - first) * sizeof(float));
         const FjBytes bytes{record.bytes, record.size};
@@ -350,7 +363,7 @@ void fj_joint_remove(FjWorld *world, uint32_t slot) {
 void fj_joint_state(const FjWorld *world, uint32_t slot, FjJointState *state) {
     const Joint &joint = world->constraints.joints[slot];
     *state = {};
-    memcpy(state->values, JointRecord(*joint.constraint).values(), STATE_FLOATS[joint.kind] * sizeof(float));
+    memcpy(state->values, JointRecord(*joint.constraint).values(), state_floats(joint.kind) * sizeof(float));
 }
 
 float fj_joint_path_position(const FjWorld *world, uint32_t slot) {

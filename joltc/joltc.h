@@ -359,10 +359,48 @@ typedef struct FjBodyMotion {
 void fj_bodies_save(const FjWorld *world, const uint32_t *bodies, size_t count, FjBodyMotion *out_motions);
 /* Only an enabled body that is not static may be active. */
 void fj_bodies_restore(FjWorld *world, const uint32_t *bodies, size_t count, const FjBodyMotion *motions);
-/* Returns the length of the last collision step. Sink: uint8_t, Jolt's record of the contact cache. */
-float fj_contacts_save(const FjWorld *world, FjSink sink);
-/* The record ends after its pairs. Jolt trusts all of it, and that it fits. */
-void fj_contacts_restore(FjWorld *world, float previous_delta_time, FjBytes record);
+
+/* Two bodies that were near in the last step, the lower slot first. */
+typedef struct FjCachedPair {
+    uint32_t bodies[2];
+    float offset[3], rotation[3]; /* Of the second in the frame of the first. The rotation lacks its w. */
+    uint32_t manifold_count;
+} FjCachedPair;
+
+typedef struct FjCachedManifold {
+    uint32_t sub_shapes[2];
+    uint32_t point_count;
+    float normal[3];   /* In the frame of the second body. */
+    float friction[3]; /* The impulses along two tangents, and about the normal. */
+} FjCachedManifold;
+
+typedef struct FjCachedPoint {
+    float on_first[3], on_second[3]; /* From each body's centre of mass, in its frame. */
+    float impulse;
+} FjCachedPoint;
+
+/* Each pair has the next of the manifolds, and each of those the next of the points. */
+typedef struct FjContactCache {
+    float delta_time;
+    const FjCachedPair *pairs;
+    size_t pair_count;
+    const FjCachedManifold *manifolds;
+    size_t manifold_count;
+    const FjCachedPoint *points;
+} FjContactCache;
+
+/* What Jolt takes to cache each of those, and of temporary memory for each contact that there is room for. */
+typedef struct FjContactSizes {
+    uint32_t pair_bytes, manifold_bytes, point_bytes, step_bytes;
+} FjContactSizes;
+
+/* Data, so that it can be read before fj_init and on any CPU. */
+extern const FjContactSizes fj_contact_sizes;
+
+/* Returns the length of the last collision step. Sinks: the three above, sorted by their keys. */
+float fj_contacts_save(const FjWorld *world, FjSink pairs, FjSink manifolds, FjSink points);
+/* Returns false, with nothing changed, if they do not fit. */
+bool fj_contacts_restore(FjWorld *world, const FjContactCache *contacts);
 
 #ifdef __cplusplus
 }

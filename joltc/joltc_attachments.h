@@ -70,6 +70,15 @@ typedef struct FjJointState {
     float values[18];
 } FjJointState;
 
+typedef struct FjJointLayout {
+    uint32_t impulses;
+    uint32_t angular;    /* A bit for each impulse that is. */
+    uint32_t directions; /* They follow, with three values each. */
+} FjJointLayout;
+
+/* What the values of a state are, by kind. */
+extern const FjJointLayout fj_joint_layouts[FJ_JOINT_PULLEY + 1];
+
 /* Makes the joint, in place of any in that slot. Without a state it starts cold. */
 void fj_joint_set(FjWorld *world, uint32_t joint, const FjJointDesc *desc, const FjJointState *state);
 void fj_joint_remove(FjWorld *world, uint32_t joint);

@@ -106,30 +106,3 @@ void fj_world_shift(FjWorld *world, const uint32_t *slots, size_t count, const d
     fj_bodies_restore(world, slots, count, motions.data());
     world->optimize();
 }
-
-float fj_contacts_save(const FjWorld *world, FjSink sink) {
-    Array<uint8_t> bytes;
-    CallbackWriter writer([&bytes](const uint8_t *data, size_t size) {
-        const size_t end = bytes.size();
-        if (end + size > bytes.capacity()) bytes.reserve(2 * end + 4096);
-        bytes.resize(end + size);
-        copy_bytes(bytes.data() + end, data, size);
-    });
-    world->system.SaveState(writer, EStateRecorderState::Contacts);
-    // Jolt starts with a byte that says which parts follow.
-    give(sink, bytes.data() + 1, bytes.size() - 1);
-    return world->previous_delta_time;
-}
-
-void fj_contacts_restore(FjWorld *world, float previous_delta_time, FjBytes record) {
-    const uint8_t parts_saved = uint8_t(EStateRecorderState::Global) | uint8_t(EStateRecorderState::Contacts);
-    const uint32_t continuous_contacts = 0;
-    float globals[4] = {previous_delta_time};
-    store(world->system.GetGravity(), globals + 1);
-    const FjBytes parts[] = {{&parts_saved, 1}, {reinterpret_cast<const uint8_t *>(globals), sizeof globals}, record,
-                             {reinterpret_cast<const uint8_t *>(&continuous_contacts), sizeof continuous_contacts}};
-    PartsReader reader(parts, std::size(parts));
-    [[maybe_unused]] const bool restored = world->system.RestoreState(reader);
-    JPH_ASSERT(restored && !reader.IsFailed());
-    world->previous_delta_time = previous_delta_time;
-}

@@ -2,6 +2,7 @@
 #![cfg(target_os = "linux")]
 
 use ferrojolt::prelude::{math::*, *};
+use ferrojolt::{FileHead, limits};
 use stats_alloc::{INSTRUMENTED_SYSTEM, Region, StatsAlloc};
 use std::alloc::System;
 use std::error::Error;
@@ -15,14 +16,21 @@ static ALLOCATOR: &StatsAlloc<System> = &INSTRUMENTED_SYSTEM;
 #[test]
 fn memory_is_used_sparingly() -> Outcome {
     a_default_world_is_small()?;
+    a_tiny_file_gets_a_small_world_whatever_it_claims()?;
+    a_snapshot_forgets_a_pile_of_contacts()?;
+    a_snapshot_forgets_a_crowd()?;
     a_steady_step_allocates_nothing()?;
     nothing_leaks()
 }
 
-fn resident_kilobytes() -> i64 {
+fn kilobytes(name: &str) -> i64 {
     let status = fs::read_to_string("/proc/self/status").unwrap();
-    let line = status.lines().find_map(|line| line.strip_prefix("RssAnon:")).unwrap();
+    let line = status.lines().find_map(|line| line.strip_prefix(name)).unwrap();
     line.trim().trim_end_matches(" kB").parse().unwrap()
+}
+
+fn resident_kilobytes() -> i64 {
+    kilobytes("RssAnon:")
 }
 
 /// A leak grows in each of three runs, while the heap settles in one. The least leak, of 32 bytes a
@@ -70,6 +78,104 @@ fn a_default_world_is_small() -> Outcome {
     let in_use = resident_kilobytes() - before;
     println!("a default world takes {empty} kB, and {in_use} kB with ten bodies");
     assert!(in_use < 20_000_000 / 1024);
+    Ok(())
+}
+
+fn a_tiny_file_gets_a_small_world_whatever_it_claims() -> Outcome {
+    let sizes =
+        WorldSettings::default().max_bodies(77).max_body_pairs(88).max_contact_constraints(99);
+    let mut world = PhysicsWorld::new(sizes)?;
+    world.create_bodies([(&Shape::new_sphere(0.5)?, BodySettings::new_dynamic()); 10])?;
+    // Jolt numbers soft bodies after all the rigid ones that there is room for.
+    let cloth = SoftBodyMesh::grid(2, 2, 1.0)?;
+    world.create_soft_body(&cloth, RVec3::Y, &SoftBodySettings::default())?;
+    let mut payload = world.snapshot().to_bytes().split_off(FileHead::SIZE);
+    let [honest, largest] = [
+        [77, 88, 99],
+        [limits::MAX_BODIES, limits::MAX_BODY_PAIRS, limits::MAX_CONTACT_CONSTRAINTS],
+    ]
+    .map(|sizes| sizes.map(u32::to_le_bytes).concat());
+    let at = payload.windows(12).position(|bytes| bytes == honest).unwrap();
+    payload[at..at + 12].copy_from_slice(&largest);
+    let mut file = FileHead::wrap(*b"FJWORLD\0", 1, &payload);
+
+    // The claim must not pass for the program's own once it was saved again, or read from the world.
+    let mut settings = None;
+    for round in 0..3 {
+        let before = ["RssAnon:", "VmSize:"].map(kilobytes);
+        let snapshot = Snapshot::from_bytes(&file)?;
+        let sizes = settings.filter(|_| round == 2).unwrap_or(snapshot.world_settings());
+        let mut world = PhysicsWorld::new(sizes.worker_threads(0))?;
+        world.restore(&snapshot)?;
+        for _ in 0..10 {
+            assert!(world.step(1.0 / 60.0)?.is_complete());
+            world.restore(&world.snapshot())?;
+        }
+        let (resident, reserved) =
+            (kilobytes("RssAnon:") - before[0], kilobytes("VmSize:") - before[1]);
+        println!("a file of {} bytes takes {resident} kB, and reserves {reserved} kB", file.len());
+        assert!(resident < 20_000 && reserved < 200_000);
+        (file, settings) = (world.snapshot().to_bytes(), Some(world.settings()));
+    }
+    Ok(())
+}
+
+/// What it takes to make a snapshot, to restore it and to hash the world.
+fn bytes_allocated_by_a_rollback(world: &mut PhysicsWorld) -> Result<usize, WorldError> {
+    let region = Region::new(ALLOCATOR);
+    world.restore(&world.snapshot())?;
+    world.state_hash();
+    Ok(region.change().bytes_allocated)
+}
+
+fn spot(number: u16) -> RVec3 {
+    RVec3::new(Real::from(number % 100), 0.0, Real::from(number / 100)) * 2.0
+}
+
+fn a_snapshot_forgets_a_pile_of_contacts() -> Outcome {
+    let mut sizes = Vec::new();
+    for piled in [false, true] {
+        let settings = WorldSettings::default().gravity(Vec3::ZERO).worker_threads(0);
+        let (mut world, ball) = (PhysicsWorld::new(settings)?, Shape::new_sphere(0.5)?);
+        let start = |number| {
+            let position = spot(number) * if piled { 0.001 } else { 1.0 };
+            (&ball, BodySettings::new_dynamic().report_contacts(true).position(position))
+        };
+        let balls = world.create_bodies((0..300).map(start))?;
+        world.step(1.0 / 60.0)?;
+        assert_eq!(world.events().len(), if piled { 300 * 299 / 2 } else { 0 });
+        for (id, number) in balls.into_iter().zip(0..) {
+            world.body_mut(id)?.set_position(spot(number))?;
+        }
+        (0..3).try_for_each(|_| world.step(1.0 / 60.0).map(drop))?;
+        let region = Region::new(ALLOCATOR);
+        let snapshot = world.snapshot();
+        let size = region.change().bytes_allocated;
+        sizes.push([size, bytes_allocated_by_a_rollback(&mut world)?, snapshot.to_bytes().len()]);
+    }
+    println!("a snapshot of 300 balls takes {} bytes", sizes[1][0]);
+    assert_eq!(sizes[1], sizes[0]);
+    Ok(())
+}
+
+/// The slots that a crowd leaves decide the ids to come, but need not be copied each time.
+fn a_snapshot_forgets_a_crowd() -> Outcome {
+    let mut sizes = Vec::new();
+    for crowd in [0, 10_000] {
+        let mut world = PhysicsWorld::new(WorldSettings::default().worker_threads(0))?;
+        let (ball, still) = (Shape::new_sphere(0.5)?, BodySettings::new_kinematic());
+        let ids = world.create_bodies((0..crowd).map(|at| (&ball, still.position(spot(at)))))?;
+        for &id in ids.iter().step_by(10) {
+            world.body_mut(id)?.move_to(RVec3::Y)?;
+            world.create_joint(None, id, &JointSettings::point(RVec3::ZERO))?;
+        }
+        world.remove_bodies(&ids)?;
+        world.create_bodies((0..100).map(|at| (&ball, still.position(spot(at)))))?;
+        world.step(1.0 / 60.0)?;
+        bytes_allocated_by_a_rollback(&mut world)?;
+        sizes.push(bytes_allocated_by_a_rollback(&mut world)?);
+    }
+    assert!(sizes[1] < sizes[0] + 1000, "{sizes:?}");
     Ok(())
 }
 

@@ -88,6 +88,7 @@ impl PhysicsWorld {
         let last = self.ledger.records.iter().rev().take(LOOK_BACK).flatten();
         let (record, start) = plan(shape, settings, last)?;
         self.check_room(1)?;
+        self.reserve_for_more(1);
         let id = self.ledger.add_body(record);
         self.raw.add_bodies(&[new_body(self.ledger.record(id.slot), id, &start)]);
         self.introduce(id);
@@ -118,6 +119,7 @@ impl PhysicsWorld {
             records.push(record);
             starts.push(start);
         }
+        self.reserve_for_more(records.len());
         let ids: Vec<BodyId> =
             records.into_iter().map(|record| self.ledger.add_body(record)).collect();
         for (ids, starts) in ids.chunks(RUN).zip(starts.chunks(RUN)) {
@@ -132,7 +134,7 @@ impl PhysicsWorld {
     }
 
     fn check_room(&self, added: usize) -> Result<(), BodyError> {
-        let (count, max_bodies) = (self.ledger.len() + added, self.raw.capacity().max_bodies);
+        let (count, max_bodies) = (self.ledger.len() + added, self.sizes.body_limit());
         if count <= max_bodies as usize {
             Ok(())
         } else {

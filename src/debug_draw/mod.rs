@@ -8,7 +8,7 @@ use crate::desc::body::MotionType;
 use crate::desc::builders;
 use crate::error::QueryError;
 use crate::geometry::bounds::Bounds;
-use crate::math::{Aabb, RVec3, narrow, widen};
+use crate::math::{Aabb, RVec3, Vec3, narrow, widen};
 use crate::world::PhysicsWorld;
 use glam::{DAffine3, DVec3};
 
@@ -159,25 +159,25 @@ impl PhysicsWorld {
     }
 
     fn draw_contacts(&self, canvas: &mut Canvas) {
-        // After a step that overflowed, the record can break off. What came before is still drawn.
-        let _ = self.raw.save_contacts().walk(|manifold| {
-            if manifold.bodies.iter().all(|&slot| {
+        for (bodies, manifold, points) in self.raw.save_contacts().manifolds() {
+            if bodies.iter().all(|&slot| {
                 self.ledger.get(slot).is_some() && !self.ledger.disturbed.contains(slot)
             }) {
-                let second = BodyView::new(self, manifold.bodies[1]);
+                let second = BodyView::new(self, bodies[1]);
                 let (rotation, center) =
                     (second.rotation().as_dquat(), widen(second.center_of_mass()));
-                for point in
-                    manifold.points_on_second().map(|point| center + rotation * point.as_dvec3())
+                for point in points
+                    .iter()
+                    .map(|point| center + rotation * Vec3::from(point.on_second).as_dvec3())
                 {
                     canvas.line(
                         point,
-                        rotation * manifold.normal.as_dvec3() * NORMAL_LENGTH,
+                        rotation * Vec3::from(manifold.normal).as_dvec3() * NORMAL_LENGTH,
                         DebugItem::Contact,
                     );
                 }
             }
-        });
+        }
     }
 }
 

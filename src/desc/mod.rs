@@ -3,7 +3,6 @@
 pub(crate) mod action;
 pub(crate) mod body;
 pub(crate) mod character;
-pub(crate) mod contact_cache;
 pub(crate) mod inertia;
 pub(crate) mod joint;
 mod settings;

@@ -5,7 +5,7 @@ use crate::check::{Check, Verdict};
 use crate::limits::rules;
 use glam::Vec3;
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Capacity {
     pub max_bodies: u32,
     pub max_body_pairs: u32,

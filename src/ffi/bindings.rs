@@ -393,6 +393,13 @@ pub struct FjJointState {
 }
 #[repr(C)]
 #[derive(Debug, Default, Copy, Clone)]
+pub struct FjJointLayout {
+    pub impulses: u32,
+    pub angular: u32,
+    pub directions: u32,
+}
+#[repr(C)]
+#[derive(Debug, Default, Copy, Clone)]
 pub struct FjCharacterMove {
     pub body: u32,
     pub ground: u32,
@@ -693,6 +700,56 @@ pub struct FjBodyMotion {
     pub sleep_timer: f32,
     pub active: bool,
 }
+#[repr(C)]
+#[derive(Debug, Default, Copy, Clone)]
+pub struct FjCachedPair {
+    pub bodies: [u32; 2usize],
+    pub offset: [f32; 3usize],
+    pub rotation: [f32; 3usize],
+    pub manifold_count: u32,
+}
+#[repr(C)]
+#[derive(Debug, Default, Copy, Clone)]
+pub struct FjCachedManifold {
+    pub sub_shapes: [u32; 2usize],
+    pub point_count: u32,
+    pub normal: [f32; 3usize],
+    pub friction: [f32; 3usize],
+}
+#[repr(C)]
+#[derive(Debug, Default, Copy, Clone)]
+pub struct FjCachedPoint {
+    pub on_first: [f32; 3usize],
+    pub on_second: [f32; 3usize],
+    pub impulse: f32,
+}
+#[repr(C)]
+#[derive(Debug, Copy, Clone)]
+pub struct FjContactCache {
+    pub delta_time: f32,
+    pub pairs: *const FjCachedPair,
+    pub pair_count: usize,
+    pub manifolds: *const FjCachedManifold,
+    pub manifold_count: usize,
+    pub points: *const FjCachedPoint,
+}
+impl Default for FjContactCache {
+    fn default() -> Self {
+        let mut s = ::std::mem::MaybeUninit::<Self>::uninit();
+        unsafe {
+            ::std::ptr::write_bytes(s.as_mut_ptr(), 0, 1);
+            s.assume_init()
+        }
+    }
+}
+#[repr(C)]
+#[derive(Debug, Default, Copy, Clone)]
+pub struct FjContactSizes {
+    pub pair_bytes: u32,
+    pub manifold_bytes: u32,
+    pub point_bytes: u32,
+    pub step_bytes: u32,
+}
 unsafe extern "C" {
     pub fn fj_init();
     pub fn fj_shape_new_primitive(
@@ -777,6 +834,7 @@ unsafe extern "C" {
         body: u32,
         buoyancy: *const FjBuoyancy,
     ) -> f32;
+    pub static fj_joint_layouts: [FjJointLayout; 12usize];
     pub fn fj_joint_set(
         world: *mut FjWorld,
         joint: u32,
@@ -867,6 +925,12 @@ unsafe extern "C" {
         count: usize,
         motions: *const FjBodyMotion,
     );
-    pub fn fj_contacts_save(world: *const FjWorld, sink: FjSink) -> f32;
-    pub fn fj_contacts_restore(world: *mut FjWorld, previous_delta_time: f32, record: FjBytes);
+    pub static fj_contact_sizes: FjContactSizes;
+    pub fn fj_contacts_save(
+        world: *const FjWorld,
+        pairs: FjSink,
+        manifolds: FjSink,
+        points: FjSink,
+    ) -> f32;
+    pub fn fj_contacts_restore(world: *mut FjWorld, contacts: *const FjContactCache) -> bool;
 }

@@ -5,22 +5,30 @@ use crate::check::{self, Checked, Rule, Verdict};
 use crate::desc::joint::{AxisSettings, JointDesc, JointKind, Motor, PathRotation, Spring};
 use crate::math::widen;
 
-/// What each number of a joint's state is: a linear or an angular impulse, or part of a direction.
-fn layout(kind: JointKind) -> (u32, &'static [u8]) {
+fn code(kind: JointKind) -> u32 {
     match kind {
-        JointKind::Fixed => (sys::FJ_JOINT_FIXED, b"aaalll"),
-        JointKind::Point => (sys::FJ_JOINT_POINT, b"lll"),
-        JointKind::Distance => (sys::FJ_JOINT_DISTANCE, b"lddd"),
-        JointKind::Hinge => (sys::FJ_JOINT_HINGE, b"aaallla"),
-        JointKind::Slider => (sys::FJ_JOINT_SLIDER, b"lllaaal"),
-        JointKind::Cone => (sys::FJ_JOINT_CONE, b"llladdd"),
-        JointKind::SwingTwist => (sys::FJ_JOINT_SWING_TWIST, b"lllaaaaaa"),
-        JointKind::SixDof => (sys::FJ_JOINT_SIX_DOF, b"llllllaaaaaalllaaa"),
-        JointKind::Path => (sys::FJ_JOINT_PATH, b"llllaaaaa"),
-        JointKind::Gear => (sys::FJ_JOINT_GEAR, b"a"),
-        JointKind::RackAndPinion => (sys::FJ_JOINT_RACK_AND_PINION, b"a"),
-        JointKind::Pulley => (sys::FJ_JOINT_PULLEY, b"ldddddd"),
+        JointKind::Fixed => sys::FJ_JOINT_FIXED,
+        JointKind::Point => sys::FJ_JOINT_POINT,
+        JointKind::Distance => sys::FJ_JOINT_DISTANCE,
+        JointKind::Hinge => sys::FJ_JOINT_HINGE,
+        JointKind::Slider => sys::FJ_JOINT_SLIDER,
+        JointKind::Cone => sys::FJ_JOINT_CONE,
+        JointKind::SwingTwist => sys::FJ_JOINT_SWING_TWIST,
+        JointKind::SixDof => sys::FJ_JOINT_SIX_DOF,
+        JointKind::Path => sys::FJ_JOINT_PATH,
+        JointKind::Gear => sys::FJ_JOINT_GEAR,
+        JointKind::RackAndPinion => sys::FJ_JOINT_RACK_AND_PINION,
+        JointKind::Pulley => sys::FJ_JOINT_PULLEY,
     }
+}
+
+fn layout(kind: JointKind) -> sys::FjJointLayout {
+    // SAFETY: it is a constant, which no code has to set.
+    unsafe { sys::fj_joint_layouts[code(kind) as usize] }
+}
+
+fn state_length(kind: JointKind) -> usize {
+    (layout(kind).impulses + 3 * layout(kind).directions) as usize
 }
 
 /// What a joint carries from one step to the next. Always valid for its kind.
@@ -32,13 +40,12 @@ pub(crate) struct JointState {
 
 impl JointState {
     pub fn values(&self) -> &[f32] {
-        &self.raw.values[..layout(self.kind).1.len()]
+        &self.raw.values[..state_length(self.kind)]
     }
 
     fn of(kind: JointKind, raw: sys::FjJointState) -> Verdict<Self> {
         let state = Self { kind, raw };
-        let impulses = layout(kind).1.iter().filter(|&&role| role != b'd').count();
-        let (impulses, directions) = state.values().split_at(impulses);
+        let (impulses, directions) = state.values().split_at(layout(kind).impulses as usize);
         impulses.iter().try_for_each(|&impulse| {
             Rule::from(-1e30, 1e30, "").check("an impulse", impulse).map(drop)
         })?;
@@ -51,7 +58,7 @@ impl JointState {
     }
 
     pub fn new(kind: JointKind, values: &[f32]) -> Verdict<Self> {
-        check::length("the state", values.len(), layout(kind).1.len(), "as its kind has")?;
+        check::length("the state", values.len(), state_length(kind), "as its kind has")?;
         let mut raw = sys::FjJointState::default();
         raw.values[..values.len()].copy_from_slice(values);
         Self::of(kind, raw)
@@ -59,13 +66,11 @@ impl JointState {
 
     /// The magnitudes of the linear and the angular impulse.
     pub fn impulses(&self) -> [f32; 2] {
-        let parts = |role| {
-            self.values().iter().zip(layout(self.kind).1).filter(move |&(_, &own)| own == role)
-        };
-        [b'l', b'a'].map(|role| {
-            parts(role).map(|(&part, _)| f64::from(part) * f64::from(part)).sum::<f64>().sqrt()
-                as f32
-        })
+        let (layout, mut squares) = (layout(self.kind), [0.0; 2]);
+        for (&part, at) in self.raw.values.iter().zip(0..layout.impulses) {
+            squares[(layout.angular >> at & 1) as usize] += f64::from(part) * f64::from(part);
+        }
+        squares.map(|sum| sum.sqrt() as f32)
     }
 }
 
@@ -116,7 +121,7 @@ impl World {
         });
         let points: Vec<_> = points.collect();
         let desc = sys::FjJointDesc {
-            kind: layout(options.kind).0,
+            kind: code(options.kind),
             bodies: [joint.first.unwrap_or(sys::FJ_NO_BODY), joint.second],
             frames: joint.frames.map(Into::into),
             axes: options.axes.map(Into::into),

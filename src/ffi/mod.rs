@@ -8,6 +8,7 @@ mod bindings;
 mod body;
 mod callback;
 mod character;
+mod contacts;
 mod joint;
 mod query;
 mod shape;
@@ -20,6 +21,7 @@ mod world;
 use bindings as sys;
 pub(crate) use body::{BodyConfig, NewBody};
 pub(crate) use character::Arrival;
+pub(crate) use contacts::{ContactCache, ContactRoom, temp_bytes_per_contact};
 pub(crate) use joint::JointState;
 pub(crate) use query::{Mode, Probe, Ray, Target};
 pub(crate) use shape::ShapeRef;
@@ -27,6 +29,7 @@ pub(crate) use soft_body::SoftBodyState;
 pub(crate) use state::Motion;
 pub(crate) use sys::{
     FJ_SHIM_VERSION as SHIM_VERSION, FjBodyMotion as RawMotion, FjBodyState as BodyState,
+    FjCachedManifold as CachedManifold, FjCachedPair as CachedPair, FjCachedPoint as CachedPoint,
     FjContact as RawContact, FjContactResponse as RawResponse, FjHit as RawHit,
     FjSkinTarget as RawSkinTarget, FjSoftBodyState as RawSoftBody, FjSoftVertex as RawSoftVertex,
     FjVehicleState as RawDrivetrain, FjWheelState as RawWheel,

@@ -1,11 +1,9 @@
 //! The state that the simulation changes, copied out and back exactly.
 
-use super::callback::sink;
 use super::{World, sys};
 use crate::check::{Check, Checked, Rule, Verdict, require, show_all};
 use crate::desc::Point;
 use crate::desc::body::{MotionType, Properties, Velocities};
-use crate::desc::contact_cache::ContactCache;
 use crate::limits::MAX_DRIFT;
 use crate::math::widen;
 use glam::{DVec3, Vec3};
@@ -123,32 +121,5 @@ impl World {
             )
         };
         Ok(())
-    }
-
-    pub fn save_contacts(&self) -> ContactCache {
-        let mut record = Vec::new();
-        let mut take = |bytes: &[u8]| record.extend_from_slice(bytes);
-        // SAFETY: the world is only read, and the sink takes bytes.
-        let delta_time = unsafe { sys::fj_contacts_save(self.as_ptr(), sink(&mut take)) };
-        ContactCache::new(delta_time, record)
-    }
-
-    pub fn check_room_for(&self, cache: &Checked<ContactCache>) -> Verdict {
-        let have = self.capacity().max_contact_constraints;
-        let needed = cache.constraints_needed(self.capacity().max_body_pairs);
-        let rule = format_args!("at least {needed}, to hold the snapshot's contacts");
-        require(needed <= have.into(), "max_contact_constraints", have, rule)
-    }
-
-    pub fn restore_contacts(&mut self, cache: &Checked<ContactCache>) {
-        assert!(self.check_room_for(cache).is_ok());
-        // SAFETY: we hold the world alone, every count and key in the record was checked, and it fits.
-        unsafe {
-            sys::fj_contacts_restore(
-                self.as_mut_ptr(),
-                cache.delta_time,
-                cache.record.as_slice().into(),
-            )
-        }
     }
 }

@@ -2,7 +2,7 @@
 
 use super::callback::{Guarded, PendingPanic, sink};
 use super::workers::Workers;
-use super::{soft_body, sys, vehicle};
+use super::{ContactRoom, soft_body, sys, vehicle};
 use crate::check::Checked;
 use crate::desc::action::ContactChanges;
 use crate::desc::joint::JointKind;
@@ -76,10 +76,15 @@ impl World {
         if !super::start() {
             return Err(WorldError::InitFailed);
         }
+        let contacts = ContactRoom {
+            pairs: capacity.max_body_pairs,
+            constraints: capacity.max_contact_constraints,
+        }
+        .with_slack();
         let desc = sys::FjWorldDesc {
             max_bodies: capacity.max_bodies,
-            max_body_pairs: capacity.max_body_pairs,
-            max_contact_constraints: capacity.max_contact_constraints,
+            max_body_pairs: contacts.pairs,
+            max_contact_constraints: contacts.constraints,
             temp_allocator_size: capacity.temp_allocator_size,
             worker_threads: capacity.worker_threads,
         };

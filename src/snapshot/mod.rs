@@ -1,15 +1,14 @@
 //! Copying a whole world, and going back to the copy.
 
+mod room;
 pub(crate) mod v1;
 
 use crate::attachments::Attached;
-use crate::check::{Check, Checked, require};
-use crate::desc::contact_cache::ContactCache;
-use crate::desc::world::Capacity;
+use crate::check::{Checked, Verdict};
 use crate::error::WorldError;
-use crate::ffi::{Motion, NewBody};
+use crate::ffi::{ContactCache, Motion, NewBody};
 use crate::world::ledger::SavedLedger;
-use crate::world::{PhysicsWorld, WorldSettings};
+use crate::world::{PhysicsWorld, Size, WorldSettings};
 use std::fmt;
 use std::sync::Arc;
 
@@ -43,21 +42,16 @@ pub struct Snapshot {
     contacts: Checked<ContactCache>,
     attached: Attached,
     /// `max_bodies`, `max_body_pairs` and `max_contact_constraints`.
-    sizes: [u32; 3],
+    sizes: [Size; 3],
 }
 
 impl Snapshot {
     /// Settings for a world as large as the one that this was taken from.
     ///
-    /// A file can claim the greatest sizes, which reserve gigabytes. Restore a stranger's snapshot
-    /// into a world of your own size instead, which refuses what does not fit.
+    /// They are safe whatever a file claims. The world reserves no more than a default one at first,
+    /// and grows towards these sizes as it gets bodies. A size that you then set is reserved at once.
     pub fn world_settings(&self) -> WorldSettings {
-        let [bodies, pairs, constraints] = self.sizes;
-        let sized = WorldSettings::default()
-            .max_bodies(bodies)
-            .max_body_pairs(pairs)
-            .max_contact_constraints(constraints);
-        sized.simulation(*self.ledger.simulation)
+        WorldSettings::with_sizes(self.sizes).simulation(*self.ledger.simulation)
     }
 
     /// How many bodies it holds.
@@ -76,21 +70,12 @@ impl PhysicsWorld {
     /// The world as it is now.
     pub fn snapshot(&self) -> Snapshot {
         let slots: Vec<u32> = self.ledger.slots().collect();
-        let saved = self.raw.save_contacts();
-        let none = ContactCache::new(saved.delta_time, vec![0; 4]);
-        // After a step that overflowed, Jolt's record can be unusable. The solver then starts cold.
-        let usable =
-            saved.checked().ok().filter(|contacts| self.raw.check_room_for(contacts).is_ok());
-        let Capacity { max_bodies, max_body_pairs, max_contact_constraints, .. } =
-            *self.raw.capacity();
         Snapshot {
             ledger: self.ledger.save(),
             motions: self.raw.save_motions(&slots),
-            contacts: usable
-                .or_else(|| none.checked().ok())
-                .expect("a record of no contacts is valid"),
+            contacts: self.raw.save_contacts(),
             attached: self.save_attached(),
-            sizes: [max_bodies, max_body_pairs, max_contact_constraints],
+            sizes: self.sizes.sizes(),
         }
     }
 
@@ -102,12 +87,15 @@ impl PhysicsWorld {
     /// # Errors
     /// [`WorldError::InvalidValue`], naming the setting, if this world is too small for the snapshot.
     pub fn restore(&mut self, snapshot: &Snapshot) -> Result<(), WorldError> {
-        let (then, max_bodies) = (&snapshot.ledger, self.raw.capacity().max_bodies);
-        let rule =
-            format_args!("at least {}, to hold the snapshot's bodies", then.bodies.slot_count());
-        require(then.bodies.slot_count() <= max_bodies as usize, "max_bodies", max_bodies, rule)?;
-        self.raw.check_room_for(&snapshot.contacts)?;
+        snapshot.check_room(&self.sizes.capacity())?;
+        self.reserve(snapshot.reservation(&self.sizes, self.raw.capacity()));
+        Ok(self.restore_within_room(snapshot)?)
+    }
 
+    pub(crate) fn restore_within_room(&mut self, snapshot: &Snapshot) -> Verdict {
+        // First, as nothing else can fail.
+        self.raw.restore_contacts(&snapshot.contacts)?;
+        let then = &snapshot.ledger;
         self.release_bodies();
         let newer: Vec<u32> =
             self.ledger.slots().filter(|&slot| then.bodies.get(slot).is_none()).collect();
@@ -132,7 +120,6 @@ impl PhysicsWorld {
         self.raw.add_bodies(&missing);
         self.raw.restore_motions(&slots, &snapshot.motions);
         self.raw.configure(&then.simulation);
-        self.raw.restore_contacts(&snapshot.contacts);
         self.ledger.restore(then);
         self.restore_attached(&snapshot.attached);
         self.events.clear();

@@ -1,6 +1,7 @@
 //! The world: what it holds, and how it steps.
 
 pub(crate) mod arena;
+mod growth;
 mod hook;
 pub(crate) mod ledger;
 mod pair_table;
@@ -11,11 +12,12 @@ pub(crate) mod touching;
 pub(crate) mod vacancies;
 
 pub use hook::PendingContact;
+pub(crate) use settings::Size;
 pub use settings::WorldSettings;
 pub use step::StepReport;
 
-use crate::check::Check;
-use crate::desc::world::SimulationSettings;
+use crate::check::{Check, Checked};
+use crate::desc::world::{Capacity, SimulationSettings};
 use crate::error::WorldError;
 use crate::event::PhysicsEvent;
 use crate::ffi;
@@ -45,6 +47,8 @@ use std::fmt;
 /// ```
 pub struct PhysicsWorld {
     pub(crate) raw: ffi::World,
+    /// What it may hold, of which `raw` may have reserved less. The ledger has the simulation settings.
+    pub(crate) sizes: WorldSettings,
     pub(crate) ledger: Ledger,
     pub(crate) events: Vec<PhysicsEvent>,
     /// Bodies that the caller has moved since the last step.
@@ -59,11 +63,21 @@ pub struct PhysicsWorld {
 impl PhysicsWorld {
     /// An empty world with its own threads. The first world or shape starts Jolt.
     pub fn new(settings: WorldSettings) -> Result<Self, WorldError> {
-        let simulation = settings.simulation.checked()?;
-        let mut raw = ffi::World::new(settings.capacity().checked()?)?;
+        settings.simulation.check()?;
+        settings.capacity().check()?;
+        let sizes = settings.resolved();
+        Self::with_capacity(sizes, sizes.reservation(0, 0, 0).checked()?)
+    }
+
+    fn with_capacity(
+        sizes: WorldSettings,
+        capacity: Checked<Capacity>,
+    ) -> Result<Self, WorldError> {
+        let (simulation, mut raw) = (sizes.simulation.checked()?, ffi::World::new(capacity)?);
         raw.configure(&simulation);
         Ok(Self {
             raw,
+            sizes,
             ledger: Ledger::new(simulation),
             events: Vec::new(),
             teleported: SlotSet::default(),
@@ -75,7 +89,7 @@ impl PhysicsWorld {
 
     /// The world's sizes, and its simulation settings as they are now.
     pub fn settings(&self) -> WorldSettings {
-        WorldSettings::of(self.raw.capacity(), self.simulation())
+        self.sizes.simulation(self.simulation())
     }
 
     /// Gravity, and the settings of the solver and of sleep.

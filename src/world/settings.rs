@@ -2,16 +2,69 @@
 
 use crate::desc::builders;
 use crate::desc::world::{Capacity, SimulationSettings};
-use crate::limits;
+use crate::{ffi, limits};
 use glam::Vec3;
 
 /// In a tight pack each box touches 26 others, and so has 13 pairs of its own.
 const CONTACTS_PER_BODY: u32 = 16;
 /// One body on a fine mesh can have many contacts, so a small world gets more than its share.
 const MIN_CONTACTS: u32 = 8192;
-/// What a step takes of temporary memory for each contact that there is room for, and each body.
-const TEMP_BYTES_PER_CONTACT: u64 = 540;
+const DEFAULT_BODIES: u32 = 10_240;
+/// What a step takes of temporary memory for each body.
 const TEMP_BYTES_PER_BODY: u64 = 64;
+/// A few bodies may all overlap each other. Claimed room is granted for that up to this many pairs.
+const MOST_PAIRS_OF_A_HEAP: u64 = 1 << 19;
+
+/// One of a world's sizes.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Size {
+    /// By the program, and so reserved at once.
+    Set(u32),
+    /// By a file, and so reserved only as far as the world's content calls for.
+    Claimed(u32),
+}
+
+impl Size {
+    pub fn get(self) -> u32 {
+        let (Self::Set(size) | Self::Claimed(size)) = self;
+        size
+    }
+
+    fn granted(self, most: u64) -> u32 {
+        match self {
+            Self::Set(size) => size,
+            Self::Claimed(size) => most.min(size.into()) as u32,
+        }
+    }
+}
+
+impl PartialEq for Size {
+    fn eq(&self, other: &Self) -> bool {
+        self.get() == other.get()
+    }
+}
+
+impl From<u32> for Size {
+    fn from(size: u32) -> Self {
+        Self::Set(size)
+    }
+}
+
+/// A size that follows the others unless it is given.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+struct Derived(Option<Size>);
+
+impl Derived {
+    fn or(self, size: Size) -> Size {
+        self.0.unwrap_or(size)
+    }
+}
+
+impl From<u32> for Derived {
+    fn from(size: u32) -> Self {
+        Self(Some(Size::Set(size)))
+    }
+}
 
 /// A world's sizes, which are fixed once it is made, and how it starts out simulating.
 ///
@@ -26,10 +79,10 @@ const TEMP_BYTES_PER_BODY: u64 = 64;
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct WorldSettings {
-    max_bodies: u32,
-    max_body_pairs: Option<u32>,
-    max_contact_constraints: Option<u32>,
-    temp_allocator_size: Option<u32>,
+    max_bodies: Size,
+    max_body_pairs: Derived,
+    max_contact_constraints: Derived,
+    temp_allocator_size: Derived,
     worker_threads: Option<u32>,
     pub(super) simulation: SimulationSettings,
 }
@@ -37,10 +90,10 @@ pub struct WorldSettings {
 impl Default for WorldSettings {
     fn default() -> Self {
         Self {
-            max_bodies: 10_240,
-            max_body_pairs: None,
-            max_contact_constraints: None,
-            temp_allocator_size: None,
+            max_bodies: Size::Set(DEFAULT_BODIES),
+            max_body_pairs: Derived::default(),
+            max_contact_constraints: Derived::default(),
+            temp_allocator_size: Derived::default(),
             worker_threads: None,
             simulation: SimulationSettings::default(),
         }
@@ -72,35 +125,90 @@ impl WorldSettings {
         self.simulation(self.simulation.gravity(gravity))
     }
 
-    pub(crate) fn of(capacity: &Capacity, simulation: SimulationSettings) -> Self {
+    /// Takes what [`sizes`](Self::sizes) gives.
+    pub(crate) fn with_sizes([bodies, pairs, constraints]: [Size; 3]) -> Self {
         Self {
-            max_bodies: capacity.max_bodies,
-            max_body_pairs: Some(capacity.max_body_pairs),
-            max_contact_constraints: Some(capacity.max_contact_constraints),
-            temp_allocator_size: Some(capacity.temp_allocator_size),
-            worker_threads: Some(capacity.worker_threads),
-            simulation,
+            max_bodies: bodies,
+            max_body_pairs: Derived(Some(pairs)),
+            max_contact_constraints: Derived(Some(constraints)),
+            ..Self::default()
         }
     }
 
-    pub(crate) fn capacity(&self) -> Capacity {
-        let contacts = self.max_bodies.saturating_mul(CONTACTS_PER_BODY).max(MIN_CONTACTS);
-        let max_contact_constraints =
-            self.max_contact_constraints.unwrap_or(contacts.min(limits::MAX_CONTACT_CONSTRAINTS));
-        let temp = (1 << 20)
-            + TEMP_BYTES_PER_CONTACT * u64::from(max_contact_constraints)
-            + TEMP_BYTES_PER_BODY * u64::from(self.max_bodies);
-        let other_cores = || {
+    /// `max_bodies`, `max_body_pairs` and `max_contact_constraints`.
+    pub(crate) fn sizes(&self) -> [Size; 3] {
+        let contacts = self.body_limit().saturating_mul(CONTACTS_PER_BODY).max(MIN_CONTACTS);
+        [
+            self.max_bodies,
+            self.max_body_pairs.or(contacts.min(limits::MAX_BODY_PAIRS).into()),
+            self.max_contact_constraints.or(contacts.min(limits::MAX_CONTACT_CONSTRAINTS).into()),
+        ]
+    }
+
+    pub(crate) fn body_limit(&self) -> u32 {
+        self.max_bodies.get()
+    }
+
+    /// Unless it is given, it follows what is reserved of the other sizes.
+    fn temp_size(&self) -> Size {
+        let [bodies, _, constraints] = self.sizes().map(Size::get);
+        self.temp_allocator_size.or(Size::Claimed(temp_bytes(bodies, constraints)))
+    }
+
+    fn threads(&self) -> u32 {
+        self.worker_threads.unwrap_or_else(|| {
             std::thread::available_parallelism().map_or(0, |cores| cores.get().min(16) as u32 - 1)
-        };
-        Capacity {
-            max_bodies: self.max_bodies,
-            max_body_pairs: self.max_body_pairs.unwrap_or(contacts.min(limits::MAX_BODY_PAIRS)),
-            max_contact_constraints,
-            temp_allocator_size: self
-                .temp_allocator_size
-                .unwrap_or(temp.min(limits::MAX_TEMP_ALLOCATOR_SIZE.into()) as u32),
-            worker_threads: self.worker_threads.unwrap_or_else(other_cores),
+        })
+    }
+
+    /// With every default worked out.
+    pub(super) fn resolved(&self) -> Self {
+        Self {
+            temp_allocator_size: Derived(Some(self.temp_size())),
+            worker_threads: Some(self.threads()),
+            simulation: self.simulation,
+            ..Self::with_sizes(self.sizes())
         }
     }
+
+    /// What the world may hold.
+    pub(crate) fn capacity(&self) -> Capacity {
+        let [max_bodies, max_body_pairs, max_contact_constraints] = self.sizes().map(Size::get);
+        Capacity {
+            max_bodies,
+            max_body_pairs,
+            max_contact_constraints,
+            temp_allocator_size: self.temp_size().get(),
+            worker_threads: self.threads(),
+        }
+    }
+
+    /// What it reserves for this content. That stays the same until the content has doubled.
+    pub(crate) fn reservation(&self, slots: usize, bodies: usize, contacts: u64) -> Capacity {
+        let [slots, bodies, contacts] =
+            [slots as u64, bodies as u64, contacts].map(u64::next_power_of_two);
+        // Twice the default share, as the file asks for more than that.
+        let contacts = (2 * u64::from(CONTACTS_PER_BODY) * bodies)
+            .max((bodies * bodies / 2).min(MOST_PAIRS_OF_A_HEAP))
+            .max((CONTACTS_PER_BODY * DEFAULT_BODIES).into())
+            .max(contacts);
+        let [body_size, pair_size, constraint_size] = self.sizes();
+        let max_bodies = body_size.granted(slots.max(DEFAULT_BODIES.into()));
+        let max_contact_constraints = constraint_size.granted(contacts);
+        let temp = temp_bytes(max_bodies, max_contact_constraints);
+        Capacity {
+            max_bodies,
+            max_body_pairs: pair_size.granted(contacts),
+            max_contact_constraints,
+            temp_allocator_size: self.temp_size().granted(temp.into()),
+            worker_threads: self.threads(),
+        }
+    }
+}
+
+fn temp_bytes(bodies: u32, constraints: u32) -> u32 {
+    let bytes = (1 << 20)
+        + ffi::temp_bytes_per_contact() * u64::from(constraints)
+        + TEMP_BYTES_PER_BODY * u64::from(bodies);
+    bytes.min(limits::MAX_TEMP_ALLOCATOR_SIZE.into()) as u32
 }

@@ -17,6 +17,7 @@ mod queries;
 #[path = "../../benches/reference/mod.rs"]
 mod reference;
 mod rollback;
+mod room;
 mod simulation;
 mod support;
 mod sweeps;

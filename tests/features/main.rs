@@ -8,6 +8,7 @@ mod released;
 mod rollback;
 mod sleepers;
 mod soft_bodies;
+mod state_hash;
 #[allow(dead_code, unused_imports)]
 #[path = "../core/support.rs"]
 mod support;

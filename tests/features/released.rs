@@ -378,3 +378,20 @@ fn golden_snapshots_are_written_again_byte_for_byte() -> Outcome {
     }
     Ok(())
 }
+
+#[test]
+fn what_a_later_release_has_added_is_named_and_not_skipped() -> Outcome {
+    let file = golden("pile.snapshot", || Err("another test makes it".into()))?;
+    // It ends with a count of no sections.
+    let with_section = |number: u32, body: &[u8]| {
+        let head = [1, number, body.len() as u32].map(u32::to_le_bytes);
+        let payload = [&file[FileHead::SIZE..file.len() - 4], head.as_flattened(), body].concat();
+        Snapshot::from_bytes(&FileHead::wrap(*b"FJWORLD\0", 1, &payload))
+    };
+    let setting = b"\x0b\0\0\0body.wobble\x08\0\0\0\x01\0\0\0\0\0\x80\x3f";
+    let later = "written by a later release of ferrojolt, and uses";
+    refused(with_section(6, setting), &format!("{later} the setting `body.wobble`"));
+    refused(with_section(60, b"?"), &format!("{later} section 60"));
+    refused(with_section(6, &setting[..20]), "malformed");
+    Ok(())
+}

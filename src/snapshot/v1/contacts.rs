@@ -1,11 +1,11 @@
 //! The records of the pairs that touch, and of the contacts that the solver starts from.
 
-use super::record::{Record, codes, fields};
+use super::record::{Field, Record, codes, fields, record};
 use super::stream::{Input, Output};
 use super::values::{Id, Place, Vector};
-use crate::check::{self, Check, Checked, Rule, Verdict};
-use crate::desc::contact_cache::ContactCache;
+use crate::check::{self, Check, Checked, Rule, Verdict, require};
 use crate::event;
+use crate::ffi::{CachedManifold, CachedPair, CachedPoint, ContactCache};
 use crate::id::BodyId;
 use crate::math::{RVec3, Vec3};
 use crate::stored::Put;
@@ -95,11 +95,56 @@ impl Record<touching::Pair> for Pair {
     }
 }
 
+record!(SolverPair for CachedPair {
+    bodies: [u32; 2],
+    offset: Vector,
+    rotation: Vector,
+    manifold_count: u32,
+});
+
+fields!(SolverManifold { key: [u32; 4], point_count: u16, normal: Vector, friction: Vector });
+
+record!(SolverPoint for CachedPoint { on_first: Vector, on_second: Vector, impulse: f32 });
+
+/// Each pair is followed by its manifolds, and each of those by its points.
 pub(super) fn write_cache(cache: &Checked<ContactCache>, out: &mut Output) {
-    out.bytes.put(cache.delta_time).put_bytes(&cache.record);
+    f32::store(&cache.delta_time, out);
+    out.sized(|out| {
+        out.bytes.put(cache.pairs.len() as u32);
+        let mut manifolds = cache.manifolds();
+        for pair in &cache.pairs {
+            SolverPair::store(pair, out);
+            for (_, head, points) in manifolds.by_ref().take(pair.manifold_count as usize) {
+                let CachedManifold { sub_shapes, point_count, normal, friction } = head;
+                SolverManifold {
+                    key: [pair.bodies[0], sub_shapes[0], pair.bodies[1], sub_shapes[1]],
+                    point_count: *point_count as u16,
+                    normal: Record::freeze(normal, out),
+                    friction: Record::freeze(friction, out),
+                }
+                .write(&mut out.bytes);
+                points.iter().for_each(|point| SolverPoint::store(point, out));
+            }
+        }
+    });
 }
 
 pub(super) fn read_cache(delta_time: f32, input: &mut Input) -> Verdict<Checked<ContactCache>> {
-    let cache = ContactCache::new(delta_time, input.reader.0.to_vec()).checked()?;
-    input.reader.take("the contact cache", cache.record.len() as u64).map(|_| cache)
+    let mut cache = ContactCache { delta_time, ..ContactCache::default() };
+    for _ in 0..input.reader.get::<u32>("the cached pairs")? {
+        let pair = SolverPair::load(input, "a cached pair")?;
+        for _ in 0..pair.manifold_count {
+            let SolverManifold { key, point_count, normal, friction } =
+                Field::read(&mut input.reader, "a manifold")?;
+            let is_own = [key[0], key[2]] == pair.bodies;
+            require(is_own, "a manifold's key", format_args!("{key:?}"), "its pair's")?;
+            let (sub_shapes, point_count) = ([key[1], key[3]], point_count.into());
+            cache.manifolds.push(CachedManifold { sub_shapes, point_count, normal, friction });
+            for _ in 0..point_count {
+                cache.points.push(SolverPoint::load(input, "a cached point")?);
+            }
+        }
+        cache.pairs.push(pair);
+    }
+    cache.checked()
 }

@@ -12,6 +12,7 @@ use super::{FORMAT, characters, joints, ragdolls, section, soft_bodies, vehicles
 use crate::attachments::Attached;
 use crate::check::{self, Check, Verdict, require};
 use crate::error::{BinaryStateError, InvalidValue, ShapeError};
+use crate::ffi::ContactRoom;
 use crate::id::BodyId;
 use crate::limits::rules;
 use crate::shape::Shape;
@@ -19,7 +20,7 @@ use crate::shape::cooked::Catalogue;
 use crate::snapshot::Snapshot;
 use crate::stored::Reader;
 use crate::world::ledger::{Drive, SavedLedger, claim_tag};
-use crate::world::touching;
+use crate::world::{Size, touching};
 use std::collections::BTreeMap;
 use std::fmt::Display;
 
@@ -127,11 +128,11 @@ impl<'a> World<'a> {
         input.reader = self.contact_cache;
         let contacts = read_cache(self.last_step_length, input)?;
         input.reader.end().map_err(|cause| cause.within("the contact cache"))?;
-        let fits = contacts.constraints_needed(pairs) <= constraints.into();
+        let fits = contacts.fits(ContactRoom { pairs, constraints }.with_slack());
         require(fits, "max_contact_constraints", constraints, "enough for the contact cache")?;
 
         let attached = Sections { all: &self.sections, input }.read_attached(&ledger.bodies)?;
-        Ok(Snapshot { ledger, motions, contacts, attached, sizes })
+        Ok(Snapshot { ledger, motions, contacts, attached, sizes: sizes.map(Size::Claimed) })
     }
 }
 

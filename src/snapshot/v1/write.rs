@@ -12,6 +12,7 @@ use crate::ffi::SHIM_VERSION;
 use crate::shape::cooked::RecordWriter;
 use crate::snapshot::Snapshot;
 use crate::stored::Put;
+use crate::world::Size;
 use crate::world::ledger::{Drive, SavedLedger};
 
 impl Snapshot {
@@ -49,7 +50,7 @@ impl Snapshot {
 
     fn write_file(&self, shapes: Vec<u8>, roots: Vec<u32>) -> Vec<u8> {
         let mut out = Output::file(shapes);
-        out.bytes.put_list(roots).put(self.ledger.tag).put(self.sizes);
+        out.bytes.put_list(roots).put(self.ledger.tag).put(self.sizes.map(Size::get));
         self.write_world(&mut out);
         write_sections(&self.attached, &mut out);
         FORMAT.finish(out.bytes)

@@ -1,0 +1,44 @@
+//! A world whose sizes come from a file, and which reserves them only as it fills.
+//!
+//! Jolt's sizes are fixed, so such a world grows by moving into a larger one. That is a restore, which
+//! changes no result.
+
+use super::PhysicsWorld;
+use crate::check::Check;
+use crate::desc::world::Capacity;
+
+impl PhysicsWorld {
+    /// Call before bodies are added.
+    #[inline]
+    pub(crate) fn reserve_for_more(&mut self, added: usize) {
+        let (now, then) = (self.ledger.len(), self.ledger.len() + added);
+        if then > now.next_power_of_two() {
+            self.reserve(self.sizes.reservation(then, then, 0));
+        }
+    }
+
+    /// Never shrinks.
+    pub(crate) fn reserve(&mut self, wanted: Capacity) {
+        let have = *self.raw.capacity();
+        let capacity = Capacity {
+            max_bodies: have.max_bodies.max(wanted.max_bodies),
+            max_body_pairs: have.max_body_pairs.max(wanted.max_body_pairs),
+            max_contact_constraints: have
+                .max_contact_constraints
+                .max(wanted.max_contact_constraints),
+            temp_allocator_size: have.temp_allocator_size.max(wanted.temp_allocator_size),
+            worker_threads: have.worker_threads,
+        };
+        if capacity == have {
+            return;
+        }
+        let empty = |capacity: Capacity| Self::with_capacity(self.sizes, capacity.checked()?);
+        // Threads change no result, so it is better to go on without them than to refuse a body.
+        let mut larger = empty(capacity)
+            .or_else(|_| empty(Capacity { worker_threads: 0, ..capacity }))
+            .expect("the sizes are within those that the world was made with");
+        larger.restore_within_room(&self.snapshot()).expect("a larger world holds all of this one");
+        larger.toggled.members().iter().for_each(|&slot| self.toggled.insert(slot));
+        self.raw = larger.raw;
+    }
+}
