@@ -28,6 +28,7 @@ public:
 
     void CastRay(const RayCast &ray, RayCastBodyCollector &collector, Trees trees, Masks masks) const override {
         Gather<RayCastBodyCollector> found;
+        found.ResetEarlyOutFraction(collector.GetEarlyOutFraction());
         tree().CastRay(ray, found, trees, masks);
         for (const BroadPhaseCastResult &hit : by_entry(found.hits, {AABox(ray.mOrigin, 0.0f), ray.mDirection}))
             if (hit.mFraction < collector.GetEarlyOutFraction() && !collector.ShouldEarlyOut()) collector.AddHit(hit);
@@ -35,6 +36,8 @@ public:
 
     void CastAABox(const AABoxCast &cast, CastShapeBodyCollector &collector, Trees trees, Masks masks) const override {
         Gather<CastShapeBodyCollector> found;
+        // A character looks beyond the end of its move, by its padding.
+        found.ResetEarlyOutFraction(collector.GetPositiveEarlyOutFraction());
         tree().CastAABox(cast, found, trees, masks);
         for (const BroadPhaseCastResult &hit : by_entry(found.hits, cast))
             if (hit.mFraction < collector.GetPositiveEarlyOutFraction() && !collector.ShouldEarlyOut()) collector.AddHit(hit);

@@ -51,48 +51,60 @@ bool passes(const FjTarget &target, BodyID id) {
            (target.accept == nullptr || target.accept(target.accept_context, id.GetIndex()));
 }
 
-// Gathers the hits of one query. Ties go to the lowest ids, whatever the order of the trees.
+constexpr float WHOLE_CAST = 1 + FLT_EPSILON;
+
+// Gathers the hits of one query. The best does not depend on the order in which the bodies come: each is
+// searched without regard to the others, and ties go to the lowest ids.
 class Hits {
 public:
-    Hits(uint32_t mode, float limit, FjSink sink) : limit(limit), mode(mode), sink(sink) { best.body = FJ_NO_BODY; }
+    Hits(uint32_t mode, FjSink sink) : mode(mode), sink(sink) { best.body = FJ_NO_BODY; }
 
-    // Lower ranks are closer. Also narrows the search that found the hit.
-    template <class Search> void add(const FjHit &hit, float rank, Search &search) {
+    // Call before the hits of a body whose bounds a cast enters at this share of its path.
+    //
+    // Rounding and Jolt's tolerance can put a hit before that. Whether the tree then leaves the body out would
+    // depend on how wide its box is, so a hit never ranks more than `slack` before the true bounds.
+    void enter(float entry) { earliest = entry > slack ? entry - slack : -FLT_MAX; }
+    // No body whose bounds are entered from here on has a better hit. A negative rank is a depth.
+    float last_entry() const { return best.body == FJ_NO_BODY ? FLT_MAX : max(0.0f, std::get<0>(best_order)) + 2 * slack; }
+
+    // Lower ranks are closer.
+    void add(const FjHit &hit, float rank) {
         if (mode == FJ_ALL) return give(sink, &hit, 1);
-        if (best.body != FJ_NO_BODY && order(hit, rank) >= order(best, best_rank)) return;
+        const Order order{max(rank, earliest), rank, hit.body, hit.sub_shape, hit.probe_sub_shape};
+        if (best.body != FJ_NO_BODY && order >= best_order) return;
         best = hit;
-        best_rank = rank;
-        limit = mode == FJ_ANY ? -FLT_MAX : min(limit, std::nextafter(rank, FLT_MAX));
-        narrow(search);
+        best_order = order;
     }
 
-    template <class Search> void narrow(Search &search) const {
+    // Also narrows the search of the body that has the hit.
+    template <class Search> void add(const FjHit &hit, float rank, Search &search) {
+        add(hit, rank);
         if (done()) search.ForceEarlyOut();
-        else if (limit < search.GetEarlyOutFraction()) search.UpdateEarlyOutFraction(limit);
+        else if (mode != FJ_ALL) search.UpdateEarlyOutFraction(min(search.GetEarlyOutFraction(), std::nextafter(rank, FLT_MAX)));
     }
 
-    bool done() const { return limit == -FLT_MAX; }
+    bool done() const { return mode == FJ_ANY && best.body != FJ_NO_BODY; }
     void finish() const { give(sink, &best, best.body != FJ_NO_BODY); }
 
     FjHit best{};
-    float limit;
+    // A share of the path, far above a float's rounding.
+    float slack = 1.0e-5f;
 
 private:
-    static std::tuple<float, uint32_t, uint32_t, uint32_t> order(const FjHit &hit, float rank) {
-        return {rank, hit.body, hit.sub_shape, hit.probe_sub_shape};
-    }
+    using Order = std::tuple<float, float, uint32_t, uint32_t, uint32_t>;
 
     uint32_t mode;
     FjSink sink;
-    float best_rank = 0;
+    Order best_order{};
+    float earliest = -FLT_MAX;
 };
 
-constexpr float WHOLE_CAST = 1 + FLT_EPSILON;
-
-// Whether a box that moves along `path` meets `bounds`.
-bool sweep_meets(const AABox &box, Vec3Arg path, AABox bounds) {
+// Whether a box that moves along `path` meets `bounds`. Tells `hits` where.
+bool sweep_meets(const AABox &box, Vec3Arg path, AABox bounds, Hits &hits) {
     bounds.ExpandBy(box.GetExtent());
-    return RayAABox(box.GetCenter(), RayInvDirection(path), bounds.mMin, bounds.mMax) < WHOLE_CAST;
+    const float entry = RayAABox(box.GetCenter(), RayInvDirection(path), bounds.mMin, bounds.mMax);
+    hits.enter(entry);
+    return entry < WHOLE_CAST;
 }
 
 // Calls `test` on each shape of the target that `search` finds in the broad phase, and whose bounds the
@@ -108,10 +120,9 @@ void for_each_candidate(const FjTarget &target, const Hits &hits, Search search,
         const Body &body = target.world->body(id.GetIndex());
         if (!meets(body.GetWorldSpaceBounds()) || !passes(target, id)) return;
         test(BorrowedShape(body));
-        // A negative limit is a depth, which says nothing about where a box is first touched.
         if (hits.done()) self.ForceEarlyOut();
         else if constexpr (!std::is_same_v<BroadCollector, CollideShapeBodyCollector>)
-            self.UpdateEarlyOutFraction(min(self.GetEarlyOutFraction(), max(FLT_MIN, hits.limit)));
+            self.UpdateEarlyOutFraction(min(self.GetEarlyOutFraction(), hits.last_entry()));
     });
     search(target.world->system.GetBroadPhaseQuery(), candidates);
 }
@@ -134,20 +145,18 @@ void complete_ray_hit(const TransformedShape &shape, const RRayCast &ray, FjHit 
     store(point, hit.point);
 }
 
-template <class Test> void for_each_on_ray(const FjTarget &target, const RRayCast &ray, const Hits &hits, Test test) {
+template <class Test> void for_each_on_ray(const FjTarget &target, const RRayCast &ray, Hits &hits, Test test) {
     const auto search = [&](const BroadPhaseQuery &broad_phase, auto &candidates) { broad_phase.CastRay(RayCast(ray), candidates); };
-    const auto meets = [&](const AABox &bounds) { return sweep_meets(AABox(Vec3(ray.mOrigin), 0.0f), ray.mDirection, bounds); };
+    const auto meets = [&](const AABox &bounds) { return sweep_meets(AABox(Vec3(ray.mOrigin), 0.0f), ray.mDirection, bounds, hits); };
     for_each_candidate<RayCastBodyCollector>(target, hits, search, meets, test);
 }
 
 FjHit cast_ray_once(const FjTarget &target, const FjRay &query, uint32_t mode) {
     const RRayCast ray(to_rvec3(query.origin), to_vec3(query.direction));
-    Hits hits(mode, WHOLE_CAST, {});
+    Hits hits(mode, {});
     for_each_on_ray(target, ray, hits, [&](const TransformedShape &shape) {
         RayCastResult result;
-        result.mFraction = max(FLT_MIN, hits.limit);
-        auto unused = collector<CastRayCollector>([](const auto &, auto &) {});
-        if (shape.CastRay(ray, result)) hits.add(ray_hit(shape, result), max(0.0f, result.mFraction), unused);
+        if (shape.CastRay(ray, result)) hits.add(ray_hit(shape, result), max(0.0f, result.mFraction));
     });
     if (hits.best.body == FJ_NO_BODY) return hits.best;
     FjHit hit = hits.best;
@@ -183,7 +192,8 @@ void fj_cast_ray(const FjTarget *target, const FjRay *query, uint32_t mode, FjSi
     const RRayCast ray(to_rvec3(query->origin), to_vec3(query->direction));
     RayCastSettings settings;
     settings.mBackFaceModeTriangles = EBackFaceMode::CollideWithBackFaces;
-    for_each_on_ray(*target, ray, Hits(mode, WHOLE_CAST, sink), [&](const TransformedShape &shape) {
+    Hits hits(mode, sink);
+    for_each_on_ray(*target, ray, hits, [&](const TransformedShape &shape) {
         auto found = collector<CastRayCollector>([&](const RayCastResult &result, auto &) {
             FjHit hit = ray_hit(shape, result);
             complete_ray_hit(shape, ray, hit);
@@ -203,11 +213,12 @@ void fj_cast_shape(const FjTarget *target, const FjProbe *probe, uint32_t mode, 
     settings.mUseShrunkenShapeAndConvexRadius = true;
     settings.mReturnDeepestPoint = true;
 
-    Hits hits(mode, WHOLE_CAST, sink);
+    Hits hits(mode, sink);
+    hits.slack += 10 * settings.mCollisionTolerance / max(cast.mDirection.Length(), settings.mCollisionTolerance);
     const auto search = [&](const BroadPhaseQuery &broad_phase, auto &candidates) {
         broad_phase.CastAABox({cast.mShapeWorldBounds, cast.mDirection}, candidates);
     };
-    const auto meets = [&](const AABox &bounds) { return sweep_meets(cast.mShapeWorldBounds, cast.mDirection, bounds); };
+    const auto meets = [&](const AABox &bounds) { return sweep_meets(cast.mShapeWorldBounds, cast.mDirection, bounds, hits); };
     for_each_candidate<CastShapeBodyCollector>(*target, hits, search, meets, [&](const TransformedShape &shape) {
         auto found = collector<CastShapeCollector>([&](const ShapeCastResult &result, auto &self) {
             if (!is_finite(result) || std::isnan(result.mFraction)) return;
@@ -215,7 +226,6 @@ void fj_cast_shape(const FjTarget *target, const FjProbe *probe, uint32_t mode, 
             hit.fraction = Clamp(result.mFraction, 0.0f, 1.0f);
             hits.add(hit, result.GetEarlyOutFraction(), self);
         });
-        hits.narrow(found);
         shape.CastShape(cast, settings, origin, found);
     });
     hits.finish();
@@ -232,7 +242,7 @@ void fj_overlap(const FjTarget *target, const FjProbe *probe, uint32_t mode, FjS
     settings.mActiveEdgeMode = EActiveEdgeMode::CollideWithAll;
     settings.mMaxSeparationDistance = probe->margin;
 
-    Hits hits(mode, FLT_MAX, sink);
+    Hits hits(mode, sink);
     AABox reach = query.GetWorldSpaceBounds(transform, Vec3::sOne());
     reach.ExpandBy(Vec3::sReplicate(probe->margin));
     const auto search = [&](const BroadPhaseQuery &broad_phase, auto &candidates) { broad_phase.CollideAABox(reach, candidates); };
@@ -241,7 +251,6 @@ void fj_overlap(const FjTarget *target, const FjProbe *probe, uint32_t mode, FjS
         auto found = collector<CollideShapeCollector>([&](const CollideShapeResult &result, auto &self) {
             if (is_finite(result)) hits.add(contact_hit(shape, result, origin), result.GetEarlyOutFraction(), self);
         });
-        hits.narrow(found);
         shape.CollideShape(&query, Vec3::sOne(), transform, settings, origin, found);
     });
     hits.finish();
@@ -251,7 +260,7 @@ void fj_collide_point(const FjTarget *target, const double *position, FjSink sin
     const RVec3 point = to_rvec3(position);
     const auto search = [&](const BroadPhaseQuery &broad_phase, auto &candidates) { broad_phase.CollidePoint(Vec3(point), candidates); };
     const auto meets = [&](const AABox &bounds) { return bounds.Contains(Vec3(point)); };
-    for_each_candidate<CollideShapeBodyCollector>(*target, Hits(FJ_ALL, FLT_MAX, sink), search, meets, [&](const TransformedShape &shape) {
+    for_each_candidate<CollideShapeBodyCollector>(*target, Hits(FJ_ALL, sink), search, meets, [&](const TransformedShape &shape) {
         auto found = collector<CollidePointCollector>([&](const CollidePointResult &result, auto &) {
             FjHit hit{};
             hit.body = shape.mBodyID.GetIndex();
@@ -271,7 +280,8 @@ void fj_overlap_bounds(const FjTarget *target, const double *min, const double *
         const uint32_t slot = id.GetIndex();
         const AABox &bounds = target->world->body(slot).GetWorldSpaceBounds();
         const Vec3 gap = Vec3::sMax(Vec3::sZero(), Vec3::sMax(bounds.mMin - box.mMax, box.mMin - bounds.mMax));
-        if (gap.LengthSq() <= Square(radius) && passes(*target, id)) give(sink, &slot, 1);
+        // The two tests round differently, and the tree's boxes are wider than the bounds.
+        if (bounds.Overlaps(reach) && gap.LengthSq() <= Square(radius) && passes(*target, id)) give(sink, &slot, 1);
     });
     target->world->system.GetBroadPhaseQuery().CollideAABox(reach, found);
 }

@@ -2,4 +2,5 @@
 
 mod attached;
 mod findings;
+mod history;
 mod short_runs;
