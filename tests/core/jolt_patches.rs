@@ -61,24 +61,21 @@ fn no_ray_passes_between_the_leaves_of_a_mesh() -> Outcome {
 
 #[test]
 fn a_triangle_that_rounding_flattens_makes_no_contact() -> Outcome {
-    // Seen from 1.5 km away, the corners of this triangle round to a line.
     let settings = MeshSettings::default().max_convex_extent(0.0);
-    let (sliver, _) = Shape::new_mesh_with_settings(
-        &[Vec3::ZERO, Vec3::Z * 1e-5, Vec3::X],
-        &[[0, 1, 2]],
-        &settings,
-    )?;
-    for giant in [cube(1500.0), ball(1500.0)] {
-        let mut world = space();
-        world.create_body(&sliver, &fixed(0.0, 0.0, 0.0))?;
-        let touching = at(0.5, 0.0, 1499.9);
-        let cast = ShapeCast::new(&giant, touching + at(0.0, 0.0, 1.0), Vec3::NEG_Z * 2.0);
-        let hits =
-            [world.overlap_shape(&giant, touching, &ANY)?, world.cast_shape_all(&cast, &ANY)?];
-        assert!(hits.iter().flatten().all(|hit| hit.normal.is_normalized()));
-        world.create_body(&giant, &BodySettings::new_dynamic().position(touching).mass(1.0))?;
-        run(&mut world, 5);
-        assert_all_finite(&world);
+    let corners = [Vec3::ZERO, Vec3::Z * 1e-5, Vec3::X];
+    let (sliver, _) = Shape::new_mesh_with_settings(&corners, &[[0, 1, 2]], &settings)?;
+    // Seen from 1.5 km away, its corners round to a line. From nearby they do not.
+    for (size, has_normal) in [(1.0, true), (1500.0, false)] {
+        for shape in [ball(size), cube(size)] {
+            let (mut world, touching) = (space(), at(0.5, 0.0, size - 0.1));
+            world.create_body(&sliver, &fixed(0.0, 0.0, 0.0).report_contacts(true))?;
+            assert_eq!(world.overlap_shape(&shape, touching, &ANY)?.len(), usize::from(has_normal));
+            world.create_body(&shape, &BodySettings::new_dynamic().position(touching).mass(1.0))?;
+            run(&mut world, 1);
+            assert_eq!(world.events().len(), usize::from(has_normal));
+            run(&mut world, 4);
+            assert_all_finite(&world);
+        }
     }
     Ok(())
 }
