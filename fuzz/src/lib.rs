@@ -8,11 +8,13 @@ mod fields;
 mod file;
 mod program;
 mod ranges;
+mod replay;
 mod sane;
 mod saved;
 mod shapes;
 
 pub use program::call_names;
+pub use replay::MEETINGS;
 
 use std::collections::BTreeMap;
 use std::sync::atomic::AtomicBool;
@@ -39,6 +41,8 @@ pub fn fuzzer(name: &str) -> Option<Box<dyn Fuzzer>> {
         "shapes" => Some(Box::new(cooked::CookedShapes::new())),
         "snapshots" => Some(Box::new(saved::Snapshots::new())),
         "api" => Some(Box::new(program::Programs)),
+        "replay" => Some(Box::new(replay::Replays)),
+        "crowds" => Some(Box::new(replay::Crowds)),
         _ => None,
     }
 }

@@ -13,8 +13,9 @@ use std::{env, thread};
 
 const USAGE: &str = "\
 usage: ferrojolt-fuzz FUZZER COUNT [FIRST_SEED]   runs COUNT seeds
+       ferrojolt-fuzz FUZZER COUNT new            runs them from a random one, which it prints
        ferrojolt-fuzz FUZZER replay SEED          runs one, and prints what it does
-FUZZER is shapes, snapshots or api.";
+FUZZER is shapes, snapshots, api, replay or crowds.";
 
 /// An input takes milliseconds. The rest is room for a busy machine.
 const HANG: Duration = Duration::from_secs(60);
@@ -50,7 +51,8 @@ fn dispatch(arguments: &[&str]) -> Outcome<u32> {
         }
         [name, count] => supervise(name, 0..count.parse()?),
         [name, count, first] => {
-            let first: u64 = first.parse()?;
+            let first = if first == "new" { fastrand::u64(..1 << 48) } else { first.parse()? };
+            println!("{name}: starting at seed {first}");
             supervise(name, first..first.saturating_add(count.parse()?))
         }
         _ => Err("wrong number of arguments".into()),
