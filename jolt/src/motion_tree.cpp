@@ -23,10 +23,11 @@ float MovingBox::Meets(const MovingBox &other) const {
     const Vec3 gaps[2][2] = {{other.start.mMin - start.mMax, other.end.mMin - end.mMax},
                              {start.mMin - other.start.mMax, end.mMin - other.end.mMax}};
     const Vec3 zero = Vec3::sZero(), one = Vec3::sOne();
+    if (Vec3::sMax(Vec3::sMin(gaps[0][0], gaps[0][1]), Vec3::sMin(gaps[1][0], gaps[1][1])).ReduceMax() > 0)
+        return NEVER;
     float enter = 0, leave = 1;
     for (const auto &[first, last] : gaps) {
         const UVec4 closes = Vec3::sGreater(first, zero), opens = Vec3::sGreater(last, zero);
-        if (UVec4::sAnd(closes, opens).TestAnyXYZTrue()) return NEVER;
         const Vec3 crossing = first / Vec3::sSelect(one, first - last, UVec4::sOr(closes, opens));
         enter = max(enter, Vec3::sSelect(zero, crossing, closes).ReduceMax());
         leave = min(leave, Vec3::sSelect(one, crossing, opens).ReduceMin());

@@ -28,11 +28,14 @@ public:
           closing(own.travel - other.travel), path((1 - start) * closing) {}
 
     void Run() {
-        Cast(*own.body->GetShape());
+        const Shape &shape = *own.body->GetShape();
+        Cast(shape);
         if (!buried) return;
         // Turning is not swept, and can leave a body astride a thin wall, where the nearest way out may
         // lead through. Its centre must stay on this side.
-        SphereShape core(search.core_radius);
+        const AABox bounds = shape.GetLocalBounds();
+        const float inside = min(shape.GetInnerRadius(), Vec3::sMin(-bounds.mMin, bounds.mMax).ReduceMin());
+        SphereShape core(max(inside, LEAST_SINKING));
         core.SetEmbedded();
         casts_core = true;
         Cast(core);
@@ -66,10 +69,11 @@ private:
         const float approach = normal.Dot(closing);
         if (!(approach > sinking)) return;
 
-        // Sinking in a little gives the next step a contact.
+        // Sinking in a little gives the next step a contact. The core must not creep on from step to step.
+        const float room = casts_core ? max(0.0f, sinking - result.mPenetrationDepth) : sinking;
         const float touch_time = start + result.mFraction * (1 - start);
         Hit found;
-        found.time = touch_time + max(0.0f, sinking - result.mPenetrationDepth) / approach;
+        found.time = touch_time + room / approach;
         if (!(found.time < search.hit.time)) return;
         found.other = other.body;
         found.tentative = other.open;
@@ -119,7 +123,6 @@ SweepSearch::SweepSearch(const PhysicsSystem &system, const Course &own, Hit &hi
     const PhysicsSettings &settings = system.GetPhysicsSettings();
     const float radius = max(own.body->GetShape()->GetInnerRadius(), 1.0e-4f);
     safe_travel = settings.mLinearCastThreshold * radius;
-    core_radius = max(0.5f * radius, LEAST_SINKING);
     sinking =
         max(min(max(settings.mPenetrationSlop, LEAST_SINKING), settings.mLinearCastMaxPenetration * radius), 1.0e-4f);
 }

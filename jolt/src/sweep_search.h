@@ -76,7 +76,7 @@ private:
     const MovingBox box;
     Hit &hit;
     // Lengths that follow the thickness of our body.
-    float safe_travel, sinking, core_radius;
+    float safe_travel, sinking;
     JPH::Array<Candidate, JPH::STLLocalAllocator<Candidate, 16>> candidates;
     JPH::Array<Pending, JPH::STLLocalAllocator<Pending, 4>> pending;
     size_t offers = 0;

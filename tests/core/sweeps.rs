@@ -104,10 +104,11 @@ fn a_body_that_tumbles_from_the_blow_stays_before_the_wall() -> Outcome {
     shapes.retain(|(name, _)| *name == "hammer");
     shapes.extend([("rod", Shape::new_capsule(0.5, 0.02)?), ("tile", block(0.3, 0.01, 0.3))]);
     for (name, shape) in shapes {
-        // Turning is not swept, so a rod may wedge itself into the seam of the compound.
-        for (wall_name, wall, settings) in walls()?.into_iter().filter(|wall| wall.0 != "compound")
+        // Turning is not swept, so a thin body may wedge itself into a seam between parts or triangles.
+        for (wall_name, wall, settings) in
+            walls()?.into_iter().filter(|wall| matches!(wall.0, "box" | "dynamic"))
         {
-            for rate in RATES.repeat(8) {
+            for rate in RATES.repeat(10) {
                 let (mut world, speed) = (space(), between(rng, 50.0, 500.0));
                 world.create_body(&wall, &settings)?;
                 let start = Vec3::NEG_X * (1.0 + rng.f32() * speed / rate);
@@ -426,5 +427,19 @@ fn a_continuous_body_slides_and_rides_without_losing_time() -> Outcome {
             near(place(&world, id), moving + Vec3::Y * 0.25, 0.05);
         }
     }
+    Ok(())
+}
+
+#[test]
+fn a_slow_cone_tumbles_alike_with_and_without_continuous_collision() -> Outcome {
+    let cone = Shape::new_tapered_cylinder(0.3, 0.0, 0.3)?;
+    let [discrete, continuous] = [false, true].map(|continuous| {
+        let (mut world, _) = floored();
+        let tossed = shot(Vec3::Y * 0.5, Vec3::X * 2.0).rotation(Quat::from_rotation_x(2.0));
+        let id = world.create_body(&cone, &tossed.continuous_collision(continuous)).unwrap();
+        run(&mut world, 120);
+        place(&world, id)
+    });
+    near(continuous, discrete, 1e-3);
     Ok(())
 }
