@@ -25,12 +25,14 @@ const CROWDS: &[Crowd] = &[
     ("soft bodies", |game, count| (0..count / 3).try_for_each(|_| pieces::soft_body(game))),
 ];
 
+/// The seeds go through the crowds in turn, and from the second round on add another.
 pub fn gather(game: &mut Game) -> Done {
     pieces::arena(game)?;
-    (0..2).try_for_each(|_| {
+    let (seed, kinds) = (game.rules.seed, CROWDS.len() as u64);
+    let second = (seed >= kinds).then(|| *game.dice.pick(CROWDS));
+    [CROWDS[(seed % kinds) as usize]].into_iter().chain(second).try_for_each(|(name, crowd)| {
         // Jolt's batches hold 64, 128, 256 or 512.
         let count = game.dice.any([128, 128, 256, 256, 512]) + game.dice.u32(..12) - 2;
-        let (name, crowd) = *game.dice.pick(CROWDS);
         trace!("{name}: {count}");
         crowd(game, count)
     })
@@ -66,7 +68,11 @@ fn bullet_for_each_sleeper(game: &mut Game, count: u32) -> Done {
     for place in square(center + offset(0.0, 2.0, 0.0), count, 0.3) {
         let settings =
             game.body(Role::Bullet, Dynamic, place).mass(0.05).continuous_collision(true);
-        add(game, &game.rules.kit.pellets[0], settings.linear_velocity(Vec3::NEG_Y * 300.0))?;
+        add(
+            game,
+            &game.rules.kit.pellets[0],
+            settings.report_contacts(true).linear_velocity(Vec3::NEG_Y * 300.0),
+        )?;
     }
     Ok(())
 }

@@ -59,9 +59,17 @@ pub enum Answer {
     Fits(bool),
 }
 
+enum Phase {
+    Act,
+    Animate,
+    Step,
+    Walk,
+    Ask,
+}
+
 /// What is fixed for a whole game.
 pub struct Rules {
-    seed: u64,
+    pub seed: u64,
     pub kit: Kit,
     pub max_bodies: u32,
     /// How many threads ask the same queries at once, beside the game's own.
@@ -69,6 +77,8 @@ pub struct Rules {
     /// Whether things are placed and sized on a grid, as in a level editor, so that distances tie.
     on_grid: bool,
     delta_time: f32,
+    /// Of each tick. Those after the step leave changes that a snapshot must carry to the next.
+    phases: [Phase; 5],
 }
 
 impl Rules {
@@ -77,7 +87,9 @@ impl Rules {
         let on_grid = dice.one_in(3);
         let kit = Kit::new(&mut dice, on_grid).expect("the sizes are ordinary");
         let delta_time = 1.0 / dice.any([30.0, 30.0, 50.0, 60.0, 60.0, 120.0]);
-        Self { seed, kit, max_bodies: 0, query_threads: 0, on_grid, delta_time }
+        let mut phases = [Phase::Act, Phase::Animate, Phase::Step, Phase::Walk, Phase::Ask];
+        dice.shuffle(&mut phases);
+        Self { seed, kit, max_bodies: 0, query_threads: 0, on_grid, delta_time, phases }
     }
 
     /// The same for the same `purpose`.
@@ -140,6 +152,19 @@ impl Game<'_> {
         let stutter = if self.dice.one_in(30) { self.dice.any([0.0, 0.2, 0.5, 2.0]) } else { 1.0 };
         let (delta_time, time) =
             (self.rules.delta_time * stutter, self.rules.delta_time * tick as f32);
+        self.rules.phases.iter().try_for_each(|phase| match phase {
+            Phase::Act => {
+                self.act();
+                Ok(())
+            }
+            Phase::Animate => self.animate(time, delta_time),
+            Phase::Step => self.step(delta_time),
+            Phase::Walk => self.walk(tick, delta_time),
+            Phase::Ask => queries::ask(self),
+        })
+    }
+
+    fn act(&mut self) {
         for _ in 0..self.dice.any([0, 0, 0, 1, 1, 2]) {
             let (name, action) = *self.dice.pick(actions::ACTIONS);
             self.attempt(name, action);
@@ -148,10 +173,6 @@ impl Game<'_> {
             let (name, call) = *self.dice.pick(refusals::CALLS);
             assert!(!self.attempt(name, call), "{name} was not refused");
         }
-        self.animate(time, delta_time)?;
-        self.step(delta_time)?;
-        self.walk(tick, delta_time)?;
-        queries::ask(self)
     }
 
     /// Returns whether the call was accepted.

@@ -42,7 +42,7 @@ impl Fuzzer for Replays {
         rules.max_bodies = 200;
         let mut world = rules.world(0);
         rules.set_up(&mut world, pieces::arena);
-        Recording::of(&rules, world, 60, tally).replay(other_workers, tally);
+        Recording::of(&rules, world, 48, tally).replay(other_workers, tally);
     }
 }
 
@@ -81,7 +81,7 @@ impl<'a> Recording<'a> {
 
     fn replay(mut self, other_workers: u32, tally: &mut Tally) {
         let (mut dice, end) = (self.rules.dice(1), self.answers.len());
-        let mut start = || dice.usize(..end * 2 / 3);
+        let mut start = || dice.usize(..end * 3 / 4);
         let [first, second, third] = [start(), start(), start()];
 
         self.restore(first, &self.states[first].0.clone());
@@ -138,8 +138,10 @@ impl<'a> Recording<'a> {
             }
             self.check_state(how, tick + 1);
         }
-        if let Some(difference) = self.difference(ticks.end) {
-            panic!("the bytes before tick {} differ {how}: {difference}", ticks.end);
+        if ticks.end == self.answers.len()
+            && let Some(difference) = self.difference(ticks.end)
+        {
+            panic!("the bytes at the end differ {how}: {difference}");
         }
         tally.add(&format!("ticks replayed {how}"), ticks.len() as u64);
     }

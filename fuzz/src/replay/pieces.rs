@@ -28,7 +28,10 @@ pub const PIECES: &[fn(&mut Game) -> Done] = &[
 pub fn arena(game: &mut Game) -> Done {
     floor(game)?;
     stack(game)?;
-    character(game)?;
+    // A character is always awake, and a world with nothing awake is stepped in another way.
+    if !game.dice.one_in(4) {
+        character(game)?;
+    }
     (0..game.dice.u32(3..9)).try_for_each(|_| game.dice.pick(PIECES)(game))
 }
 

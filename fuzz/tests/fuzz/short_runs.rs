@@ -1,6 +1,6 @@
 //! The first seeds of each fuzzer. The counts show that the inputs still reach what they are for.
 
-use ferrojolt_fuzz::{Tally, call_names, fuzzer};
+use ferrojolt_fuzz::{MEETINGS, Tally, call_names, fuzzer};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 fn run(name: &str, seeds: u64) -> Tally {
@@ -37,5 +37,24 @@ fn random_programs_keep_the_promises_of_the_api() {
     }
     for what in ["calls refused", "calls replayed", "events", "hits"] {
         assert!(tally.count(what) > 500, "{tally:?}");
+    }
+}
+
+#[test]
+fn games_replay_exactly_from_a_snapshot_from_its_bytes_and_in_a_new_world() {
+    let tally = run("replay", 32);
+    for what in MEETINGS {
+        assert!(tally.count(what) > 0, "no game had `{what}`: {tally:?}");
+    }
+    for how in ["from a snapshot", "from bytes", "in a new world"] {
+        assert!(tally.count(&format!("ticks replayed {how}")) > 500, "{tally:?}");
+    }
+}
+
+#[test]
+fn crowds_replay_exactly_on_another_number_of_threads() {
+    let tally = run("crowds", 5);
+    for what in ["woken", "shot", "sensed"] {
+        assert!(tally.count(&format!("steps with 100 bodies {what}")) > 0, "{what}: {tally:?}");
     }
 }
