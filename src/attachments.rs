@@ -49,7 +49,10 @@ macro_rules! attachments {
 
         impl Attached {
             pub fn hash(&self, out: &mut Output) {
-                $(out.sized(|out| <$feature>::hash(&self.$name, out));)*
+                $(
+                    out.fold();
+                    <$feature>::hash(&self.$name, out);
+                )*
             }
         }
 

@@ -126,12 +126,13 @@ impl PhysicsWorld {
         Ok(())
     }
 
-    /// A hash of all that a [`Snapshot`] holds but the world's sizes, for finding out that peers have
-    /// drifted apart. The first call also reads each shape through.
+    /// A hash of all that is in the world, for finding out that peers have drifted apart: its state,
+    /// its settings, its shapes and the ids to come. The first call reads each shape through.
     ///
     /// Within one release, worlds that got the same calls have the same hash. Between different builds or
     /// CPUs, that needs the `cross-platform-deterministic` feature.
     pub fn state_hash(&self) -> u64 {
-        self.snapshot().hash()
+        let slots: Vec<u32> = self.ledger.slots().collect();
+        v1::hash(&self.ledger.save(), &self.raw.save_motions(&slots), &self.save_attached())
     }
 }

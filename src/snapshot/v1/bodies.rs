@@ -109,11 +109,21 @@ impl Field for Drive {
         }
     }
 
-    fn write(&self, bytes: &mut Vec<u8>) {
+    fn size(&self) -> usize {
         match self {
-            Self::Free => bytes.push(0),
-            Self::Towards(target) => target.write(bytes.put(1u8)),
-            Self::Arrived => bytes.push(2),
+            Self::Towards(target) => 1 + target.size(),
+            Self::Free | Self::Arrived => 1,
+        }
+    }
+
+    fn fill(&self, room: &mut &mut [u8]) {
+        match self {
+            Self::Free => 0u8.fill(room),
+            Self::Towards(target) => {
+                1u8.fill(room);
+                target.fill(room);
+            }
+            Self::Arrived => 2u8.fill(room),
         }
     }
 }
@@ -160,8 +170,7 @@ impl Body {
             Properties::store(&*build.properties, out);
         });
         let (drive, motion) = (Drive::freeze(drive, out), Motion::freeze(motion.raw(), out));
-        State { user_data: *user_data, was_active: *was_active, drive, motion }
-            .write(&mut out.bytes);
+        out.write(&State { user_data: *user_data, was_active: *was_active, drive, motion });
     }
 
     pub fn thaw(

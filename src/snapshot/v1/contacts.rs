@@ -106,27 +106,28 @@ fields!(SolverManifold { key: [u32; 4], point_count: u16, normal: Vector, fricti
 
 record!(SolverPoint for CachedPoint { on_first: Vector, on_second: Vector, impulse: f32 });
 
-/// Each pair is followed by its manifolds, and each of those by its points.
+/// A `list` of bytes, in which each pair is followed by its manifolds, and each of those by its points.
 pub(super) fn write_cache(cache: &Checked<ContactCache>, out: &mut Output) {
     f32::store(&cache.delta_time, out);
-    out.sized(|out| {
-        out.bytes.put(cache.pairs.len() as u32);
-        let mut manifolds = cache.manifolds();
-        for pair in &cache.pairs {
-            SolverPair::store(pair, out);
-            for (_, head, points) in manifolds.by_ref().take(pair.manifold_count as usize) {
-                let CachedManifold { sub_shapes, point_count, normal, friction } = head;
-                SolverManifold {
-                    key: [pair.bodies[0], sub_shapes[0], pair.bodies[1], sub_shapes[1]],
-                    point_count: *point_count as u16,
-                    normal: Record::freeze(normal, out),
-                    friction: Record::freeze(friction, out),
-                }
-                .write(&mut out.bytes);
-                points.iter().for_each(|point| SolverPoint::store(point, out));
+    let start = out.bytes.put(0u32).len();
+    out.bytes.put(cache.pairs.len() as u32);
+    let mut manifolds = cache.manifolds();
+    for pair in &cache.pairs {
+        SolverPair::store(pair, out);
+        for (_, head, points) in manifolds.by_ref().take(pair.manifold_count as usize) {
+            let CachedManifold { sub_shapes, point_count, normal, friction } = head;
+            SolverManifold {
+                key: [pair.bodies[0], sub_shapes[0], pair.bodies[1], sub_shapes[1]],
+                point_count: *point_count as u16,
+                normal: Record::freeze(normal, out),
+                friction: Record::freeze(friction, out),
             }
+            .write(&mut out.bytes);
+            points.iter().for_each(|point| SolverPoint::store(point, out));
         }
-    });
+    }
+    let length = (out.bytes.len() - start) as u32;
+    out.bytes[start - 4..start].copy_from_slice(&length.to_le_bytes());
 }
 
 pub(super) fn read_cache(delta_time: f32, input: &mut Input) -> Verdict<Checked<ContactCache>> {

@@ -71,14 +71,14 @@ fields!(
 pub(crate) fn write(joints: &SavedArena<SavedJoint>, out: &mut Output) {
     write_arena(joints, out, |SavedJoint { desc, state }, out| {
         let JointDesc { first, second, frames, pulleys, path, options } = &**desc;
-        Joint {
+        let joint = Joint {
             first: *first,
             second: *second,
             options: Record::freeze(options, out),
             pulleys: Record::freeze(pulleys, out),
             frames: Record::freeze(frames, out),
-        }
-        .write(&mut out.bytes);
+        };
+        out.write(&joint);
         if let Some(path) = path {
             Path::store(path, out);
         }

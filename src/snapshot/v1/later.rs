@@ -195,7 +195,7 @@ mod tests {
 
     #[test]
     fn later_values_count_in_the_hash() {
-        let hash = |tyre: Tyre| Output::hash_of(0, |out| LaterTyre::store(&tyre, out));
+        let hash = |tyre: Tyre| Output::hash_of(|out| LaterTyre::store(&tyre, out));
         assert_ne!(hash(PLAIN), hash(Tyre { studs: 5, ..PLAIN }));
         assert_ne!(hash(PLAIN), hash(Tyre { offset: Some(Vec3::ZERO), ..PLAIN }));
     }

@@ -4,7 +4,7 @@
 //! type by naming all of its fields, so a field that is added there does not compile until it is
 //! listed as `later` in the [`record!`](record::record) of its type.
 //!
-//! The state hash is a hash of the same records, so it leaves out nothing that a snapshot holds.
+//! The state hash is a hash of the same records, so no field can be stored and not hashed.
 
 mod bodies;
 pub(crate) mod characters;
@@ -22,6 +22,7 @@ pub(crate) mod vehicles;
 mod write;
 
 pub(crate) use stream::Output;
+pub(crate) use write::hash;
 
 use crate::stored::Format;
 

@@ -4,14 +4,24 @@ use super::stream::{Input, Output};
 use crate::check::Verdict;
 use crate::stored::Reader;
 
-/// A value as it lies in a file.
+/// A value as it lies in a file. Its methods are inlined, so that the sizes in a record are constants.
 pub(super) trait Field: Sized {
     /// The names of its own fields, each after a space.
     #[cfg(test)]
     const LAYOUT: &str = "";
 
     fn read(reader: &mut Reader, name: &str) -> Verdict<Self>;
-    fn write(&self, bytes: &mut Vec<u8>);
+    fn size(&self) -> usize;
+    /// Writes it over the zeros at the start of `room`, and moves past them.
+    fn fill(&self, room: &mut &mut [u8]);
+
+    /// Making room once is several times as fast as for each number.
+    #[inline]
+    fn write(&self, bytes: &mut Vec<u8>) {
+        let (start, size) = (bytes.len(), self.size());
+        bytes.resize(start + size, 0);
+        self.fill(&mut &mut bytes[start..][..size]);
+    }
 }
 
 /// The stored form of `Live`.
@@ -21,7 +31,8 @@ pub(super) trait Record<Live>: Field {
 
     #[inline]
     fn store(live: &Live, out: &mut Output) {
-        Self::freeze(live, out).write(&mut out.bytes);
+        let record = Self::freeze(live, out);
+        out.write(&record);
     }
 
     fn load(input: &mut Input, name: &str) -> Verdict<Live> {
@@ -47,9 +58,14 @@ macro_rules! fields {
                 Ok(Self { $($field: Field::read(reader, stringify!($field))?,)* })
             }
 
-            #[inline]
-            fn write(&self, bytes: &mut Vec<u8>) {
-                $($crate::snapshot::v1::record::Field::write(&self.$field, bytes);)*
+            #[inline(always)]
+            fn size(&self) -> usize {
+                0 $(+ $crate::snapshot::v1::record::Field::size(&self.$field))*
+            }
+
+            #[inline(always)]
+            fn fill(&self, room: &mut &mut [u8]) {
+                $($crate::snapshot::v1::record::Field::fill(&self.$field, room);)*
             }
         }
     };
@@ -87,7 +103,7 @@ macro_rules! record {
             }),*)?];
 
             impl Record<Live> for $name {
-                #[inline]
+                #[inline(always)]
                 fn freeze(live: &Live, out: &mut Output) -> Self {
                     let Live { $($field,)* $($($added: _,)*)? } = live;
                     let record = Self { $($field: Record::freeze($field, out),)* };

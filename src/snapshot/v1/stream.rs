@@ -1,9 +1,13 @@
 //! Where records go to, and where they come from.
 
 use super::later::{LaterInput, LaterOutput};
+use super::record::Field;
 use crate::stored::{Put, Reader};
 use std::sync::OnceLock;
 use twox_hash::XxHash3_64;
+
+/// A hash is taken in runs of about this many bytes, which stay in the cache.
+const RUN: usize = 8192;
 
 /// The bytes of a file, or those that the state hash is taken of.
 pub(crate) struct Output {
@@ -18,8 +22,8 @@ impl Output {
         Self { bytes: start, for_hash: false, later: LaterOutput::default() }
     }
 
-    pub(super) fn hash_of(capacity: usize, write: impl FnOnce(&mut Self)) -> u64 {
-        let mut out = Self { for_hash: true, ..Self::file(Vec::with_capacity(capacity)) };
+    pub(super) fn hash_of(write: impl FnOnce(&mut Self)) -> u64 {
+        let mut out = Self { for_hash: true, ..Self::file(Vec::with_capacity(2 * RUN)) };
         write(&mut out);
         XxHash3_64::oneshot(&out.bytes)
     }
@@ -28,19 +32,25 @@ impl Output {
     #[inline]
     pub(super) fn constant(&mut self, digest: &OnceLock<u64>, write: impl FnOnce(&mut Self)) {
         if self.for_hash {
-            self.bytes.put(*digest.get_or_init(|| Self::hash_of(256, write)));
+            self.bytes.put(*digest.get_or_init(|| Self::hash_of(write)));
         } else {
             write(self);
         }
     }
 
-    /// Writes a `u32` length and then the part. Returns the length.
-    pub(crate) fn sized(&mut self, write: impl FnOnce(&mut Self)) -> usize {
-        let start = self.bytes.put(0u32).len();
-        write(self);
-        let length = self.bytes.len() - start;
-        self.bytes[start - 4..start].copy_from_slice(&(length as u32).to_le_bytes());
-        length
+    /// For a hash: replaces the bytes so far by theirs, which also marks the end of a part.
+    pub(crate) fn fold(&mut self) {
+        let digest = XxHash3_64::oneshot(&self.bytes);
+        self.bytes.clear();
+        self.bytes.put(digest);
+    }
+
+    #[inline]
+    pub(super) fn write(&mut self, field: &impl Field) {
+        field.write(&mut self.bytes);
+        if self.for_hash && self.bytes.len() > RUN {
+            self.fold();
+        }
     }
 }
 

@@ -19,6 +19,11 @@ pub(super) type Id = [u32; 2];
 
 const FAR: Rule<f64> = Rule::from(-2.0 * MAX_DRIFT, 2.0 * MAX_DRIFT, "m");
 
+#[inline]
+fn take<'a>(room: &mut &'a mut [u8], size: usize) -> &'a mut [u8] {
+    room.split_off_mut(..size).expect("a field's size is what it fills")
+}
+
 macro_rules! numbers {
     ($($number:ty),*) => {$(
         impl Field for $number {
@@ -27,9 +32,14 @@ macro_rules! numbers {
                 reader.get(name)
             }
 
-            #[inline]
-            fn write(&self, bytes: &mut Vec<u8>) {
-                bytes.put(*self);
+            #[inline(always)]
+            fn size(&self) -> usize {
+                size_of::<Self>()
+            }
+
+            #[inline(always)]
+            fn fill(&self, room: &mut &mut [u8]) {
+                take(room, self.size()).copy_from_slice(&self.to_le_bytes());
             }
         }
     )*};
@@ -40,7 +50,7 @@ numbers!(u8, u16, u32, u64, f32, f64);
 macro_rules! conversions {
     ($($stored:ty as $live:ty: |$from:ident, $out:pat_param| $freeze:expr, |$to:ident, $input:pat_param| $thaw:expr;)*) => {$(
         impl Record<$live> for $stored {
-            #[inline]
+            #[inline(always)]
             fn freeze($from: &$live, $out: &mut Output) -> Self {
                 $freeze
             }
@@ -100,9 +110,14 @@ impl Field for bool {
         require(byte <= 1, name, byte, "0 or 1").map(|()| byte == 1)
     }
 
-    #[inline]
-    fn write(&self, bytes: &mut Vec<u8>) {
-        bytes.put(*self);
+    #[inline(always)]
+    fn size(&self) -> usize {
+        1
+    }
+
+    #[inline(always)]
+    fn fill(&self, room: &mut &mut [u8]) {
+        u8::from(*self).fill(room);
     }
 }
 
@@ -119,14 +134,19 @@ impl<R: Field, const N: usize> Field for [R; N] {
         all_ok(std::array::from_fn(|_| R::read(reader, name)))
     }
 
-    #[inline]
-    fn write(&self, bytes: &mut Vec<u8>) {
-        self.iter().for_each(|item| item.write(bytes));
+    #[inline(always)]
+    fn size(&self) -> usize {
+        self.iter().map(R::size).sum()
+    }
+
+    #[inline(always)]
+    fn fill(&self, room: &mut &mut [u8]) {
+        self.iter().for_each(|item| R::fill(item, room));
     }
 }
 
 impl<L, R: Record<L>, const N: usize> Record<[L; N]> for [R; N] {
-    #[inline]
+    #[inline(always)]
     fn freeze(live: &[L; N], out: &mut Output) -> Self {
         std::array::from_fn(|at| R::freeze(&live[at], out))
     }
@@ -147,17 +167,23 @@ impl<R: Field + Default> Field for Option<R> {
         Ok(present.then_some(value))
     }
 
-    #[inline]
-    fn write(&self, bytes: &mut Vec<u8>) {
-        match self {
-            Some(value) => value.write(bytes.put(true)),
-            None => R::default().write(bytes.put(false)),
+    #[inline(always)]
+    fn size(&self) -> usize {
+        1 + self.as_ref().map_or_else(|| R::default().size(), R::size)
+    }
+
+    #[inline(always)]
+    fn fill(&self, room: &mut &mut [u8]) {
+        self.is_some().fill(room);
+        let mut own = take(room, self.size() - 1);
+        if let Some(value) = self {
+            value.fill(&mut own);
         }
     }
 }
 
 impl<L, R: Record<L> + Default> Record<Option<L>> for Option<R> {
-    #[inline]
+    #[inline(always)]
     fn freeze(live: &Option<L>, out: &mut Output) -> Self {
         live.as_ref().map(|value| R::freeze(value, out))
     }
@@ -176,10 +202,16 @@ impl<R: Field> Field for Maybe<R> {
         bool::read(reader, name)?.then(|| R::read(reader, name)).transpose().map(Self)
     }
 
-    fn write(&self, bytes: &mut Vec<u8>) {
-        bytes.put(self.0.is_some());
+    #[inline(always)]
+    fn size(&self) -> usize {
+        1 + self.0.as_ref().map_or(0, R::size)
+    }
+
+    #[inline(always)]
+    fn fill(&self, room: &mut &mut [u8]) {
+        self.0.is_some().fill(room);
         if let Some(value) = &self.0 {
-            value.write(bytes);
+            value.fill(room);
         }
     }
 }
@@ -200,9 +232,15 @@ impl<R: Field> Field for Vec<R> {
         (0..u32::read(reader, name)?).map(|_| R::read(reader, name)).collect()
     }
 
-    fn write(&self, bytes: &mut Vec<u8>) {
-        bytes.put(self.len() as u32);
-        self.iter().for_each(|item| item.write(bytes));
+    #[inline(always)]
+    fn size(&self) -> usize {
+        4 + self.iter().map(R::size).sum::<usize>()
+    }
+
+    #[inline(always)]
+    fn fill(&self, room: &mut &mut [u8]) {
+        (self.len() as u32).fill(room);
+        self.iter().for_each(|item| R::fill(item, room));
     }
 }
 
@@ -241,8 +279,14 @@ impl<R: Field> Field for Valid<R> {
         R::read(reader, name).map(Self)
     }
 
-    fn write(&self, bytes: &mut Vec<u8>) {
-        self.0.write(bytes);
+    #[inline(always)]
+    fn size(&self) -> usize {
+        self.0.size()
+    }
+
+    #[inline(always)]
+    fn fill(&self, room: &mut &mut [u8]) {
+        self.0.fill(room);
     }
 }
 

@@ -8,7 +8,7 @@ use super::values::store_list;
 use super::{FORMAT, Output, characters, joints, ragdolls, section, soft_bodies, vehicles};
 use crate::attachments::Attached;
 use crate::error::BinaryStateError;
-use crate::ffi::SHIM_VERSION;
+use crate::ffi::{Motion, SHIM_VERSION};
 use crate::shape::cooked::RecordWriter;
 use crate::snapshot::Snapshot;
 use crate::stored::Put;
@@ -33,14 +33,6 @@ impl Snapshot {
         Ok(self.write_file(shapes.finish(), roots))
     }
 
-    /// Of all but the world's tag and sizes, in which peers may differ.
-    pub(crate) fn hash(&self) -> u64 {
-        Output::hash_of(512 * (self.body_count() + 2), |out| {
-            self.write_world(out);
-            self.attached.hash(out);
-        })
-    }
-
     fn write_shapes(&self) -> (RecordWriter, Vec<u32>) {
         let mut shapes = RecordWriter::new(FORMAT.begin(SHIM_VERSION, 0));
         let bodies = self.ledger.bodies.entries.iter();
@@ -49,27 +41,35 @@ impl Snapshot {
     }
 
     fn write_file(&self, shapes: Vec<u8>, roots: Vec<u32>) -> Vec<u8> {
+        let Self { ledger, motions, contacts, attached, sizes } = self;
         let mut out = Output::file(shapes);
-        out.bytes.put_list(roots).put(self.ledger.tag).put(self.sizes.map(Size::get));
-        self.write_world(&mut out);
-        write_sections(&self.attached, &mut out);
+        out.bytes.put_list(roots).put(ledger.tag).put(sizes.map(Size::get));
+        write_bodies(ledger, motions, &mut out);
+        write_cache(contacts, &mut out);
+        write_sections(attached, &mut out);
         FORMAT.finish(out.bytes)
     }
+}
 
-    fn write_world(&self, out: &mut Output) {
-        let Self { ledger, motions, contacts, attached: _, sizes: _ } = self;
-        let SavedLedger { tag: _, simulation, bodies, disturbed, drives, touching } = ledger;
-        Simulation::store(simulation, out);
-        Slots::store(bodies, out);
-        store_list::<_, u32>(disturbed, out);
-        let mut drives = drives.iter().peekable();
-        for (body, motion) in bodies.entries.iter().zip(motions) {
-            let drive = drives.next_if(|(slot, _)| *slot == body.slot);
-            Body::store(&body.value, drive.map_or(&Drive::Free, |(_, drive)| drive), motion, out);
-        }
-        store_list::<_, Pair>(touching, out);
-        write_cache(contacts, out);
+/// Of all but the world's tag and sizes, in which peers may differ, and the solver's contacts.
+pub(crate) fn hash(ledger: &SavedLedger, motions: &[Motion], attached: &Attached) -> u64 {
+    Output::hash_of(|out| {
+        write_bodies(ledger, motions, out);
+        attached.hash(out);
+    })
+}
+
+fn write_bodies(ledger: &SavedLedger, motions: &[Motion], out: &mut Output) {
+    let SavedLedger { tag: _, simulation, bodies, disturbed, drives, touching } = ledger;
+    Simulation::store(simulation, out);
+    Slots::store(bodies, out);
+    store_list::<_, u32>(disturbed, out);
+    let mut drives = drives.iter().peekable();
+    for (body, motion) in bodies.entries.iter().zip(motions) {
+        let drive = drives.next_if(|(slot, _)| *slot == body.slot);
+        Body::store(&body.value, drive.map_or(&Drive::Free, |(_, drive)| drive), motion, out);
     }
+    store_list::<_, Pair>(touching, out);
 }
 
 /// A count, and then the number and the bytes of each section that is not empty.
