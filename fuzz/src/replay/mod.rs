@@ -24,7 +24,7 @@ use ferrojolt::prelude::*;
 use game::{Answer, Rules};
 use std::ops::Range;
 
-/// Sets the number of workers of every world but one, which a result is compared with.
+/// Sets the number of workers. A world without any is compared with it.
 const WORKERS_VARIABLE: &str = "FUZZ_WORKERS";
 
 fn forced_workers() -> Option<u32> {
