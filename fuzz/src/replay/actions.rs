@@ -99,7 +99,10 @@ fn put_to_sleep(game: &mut Game) -> Done {
         1..4 => game.all(Role::Vehicle),
         _ => vec![game.any_body()],
     };
-    ids.into_iter().try_for_each(|id| Ok(game.world.body_mut(id)?.sleep()))
+    for id in ids {
+        game.world.body_mut(id)?.sleep();
+    }
+    Ok(())
 }
 
 fn change_body(game: &mut Game) -> Done {

@@ -102,7 +102,7 @@ fn prop(game: &mut Game) -> Done {
 /// Cubes on and beside each other, mostly asleep.
 fn stack(game: &mut Game) -> Done {
     let cube = &game.rules.kit.props[0];
-    let side = 2.0 * cube.bounds().max.y as f32;
+    let side = 2.0 * cube.bounds().max.y;
     // The second gap is the distance from which bodies get contacts.
     let (foot, gap, asleep) =
         (game.spot(0.5 * side), game.dice.any([0.0, 0.02]), !game.dice.one_in(4));
