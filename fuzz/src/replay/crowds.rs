@@ -88,8 +88,10 @@ fn sleeping_pile(game: &mut Game, count: u32) -> Done {
 }
 
 fn sensors(game: &mut Game, count: u32) -> Done {
-    let (center, motion_type) = (game.spot(0.5), game.dice.any([Static, Kinematic]));
+    // Above the other crowds, with which they would make more pairs than a world has room for.
+    let center = game.spot(14.0);
     for place in square(center, count, 0.05) {
+        let motion_type = if game.dice.one_in(32) { Kinematic } else { Static };
         let settings = game.body(Role::Sensor, motion_type, place).sensor(true);
         add(game, &game.rules.kit.props[1], settings)?;
     }

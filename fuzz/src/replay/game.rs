@@ -57,6 +57,8 @@ pub enum Answer {
     Joint(f32, JointImpulse),
     Touching(Vec<Contact>, Option<Support>),
     Fits(bool),
+    /// The step left out contacts, so threads decide what follows.
+    Overflow,
 }
 
 enum Phase {
@@ -242,7 +244,7 @@ impl Game<'_> {
             };
             changed.expect("the values are ordinary");
         })?;
-        assert!(report.is_complete(), "{report}");
+        self.answers.extend((!report.is_complete()).then_some(Answer::Overflow));
         self.answers.extend(self.world.events().iter().copied().map(Answer::Event));
         for id in self.world.vehicle_ids() {
             self.answers.extend(self.world.vehicle(id)?.wheels().map(Answer::Wheel));

@@ -73,7 +73,12 @@ impl<'a> Recording<'a> {
     fn of(rules: &'a Rules, mut world: PhysicsWorld, ticks: usize, tally: &mut Tally) -> Self {
         let (mut states, mut answers) = (vec![(world.snapshot(), world.state_hash())], Vec::new());
         for tick in 0..ticks {
-            answers.push(rules.play(&mut world, tick, Some(tally)));
+            let found = rules.play(&mut world, tick, Some(tally));
+            if found.contains(&Answer::Overflow) {
+                tally.note("games ended by an overflow");
+                break;
+            }
+            answers.push(found);
             states.push((world.snapshot(), world.state_hash()));
         }
         Self { rules, world, states, answers }
@@ -81,7 +86,7 @@ impl<'a> Recording<'a> {
 
     fn replay(mut self, other_workers: u32, tally: &mut Tally) {
         let (mut dice, end) = (self.rules.dice(1), self.answers.len());
-        let mut start = || dice.usize(..end * 3 / 4);
+        let mut start = || dice.usize(..=end * 3 / 4);
         let [first, second, third] = [start(), start(), start()];
 
         self.restore(first, &self.states[first].0.clone());
