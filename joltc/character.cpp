@@ -1,6 +1,8 @@
 // Moves a character. Jolt's CharacterVirtual lives for one move, so it has no state to go stale.
 #include "world.h"
 
+#include "motion_undo.h"
+
 #include <Jolt/Physics/Character/CharacterVirtual.h>
 #include <Jolt/Physics/Collision/CollideShape.h>
 #include <Jolt/Physics/Collision/CollisionCollectorImpl.h>
@@ -33,10 +35,11 @@ private:
 
 class Encounters final : public CharacterContactListener {
 public:
-    explicit Encounters(const FjCharacterMove &move) : ground(move.ground), ground_velocity(to_vec3(move.carry) / move.delta_time) {}
+    Encounters(FjWorld &world, const FjCharacterMove &move) : pushes(world), ground(move.ground), ground_velocity(to_vec3(move.carry) / move.delta_time) {}
 
     // The ground has already carried the character by its true motion, so its velocity must not count again.
     void OnAdjustBodyVelocity(const CharacterVirtual *, const Body &body, Vec3 &linear, Vec3 &angular) override {
+        pushes.note(body);
         if (body.GetID().GetIndex() == ground) linear = angular = Vec3::sZero();
     }
     // A dynamic body that comes at the character is left to the step, which bounces it off and reports the hit.
@@ -56,6 +59,7 @@ public:
         store(unit_or(contact.mSurfaceNormal, character.GetUp()), noted.normal);
     }
 
+    MotionUndo pushes;
     Array<FjCharacterContact> touched;
     // While it tries a step up, which it may take back.
     bool on_trial = false;
@@ -118,12 +122,13 @@ Vec3 across_edge(const CharacterVirtual &character, Vec3Arg ahead) {
 
 } // namespace
 
-void fj_character_move(FjWorld *world, const FjCharacterMove *move, FjCharacterResult *result, FjSink touched) {
+bool fj_character_move(FjWorld *world, const FjCharacterMove *move, FjCharacterResult *result, FjSink touched) {
+    const ferrojolt::QueryLimit work;
     const Body &body = world->body(move->body);
     const CharacterVirtualSettings settings = character_settings(body, *move);
     CharacterVirtual character(&settings, body.GetPosition(), to_quat(move->rotation), &world->system);
     character.SetEmbedded();
-    Encounters encounters(*move);
+    Encounters encounters(*world, *move);
     character.SetListener(&encounters);
     const MatchingLayers layers(*world, move->body);
     const SolidBodies others(move->body);
@@ -154,15 +159,18 @@ void fj_character_move(FjWorld *world, const FjCharacterMove *move, FjCharacterR
     }
     const float lift = snapped && !stepped ? lift_out_of_groove(character, start) : 0;
 
+    if (ferrojolt::OutOfWork()) return encounters.pushes.undo(), false;
     *result = {};
     store(character.GetPosition() + up * lift, result->position);
     describe_ground(character, *result);
     for (const CharacterContact &contact : character.GetActiveContacts())
         if (contact.mHadCollision) encounters.note(character, contact);
     give(touched, encounters.touched.data(), encounters.touched.size());
+    return true;
 }
 
-bool fj_character_fits(const FjWorld *world, uint32_t slot, const FjShape *handle) {
+bool fj_character_fits(const FjWorld *world, uint32_t slot, const FjShape *handle, bool *out_fits) {
+    const ferrojolt::QueryLimit work;
     const Body &body = world->body(slot);
     const Shape &shape = *to_jolt(handle);
     const RMat44 transform = body.GetWorldTransform().PreTranslated(shape.GetCenterOfMass());
@@ -171,7 +179,8 @@ bool fj_character_fits(const FjWorld *world, uint32_t slot, const FjShape *handl
     ClosestHitCollisionCollector<CollideShapeCollector> deepest;
     world->system.GetNarrowPhaseQueryNoLock().CollideShape(&shape, Vec3::sOne(), transform, settings, body.GetPosition(), deepest, {},
                                                           MatchingLayers(*world, slot), SolidBodies(slot));
-    return !deepest.HadHit() || deepest.mHit.mPenetrationDepth <= FIT_TOLERANCE;
+    *out_fits = !deepest.HadHit() || deepest.mHit.mPenetrationDepth <= FIT_TOLERANCE;
+    return !ferrojolt::OutOfWork();
 }
 
 void fj_character_set_ground(FjWorld *world, uint32_t slot, uint32_t ground) { world->extras[slot].ground = ground; }

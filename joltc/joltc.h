@@ -158,6 +158,7 @@ typedef struct FjStep {
 #define FJ_OVERFLOW_MANIFOLDS 1
 #define FJ_OVERFLOW_BODY_PAIRS 2
 #define FJ_OVERFLOW_CONSTRAINTS 4
+#define FJ_OVERFLOW_WORK 8
 
 FjWorld *fj_world_new(const FjWorldDesc *desc);
 /* Each of the caller's worker threads runs the world's jobs in this, beside any other call, until the next. */
@@ -330,11 +331,11 @@ typedef struct FjHit {
     double probe_point[3];
 } FjHit;
 
-/* Sink: FjHit, unordered. */
-void fj_cast_ray(const FjTarget *target, const FjRay *ray, uint32_t mode, FjSink sink);
-void fj_cast_shape(const FjTarget *target, const FjProbe *probe, uint32_t mode, FjSink sink);
-void fj_overlap(const FjTarget *target, const FjProbe *probe, uint32_t mode, FjSink sink);
-void fj_collide_point(const FjTarget *target, const double *point, FjSink sink);
+/* Sink: FjHit, unordered. Each returns false if it ran out of work, and its hits then mean nothing. */
+bool fj_cast_ray(const FjTarget *target, const FjRay *ray, uint32_t mode, FjSink sink);
+bool fj_cast_shape(const FjTarget *target, const FjProbe *probe, uint32_t mode, FjSink sink);
+bool fj_overlap(const FjTarget *target, const FjProbe *probe, uint32_t mode, FjSink sink);
+bool fj_collide_point(const FjTarget *target, const double *point, FjSink sink);
 /* The bodies of a world whose bounds are within `radius` of a box. Sink: uint32_t, unordered. */
 void fj_overlap_bounds(const FjTarget *target, const double *min, const double *max, float radius, FjSink sink);
 /* The corners of the box around a posed shape, as two times three doubles. */

@@ -126,10 +126,11 @@ typedef struct FjCharacterContact {
 } FjCharacterContact;
 
 /* Finds where the character ends up, and pushes what is in its way. The caller moves the body.
-   Sink: FjCharacterContact, the latest last. */
-void fj_character_move(FjWorld *world, const FjCharacterMove *move, FjCharacterResult *out_result, FjSink touched);
-/* Whether the body would be clear of all that it collides with if it had this shape. */
-bool fj_character_fits(const FjWorld *world, uint32_t body, const FjShape *shape);
+   Sink: FjCharacterContact, the latest last. Returns false, and changes nothing, if it ran out of work. */
+bool fj_character_move(FjWorld *world, const FjCharacterMove *move, FjCharacterResult *out_result, FjSink touched);
+/* Whether the body would be clear of all that it collides with if it had this shape. Returns false if it ran
+   out of work. */
+bool fj_character_fits(const FjWorld *world, uint32_t body, const FjShape *shape, bool *out_fits);
 /* Keeps a character's body from blocking the ground that carries it. `ground` may be FJ_NO_BODY. */
 void fj_character_set_ground(FjWorld *world, uint32_t body, uint32_t ground);
 

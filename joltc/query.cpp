@@ -53,6 +53,11 @@ bool passes(const FjTarget &target, BodyID id) {
 
 constexpr float WHOLE_CAST = 1 + FLT_EPSILON;
 
+void give_one_of_all(FjSink sink, const FjHit &hit) {
+    ferrojolt::Spend(ferrojolt::cost::HIT);
+    give(sink, &hit, 1);
+}
+
 // Gathers the hits of one query. The best does not depend on the order in which the bodies come: each is
 // searched without regard to the others, and ties go to the lowest ids.
 class Hits {
@@ -69,7 +74,7 @@ public:
 
     // Lower ranks are closer.
     void add(const FjHit &hit, float rank) {
-        if (mode == FJ_ALL) return give(sink, &hit, 1);
+        if (mode == FJ_ALL) return give_one_of_all(sink, hit);
         const Order order{max(rank, earliest), rank, hit.body, hit.sub_shape, hit.probe_sub_shape};
         if (best.body != FJ_NO_BODY && order >= best_order) return;
         best = hit;
@@ -84,11 +89,16 @@ public:
     }
 
     bool done() const { return mode == FJ_ANY && best.body != FJ_NO_BODY; }
-    void finish() const { give(sink, &best, best.body != FJ_NO_BODY); }
+    // Returns whether the search was whole.
+    bool finish() const {
+        give(sink, &best, best.body != FJ_NO_BODY);
+        return !ferrojolt::OutOfWork();
+    }
 
     FjHit best{};
     // A share of the path, far above a float's rounding.
     float slack = 1.0e-5f;
+    ferrojolt::QueryLimit work;
 
 private:
     using Order = std::tuple<float, float, uint32_t, uint32_t, uint32_t>;
@@ -110,17 +120,19 @@ bool sweep_meets(const AABox &box, Vec3Arg path, AABox bounds, Hits &hits) {
 // Calls `test` on each shape of the target that `search` finds in the broad phase, and whose bounds the
 // query `meets`. The tree's boxes still span where a body was, and a plane answers beyond its bounds.
 template <class BroadCollector, class Search, class Meets, class Test>
-void for_each_candidate(const FjTarget &target, const Hits &hits, Search search, Meets meets, Test test) {
+void for_each_candidate(const FjTarget &target, Hits &hits, Search search, Meets meets, Test test) {
     if (target.world == nullptr) {
         const Shape &shape = *to_jolt(target.shape);
+        hits.work.Allow(shape);
         return test(TransformedShape(center_of_mass(shape, target.pose), to_quat(target.pose.rotation), &shape, BodyID(0)));
     }
     auto candidates = collector<BroadCollector>([&](const auto &candidate, BroadCollector &self) {
         const BodyID id = id_of(candidate);
         const Body &body = target.world->body(id.GetIndex());
         if (!meets(body.GetWorldSpaceBounds()) || !passes(target, id)) return;
+        hits.work.Allow(*body.GetShape());
         test(BorrowedShape(body));
-        if (hits.done()) self.ForceEarlyOut();
+        if (hits.done() || ferrojolt::OutOfWork()) self.ForceEarlyOut();
         else if constexpr (!std::is_same_v<BroadCollector, CollideShapeBodyCollector>)
             self.UpdateEarlyOutFraction(min(self.GetEarlyOutFraction(), hits.last_entry()));
     });
@@ -151,18 +163,18 @@ template <class Test> void for_each_on_ray(const FjTarget &target, const RRayCas
     for_each_candidate<RayCastBodyCollector>(target, hits, search, meets, test);
 }
 
-FjHit cast_ray_once(const FjTarget &target, const FjRay &query, uint32_t mode) {
+bool cast_ray_once(const FjTarget &target, const FjRay &query, uint32_t mode, FjSink sink) {
     const RRayCast ray(to_rvec3(query.origin), to_vec3(query.direction));
-    Hits hits(mode, {});
+    Hits hits(mode, sink);
     for_each_on_ray(target, ray, hits, [&](const TransformedShape &shape) {
         RayCastResult result;
         if (shape.CastRay(ray, result)) hits.add(ray_hit(shape, result), max(0.0f, result.mFraction));
     });
-    if (hits.best.body == FJ_NO_BODY) return hits.best;
-    FjHit hit = hits.best;
+    FjHit &hit = hits.best;
+    if (hit.body == FJ_NO_BODY) return hits.finish();
     if (target.world != nullptr) complete_ray_hit(BorrowedShape(target.world->body(hit.body)), ray, hit);
     else for_each_on_ray(target, ray, hits, [&](const TransformedShape &shape) { complete_ray_hit(shape, ray, hit); });
-    return hit;
+    return hits.finish();
 }
 
 // Results are relative to `origin`, where floats are precise.
@@ -184,11 +196,8 @@ bool is_finite(const CollideShapeResult &result) {
 
 } // namespace
 
-void fj_cast_ray(const FjTarget *target, const FjRay *query, uint32_t mode, FjSink sink) {
-    if (mode != FJ_ALL) {
-        const FjHit hit = cast_ray_once(*target, *query, mode);
-        return give(sink, &hit, hit.body != FJ_NO_BODY);
-    }
+bool fj_cast_ray(const FjTarget *target, const FjRay *query, uint32_t mode, FjSink sink) {
+    if (mode != FJ_ALL) return cast_ray_once(*target, *query, mode, sink);
     const RRayCast ray(to_rvec3(query->origin), to_vec3(query->direction));
     RayCastSettings settings;
     settings.mBackFaceModeTriangles = EBackFaceMode::CollideWithBackFaces;
@@ -197,13 +206,14 @@ void fj_cast_ray(const FjTarget *target, const FjRay *query, uint32_t mode, FjSi
         auto found = collector<CastRayCollector>([&](const RayCastResult &result, auto &) {
             FjHit hit = ray_hit(shape, result);
             complete_ray_hit(shape, ray, hit);
-            give(sink, &hit, 1);
+            give_one_of_all(sink, hit);
         });
         shape.CastRay(ray, settings, found);
     });
+    return hits.finish();
 }
 
-void fj_cast_shape(const FjTarget *target, const FjProbe *probe, uint32_t mode, FjSink sink) {
+bool fj_cast_shape(const FjTarget *target, const FjProbe *probe, uint32_t mode, FjSink sink) {
     const Shape &moving = *to_jolt(probe->shape);
     const RVec3 origin = center_of_mass(moving, probe->pose);
     const RShapeCast cast(&moving, Vec3::sOne(), RMat44::sRotationTranslation(to_quat(probe->pose.rotation), origin), to_vec3(probe->direction));
@@ -214,6 +224,7 @@ void fj_cast_shape(const FjTarget *target, const FjProbe *probe, uint32_t mode, 
     settings.mReturnDeepestPoint = true;
 
     Hits hits(mode, sink);
+    hits.work.Allow(moving);
     hits.slack += 10 * settings.mCollisionTolerance / max(cast.mDirection.Length(), settings.mCollisionTolerance);
     const auto search = [&](const BroadPhaseQuery &broad_phase, auto &candidates) {
         broad_phase.CastAABox({cast.mShapeWorldBounds, cast.mDirection}, candidates);
@@ -228,10 +239,10 @@ void fj_cast_shape(const FjTarget *target, const FjProbe *probe, uint32_t mode, 
         });
         shape.CastShape(cast, settings, origin, found);
     });
-    hits.finish();
+    return hits.finish();
 }
 
-void fj_overlap(const FjTarget *target, const FjProbe *probe, uint32_t mode, FjSink sink) {
+bool fj_overlap(const FjTarget *target, const FjProbe *probe, uint32_t mode, FjSink sink) {
     SphereShape point(FLT_EPSILON);
     point.SetEmbedded();
     const Shape &query = probe->shape != nullptr ? *to_jolt(probe->shape) : point;
@@ -243,6 +254,7 @@ void fj_overlap(const FjTarget *target, const FjProbe *probe, uint32_t mode, FjS
     settings.mMaxSeparationDistance = probe->margin;
 
     Hits hits(mode, sink);
+    hits.work.Allow(query);
     AABox reach = query.GetWorldSpaceBounds(transform, Vec3::sOne());
     reach.ExpandBy(Vec3::sReplicate(probe->margin));
     const auto search = [&](const BroadPhaseQuery &broad_phase, auto &candidates) { broad_phase.CollideAABox(reach, candidates); };
@@ -253,23 +265,25 @@ void fj_overlap(const FjTarget *target, const FjProbe *probe, uint32_t mode, FjS
         });
         shape.CollideShape(&query, Vec3::sOne(), transform, settings, origin, found);
     });
-    hits.finish();
+    return hits.finish();
 }
 
-void fj_collide_point(const FjTarget *target, const double *position, FjSink sink) {
+bool fj_collide_point(const FjTarget *target, const double *position, FjSink sink) {
     const RVec3 point = to_rvec3(position);
     const auto search = [&](const BroadPhaseQuery &broad_phase, auto &candidates) { broad_phase.CollidePoint(Vec3(point), candidates); };
     const auto meets = [&](const AABox &bounds) { return bounds.Contains(Vec3(point)); };
-    for_each_candidate<CollideShapeBodyCollector>(*target, Hits(FJ_ALL, sink), search, meets, [&](const TransformedShape &shape) {
+    Hits hits(FJ_ALL, sink);
+    for_each_candidate<CollideShapeBodyCollector>(*target, hits, search, meets, [&](const TransformedShape &shape) {
         auto found = collector<CollidePointCollector>([&](const CollidePointResult &result, auto &) {
             FjHit hit{};
             hit.body = shape.mBodyID.GetIndex();
             hit.sub_shape = result.mSubShapeID2.GetValue();
             store(point, hit.point);
-            give(sink, &hit, 1);
+            give_one_of_all(sink, hit);
         });
         shape.CollidePoint(point, found);
     });
+    return hits.finish();
 }
 
 void fj_overlap_bounds(const FjTarget *target, const double *min, const double *max, float radius, FjSink sink) {

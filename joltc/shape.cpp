@@ -1,4 +1,4 @@
-// Building shapes and reading them back. Materials and user data stay on the Rust side.
+// Building shapes and reading them back. Materials and the user's data stay on the Rust side.
 #include "convert.h"
 
 #include <Jolt/Physics/Collision/Shape/BoxShape.h>
@@ -53,7 +53,12 @@ template <class Settings> Shape::ShapeResult create_compound(const FjChild *chil
     settings.mSubShapes.reserve(count);
     for (const FjChild *child = children; child < children + count; ++child)
         settings.AddShape(to_vec3(child->position), to_quat(child->rotation), to_jolt(child->shape));
-    return settings.Create();
+    const Shape::ShapeResult result = settings.Create();
+    if (result.IsValid()) {
+        CompoundShape &compound = static_cast<CompoundShape &>(*result.Get());
+        compound.mFacts = ferrojolt::FindFacts(compound);
+    }
+    return result;
 }
 
 } // namespace
@@ -102,7 +107,12 @@ FjShape *fj_shape_new_offset_center_of_mass(const FjShape *inner, const float *o
 
 FjShape *fj_shape_from_record(const FjBytes *parts, size_t count, FjMessage *error) {
     PartsReader reader(parts, count);
-    return hand_out(Shape::sRestoreFromBinaryState(reader), error);
+    const Shape::ShapeResult result = Shape::sRestoreFromBinaryState(reader);
+    size_t bytes = 0;
+    for (size_t i = 0; i < count; ++i) bytes += parts[i].size;
+    // For ferrojolt::StoredBytes.
+    if (result.IsValid()) result.Get()->SetUserData(bytes);
+    return hand_out(result, error);
 }
 
 void fj_shape_release(const FjShape *shape) { to_jolt(shape)->Release(); }

@@ -31,6 +31,7 @@ FjWorld::FjWorld(const FjWorldDesc &desc)
     system.Init(capacity, 1, desc.max_body_pairs, desc.max_contact_constraints, layers, every_tree, layers);
     system.SetBodyActivationListener(&toggles);
     system.SetConstraintSource(&constraints);
+    system.mStepBudget = &budget;
 }
 
 FjWorld::~FjWorld() {
@@ -116,6 +117,7 @@ uint32_t fj_world_step(FjWorld *world, const FjStep *step) {
     Contacts &contacts = world->contacts;
     contacts.step = step;
     system.SetContactListener(world->listening_bodies > 0 ? &contacts : nullptr);
+    world->budget.Begin(system.GetNumBodies(), world->constraints.vehicles.size());
     const EPhysicsUpdateError errors = system.Update(step->delta_time, int(step->collision_steps), &world->temp_allocator, &world->jobs);
     world->constraints.end_step(*step);
     give(step->contacts, contacts.recorded.data(), contacts.recorded.size());
@@ -126,7 +128,7 @@ uint32_t fj_world_step(FjWorld *world, const FjStep *step) {
     static_assert(uint32_t(EPhysicsUpdateError::ManifoldCacheFull) == FJ_OVERFLOW_MANIFOLDS);
     static_assert(uint32_t(EPhysicsUpdateError::BodyPairCacheFull) == FJ_OVERFLOW_BODY_PAIRS);
     static_assert(uint32_t(EPhysicsUpdateError::ContactConstraintsFull) == FJ_OVERFLOW_CONSTRAINTS);
-    return uint32_t(errors);
+    return uint32_t(errors) | (world->budget.RanOut() ? FJ_OVERFLOW_WORK : 0);
 }
 
 void fj_world_admit(FjWorld *world) { world->admit(); }

@@ -7,6 +7,7 @@
 #include "filters.h"
 #include "jolt/src/impact.h"
 #include "jolt/src/job_pool.h"
+#include "jolt/src/work_budget.h"
 
 #include <Jolt/Core/TempAllocator.h>
 #include <Jolt/Physics/Body/BodyActivationListener.h>
@@ -93,6 +94,7 @@ struct FjWorld {
     ObjectVsBroadPhaseLayerFilter every_tree;
     Contacts contacts{extras};
     TempAllocatorImplWithMallocFallback temp_allocator;
+    ferrojolt::StepBudget budget;
     PhysicsSystem system;
     WorldConstraints constraints{system, extras};
     Toggles toggles{extras, constraints};

@@ -4,6 +4,9 @@ use crate::id::{BodyId, JointId, RagdollId, SoftBodyId};
 use glam::Vec3;
 use std::fmt::{self, Display};
 
+pub(crate) const TOO_MUCH_WORK: &str =
+    "the shapes ask for too much work, with too many parts or triangles in one place";
+
 /// Any error of this crate. Every other error type converts into it, so `?` works throughout.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[non_exhaustive]
@@ -232,6 +235,9 @@ pub enum BodyError {
     /// The body was not made by `create_vehicle`.
     #[error("id is {0}, must name a body that is a vehicle")]
     NotAVehicle(BodyId),
+    /// Testing a character against what is near it would take seconds. It stays as it was.
+    #[error("the character's move was given up: {TOO_MUCH_WORK}")]
+    TooMuchWork,
     /// The world has no room for more bodies.
     #[error(
         "the number of bodies would be {count}, must be at most {max_bodies}; raise max_bodies"
@@ -252,4 +258,7 @@ pub enum QueryError {
     /// An argument breaks a rule.
     #[error(transparent)]
     InvalidValue(#[from] InvalidValue),
+    /// The answer would take seconds, or hold about a million hits, for shapes that take little room in a file.
+    #[error("the query was given up: {TOO_MUCH_WORK}")]
+    TooMuchWork,
 }

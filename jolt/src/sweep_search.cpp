@@ -1,5 +1,7 @@
 #include "sweep_search.h"
 
+#include "work_budget.h"
+
 #include <Jolt/Physics/Collision/CollisionDispatch.h>
 #include <Jolt/Physics/Collision/ManifoldBetweenTwoFaces.h>
 #include <Jolt/Physics/Collision/Shape/SphereShape.h>
@@ -137,14 +139,20 @@ void SweepSearch::Add(const Course &other) {
         candidates.push_back({other, entry});
 }
 
-void SweepSearch::Run() {
+void SweepSearch::Run(int64_t &units) {
     std::sort(candidates.begin(), candidates.end(), [](const Candidate &a, const Candidate &b) {
         return a.entry != b.entry ? a.entry < b.entry : a.course.body->GetID() < b.course.body->GetID();
     });
     for (const Candidate &candidate : candidates) {
         AskUntil(candidate.entry);
         if (candidate.entry >= hit.time) break;
-        Caster(*this, candidate).Run();
+        if (AreConvex(*own.body->GetShape(), *candidate.course.body->GetShape())) {
+            Caster(*this, candidate).Run();
+        } else if (units >= 0) {
+            const StepBudget::Share share(*system.mStepBudget, units);
+            Caster(*this, candidate).Run();
+            units = work_left;
+        }
     }
     AskUntil(1);
 }

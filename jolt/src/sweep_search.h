@@ -47,8 +47,8 @@ public:
     const MovingBox &Box() const { return box; }
     // Notes a body that may be in the way.
     void Add(const Course &other);
-    // Casts against those. The order in which they were added changes nothing.
-    void Run();
+    // Casts against those. The order in which they were added changes nothing. Takes its work from `units`.
+    void Run(int64_t &units);
 
 private:
     struct Candidate {

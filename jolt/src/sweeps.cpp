@@ -1,6 +1,8 @@
 #include "sweeps.h"
 
+#include "compound_facts.h"
 #include "sweep_search.h"
+#include "work_budget.h"
 
 #include <Jolt/Physics/Collision/AABoxCast.h>
 #include <Jolt/Physics/Collision/CastResult.h>
@@ -18,6 +20,7 @@ public:
           bodies(*step.mContext->mBodyManager), broad_phase(broad_phase), movers(allocator), boxes(allocator),
           sweeps(allocator), tree(ListMovers(step), step.mNumCCDBodies, allocator) {
         step.mNumCCDBodies = 0;
+        ShareOutWork();
     }
 
     void FindHits() {
@@ -63,6 +66,7 @@ private:
     struct Sweep {
         Mover *mover;
         Hit hit;
+        int64_t work_left;
     };
     struct Turn {
         float time;
@@ -94,6 +98,13 @@ private:
         return boxes;
     }
 
+    void ShareOutWork() {
+        const auto bytes = [](const Sweep &sweep) { return StoredBytes(*sweep.mover->course.body->GetShape()); };
+        int64_t all = 0;
+        for (const Sweep &sweep : sweeps) all += bytes(sweep);
+        for (Sweep &sweep : sweeps) sweep.work_left = StepBudget::UnitsForSweep(bytes(sweep), sweeps.size(), all);
+    }
+
     // A body that a hit wakes joins the end of the active list, beyond the movers.
     Mover *MoverOf(const Body &body) {
         const uint32 index = body.GetIndexInActiveBodiesInternal();
@@ -122,7 +133,7 @@ private:
         SweepSearch search(system, sweep.mover->course, sweep.hit);
         AddResting(search, sweep.mover->course, nullptr);
         tree.Query(search.Box(), [&](uint32 mover) { search.Add(movers[mover].course); });
-        search.Run();
+        search.Run(sweep.work_left);
     }
 
     void Schedule(Sweep &sweep) {
@@ -142,7 +153,7 @@ private:
 
         Stop(own.course, hit.time);
         if (hit.tentative) Stop(other->course, hit.time);
-        else if (other != nullptr) CarryAlong(own.course, *other, hit.time);
+        else if (other != nullptr) CarryAlong(sweep, *other, hit.time);
         WarnOthers(own.course);
         if (hit.tentative) WarnOthers(other->course);
     }
@@ -156,7 +167,8 @@ private:
 
     // The other body has gone on after the hit, perhaps through ours. They end the step together, nearer
     // to the place of the heavier.
-    void CarryAlong(Course &own, Mover &other, float time) {
+    void CarryAlong(Sweep &sweep, Mover &other, float time) {
+        Course &own = sweep.mover->course;
         const Body &carrier = *other.course.body;
         const float own_give = own.body->GetMotionProperties()->GetInverseMass();
         const float other_give = carrier.IsDynamic() ? carrier.GetMotionProperties()->GetInverseMass() : 0;
@@ -170,7 +182,7 @@ private:
         Hit obstacle;
         SweepSearch search(system, ride, obstacle);
         AddResting(search, ride, &carrier);
-        search.Run();
+        search.Run(sweep.work_left);
         own.offset = ride.OffsetAt(obstacle.time);
     }
 
@@ -184,7 +196,7 @@ private:
             if (before <= stopped.since) return;
             SweepSearch search(system, mover.course, hit);
             search.Add(stopped);
-            search.Run();
+            search.Run(mover.sweep->work_left);
             if (hit.time < before) Schedule(*mover.sweep);
         });
     }

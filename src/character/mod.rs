@@ -291,7 +291,7 @@ impl CharacterMut<'_> {
     /// For crouching, and standing up again.
     pub fn try_set_shape(&mut self, shape: &Shape) -> Result<bool, BodyError> {
         check_character_body(&Build::new(shape, self.body().settings().properties)?)?;
-        let fits = self.world.raw.character_fits(self.slot, shape.raw());
+        let fits = self.world.raw.character_fits(self.slot, shape.raw())?;
         if fits {
             BodyView::new(&mut *self.world, self.slot).set_shape(shape)?;
         }
@@ -331,7 +331,7 @@ impl CharacterMut<'_> {
             |slot, sub_shape, point, normal| {
                 touched.push(CharacterContact { body: ledger.id(slot), sub_shape, point, normal })
             },
-        );
+        )?;
         touched.sort_by_key(|contact| (contact.body, contact.sub_shape));
         touched.dedup_by_key(|contact| (contact.body, contact.sub_shape));
 

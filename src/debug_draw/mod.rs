@@ -15,6 +15,11 @@ use glam::{DAffine3, DVec3};
 /// The length of a contact's normal as drawn, in metres.
 const NORMAL_LENGTH: f64 = 0.2;
 
+/// The most triangles of shapes in one drawing. A small file can repeat a mesh a million times.
+const MAX_TRIANGLES: u64 = 1 << 25;
+/// What it costs to look at a part of a shape, in triangles.
+const TRIANGLES_PER_PART: u64 = 2;
+
 /// What a line or triangle shows. A shape is drawn as the state of its body.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
@@ -129,6 +134,9 @@ impl DebugDrawSettings {
 impl PhysicsWorld {
     /// Draws the enabled bodies. Nothing is kept for this, so it costs nothing until it is called.
     ///
+    /// # Errors
+    /// [`QueryError::TooMuchWork`], perhaps halfway, if the shapes to draw have over 2²⁵ triangles.
+    ///
     /// ```
     /// # use ferrojolt::prelude::{math::*, *};
     /// # let mut world = PhysicsWorld::new(WorldSettings::default())?;
@@ -145,11 +153,16 @@ impl PhysicsWorld {
         renderer: &mut impl DebugRenderer,
     ) -> Result<(), QueryError> {
         let region = settings.region.map(Check::check).transpose()?.map(widened);
-        let mut canvas = Canvas { renderer, region };
-        for body in self.ledger.slots().map(|slot| BodyView::new(self, slot)) {
-            if body.enabled() && canvas.shows(widened(body.bounds())) {
-                canvas.draw_body(body, self.character(body.id()).is_ok(), settings);
-            }
+        let mut canvas = Canvas { renderer, region, triangles_left: MAX_TRIANGLES };
+        let bodies = self.ledger.slots().map(|slot| BodyView::new(self, slot));
+        let shown: Vec<Body> =
+            bodies.filter(|body| body.enabled() && canvas.shows(widened(body.bounds()))).collect();
+        if settings.shapes {
+            let parts = shown.iter().map(|body| u64::from(body.shape().facts().nesting.expanded));
+            canvas.spend(TRIANGLES_PER_PART * parts.sum::<u64>())?;
+        }
+        for body in shown {
+            canvas.draw_body(body, self.character(body.id()).is_ok(), settings)?;
         }
         self.draw_attachments(&mut canvas, settings);
         if settings.contacts {
@@ -188,9 +201,16 @@ fn widened(bounds: Aabb) -> Bounds {
 struct Canvas<'a> {
     renderer: &'a mut dyn DebugRenderer,
     region: Option<Bounds>,
+    triangles_left: u64,
 }
 
 impl Canvas<'_> {
+    fn spend(&mut self, triangles: u64) -> Result<(), QueryError> {
+        self.triangles_left =
+            self.triangles_left.checked_sub(triangles).ok_or(QueryError::TooMuchWork)?;
+        Ok(())
+    }
+
     fn shows(&self, bounds: Bounds) -> bool {
         self.region.is_none_or(|region| region.overlaps(bounds))
     }
@@ -207,7 +227,12 @@ impl Canvas<'_> {
         }
     }
 
-    fn draw_body(&mut self, body: Body, is_character: bool, settings: &DebugDrawSettings) {
+    fn draw_body(
+        &mut self,
+        body: Body,
+        is_character: bool,
+        settings: &DebugDrawSettings,
+    ) -> Result<(), QueryError> {
         if settings.shapes {
             let placed = DAffine3::from_rotation_translation(
                 body.rotation().as_dquat(),
@@ -215,6 +240,7 @@ impl Canvas<'_> {
             );
             let item = if is_character { DebugItem::Character } else { state_of(body) };
             for corners in body.shape().triangles_in(placed, self.region) {
+                self.spend(1)?;
                 self.triangle(corners, item);
             }
         }
@@ -233,6 +259,7 @@ impl Canvas<'_> {
             self.line(center, body.linear_velocity().as_dvec3(), DebugItem::LinearVelocity);
             self.line(center, body.angular_velocity().as_dvec3(), DebugItem::AngularVelocity);
         }
+        Ok(())
     }
 }
 

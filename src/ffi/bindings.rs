@@ -13,6 +13,7 @@ pub const FJ_EMPTY: u32 = 8;
 pub const FJ_OVERFLOW_MANIFOLDS: u32 = 1;
 pub const FJ_OVERFLOW_BODY_PAIRS: u32 = 2;
 pub const FJ_OVERFLOW_CONSTRAINTS: u32 = 4;
+pub const FJ_OVERFLOW_WORK: u32 = 8;
 pub const FJ_STATIC: u32 = 0;
 pub const FJ_KINEMATIC: u32 = 1;
 pub const FJ_DYNAMIC: u32 = 2;
@@ -849,8 +850,13 @@ unsafe extern "C" {
         move_: *const FjCharacterMove,
         out_result: *mut FjCharacterResult,
         touched: FjSink,
-    );
-    pub fn fj_character_fits(world: *const FjWorld, body: u32, shape: *const FjShape) -> bool;
+    ) -> bool;
+    pub fn fj_character_fits(
+        world: *const FjWorld,
+        body: u32,
+        shape: *const FjShape,
+        out_fits: *mut bool,
+    ) -> bool;
     pub fn fj_character_set_ground(world: *mut FjWorld, body: u32, ground: u32);
     pub fn fj_vehicle_set(world: *mut FjWorld, body: u32, desc: *const FjVehicleDesc);
     pub fn fj_vehicle_remove(world: *mut FjWorld, body: u32);
@@ -901,10 +907,21 @@ unsafe extern "C" {
         teleport: bool,
     );
     pub fn fj_soft_body_push(world: *mut FjWorld, soft_body: u32, force: *const f32);
-    pub fn fj_cast_ray(target: *const FjTarget, ray: *const FjRay, mode: u32, sink: FjSink);
-    pub fn fj_cast_shape(target: *const FjTarget, probe: *const FjProbe, mode: u32, sink: FjSink);
-    pub fn fj_overlap(target: *const FjTarget, probe: *const FjProbe, mode: u32, sink: FjSink);
-    pub fn fj_collide_point(target: *const FjTarget, point: *const f64, sink: FjSink);
+    pub fn fj_cast_ray(target: *const FjTarget, ray: *const FjRay, mode: u32, sink: FjSink)
+    -> bool;
+    pub fn fj_cast_shape(
+        target: *const FjTarget,
+        probe: *const FjProbe,
+        mode: u32,
+        sink: FjSink,
+    ) -> bool;
+    pub fn fj_overlap(
+        target: *const FjTarget,
+        probe: *const FjProbe,
+        mode: u32,
+        sink: FjSink,
+    ) -> bool;
+    pub fn fj_collide_point(target: *const FjTarget, point: *const f64, sink: FjSink) -> bool;
     pub fn fj_overlap_bounds(
         target: *const FjTarget,
         min: *const f64,

@@ -5,6 +5,7 @@ use super::{ShapeRef, World, sys};
 use crate::check::Checked;
 use crate::desc::character::{CharacterSettings, GroundState, Stride};
 use crate::desc::world::DeltaTime;
+use crate::error::BodyError;
 use crate::id::SubShapeId;
 use crate::math::{RVec3, Vec3, narrow};
 
@@ -30,7 +31,7 @@ impl World {
         stride: &Checked<Stride>,
         delta_time: Checked<DeltaTime>,
         mut touched: impl FnMut(u32, SubShapeId, RVec3, Vec3),
-    ) -> Arrival {
+    ) -> Result<Arrival, BodyError> {
         let (ground, carry) = stride.carried.unwrap_or((sys::FJ_NO_BODY, Vec3::ZERO));
         let raw = sys::FjCharacterMove {
             body: self.live(slot),
@@ -57,8 +58,11 @@ impl World {
         };
         // SAFETY: we hold the world alone, the slot is live, the values were checked, the shim only
         // compares `ground` with other slots, and the sink takes the type that the header names.
-        unsafe { sys::fj_character_move(self.as_mut_ptr(), &raw, &mut result, sink(&mut take)) };
-        Arrival {
+        if !unsafe { sys::fj_character_move(self.as_mut_ptr(), &raw, &mut result, sink(&mut take)) }
+        {
+            return Err(BodyError::TooMuchWork);
+        }
+        Ok(Arrival {
             position: narrow(result.position),
             state: match result.ground_state {
                 sys::FJ_ON_GROUND => GroundState::OnGround,
@@ -70,12 +74,16 @@ impl World {
             point: narrow(result.ground_point),
             normal: result.ground_normal.into(),
             hit_ceiling: result.hit_ceiling,
-        }
+        })
     }
 
-    pub fn character_fits(&self, slot: u32, shape: &ShapeRef) -> bool {
+    pub fn character_fits(&self, slot: u32, shape: &ShapeRef) -> Result<bool, BodyError> {
+        let mut fits = false;
         // SAFETY: the world and the shape are borrowed and only read, and the slot is live.
-        unsafe { sys::fj_character_fits(self.as_ptr(), self.live(slot), shape.as_ptr()) }
+        let whole = unsafe {
+            sys::fj_character_fits(self.as_ptr(), self.live(slot), shape.as_ptr(), &mut fits)
+        };
+        if whole { Ok(fits) } else { Err(BodyError::TooMuchWork) }
     }
 
     pub fn set_character_ground(&mut self, slot: u32, ground: Option<u32>) {

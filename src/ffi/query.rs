@@ -4,9 +4,13 @@ use super::callback::{Guarded, sink};
 use super::{RawHit, ShapeRef, World, sys};
 use crate::check::Checked;
 use crate::desc::{Direction, Point, Reach};
+use crate::error::QueryError;
 use crate::math::{Aabb, Pose, widen};
 use std::ffi::c_void;
 use std::marker::PhantomData;
+
+/// After an error, the hits that were taken mean nothing.
+type Searched = Result<(), QueryError>;
 
 type Accept<'a> = Option<&'a (dyn Fn(u32) -> bool + Sync)>;
 
@@ -70,23 +74,29 @@ impl<'a> Target<'a> {
 
     /// Lends `query` the target with its filter, and resumes a panic of that filter afterwards.
     #[inline]
-    fn lend(mut self, query: impl FnOnce(&sys::FjTarget)) {
+    fn lend<R>(mut self, query: impl FnOnce(&sys::FjTarget) -> R) -> R {
         if self.accept.is_none() {
             return query(&self.raw);
         }
         let accept = Guarded::new(self.accept);
         self.raw.accept = Some(call_accept);
         self.raw.accept_context = (&raw const accept).cast();
-        query(&self.raw);
+        let outcome = query(&self.raw);
         accept.finish().resume();
+        outcome
     }
 
     #[inline]
-    pub fn cast_ray(self, ray: &Ray, mode: Mode, mut take: impl FnMut(&[RawHit])) {
+    fn search(self, query: impl FnOnce(&sys::FjTarget) -> bool) -> Searched {
+        if self.lend(query) { Ok(()) } else { Err(QueryError::TooMuchWork) }
+    }
+
+    #[inline]
+    pub fn cast_ray(self, ray: &Ray, mode: Mode, mut take: impl FnMut(&[RawHit])) -> Searched {
         // SAFETY: the target is borrowed and only read, and the sink takes hits.
-        self.lend(|target| unsafe {
+        self.search(|target| unsafe {
             sys::fj_cast_ray(target, &ray.0, mode as u32, sink(&mut take))
-        });
+        })
     }
 
     pub fn cast_shape(
@@ -94,7 +104,7 @@ impl<'a> Target<'a> {
         (shape, pose, direction): (&ShapeRef, &Checked<Pose>, Checked<Direction>),
         mode: Mode,
         mut take: impl FnMut(&[RawHit]),
-    ) {
+    ) -> Searched {
         let probe = sys::FjProbe {
             shape: shape.as_ptr(),
             pose: (**pose).into(),
@@ -102,24 +112,24 @@ impl<'a> Target<'a> {
             margin: 0.0,
         };
         // SAFETY: the target and the shape are borrowed and only read, and the sink takes hits.
-        self.lend(|target| unsafe {
+        self.search(|target| unsafe {
             sys::fj_cast_shape(target, &probe, mode as u32, sink(&mut take))
-        });
+        })
     }
 
-    pub fn overlap(self, probe: &Probe, mode: Mode, mut take: impl FnMut(&[RawHit])) {
+    pub fn overlap(self, probe: &Probe, mode: Mode, mut take: impl FnMut(&[RawHit])) -> Searched {
         // SAFETY: the target and the probe's shape are borrowed and only read, and the sink takes hits.
-        self.lend(|target| unsafe {
+        self.search(|target| unsafe {
             sys::fj_overlap(target, &probe.0, mode as u32, sink(&mut take))
-        });
+        })
     }
 
-    pub fn collide_point(self, point: Checked<Point>, mut take: impl FnMut(&[RawHit])) {
+    pub fn collide_point(self, point: Checked<Point>, mut take: impl FnMut(&[RawHit])) -> Searched {
         let point = widen(point.1).to_array();
         // SAFETY: the target is borrowed and only read, the point is three doubles, and the sink takes hits.
-        self.lend(|target| unsafe {
+        self.search(|target| unsafe {
             sys::fj_collide_point(target, point.as_ptr(), sink(&mut take))
-        });
+        })
     }
 
     pub fn overlap_bounds(

@@ -69,6 +69,7 @@ pub(crate) struct Step<'a> {
 pub(crate) struct Overflow {
     pub body_pairs: bool,
     pub constraints: bool,
+    pub work: bool,
 }
 
 impl World {
@@ -189,6 +190,7 @@ impl World {
         let overflow = Overflow {
             body_pairs: flags & sys::FJ_OVERFLOW_BODY_PAIRS != 0,
             constraints: flags & (sys::FJ_OVERFLOW_MANIFOLDS | sys::FJ_OVERFLOW_CONSTRAINTS) != 0,
+            work: flags & sys::FJ_OVERFLOW_WORK != 0,
         };
         (overflow, hook.finish())
     }

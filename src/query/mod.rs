@@ -69,7 +69,7 @@ fn nearest(target: Target, point: RVec3, max_distance: f32) -> Result<Option<Raw
     loop {
         let (probe, mut found) =
             (Probe::new(None, &pose, Reach("max_distance", reach).checked()?), None);
-        target.overlap(&probe, Mode::Closest, |hits| found = Some(hits[0]));
+        target.overlap(&probe, Mode::Closest, |hits| found = Some(hits[0]))?;
         if found.is_some() || reach == max_distance {
             return Ok(found);
         }

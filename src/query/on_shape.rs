@@ -56,7 +56,7 @@ impl Shape {
         let (target, mut ids) = (Target::shape(self.raw(), &Pose::IDENTITY.checked()?), Vec::new());
         target.collide_point(Point("point", to_rvec3(point)).checked()?, |hits| {
             ids.extend(hits.iter().map(|hit| SubShapeId::from_bits(hit.sub_shape)));
-        });
+        })?;
         ids.sort_unstable();
         Ok(ids)
     }
@@ -73,7 +73,7 @@ impl Shape {
             &ray.checked()?,
             Mode::Closest,
             |hits| found = Some(hits[0]),
-        );
+        )?;
         Ok(found.map(|raw| self.hit(&raw, raw.fraction * ray.direction.length(), raw.fraction)))
     }
 
@@ -128,7 +128,7 @@ impl Shape {
             &probe,
             Mode::Closest,
             |hits| found = Some(hits[0]),
-        );
+        )?;
         Ok(found.map(|raw| {
             let mut points = [raw.point, raw.probe_point].map(narrow);
             let mut sub_shapes = [raw.sub_shape, raw.probe_sub_shape].map(SubShapeId::from_bits);

@@ -10,7 +10,7 @@ use crate::id::{BodyId, SubShapeId};
 use crate::math::{Aabb, Pose, RVec3, Vec3, narrow};
 use crate::shape::Shape;
 use crate::world::PhysicsWorld;
-use std::sync::Mutex;
+use std::sync::{Mutex, OnceLock};
 
 const RAYS_PER_TURN: usize = 64;
 
@@ -47,10 +47,12 @@ impl PhysicsWorld {
         &self,
         filter: &QueryFilter,
         path: Vec3,
-        query: impl FnOnce(Target, &mut dyn FnMut(&[RawHit])),
-    ) -> Vec<Hit> {
+        query: impl FnOnce(Target, &mut dyn FnMut(&[RawHit])) -> Found<()>,
+    ) -> Found<Vec<Hit>> {
         let mut found = Vec::new();
-        self.with_target(filter, |target| query(target, &mut |hits| found.extend_from_slice(hits)));
+        self.with_target(filter, |target| {
+            query(target, &mut |hits| found.extend_from_slice(hits))
+        })?;
         let ids = |hit: &RawHit| (hit.body, hit.sub_shape, hit.probe_sub_shape);
         found.sort_unstable_by(|a, b| {
             a.fraction
@@ -58,7 +60,7 @@ impl PhysicsWorld {
                 .then(b.depth.total_cmp(&a.depth))
                 .then(ids(a).cmp(&ids(b)))
         });
-        found.iter().map(|hit| self.hit(hit, path)).collect()
+        Ok(found.iter().map(|hit| self.hit(hit, path)).collect())
     }
 
     #[inline]
@@ -66,7 +68,7 @@ impl PhysicsWorld {
         let (checked, mut found) = (ray.checked()?, None);
         self.with_target(filter, |target| {
             target.cast_ray(&checked, mode, |hits| found = Some(hits[0]))
-        });
+        })?;
         Ok(found.map(|hit| self.hit(&hit, ray.direction)))
     }
 
@@ -106,13 +108,14 @@ impl PhysicsWorld {
         filter: &QueryFilter<'_>,
     ) -> Result<Vec<Hit>, QueryError> {
         let checked = ray.checked()?;
-        Ok(self.sorted_hits(filter, ray.direction, |target, take| {
+        self.sorted_hits(filter, ray.direction, |target, take| {
             target.cast_ray(&checked, Mode::All, take)
-        }))
+        })
     }
 
     /// [`cast_ray`](Self::cast_ray) for many rays, spread over the world's threads. Replaces the
-    /// contents of `hits` with one answer for each ray.
+    /// contents of `hits` with one answer for each ray, or empties it if a ray is
+    /// [too much work](QueryError::TooMuchWork).
     pub fn cast_rays(
         &self,
         rays: &[RayCast],
@@ -124,12 +127,16 @@ impl PhysicsWorld {
         }
         hits.resize(rays.len(), None);
         let turns = Mutex::new(rays.chunks(RAYS_PER_TURN).zip(hits.chunks_mut(RAYS_PER_TURN)));
-        let next_turn = || turns.lock().ok()?.next();
+        let refusal = OnceLock::new();
+        let next_turn = || turns.lock().ok()?.next().filter(|_| refusal.get().is_none());
         let work = || {
             for (ray, hit) in
                 std::iter::from_fn(next_turn).flat_map(|(rays, hits)| rays.iter().zip(hits))
             {
-                *hit = self.cast_ray(ray, filter).unwrap_or_default();
+                match self.cast_ray(ray, filter) {
+                    Ok(found) => *hit = found,
+                    Err(error) => return drop(refusal.set(error)),
+                }
             }
         };
         if rays.len() > RAYS_PER_TURN {
@@ -137,7 +144,7 @@ impl PhysicsWorld {
         } else {
             work()
         }
-        Ok(())
+        refusal.into_inner().inspect(|_| hits.clear()).map_or(Ok(()), Err)
     }
 
     fn shape_hits(&self, cast: &ShapeCast, filter: &QueryFilter, mode: Mode) -> Found<Vec<Hit>> {
@@ -146,7 +153,7 @@ impl PhysicsWorld {
         let query = |target: Target, take: &mut dyn FnMut(&[RawHit])| {
             target.cast_shape((cast.shape.raw(), &pose, direction), mode, take)
         };
-        Ok(self.sorted_hits(filter, cast.direction, query))
+        self.sorted_hits(filter, cast.direction, query)
     }
 
     /// The first thing that a moving shape hits. If it starts inside bodies, that is the one it is
@@ -190,9 +197,7 @@ impl PhysicsWorld {
             &check_probe(shape, pose.into())?,
             Reach("margin", 0.0).checked()?,
         );
-        Ok(self.sorted_hits(filter, Vec3::ZERO, |target, take| {
-            target.overlap(&probe, Mode::All, take)
-        }))
+        self.sorted_hits(filter, Vec3::ZERO, |target, take| target.overlap(&probe, Mode::All, take))
     }
 
     /// Every part of a body that holds `point`, by the rules of [`Shape::collide_point`].
@@ -203,7 +208,7 @@ impl PhysicsWorld {
     ) -> Result<Vec<Hit>, QueryError> {
         let point = Point("point", point).checked()?;
         let mut hits =
-            self.sorted_hits(filter, Vec3::ZERO, |target, take| target.collide_point(point, take));
+            self.sorted_hits(filter, Vec3::ZERO, |target, take| target.collide_point(point, take))?;
         hits.iter_mut().for_each(|hit| hit.normal = Vec3::Y);
         Ok(hits)
     }

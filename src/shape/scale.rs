@@ -14,6 +14,9 @@ use std::sync::OnceLock;
 /// How far components may differ, relative to the largest, and still count as equal.
 const TOLERANCE: f64 = 1e-4;
 
+/// Looking through a compound of fewer shapes is quicker than remembering it.
+const LARGE_COMPOUND: u32 = 16;
+
 /// Returns how many triangles it had to look at one by one.
 pub(super) fn check(shape: &Shape, scale: Vec3) -> Result<u64, ShapeError> {
     let mut walk = Walk { asked: scale, visited: HashSet::new(), scanned_triangles: 0 };
@@ -23,7 +26,7 @@ pub(super) fn check(shape: &Shape, scale: Vec3) -> Result<u64, ShapeError> {
 
 struct Walk {
     asked: Vec3,
-    /// Meshes and height fields, each with a scale that it has passed.
+    /// Meshes, height fields and large compounds, each with a scale that it has passed.
     visited: HashSet<(usize, [u64; 3])>,
     scanned_triangles: u64,
 }
@@ -60,6 +63,12 @@ impl Walk {
                     scale.abs(),
                 )?;
             }
+            Definition::Compound
+                if shape.facts().nesting.expanded >= LARGE_COMPOUND
+                    && !self.is_new(shape, scale) =>
+            {
+                return Ok(());
+            }
             _ => {}
         }
         shape
@@ -67,6 +76,10 @@ impl Walk {
             .children
             .iter()
             .try_for_each(|child| self.visit(&child.shape, self.along_axes(child, scale)?))
+    }
+
+    fn is_new(&mut self, shape: &Shape, scale: DVec3) -> bool {
+        self.visited.insert((shape.address(), scale.abs().to_array().map(f64::to_bits)))
     }
 
     fn require(&self, holds: bool, rule: &str) -> Verdict {
@@ -101,9 +114,12 @@ impl Walk {
 
     /// The scale in a child's frame: for each of its axes, the component that the axis lies along.
     fn along_axes(&self, child: &Child, scale: DVec3) -> Verdict<DVec3> {
-        let mut own = scale;
+        if scale == DVec3::splat(scale.x) {
+            return Ok(scale);
+        }
+        let (mut own, rotation) = (scale, child.rotation());
         for axis in 0..3 {
-            let direction = child.rotation().col(axis).abs();
+            let direction = rotation.col(axis).abs();
             own[axis] = scale[direction.max_position()];
             let shear = (direction * (scale - own[axis]).abs()).max_element();
             self.require(
@@ -124,7 +140,7 @@ impl Walk {
     ) -> Result<(), ShapeError> {
         let margin = Margin::new(max_convex_extent, DVec3::ZERO);
         if thinnest.get_or_init(|| Thinnest::of(triangles())).surely_allows(margin, scale)
-            || !self.visited.insert((shape.address(), scale.abs().to_array().map(f64::to_bits)))
+            || !self.is_new(shape, scale)
         {
             return Ok(());
         }

@@ -5,7 +5,7 @@ use super::{PendingContact, PhysicsWorld};
 use crate::check::Check;
 use crate::desc::body::Velocities;
 use crate::desc::world::DeltaTime;
-use crate::error::WorldError;
+use crate::error::{TOO_MUCH_WORK, WorldError};
 use crate::event::PhysicsEvent;
 use crate::ffi::{self, Overflow, RawContact, RawResponse};
 use crate::math::Pose;
@@ -17,6 +17,9 @@ use std::fmt;
 /// Without room, some contacts were left out, so bodies may sink into each other, and the result
 /// depends on thread timing. It displays as advice on which [`WorldSettings`](crate::WorldSettings)
 /// to raise.
+///
+/// Contacts are also left out, alike on any threads, where shapes have so many parts on each other
+/// that testing them would take seconds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct StepReport(Overflow);
 
@@ -35,9 +38,14 @@ impl StepReport {
 impl fmt::Display for StepReport {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.settings_to_raise() {
-            [] => write!(f, "the step is complete"),
-            names => write!(f, "the step left out contacts; raise {}", names.join(" and ")),
+            [] if self.0.work => write!(f, "the step left out contacts")?,
+            [] => write!(f, "the step is complete")?,
+            names => write!(f, "the step left out contacts; raise {}", names.join(" and "))?,
         }
+        if self.0.work {
+            write!(f, "; {TOO_MUCH_WORK}")?;
+        }
+        Ok(())
     }
 }
 

@@ -1,6 +1,7 @@
 //! The core of the library, through its public API, against analytic answers and brute force.
 
 mod bodies;
+mod bounded_work;
 mod compounds;
 mod cooking;
 mod debug_draw;
