@@ -2,10 +2,13 @@
 //!
 //! An input follows from its seed alone. A finding is a panic, an abort or a hang.
 
+mod allocated;
 mod cooked;
 mod dice;
 mod fields;
 mod file;
+mod imported;
+mod packs;
 mod program;
 mod ranges;
 mod replay;
@@ -43,7 +46,8 @@ pub fn fuzzer(name: &str) -> Option<Box<dyn Fuzzer>> {
         "api" => Some(Box::new(program::Programs)),
         "replay" => Some(Box::new(replay::Replays)),
         "crowds" => Some(Box::new(replay::Crowds)),
-        _ => None,
+        "packs" => Some(Box::new(packs::Packs::new())),
+        _ => Some(Box::new(imported::Importer::new(name)?)),
     }
 }
 

@@ -19,6 +19,8 @@ pub const MAX_MATERIALS: u64 = u16::MAX as u64;
 pub const MAX_NAME_BYTES: u64 = 1024;
 /// The samples of a height map.
 pub const MAX_SAMPLES: u64 = 16_385 * 16_385;
+/// The samples in the square tiles of a height map, beyond four times its own.
+pub(crate) const MAX_PADDING: u64 = 1 << 27;
 /// The samples under all triangles' bounds, when a model is sampled for a height field.
 pub(crate) const MAX_SAMPLING_WORK: u64 = 1 << 32;
 /// The voxels in all triangles' bounds, for a decomposition.

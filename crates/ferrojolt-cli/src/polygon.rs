@@ -51,13 +51,19 @@ impl Polygons {
         polygons: Range<usize>,
         positions: &[DVec3],
         out: &mut Vec<[u32; 3]>,
-    ) {
+    ) -> Result<()> {
         let (mut earcut, mut flat, mut ears) = (Earcut::new(), Vec::new(), Vec::<u32>::new());
         for polygon in polygons {
             let corners = &self.corners[self.start(polygon)..self.ends[polygon] as usize];
             if corners.len() == 3 || !project(corners, positions, &mut flat) || is_convex(&flat) {
                 out.extend(corners[1..].windows(2).map(|pair| [corners[0], pair[0], pair[1]]));
                 continue;
+            }
+            if is_scribble(&flat) {
+                let (count, at) = (corners.len(), positions[corners[0] as usize]);
+                bail!(
+                    "the face of {count} corners from {at} crosses itself too often to have an inside"
+                );
             }
             // Seen along its normal the polygon runs counter-clockwise, as earcut's triangles do.
             earcut.earcut(flat.iter().map(DVec2::to_array), &[], &mut ears);
@@ -66,6 +72,7 @@ impl Polygons {
             // Earcut leaves out those without area.
             out.resize(end, [corners[0]; 3]);
         }
+        Ok(())
     }
 }
 
@@ -79,6 +86,28 @@ fn project(corners: &[u32], positions: &[DVec3], flat: &mut Vec<DVec2>) -> bool 
     flat.clear();
     flat.extend(corners.iter().map(|&corner| DVec2::new(at(corner)[u], at(corner)[v])));
     normal != DVec3::ZERO
+}
+
+/// Whether far more pairs of edges meet than the corners, and bridges to holes, account for.
+/// Earcut would take time with the cube of the corners.
+fn is_scribble(flat: &[DVec2]) -> bool {
+    const HARMLESS_CORNERS: usize = 64;
+    const MEETINGS_PER_CORNER: usize = 4;
+    if flat.len() <= HARMLESS_CORNERS {
+        return false;
+    }
+    let edges = flat.iter().zip(flat.iter().cycle().skip(1)).filter(|(from, to)| from != to);
+    let mut edges: Vec<[DVec2; 2]> =
+        edges.map(|(&a, &b)| if a.x <= b.x { [a, b] } else { [b, a] }).collect();
+    edges.sort_unstable_by(|a, b| a[0].x.total_cmp(&b[0].x));
+    let straddles = |[a, b]: [DVec2; 2], [c, d]: [DVec2; 2]| {
+        a.y.min(b.y) <= c.y.max(d.y) && (b - a).perp_dot(c - a) * (b - a).perp_dot(d - a) <= 0.0
+    };
+    let mut meetings = edges.iter().enumerate().flat_map(|(at, &edge)| {
+        let beside = edges[at + 1..].iter().take_while(move |other| other[0].x <= edge[1].x);
+        beside.filter(move |&&other| straddles(edge, other) && straddles(other, edge))
+    });
+    meetings.nth(MEETINGS_PER_CORNER * flat.len()).is_some()
 }
 
 fn is_convex(flat: &[DVec2]) -> bool {

@@ -3,4 +3,5 @@
 mod attached;
 mod findings;
 mod history;
+mod importers;
 mod short_runs;

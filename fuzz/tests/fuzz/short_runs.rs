@@ -58,3 +58,20 @@ fn crowds_replay_exactly_on_another_number_of_threads() {
         assert!(tally.count(&format!("steps with 100 bodies {what}")) > 0, "{what}: {tally:?}");
     }
 }
+
+#[test]
+fn changed_packs_are_refused_or_safe_to_stream() {
+    let tally = run("packs", 1_000);
+    for what in ["refused", "tiles loaded", "tiles refused", "tiles missed", "tiles stepped on"] {
+        assert!(tally.count(what) > 200, "{tally:?}");
+    }
+}
+
+#[test]
+fn changed_models_and_height_maps_are_refused_or_cook_into_safe_shapes() {
+    for name in ["obj", "gltf", "stl", "ply", "heights"] {
+        let tally = run(name, 400);
+        assert!(tally.count("cooked") > 80 && tally.count("refused") > 80, "{name}: {tally:?}");
+        assert!(tally.count("cooked into a pack") > 5, "{name}: {tally:?}");
+    }
+}

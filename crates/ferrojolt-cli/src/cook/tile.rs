@@ -6,7 +6,7 @@ use super::scene::{Scene, nothing_left};
 use super::{CookedPack, Palette, Piece, assemble};
 use crate::error::Result;
 use crate::import::HeightMap;
-use crate::limits::at_most;
+use crate::limits::{MAX_PADDING, at_most};
 use crate::{Bounds, CookOptions, Report};
 use ferrojolt::glam::{DVec3, I64Vec2, Vec3Swizzles};
 use ferrojolt_streaming::PackWriter;
@@ -76,6 +76,12 @@ pub(super) fn of_field(map: HeightMap, size: f64, options: &CookOptions) -> Resu
         .flat_map(|rows| columns.clone().map(move |columns| Window { columns, rows: rows.clone() }))
         .filter(|window| window.triangles(&map).any(|solid| solid))
         .collect();
+
+    // Each field is padded to a square, which can multiply a narrow map by thousands.
+    let side = |window: &Window| window.columns.len().max(window.rows.len()) as u64;
+    let padded: u64 = windows.iter().map(|window| side(window).pow(2)).sum();
+    at_most("samples in square tiles", padded, MAX_PADDING + 4 * map.samples.len() as u64)
+        .map_err(|error| error.advise(Some("lower --tile")))?;
 
     let palette = Palette::new(&map.report.materials)?;
     let cook = |window: &Window| {

@@ -155,7 +155,11 @@ impl Reader {
         for part in runs.chunk_by(|a, b| a.part == b.part) {
             let start = model.triangles.len();
             for run in part {
-                polygons.triangulate(run.polygons.clone(), &model.positions, &mut model.triangles);
+                polygons.triangulate(
+                    run.polygons.clone(),
+                    &model.positions,
+                    &mut model.triangles,
+                )?;
                 model.material_of.resize(model.triangles.len(), run.material);
             }
             model.parts[part[0].part].triangles = start..model.triangles.len();

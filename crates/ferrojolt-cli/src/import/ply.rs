@@ -6,6 +6,7 @@ use crate::limits::{MAX_TRIANGLES, MAX_VERTICES, at_most};
 use crate::model::{Model, checked_position};
 use crate::polygon::Polygons;
 use ferrojolt::glam::DVec3;
+use std::borrow::Cow;
 
 #[derive(Clone, Copy)]
 enum Scalar {
@@ -126,7 +127,8 @@ fn read_header(lines: &mut Lines) -> Result<(Encoding, Vec<Element>)> {
 }
 
 impl Element {
-    fn check(&self, bytes_left: usize) -> Result<()> {
+    /// Returns the least number of bytes that it takes.
+    fn check(&self, bytes_left: usize) -> Result<usize> {
         let once = |meaning| self.properties.iter().filter(|it| it.meaning == meaning).count() == 1;
         match &self.name[..] {
             _ if self.count == 0 => {}
@@ -141,11 +143,12 @@ impl Element {
             b"tristrips" => bail!("triangle strips are unsupported; export faces"),
             _ => {}
         }
-        if self.count.saturating_mul(self.properties.len() as u64) > bytes_left as u64 {
+        let values = self.count.saturating_mul(self.properties.len() as u64);
+        if values > bytes_left as u64 {
             let (name, count) = (quote(&self.name), self.count);
             bail!("the file is cut short: {bytes_left} bytes cannot hold {count} of {name}");
         }
-        Ok(())
+        Ok(values as usize)
     }
 }
 
@@ -239,6 +242,9 @@ pub(super) fn read(bytes: &[u8]) -> Result<Model> {
     let mut lines = Lines::new(&text);
     let (encoding, elements) =
         read_header(&mut lines).map_err(|error| error.at(Place::Line(lines.number)))?;
+    if encoding != Encoding::Ascii && matches!(text, Cow::Owned(_)) {
+        return Err(fault!("a binary PLY cannot be in UTF-16").at(Place::Line(1)));
+    }
     // After a header whose lines end in CR alone, an LF is the first byte of binary data.
     let header = &text[..text.len() - lines.rest.len()];
     if header.ends_with(b"\r\n") && header.iter().filter(|&&byte| byte == b'\n').count() == 1 {
@@ -249,8 +255,10 @@ pub(super) fn read(bytes: &[u8]) -> Result<Model> {
         .iter()
         .filter(|it| is_vertex(it))
         .fold(0u64, |sum, it| sum.saturating_add(it.count));
+    let mut bytes_left = lines.rest.len();
     for element in &elements {
-        element.check(lines.rest.len()).map_err(|error| error.at(Place::Line(element.line)))?;
+        bytes_left -=
+            element.check(bytes_left).map_err(|error| error.at(Place::Line(element.line)))?;
     }
     at_most("vertices", vertices, MAX_VERTICES)?;
 
@@ -268,7 +276,7 @@ pub(super) fn read(bytes: &[u8]) -> Result<Model> {
         return Err(fault!("there are more lines than the header says").at(body.place()));
     }
     let mut triangles = Vec::with_capacity(faces.triangle_count());
-    faces.triangulate(0..faces.len(), &positions, &mut triangles);
+    faces.triangulate(0..faces.len(), &positions, &mut triangles)?;
     let mut model = Model::of_one_part(positions, triangles);
     if encoding != Encoding::Ascii && !body.lines.rest.trim_ascii().is_empty() {
         model.warn(&format!("{} bytes after the last element are skipped", body.lines.rest.len()));

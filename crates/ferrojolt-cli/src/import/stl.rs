@@ -10,6 +10,7 @@ use ferrojolt::glam::{DVec3, Vec3};
 const COUNT_AT: usize = 80;
 const HEADER: usize = 84;
 const FACET: usize = 50;
+const FACET_START: [&str; 2] = ["facet", "normal"];
 
 pub(super) fn read(bytes: &[u8]) -> Result<Model> {
     let count =
@@ -87,12 +88,12 @@ impl<'a> Ascii<'a> {
         while let Some(word) = self.next().filter(|word| word.iter().any(|&byte| byte != 0)) {
             one_of(Some(word), &["solid"])?;
             let (name, start) =
-                (checked_name(&text::name(self.name("facet normal")))?, triangles.len());
+                (checked_name(&text::name(self.name(&FACET_START)))?, triangles.len());
             while one_of(self.next(), &["facet", "endsolid"])? == "facet" {
                 triangles.push(self.facet()?.map(|corner| welder.index(corner)));
                 at_most("triangles", triangles.len(), MAX_TRIANGLES)?;
             }
-            self.name("solid");
+            self.name(&["solid"]);
             parts.push(Part::new([name, Default::default()], start..triangles.len()));
             at_most("solids", parts.len(), MAX_PARTS)?;
         }
@@ -101,13 +102,9 @@ impl<'a> Ascii<'a> {
 
     /// The rest of the line. Some files are a single line, so it also ends before `keywords`
     /// if a facet follows them.
-    fn name(&mut self, keywords: &str) -> &'a [u8] {
+    fn name(&mut self, keywords: &[&str]) -> &'a [u8] {
         let line = self.words.0;
-        let find = |text: &[u8], part: &str| {
-            text.windows(part.len()).position(|window| window.eq_ignore_ascii_case(part.as_bytes()))
-        };
-        let end =
-            find(line, "facet normal").and_then(|_| find(line, keywords)).unwrap_or(line.len());
+        let end = find(line, &FACET_START).and_then(|_| find(line, keywords)).unwrap_or(line.len());
         self.words = Words(&line[end..]);
         &line[..end]
     }
@@ -125,6 +122,21 @@ impl<'a> Ascii<'a> {
         one_of(self.next(), &["endloop"])?;
         one_of(self.next(), &["endfacet"])?;
         Ok(corners)
+    }
+}
+
+/// Where the words of `line` first are `keywords`.
+fn find(line: &[u8], keywords: &[&str]) -> Option<usize> {
+    let mut rest = Words(line);
+    loop {
+        let mut ahead = rest.clone();
+        let is_next = |keyword: &&str| {
+            ahead.next().is_some_and(|word| word.eq_ignore_ascii_case(keyword.as_bytes()))
+        };
+        if keywords.iter().all(is_next) {
+            return Some(line.len() - rest.0.len());
+        }
+        rest.next()?;
     }
 }
 

@@ -4,7 +4,7 @@ use super::buffers::Buffers;
 use super::schema::{Document, get};
 use crate::error::{Result, bail, fault};
 use crate::import::text::quote;
-use std::cell::OnceCell;
+use std::cell::{Cell, OnceCell};
 
 #[derive(Clone, Copy, PartialEq)]
 enum Component {
@@ -96,6 +96,8 @@ pub(super) struct Accessors<'a> {
     document: &'a Document,
     buffers: &'a Buffers<'a>,
     opened: Vec<OnceCell<Values<'a>>>,
+    /// Of those opened. Any number of them may share one long list.
+    sparse_indices: Cell<usize>,
 }
 
 impl<'a> Accessors<'a> {
@@ -104,6 +106,7 @@ impl<'a> Accessors<'a> {
             document,
             buffers,
             opened: document.accessors.iter().map(|_| OnceCell::new()).collect(),
+            sparse_indices: Cell::new(0),
         }
     }
 
@@ -141,6 +144,10 @@ impl<'a> Accessors<'a> {
             let (indices, kind) = (&sparse.indices, Component::of(sparse.indices.component_type)?);
             let indices =
                 self.view(indices.buffer_view, indices.byte_offset, sparse.count, kind.size())?;
+            self.sparse_indices.update(|sum| sum + sparse.count);
+            if self.sparse_indices.get() > self.buffers.total_size.get() {
+                bail!("all sparse counts together must be at most the size of the model's files");
+            }
             let elements: Vec<usize> =
                 (0..sparse.count).map(|at| kind.read(indices.get(at), false) as usize).collect();
             if !elements.iter().chain([&count]).is_sorted_by(|a, b| a < b) {
