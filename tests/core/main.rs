@@ -10,6 +10,7 @@ mod game;
 mod height_fields;
 mod hulls;
 mod jolt_patches;
+mod long_shapes;
 mod mesh_cooker;
 mod meshes;
 mod physics;
