@@ -177,3 +177,77 @@ fn hulls_come_to_rest_on_the_floor() -> Outcome {
     }
     Ok(())
 }
+
+fn sharp(cloud: &[Vec3]) -> Outcome<Shape> {
+    Ok(Shape::new_convex_hull_with_convex_radius(cloud, 0.0)?)
+}
+
+/// The height of the lowest corner of a body.
+fn lowest(world: &PhysicsWorld, id: BodyId, shape: &Shape) -> f32 {
+    let pose = world.body(id).unwrap().pose();
+    let heights = shape.triangles().flatten().map(|corner| to_vec3(pose.transform_point(corner)).y);
+    heights.fold(f32::MAX, f32::min)
+}
+
+#[test]
+fn a_hull_is_pushed_out_of_the_floor_by_its_deepest_corner() -> Outcome {
+    let rng = &mut Rng::with_seed(51);
+    let triangle = Shape::new_triangle(v(-90.0, 0.0, -40.0), Vec3::Z * 90.0, v(90.0, 0.0, -40.0))?;
+    for floor in [block(50.0, 1.0, 50.0), triangle, Shape::new_plane(Vec3::Y, 0.0, 50.0)?] {
+        let mut world = empty_world();
+        world.create_body(&floor, &fixed(0.0, -floor.bounds().max.y, 0.0))?;
+        let mut bodies = Vec::new();
+        for number in 0..100u8 {
+            let cloud: Vec<_> = (0..rng.usize(6..30)).map(|_| in_cube(rng, 1.0)).collect();
+            let stretch = v(between(rng, 0.3, 1.5), if rng.bool() { 1.0 } else { -1.0 }, 1.0);
+            let hull = sharp(&cloud)?;
+            let hull = if number % 2 == 0 { hull } else { Shape::new_scaled(&hull, stretch)? };
+            let [x, z] = [number % 10, number / 10].map(|cell| 5.0 * f32::from(cell) - 22.0);
+            let rotation = turn(rng);
+            let start = dynamic(x, 0.0, z).rotation(rotation).freeze_rotation(true);
+            let id = world.create_body(&hull, &start)?;
+            let sunk = at(x, -lowest(&world, id, &hull) - 0.2, z);
+            world.body_mut(id)?.set_pose((sunk, rotation))?;
+            bodies.push((id, hull));
+        }
+        run(&mut world, 40);
+        bodies.iter().for_each(|(id, hull)| near(lowest(&world, *id, hull), 0.0, SLOP + 1e-3));
+    }
+    Ok(())
+}
+
+#[test]
+fn a_keel_that_lies_across_a_rail_is_pushed_out_of_it() -> Outcome {
+    // The faces along the keel are steep, and the flatter ones at its ends lie beside the rail.
+    let mut cloud = vec![v(-0.3, 0.0, 0.0), v(0.3, 0.0, 0.0)];
+    cloud.extend(box_corners(v(1.5, 0.0, 0.2)).iter().map(|corner| corner.with_y(0.4)));
+    let (boat, rail) = (sharp(&cloud)?, Shape::new_box_with_convex_radius(v(0.5, 0.5, 2.0), 0.0)?);
+    for along in [-0.7, -0.5, 0.0, 0.5, 0.7] {
+        let mut world = empty_world();
+        world.create_body(&rail, &fixed(along, -0.5, 0.0))?;
+        let id = world.create_body(&boat, &dynamic(0.0, -0.08, 0.0).freeze_rotation(true))?;
+        run(&mut world, 40);
+        near(place(&world, id).y, 0.0, SLOP + 1e-3);
+    }
+    Ok(())
+}
+
+#[test]
+fn a_face_of_many_corners_stands_on_those_that_matter() -> Outcome {
+    // A slab with one finely rounded end and two square corners at the other.
+    for count in [15, 16, 23, 31, 48, 64, 100, 125u8] {
+        let arc = (0..count).map(|step| TAU / 2.0 * f32::from(step) / f32::from(count - 1));
+        let mut outline: Vec<_> = arc.map(|angle| v(angle.sin(), 0.0, angle.cos()) / 2.0).collect();
+        outline.extend([v(-2.0, 0.0, -0.5), v(-2.0, 0.0, 0.5)]);
+        let cloud: Vec<_> = outline.iter().flat_map(|&foot| [foot, foot.with_y(0.3)]).collect();
+        for mirror in [1.0, -1.0] {
+            let slab = Shape::new_scaled(&sharp(&cloud)?, v(mirror, 1.0, 1.0))?;
+            let (mut world, _) = floored();
+            let id = world.create_body(&slab, &dynamic(0.0, 0.0, 0.0))?;
+            run(&mut world, 60);
+            near(lowest(&world, id, &slab), 0.0, 2e-3);
+            assert!(!awake(&world, id), "{count} corners");
+        }
+    }
+    Ok(())
+}
