@@ -125,8 +125,8 @@ impl BodyMut<'_> {
     /// Gives a dynamic body the lift and drag of `fluid` for one step of `delta_time` seconds, and
     /// returns the share of it that is submerged. Call it before each step.
     ///
-    /// A body that has come to rest in the fluid stays asleep. Boxes, spheres and hulls displace
-    /// their true volume, and other convex shapes that of the box around them.
+    /// A body that has come to rest in the fluid stays asleep. Every shape displaces its true
+    /// volume, and parts of a compound that overlap each count.
     pub fn apply_buoyancy(&mut self, delta_time: f32, fluid: &Fluid) -> Result<f32, BodyError> {
         let fluid = fluid.checked()?;
         if delta_time == 0.0 {

@@ -2,6 +2,7 @@
 
 mod bodies;
 mod bounded_work;
+mod buoyancy;
 mod compounds;
 mod cooking;
 mod debug_draw;
