@@ -257,3 +257,29 @@ fn flat_fields_far_above_their_origin_can_be_touched_at_the_far_edge() -> Outcom
     }
     Ok(())
 }
+
+#[test]
+fn a_scaled_or_mirrored_field_has_its_triangles_and_no_others() -> Outcome {
+    let rng = &mut Rng::with_seed(16);
+    for round in 0..60 {
+        let block = rng.u32(2..=8);
+        let (side, height) = (rng.u32(block + 1..26), [0.0, 33.0, -500.0][round % 3]);
+        let mut samples = rough(rng, side * side, 0.05);
+        let relief = if rng.bool() { 0.0 } else { 1.0 };
+        samples.iter_mut().filter(|h| **h != HOLE).for_each(|h| *h = *h * relief + height);
+        let field = Shape::new_height_field(side, &samples, &defaults().block_size(block))?;
+        // Edits reach the last blocks, of which a level may have an odd number.
+        let field = field.with_heights(side - 2, side - 1, 2, &[height + 3.0 * relief; 2])?;
+        let scale = [(); 3].map(|()| between(rng, 0.5, 2.0) * if rng.bool() { 1.0 } else { -1.0 });
+        let (scaled, mut world) = (Shape::new_scaled(&field, scale.into())?, empty_world());
+        world.create_body(&scaled, &fixed(0.0, 0.0, 0.0))?;
+
+        let (middle, count) = (at(0.0, height * scale[1], 0.0), scaled.triangles().count());
+        for giant in [cube(200.0), ball(200.0)] {
+            assert_eq!(world.overlap_shape(&giant, middle, &ANY)?.len(), count);
+            let cast = ShapeCast::new(&giant, middle + at(0.0, 300.0, 0.0), Vec3::NEG_Y * 300.0);
+            assert_eq!(world.cast_shape_all(&cast, &ANY)?.len(), count);
+        }
+    }
+    Ok(())
+}
