@@ -291,3 +291,25 @@ fn a_mesh_takes_triangles_whose_centres_converge_on_a_point() -> Outcome {
     assert_eq!(hits.len() + dropped.count(), triangles.len());
     Ok(())
 }
+
+#[test]
+fn a_wide_body_slides_over_hundreds_of_triangles_whose_corners_nearly_meet() -> Outcome {
+    let rng = &mut Rng::with_seed(61);
+    // No two triangles share a corner, but corners within 0.1 mm of each other count as one.
+    let (vertices, triangles) = grid(60, 0.2, |_, _| 0.0);
+    let loose = triangles.iter().flatten().map(|&at| vertices[at as usize] + in_cube(rng, 2e-5));
+    let own: Vec<_> = (0..triangles.len() as u32).map(|n| [3 * n, 3 * n + 1, 3 * n + 2]).collect();
+    let (floor, _) = Shape::new_mesh(&loose.collect::<Vec<_>>(), &own)?;
+    let plate = Shape::new_box_with_convex_radius(v(1.45, 0.2, 1.45), 0.0)?;
+    let speed_after = |smooth| -> Outcome<Vec3> {
+        let mut world = empty_world();
+        world.create_body(&floor, &fixed(0.0, 0.0, 0.0).friction(0.0))?;
+        let start = dynamic(-4.0, 0.19, 0.0).linear_velocity(Vec3::X * 7.0);
+        let id = world.create_body(&plate, &start.smooth_inner_edges(smooth))?;
+        run(&mut world, 40);
+        Ok(velocity(&world, id))
+    };
+    near(speed_after(true)?, Vec3::X * 7.0, 0.02);
+    assert!(speed_after(false)?.x < 6.0);
+    Ok(())
+}
