@@ -100,17 +100,22 @@ fn smooth_inner_edges(cells: u32) -> Outcome {
     let floor = Shape::new_height_field(cells + 1, &samples, &grid)?;
     world.create_body(&floor, &BodySettings::new_static().friction(0.0))?;
     let (brick, above) = (Shape::new_box(Vec3::new(1.0, 0.5, 1.0))?, RVec3::new(1.0, 0.5, 1.0));
-    // It creeps, or the step would reuse its contacts.
-    let creep = Vec3::X * 0.1;
     let start = BodySettings::new_dynamic().position(above).smooth_inner_edges(true);
-    let id = world.create_body(&brick, &start.linear_velocity(creep))?;
-    timed("10 steps", || (0..10).try_for_each(|_| world.step(1.0 / 60.0).map(drop)))?;
+    let id = world.create_body(&brick, &start)?;
+    timed("10 steps", || -> Outcome {
+        for shift in [0.0, 0.01].repeat(5) {
+            // It is moved, or the step would reuse its contacts.
+            world.body_mut(id)?.set_pose(above + RVec3::X * shift)?;
+            assert!(world.step(1.0 / 60.0)?.is_complete());
+        }
+        Ok(())
+    })?;
     assert!(world.body(id)?.position().y > 0.47);
     world.remove_body(id)?;
     let start = BodySettings::new_kinematic().position(above).smooth_inner_edges(true);
     let id = world.create_character(&brick, &start, &CharacterSettings::default())?;
     let mut character = world.character_mut(id)?;
-    timed("a character's update", || character.update(1.0 / 60.0, creep).map(drop))?;
+    timed("a character's update", || character.update(1.0 / 60.0, Vec3::X * 0.1).map(drop))?;
     assert!(character.is_on_ground());
     Ok(())
 }
