@@ -95,7 +95,10 @@ fn png(dice: &mut Dice, [width, height]: [u32; 2]) -> Vec<u8> {
         chunks.push((dice.any([b"iCCP", b"zTXt"]), bomb));
     }
     if colour == 3 {
-        chunks.push((b"PLTE", (0..1u32 << depth).flat_map(|_| [dice.u8(..); 3]).collect()));
+        chunks.push((
+            b"PLTE",
+            (0..whole(dice, 3 << depth).min(1000)).map(|at| (at / 3) as u8).collect(),
+        ));
     }
     if colour < 4 && dice.one_in(4) {
         chunks.push((b"tRNS", vec![0; 2 * channels as usize]));

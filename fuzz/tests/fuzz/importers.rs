@@ -1,6 +1,6 @@
 //! Models and height maps that were misread, or took time or memory out of proportion to their size.
 
-use ferrojolt_cli::{CookOptions, Model, cook_pack};
+use ferrojolt_cli::{CookOptions, Model, cook_file, cook_pack};
 use serde_json::json;
 use std::path::Path;
 
@@ -107,4 +107,25 @@ fn a_narrow_height_map_is_not_padded_to_gigabytes_of_square_tiles() {
     };
     assert_eq!(tiles(201, 100.0), Ok(2));
     assert_refused(tiles(200_000, 1500.0), "lower --tile");
+}
+
+#[test]
+fn a_png_whose_palette_ends_within_a_colour_is_refused() {
+    let with_palette = |size| {
+        let pixels = miniz_oxide::deflate::compress_to_vec_zlib(&[0; 6], 3);
+        let head = [0, 0, 0, 2, 0, 0, 0, 2, 8, 3, 0, 0, 0];
+        let mut file = b"\x89PNG\r\n\x1a\n".to_vec();
+        for (kind, data) in [(b"IHDR", &head[..]), (b"PLTE", &vec![0; size]), (b"IDAT", &pixels)] {
+            let checked = [kind, data].concat();
+            file.extend((data.len() as u32).to_be_bytes());
+            file.extend(checked.iter().chain(&crc32fast::hash(&checked).to_be_bytes()));
+        }
+        file.extend(b"\0\0\0\0IEND\xae\x42\x60\x82");
+        with_file("a.png", file, |path| {
+            Ok(cook_file(path, &CookOptions::default())?.report.kept_triangles as usize)
+        })
+    };
+    assert_eq!(with_palette(6), Ok(2));
+    [4, 5, 767].into_iter().for_each(|size| assert_refused(with_palette(size), "palette"));
+    assert_refused(with_palette(771), "PNG");
 }

@@ -177,6 +177,10 @@ fn decode_png(cursor: &mut Cursor<&[u8]>) -> Result<(png::OutputInfo, Vec<u8>)> 
     if samples * reader.info().bits_per_pixel() as u64 / 8 > file_size * MAX_COMPRESSION {
         bail!("the file is cut short: {file_size} bytes cannot hold {width}x{height} pixels");
     }
+    // The decoder panics on a part of a colour.
+    if let Some(palette) = reader.info().palette.as_ref().filter(|palette| palette.len() % 3 != 0) {
+        bail!("the PNG's palette has {} bytes, must have a multiple of 3", palette.len());
+    }
     let mut pixels = vec![0; reader.output_buffer_size().unwrap_or_default()];
     Ok((reader.next_frame(&mut pixels).map_err(broken)?, pixels))
 }
