@@ -79,7 +79,7 @@ FjPose pose_of(const Body &body) {
 
 } // namespace
 
-void fj_bodies_add(FjWorld *world, const FjBodyDesc *descs, size_t count) {
+void fj_bodies_add(FjWorld *world, const FjBodyDesc *descs, size_t count) noexcept {
     BodyInterface &bodies = world->bodies();
     BodyCreationSettings settings;
     settings.mAllowDynamicOrKinematic = true;
@@ -108,7 +108,7 @@ void fj_bodies_add(FjWorld *world, const FjBodyDesc *descs, size_t count) {
     }
 }
 
-void fj_bodies_remove(FjWorld *world, const uint32_t *slots, size_t count) {
+void fj_bodies_remove(FjWorld *world, const uint32_t *slots, size_t count) noexcept {
     BodyIDs all, enabled;
     for (const uint32_t *slot = slots; slot < slots + count; ++slot) {
         all.push_back(BodyID(*slot));
@@ -124,7 +124,7 @@ void fj_bodies_remove(FjWorld *world, const uint32_t *slots, size_t count) {
         if (id.GetIndex() < world->first_soft_slot) world->body_memory.take_back(id.GetIndex());
 }
 
-void fj_bodies_wake_around(FjWorld *world, const uint32_t *slots, size_t count) {
+void fj_bodies_wake_around(FjWorld *world, const uint32_t *slots, size_t count) noexcept {
     class Sleepers final : public CollideShapeBodyCollector {
     public:
         explicit Sleepers(FjWorld &world) : world(world) {}
@@ -147,7 +147,7 @@ void fj_bodies_wake_around(FjWorld *world, const uint32_t *slots, size_t count) 
     }
 }
 
-void fj_bodies_active(const FjWorld *world, FjSink sink) {
+void fj_bodies_active(const FjWorld *world, FjSink sink) noexcept {
     // With no sequence number, an id is its slot.
     static_assert(sizeof(BodyID) == sizeof(uint32_t));
     give(sink, world->system.GetActiveBodiesUnsafe(EBodyType::RigidBody), world->system.GetNumActiveBodies(EBodyType::RigidBody));
@@ -188,7 +188,7 @@ template <class Describe> static void give_moved(const FjWorld *world, const uin
     }
 }
 
-void fj_bodies_active_poses(const FjWorld *world, const uint32_t *extra, size_t count, bool velocities, FjSink sink) {
+void fj_bodies_active_poses(const FjWorld *world, const uint32_t *extra, size_t count, bool velocities, FjSink sink) noexcept {
     if (!velocities) return give_moved(world, extra, count, sink, [](const Body &body, uint32_t slot) { return FjBodyPose{pose_of(body), slot}; });
     give_moved(world, extra, count, sink, [](const Body &body, uint32_t slot) {
         FjMovedBody moved{pose_of(body), {}, {}, slot};
@@ -198,7 +198,7 @@ void fj_bodies_active_poses(const FjWorld *world, const uint32_t *extra, size_t 
     });
 }
 
-void fj_body_configure(FjWorld *world, uint32_t slot, const FjBodyProperties *properties) {
+void fj_body_configure(FjWorld *world, uint32_t slot, const FjBodyProperties *properties) noexcept {
     BodyInterface &bodies = world->bodies();
     Body &body = world->body(slot);
     BodyID id = body.GetID();
@@ -223,12 +223,12 @@ void fj_body_configure(FjWorld *world, uint32_t slot, const FjBodyProperties *pr
     }
 }
 
-FjPose fj_body_pose(const FjWorld *world, uint32_t slot) {
+FjPose fj_body_pose(const FjWorld *world, uint32_t slot) noexcept {
     world->body_memory.look_ahead(slot);
     return pose_of(world->body_memory[slot]);
 }
 
-void fj_body_state(const FjWorld *world, uint32_t slot, FjBodyState *state) {
+void fj_body_state(const FjWorld *world, uint32_t slot, FjBodyState *state) noexcept {
     const Body &body = world->body(slot);
     state->pose = pose_of(body);
     store(body.GetCenterOfMassPosition(), state->center_of_mass);
@@ -239,17 +239,17 @@ void fj_body_state(const FjWorld *world, uint32_t slot, FjBodyState *state) {
     state->active = body.IsActive();
 }
 
-bool fj_body_is_active(const FjWorld *world, uint32_t slot) { return world->body(slot).IsActive(); }
+bool fj_body_is_active(const FjWorld *world, uint32_t slot) noexcept { return world->body(slot).IsActive(); }
 
-void fj_body_set_pose(FjWorld *world, uint32_t slot, const FjPose *pose) {
+void fj_body_set_pose(FjWorld *world, uint32_t slot, const FjPose *pose) noexcept {
     world->bodies().SetPositionAndRotation(BodyID(slot), to_rvec3(pose->position), to_quat(pose->rotation), EActivation::DontActivate);
 }
 
-void fj_body_set_velocities(FjWorld *world, uint32_t slot, const float *linear, const float *angular) {
+void fj_body_set_velocities(FjWorld *world, uint32_t slot, const float *linear, const float *angular) noexcept {
     set_velocities(*world, world->body(slot), to_vec3(linear), to_vec3(angular));
 }
 
-void fj_body_set_active(FjWorld *world, uint32_t slot, bool active) {
+void fj_body_set_active(FjWorld *world, uint32_t slot, bool active) noexcept {
     Body &body = world->body(slot);
     if (!body.IsInBroadPhase() || body.IsStatic()) return;
     if (active) return world->bodies().ActivateBody(body.GetID());
@@ -257,7 +257,7 @@ void fj_body_set_active(FjWorld *world, uint32_t slot, bool active) {
     set_velocities(*world, body, Vec3::sZero(), Vec3::sZero());
 }
 
-void fj_body_push(FjWorld *world, uint32_t slot, const FjPush *push) {
+void fj_body_push(FjWorld *world, uint32_t slot, const FjPush *push) noexcept {
     Body &body = world->body(slot);
     if (!can_be_pushed(body)) return;
     const Vec3 linear = to_vec3(push->linear);
@@ -273,7 +273,7 @@ void fj_body_push(FjWorld *world, uint32_t slot, const FjPush *push) {
     if (linear != Vec3::sZero() || angular != Vec3::sZero()) world->bodies().ActivateBody(body.GetID());
 }
 
-float fj_body_apply_buoyancy(FjWorld *world, uint32_t slot, const FjBuoyancy *buoyancy) {
+float fj_body_apply_buoyancy(FjWorld *world, uint32_t slot, const FjBuoyancy *buoyancy) noexcept {
     Body &body = world->body(slot);
     if (!can_be_pushed(body)) return 0;
     float total = 0, submerged = 0;

@@ -122,7 +122,7 @@ Vec3 across_edge(const CharacterVirtual &character, Vec3Arg ahead) {
 
 } // namespace
 
-bool fj_character_move(FjWorld *world, const FjCharacterMove *move, FjCharacterResult *result, FjSink touched) {
+bool fj_character_move(FjWorld *world, const FjCharacterMove *move, FjCharacterResult *result, FjSink touched) noexcept {
     const ferrojolt::QueryLimit work;
     const Body &body = world->body(move->body);
     const CharacterVirtualSettings settings = character_settings(body, *move);
@@ -169,7 +169,7 @@ bool fj_character_move(FjWorld *world, const FjCharacterMove *move, FjCharacterR
     return true;
 }
 
-bool fj_character_fits(const FjWorld *world, uint32_t slot, const FjShape *handle, bool *out_fits) {
+bool fj_character_fits(const FjWorld *world, uint32_t slot, const FjShape *handle, bool *out_fits) noexcept {
     const ferrojolt::QueryLimit work;
     const Body &body = world->body(slot);
     const Shape &shape = *to_jolt(handle);
@@ -183,4 +183,4 @@ bool fj_character_fits(const FjWorld *world, uint32_t slot, const FjShape *handl
     return !ferrojolt::OutOfWork();
 }
 
-void fj_character_set_ground(FjWorld *world, uint32_t slot, uint32_t ground) { world->extras[slot].ground = ground; }
+void fj_character_set_ground(FjWorld *world, uint32_t slot, uint32_t ground) noexcept { world->extras[slot].ground = ground; }

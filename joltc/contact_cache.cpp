@@ -80,7 +80,7 @@ const FjContactSizes fj_contact_sizes = {
     ContactConstraintManager::cMaxConstraintSize + 5 * sizeof(uint32),
 };
 
-float fj_contacts_save(const FjWorld *world, FjSink pair_sink, FjSink manifold_sink, FjSink point_sink) {
+float fj_contacts_save(const FjWorld *world, FjSink pair_sink, FjSink manifold_sink, FjSink point_sink) noexcept {
     const ContactConstraintManager &manager = ShimAccess::mContactManager(world->system);
     const Cache &cache = ShimAccess::mCache(manager)[ShimAccess::mCacheWriteIdx(manager) ^ 1];
     Array<const PairEntry *> pair_entries;
@@ -121,7 +121,7 @@ float fj_contacts_save(const FjWorld *world, FjSink pair_sink, FjSink manifold_s
     return world->previous_delta_time;
 }
 
-bool fj_contacts_restore(FjWorld *world, const FjContactCache *contacts) {
+bool fj_contacts_restore(FjWorld *world, const FjContactCache *contacts) noexcept {
     ContactConstraintManager &manager = ShimAccess::mContactManager(world->system);
     int &written = ShimAccess::mCacheWriteIdx(manager);
     // Between steps, the cache that the next one writes is free.

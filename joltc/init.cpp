@@ -100,7 +100,7 @@ void ignore_surface_pairs() {
 
 } // namespace
 
-void fj_init(void) {
+void fj_init(void) noexcept {
     run_deferred_initialisers();
     install_allocator();
     Trace = trace;

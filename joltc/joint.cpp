@@ -320,7 +320,7 @@ void count_parting(FjWorld &world, const TwoBodyConstraint &constraint, int chan
 
 } // namespace
 
-void fj_joint_set(FjWorld *world, uint32_t slot, const FjJointDesc *desc, const FjJointState *state) {
+void fj_joint_set(FjWorld *world, uint32_t slot, const FjJointDesc *desc, const FjJointState *state) noexcept {
     while (world->constraints.joints.size() <= slot) world->constraints.joints.emplace_back();
     Joint &joint = world->constraints.joints[slot];
     if (joint.constraint != nullptr) fj_joint_remove(world, slot);
@@ -352,7 +352,7 @@ void fj_joint_set(FjWorld *world, uint32_t slot, const FjJointDesc *desc, const 
     if (joint.parts_bodies) count_parting(*world, constraint, 1);
 }
 
-void fj_joint_remove(FjWorld *world, uint32_t slot) {
+void fj_joint_remove(FjWorld *world, uint32_t slot) noexcept {
     Joint &joint = world->constraints.joints[slot];
     if (joint.parts_bodies) count_parting(*world, *joint.constraint, -1);
     world->constraints.unlink(slot);
@@ -360,13 +360,13 @@ void fj_joint_remove(FjWorld *world, uint32_t slot) {
     joint = {};
 }
 
-void fj_joint_state(const FjWorld *world, uint32_t slot, FjJointState *state) {
+void fj_joint_state(const FjWorld *world, uint32_t slot, FjJointState *state) noexcept {
     const Joint &joint = world->constraints.joints[slot];
     *state = {};
     memcpy(state->values, JointRecord(*joint.constraint).values(), state_floats(joint.kind) * sizeof(float));
 }
 
-float fj_joint_path_position(const FjWorld *world, uint32_t slot) {
+float fj_joint_path_position(const FjWorld *world, uint32_t slot) noexcept {
     const auto &joint = static_cast<const PathConstraint &>(*world->constraints.joints[slot].constraint);
     const RVec3 point = joint.GetBody2()->GetCenterOfMassTransform() * ShimAccess::mPathToBody2(joint).GetTranslation();
     const RMat44 path_to_world = joint.GetBody1()->GetCenterOfMassTransform() * ShimAccess::mPathToBody1(joint);

@@ -12,8 +12,12 @@
 #include <stddef.h>
 #include <stdint.h>
 
+/* Nothing may unwind into Rust. The C++ library throws when memory runs out, which then ends the process. */
 #ifdef __cplusplus
+#define FJ_NOEXCEPT noexcept
 extern "C" {
+#else
+#define FJ_NOEXCEPT
 #endif
 
 /* Stored in file heads, for diagnosis. */
@@ -44,7 +48,7 @@ typedef struct FjPose {
 } FjPose;
 
 /* Once per process, before anything else. */
-void fj_init(void);
+void fj_init(void) FJ_NOEXCEPT;
 
 /* ---- Shapes. A constructor returns one reference, or null and a message. Shapes never change. ---- */
 
@@ -79,22 +83,22 @@ typedef struct FjMeshDesc {
     bool store_tags;
 } FjMeshDesc;
 
-FjShape *fj_shape_new_primitive(uint32_t kind, const float *values, FjMessage *error);
-FjShape *fj_shape_new_mesh(const FjMeshDesc *desc, FjMessage *error);
-FjShape *fj_shape_new_compound(const FjChild *children, size_t count, FjMessage *error);
-FjShape *fj_shape_new_rotated_translated(const FjChild *child, FjMessage *error);
-FjShape *fj_shape_new_scaled(const FjShape *inner, const float *scale, FjMessage *error);
-FjShape *fj_shape_new_offset_center_of_mass(const FjShape *inner, const float *offset, FjMessage *error);
+FjShape *fj_shape_new_primitive(uint32_t kind, const float *values, FjMessage *error) FJ_NOEXCEPT;
+FjShape *fj_shape_new_mesh(const FjMeshDesc *desc, FjMessage *error) FJ_NOEXCEPT;
+FjShape *fj_shape_new_compound(const FjChild *children, size_t count, FjMessage *error) FJ_NOEXCEPT;
+FjShape *fj_shape_new_rotated_translated(const FjChild *child, FjMessage *error) FJ_NOEXCEPT;
+FjShape *fj_shape_new_scaled(const FjShape *inner, const float *scale, FjMessage *error) FJ_NOEXCEPT;
+FjShape *fj_shape_new_offset_center_of_mass(const FjShape *inner, const float *offset, FjMessage *error) FJ_NOEXCEPT;
 /* Reads Jolt's record of a shape without children, given in consecutive parts. Jolt trusts all of it. */
-FjShape *fj_shape_from_record(const FjBytes *parts, size_t count, FjMessage *error);
-void fj_shape_release(const FjShape *shape);
+FjShape *fj_shape_from_record(const FjBytes *parts, size_t count, FjMessage *error) FJ_NOEXCEPT;
+void fj_shape_release(const FjShape *shape) FJ_NOEXCEPT;
 
 /* A mesh's tree or a height field's packed data, which lives as long as the shape. */
-FjBytes fj_shape_buffer(const FjShape *shape);
+FjBytes fj_shape_buffer(const FjShape *shape) FJ_NOEXCEPT;
 /* For a primitive or a hull. Sink: float[9]. */
-void fj_shape_convex_triangles(const FjShape *shape, FjSink sink);
+void fj_shape_convex_triangles(const FjShape *shape, FjSink sink) FJ_NOEXCEPT;
 /* Without children. */
-size_t fj_shape_memory(const FjShape *shape);
+size_t fj_shape_memory(const FjShape *shape) FJ_NOEXCEPT;
 
 /* ---- Worlds ---- */
 
@@ -160,21 +164,21 @@ typedef struct FjStep {
 #define FJ_OVERFLOW_CONSTRAINTS 4
 #define FJ_OVERFLOW_WORK 8
 
-FjWorld *fj_world_new(const FjWorldDesc *desc);
+FjWorld *fj_world_new(const FjWorldDesc *desc) FJ_NOEXCEPT;
 /* Each of the caller's worker threads runs the world's jobs in this, beside any other call, until the next. */
-void fj_world_work(const FjWorld *world);
-void fj_world_stop_workers(const FjWorld *world);
+void fj_world_work(const FjWorld *world) FJ_NOEXCEPT;
+void fj_world_stop_workers(const FjWorld *world) FJ_NOEXCEPT;
 /* No worker may be left. */
-void fj_world_free(FjWorld *world);
-void fj_world_configure(FjWorld *world, const FjSimulation *simulation);
+void fj_world_free(FjWorld *world) FJ_NOEXCEPT;
+void fj_world_configure(FjWorld *world, const FjSimulation *simulation) FJ_NOEXCEPT;
 /* Returns FJ_OVERFLOW_ flags. */
-uint32_t fj_world_step(FjWorld *world, const FjStep *step);
+uint32_t fj_world_step(FjWorld *world, const FjStep *step) FJ_NOEXCEPT;
 /* Lets waiting bodies into the broad phase. Of the other calls, only the next and fj_bodies_add allow any to wait. */
-void fj_world_admit(FjWorld *world);
-void fj_world_optimize(FjWorld *world);
+void fj_world_admit(FjWorld *world) FJ_NOEXCEPT;
+void fj_world_optimize(FjWorld *world) FJ_NOEXCEPT;
 /* Calls `work` once for each of the world's threads, or once in all if they are taken, and waits. */
-void fj_world_share(const FjWorld *world, void (*work)(const void *context), const void *context);
-void fj_world_shift(FjWorld *world, const uint32_t *bodies, size_t count, const double *offset);
+void fj_world_share(const FjWorld *world, void (*work)(const void *context), const void *context) FJ_NOEXCEPT;
+void fj_world_shift(FjWorld *world, const uint32_t *bodies, size_t count, const double *offset) FJ_NOEXCEPT;
 
 /* ---- Bodies ---- */
 
@@ -261,28 +265,28 @@ typedef struct FjBuoyancy {
     float delta_time;
 } FjBuoyancy;
 
-void fj_bodies_add(FjWorld *world, const FjBodyDesc *descs, size_t count);
+void fj_bodies_add(FjWorld *world, const FjBodyDesc *descs, size_t count) FJ_NOEXCEPT;
 /* The bodies must be distinct. */
-void fj_bodies_remove(FjWorld *world, const uint32_t *bodies, size_t count);
+void fj_bodies_remove(FjWorld *world, const uint32_t *bodies, size_t count) FJ_NOEXCEPT;
 /* Wakes the bodies, and everything close enough to rest on them. */
-void fj_bodies_wake_around(FjWorld *world, const uint32_t *bodies, size_t count);
+void fj_bodies_wake_around(FjWorld *world, const uint32_t *bodies, size_t count) FJ_NOEXCEPT;
 /* Sink: uint32_t, unordered. */
-void fj_bodies_active(const FjWorld *world, FjSink sink);
+void fj_bodies_active(const FjWorld *world, FjSink sink) FJ_NOEXCEPT;
 /* The active bodies and `extra`, by slot. Sink: FjBodyPose or, with `velocities`, FjMovedBody. */
-void fj_bodies_active_poses(const FjWorld *world, const uint32_t *extra, size_t count, bool velocities, FjSink sink);
-void fj_body_configure(FjWorld *world, uint32_t body, const FjBodyProperties *properties);
-FjPose fj_body_pose(const FjWorld *world, uint32_t body);
-void fj_body_state(const FjWorld *world, uint32_t body, FjBodyState *out_state);
-bool fj_body_is_active(const FjWorld *world, uint32_t body);
-void fj_body_set_pose(FjWorld *world, uint32_t body, const FjPose *pose);
+void fj_bodies_active_poses(const FjWorld *world, const uint32_t *extra, size_t count, bool velocities, FjSink sink) FJ_NOEXCEPT;
+void fj_body_configure(FjWorld *world, uint32_t body, const FjBodyProperties *properties) FJ_NOEXCEPT;
+FjPose fj_body_pose(const FjWorld *world, uint32_t body) FJ_NOEXCEPT;
+void fj_body_state(const FjWorld *world, uint32_t body, FjBodyState *out_state) FJ_NOEXCEPT;
+bool fj_body_is_active(const FjWorld *world, uint32_t body) FJ_NOEXCEPT;
+void fj_body_set_pose(FjWorld *world, uint32_t body, const FjPose *pose) FJ_NOEXCEPT;
 /* Does nothing to a static body. */
-void fj_body_set_velocities(FjWorld *world, uint32_t body, const float *linear, const float *angular);
+void fj_body_set_velocities(FjWorld *world, uint32_t body, const float *linear, const float *angular) FJ_NOEXCEPT;
 /* Does nothing to a static or disabled body. */
-void fj_body_set_active(FjWorld *world, uint32_t body, bool active);
+void fj_body_set_active(FjWorld *world, uint32_t body, bool active) FJ_NOEXCEPT;
 /* These two do nothing to a body that is not dynamic and enabled. */
-void fj_body_push(FjWorld *world, uint32_t body, const FjPush *push);
+void fj_body_push(FjWorld *world, uint32_t body, const FjPush *push) FJ_NOEXCEPT;
 /* Returns the fraction of the body that is submerged. */
-float fj_body_apply_buoyancy(FjWorld *world, uint32_t body, const FjBuoyancy *buoyancy);
+float fj_body_apply_buoyancy(FjWorld *world, uint32_t body, const FjBuoyancy *buoyancy) FJ_NOEXCEPT;
 
 #include "joltc_attachments.h"
 
@@ -332,14 +336,14 @@ typedef struct FjHit {
 } FjHit;
 
 /* Sink: FjHit, unordered. Each returns false if it ran out of work, and its hits then mean nothing. */
-bool fj_cast_ray(const FjTarget *target, const FjRay *ray, uint32_t mode, FjSink sink);
-bool fj_cast_shape(const FjTarget *target, const FjProbe *probe, uint32_t mode, FjSink sink);
-bool fj_overlap(const FjTarget *target, const FjProbe *probe, uint32_t mode, FjSink sink);
-bool fj_collide_point(const FjTarget *target, const double *point, FjSink sink);
+bool fj_cast_ray(const FjTarget *target, const FjRay *ray, uint32_t mode, FjSink sink) FJ_NOEXCEPT;
+bool fj_cast_shape(const FjTarget *target, const FjProbe *probe, uint32_t mode, FjSink sink) FJ_NOEXCEPT;
+bool fj_overlap(const FjTarget *target, const FjProbe *probe, uint32_t mode, FjSink sink) FJ_NOEXCEPT;
+bool fj_collide_point(const FjTarget *target, const double *point, FjSink sink) FJ_NOEXCEPT;
 /* The bodies of a world whose bounds are within `radius` of a box. Sink: uint32_t, unordered. */
-void fj_overlap_bounds(const FjTarget *target, const double *min, const double *max, float radius, FjSink sink);
+void fj_overlap_bounds(const FjTarget *target, const double *min, const double *max, float radius, FjSink sink) FJ_NOEXCEPT;
 /* The corners of the box around a posed shape, as two times three doubles. */
-void fj_shape_bounds(const FjShape *shape, const FjPose *pose, double *out_bounds);
+void fj_shape_bounds(const FjShape *shape, const FjPose *pose, double *out_bounds) FJ_NOEXCEPT;
 
 /* ---- Snapshots ---- */
 
@@ -357,9 +361,9 @@ typedef struct FjBodyMotion {
     bool active;
 } FjBodyMotion;
 
-void fj_bodies_save(const FjWorld *world, const uint32_t *bodies, size_t count, FjBodyMotion *out_motions);
+void fj_bodies_save(const FjWorld *world, const uint32_t *bodies, size_t count, FjBodyMotion *out_motions) FJ_NOEXCEPT;
 /* Only an enabled body that is not static may be active. */
-void fj_bodies_restore(FjWorld *world, const uint32_t *bodies, size_t count, const FjBodyMotion *motions);
+void fj_bodies_restore(FjWorld *world, const uint32_t *bodies, size_t count, const FjBodyMotion *motions) FJ_NOEXCEPT;
 
 /* Two bodies that were near in the last step, the lower slot first. */
 typedef struct FjCachedPair {
@@ -399,9 +403,9 @@ typedef struct FjContactSizes {
 extern const FjContactSizes fj_contact_sizes;
 
 /* Returns the length of the last collision step. Sinks: the three above, sorted by their keys. */
-float fj_contacts_save(const FjWorld *world, FjSink pairs, FjSink manifolds, FjSink points);
+float fj_contacts_save(const FjWorld *world, FjSink pairs, FjSink manifolds, FjSink points) FJ_NOEXCEPT;
 /* Returns false, with nothing changed, if they do not fit. */
-bool fj_contacts_restore(FjWorld *world, const FjContactCache *contacts);
+bool fj_contacts_restore(FjWorld *world, const FjContactCache *contacts) FJ_NOEXCEPT;
 
 #ifdef __cplusplus
 }

@@ -80,11 +80,11 @@ typedef struct FjJointLayout {
 extern const FjJointLayout fj_joint_layouts[FJ_JOINT_PULLEY + 1];
 
 /* Makes the joint, in place of any in that slot. Without a state it starts cold. */
-void fj_joint_set(FjWorld *world, uint32_t joint, const FjJointDesc *desc, const FjJointState *state);
-void fj_joint_remove(FjWorld *world, uint32_t joint);
-void fj_joint_state(const FjWorld *world, uint32_t joint, FjJointState *out_state);
+void fj_joint_set(FjWorld *world, uint32_t joint, const FjJointDesc *desc, const FjJointState *state) FJ_NOEXCEPT;
+void fj_joint_remove(FjWorld *world, uint32_t joint) FJ_NOEXCEPT;
+void fj_joint_state(const FjWorld *world, uint32_t joint, FjJointState *out_state) FJ_NOEXCEPT;
 /* For a path joint: the place on the path that is nearest to the second body. */
-float fj_joint_path_position(const FjWorld *world, uint32_t joint);
+float fj_joint_path_position(const FjWorld *world, uint32_t joint) FJ_NOEXCEPT;
 
 /* ---- Characters. One is a kinematic body, and Jolt keeps nothing else between moves. ---- */
 
@@ -127,12 +127,12 @@ typedef struct FjCharacterContact {
 
 /* Finds where the character ends up, and pushes what is in its way. The caller moves the body.
    Sink: FjCharacterContact, the latest last. Returns false, and changes nothing, if it ran out of work. */
-bool fj_character_move(FjWorld *world, const FjCharacterMove *move, FjCharacterResult *out_result, FjSink touched);
+bool fj_character_move(FjWorld *world, const FjCharacterMove *move, FjCharacterResult *out_result, FjSink touched) FJ_NOEXCEPT;
 /* Whether the body would be clear of all that it collides with if it had this shape. Returns false if it ran
    out of work. */
-bool fj_character_fits(const FjWorld *world, uint32_t body, const FjShape *shape, bool *out_fits);
+bool fj_character_fits(const FjWorld *world, uint32_t body, const FjShape *shape, bool *out_fits) FJ_NOEXCEPT;
 /* Keeps a character's body from blocking the ground that carries it. `ground` may be FJ_NO_BODY. */
-void fj_character_set_ground(FjWorld *world, uint32_t body, uint32_t ground);
+void fj_character_set_ground(FjWorld *world, uint32_t body, uint32_t ground) FJ_NOEXCEPT;
 
 /* ---- Vehicles. One is named by its body, which must be dynamic and outlive it. ---- */
 
@@ -214,13 +214,13 @@ typedef struct FjWheelState {
 } FjWheelState;
 
 /* Makes the vehicle, in place of any on that body. */
-void fj_vehicle_set(FjWorld *world, uint32_t body, const FjVehicleDesc *desc);
-void fj_vehicle_remove(FjWorld *world, uint32_t body);
+void fj_vehicle_set(FjWorld *world, uint32_t body, const FjVehicleDesc *desc) FJ_NOEXCEPT;
+void fj_vehicle_remove(FjWorld *world, uint32_t body) FJ_NOEXCEPT;
 /* `input` is throttle, steer, brake and hand brake. */
-void fj_vehicle_drive(FjWorld *world, uint32_t body, const float *input);
+void fj_vehicle_drive(FjWorld *world, uint32_t body, const float *input) FJ_NOEXCEPT;
 /* These two take one FjWheelState for each wheel. */
-void fj_vehicle_save(const FjWorld *world, uint32_t body, FjVehicleState *out_state, FjWheelState *out_wheels);
-void fj_vehicle_restore(FjWorld *world, uint32_t body, const FjVehicleState *state, const FjWheelState *wheels);
+void fj_vehicle_save(const FjWorld *world, uint32_t body, FjVehicleState *out_state, FjWheelState *out_wheels) FJ_NOEXCEPT;
+void fj_vehicle_restore(FjWorld *world, uint32_t body, const FjVehicleState *state, const FjWheelState *wheels) FJ_NOEXCEPT;
 
 /* ---- Soft bodies. They have slots of their own, and queries do not find them. ---- */
 
@@ -275,15 +275,15 @@ typedef struct FjSkinTarget {
 } FjSkinTarget;
 
 /* The slot must be free. Configure and restore the soft body before anything else. */
-void fj_soft_body_add(FjWorld *world, uint32_t soft_body, const FjSoftBodyDesc *desc);
-void fj_soft_body_remove(FjWorld *world, uint32_t soft_body);
-void fj_soft_body_configure(FjWorld *world, uint32_t soft_body, const FjSoftBodyProperties *properties);
+void fj_soft_body_add(FjWorld *world, uint32_t soft_body, const FjSoftBodyDesc *desc) FJ_NOEXCEPT;
+void fj_soft_body_remove(FjWorld *world, uint32_t soft_body) FJ_NOEXCEPT;
+void fj_soft_body_configure(FjWorld *world, uint32_t soft_body, const FjSoftBodyProperties *properties) FJ_NOEXCEPT;
 /* These two take one FjSoftVertex for each vertex, and one FjSkinTarget for each if any is skinned. */
-void fj_soft_body_save(const FjWorld *world, uint32_t soft_body, FjSoftBodyState *out_state, FjSoftVertex *out_vertices, FjSkinTarget *out_targets);
-void fj_soft_body_restore(FjWorld *world, uint32_t soft_body, const FjSoftBodyState *state, const FjSoftVertex *vertices, const FjSkinTarget *targets);
+void fj_soft_body_save(const FjWorld *world, uint32_t soft_body, FjSoftBodyState *out_state, FjSoftVertex *out_vertices, FjSkinTarget *out_targets) FJ_NOEXCEPT;
+void fj_soft_body_restore(FjWorld *world, uint32_t soft_body, const FjSoftBodyState *state, const FjSoftVertex *vertices, const FjSkinTarget *targets) FJ_NOEXCEPT;
 /* Sink, which may be all null: FjSoftVertex, in order. */
-void fj_soft_body_read(const FjWorld *world, uint32_t soft_body, FjSoftBodyState *out_state, FjSink sink);
+void fj_soft_body_read(const FjWorld *world, uint32_t soft_body, FjSoftBodyState *out_state, FjSink sink) FJ_NOEXCEPT;
 /* Takes, for each joint, the pose that carries its vertices from rest into the world. */
-void fj_soft_body_skin(FjWorld *world, uint32_t soft_body, const FjPose *poses, bool teleport);
+void fj_soft_body_skin(FjWorld *world, uint32_t soft_body, const FjPose *poses, bool teleport) FJ_NOEXCEPT;
 /* Adds a force for the next step, which may be zero, and wakes it and whatever rests on it. */
-void fj_soft_body_push(FjWorld *world, uint32_t soft_body, const float *force);
+void fj_soft_body_push(FjWorld *world, uint32_t soft_body, const float *force) FJ_NOEXCEPT;

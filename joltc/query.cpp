@@ -196,7 +196,7 @@ bool is_finite(const CollideShapeResult &result) {
 
 } // namespace
 
-bool fj_cast_ray(const FjTarget *target, const FjRay *query, uint32_t mode, FjSink sink) {
+bool fj_cast_ray(const FjTarget *target, const FjRay *query, uint32_t mode, FjSink sink) noexcept {
     if (mode != FJ_ALL) return cast_ray_once(*target, *query, mode, sink);
     const RRayCast ray(to_rvec3(query->origin), to_vec3(query->direction));
     RayCastSettings settings;
@@ -213,7 +213,7 @@ bool fj_cast_ray(const FjTarget *target, const FjRay *query, uint32_t mode, FjSi
     return hits.finish();
 }
 
-bool fj_cast_shape(const FjTarget *target, const FjProbe *probe, uint32_t mode, FjSink sink) {
+bool fj_cast_shape(const FjTarget *target, const FjProbe *probe, uint32_t mode, FjSink sink) noexcept {
     const Shape &moving = *to_jolt(probe->shape);
     const RVec3 origin = center_of_mass(moving, probe->pose);
     const RShapeCast cast(&moving, Vec3::sOne(), RMat44::sRotationTranslation(to_quat(probe->pose.rotation), origin), to_vec3(probe->direction));
@@ -242,7 +242,7 @@ bool fj_cast_shape(const FjTarget *target, const FjProbe *probe, uint32_t mode, 
     return hits.finish();
 }
 
-bool fj_overlap(const FjTarget *target, const FjProbe *probe, uint32_t mode, FjSink sink) {
+bool fj_overlap(const FjTarget *target, const FjProbe *probe, uint32_t mode, FjSink sink) noexcept {
     SphereShape point(FLT_EPSILON);
     point.SetEmbedded();
     const Shape &query = probe->shape != nullptr ? *to_jolt(probe->shape) : point;
@@ -268,7 +268,7 @@ bool fj_overlap(const FjTarget *target, const FjProbe *probe, uint32_t mode, FjS
     return hits.finish();
 }
 
-bool fj_collide_point(const FjTarget *target, const double *position, FjSink sink) {
+bool fj_collide_point(const FjTarget *target, const double *position, FjSink sink) noexcept {
     const RVec3 point = to_rvec3(position);
     const auto search = [&](const BroadPhaseQuery &broad_phase, auto &candidates) { broad_phase.CollidePoint(Vec3(point), candidates); };
     const auto meets = [&](const AABox &bounds) { return bounds.Contains(Vec3(point)); };
@@ -286,7 +286,7 @@ bool fj_collide_point(const FjTarget *target, const double *position, FjSink sin
     return hits.finish();
 }
 
-void fj_overlap_bounds(const FjTarget *target, const double *min, const double *max, float radius, FjSink sink) {
+void fj_overlap_bounds(const FjTarget *target, const double *min, const double *max, float radius, FjSink sink) noexcept {
     const AABox box(to_rvec3(min), to_rvec3(max));
     AABox reach = box;
     reach.ExpandBy(Vec3::sReplicate(radius));
@@ -300,7 +300,7 @@ void fj_overlap_bounds(const FjTarget *target, const double *min, const double *
     target->world->system.GetBroadPhaseQuery().CollideAABox(reach, found);
 }
 
-void fj_shape_bounds(const FjShape *handle, const FjPose *pose, double *out_bounds) {
+void fj_shape_bounds(const FjShape *handle, const FjPose *pose, double *out_bounds) noexcept {
     const Shape &shape = *to_jolt(handle);
     const RVec3 origin = center_of_mass(shape, *pose);
     const AABox bounds = shape.GetWorldSpaceBounds(Mat44::sRotation(to_quat(pose->rotation)), Vec3::sOne());

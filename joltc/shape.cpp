@@ -63,11 +63,11 @@ template <class Settings> Shape::ShapeResult create_compound(const FjChild *chil
 
 } // namespace
 
-FjShape *fj_shape_new_primitive(uint32_t kind, const float *values, FjMessage *error) {
+FjShape *fj_shape_new_primitive(uint32_t kind, const float *values, FjMessage *error) noexcept {
     return hand_out(create_primitive(kind, values), error);
 }
 
-FjShape *fj_shape_new_mesh(const FjMeshDesc *desc, FjMessage *error) {
+FjShape *fj_shape_new_mesh(const FjMeshDesc *desc, FjMessage *error) noexcept {
     MeshShapeSettings settings;
     settings.mTriangleVertices.reserve(desc->vertex_count);
     for (const float *v = desc->vertices; v < desc->vertices + 3 * desc->vertex_count; v += 3)
@@ -85,27 +85,27 @@ FjShape *fj_shape_new_mesh(const FjMeshDesc *desc, FjMessage *error) {
     return hand_out(settings.Create(), error);
 }
 
-FjShape *fj_shape_new_compound(const FjChild *children, size_t count, FjMessage *error) {
+FjShape *fj_shape_new_compound(const FjChild *children, size_t count, FjMessage *error) noexcept {
     // A static compound would replace a lone child with the child itself.
     return hand_out(count == 1 ? create_compound<MutableCompoundShapeSettings>(children, count)
                                : create_compound<StaticCompoundShapeSettings>(children, count),
                     error);
 }
 
-FjShape *fj_shape_new_rotated_translated(const FjChild *child, FjMessage *error) {
+FjShape *fj_shape_new_rotated_translated(const FjChild *child, FjMessage *error) noexcept {
     const RotatedTranslatedShapeSettings settings(to_vec3(child->position), to_quat(child->rotation), to_jolt(child->shape));
     return hand_out(settings.Create(), error);
 }
 
-FjShape *fj_shape_new_scaled(const FjShape *inner, const float *scale, FjMessage *error) {
+FjShape *fj_shape_new_scaled(const FjShape *inner, const float *scale, FjMessage *error) noexcept {
     return hand_out(ScaledShapeSettings(to_jolt(inner), to_vec3(scale)).Create(), error);
 }
 
-FjShape *fj_shape_new_offset_center_of_mass(const FjShape *inner, const float *offset, FjMessage *error) {
+FjShape *fj_shape_new_offset_center_of_mass(const FjShape *inner, const float *offset, FjMessage *error) noexcept {
     return hand_out(OffsetCenterOfMassShapeSettings(to_vec3(offset), to_jolt(inner)).Create(), error);
 }
 
-FjShape *fj_shape_from_record(const FjBytes *parts, size_t count, FjMessage *error) {
+FjShape *fj_shape_from_record(const FjBytes *parts, size_t count, FjMessage *error) noexcept {
     PartsReader reader(parts, count);
     const Shape::ShapeResult result = Shape::sRestoreFromBinaryState(reader);
     size_t bytes = 0;
@@ -115,9 +115,9 @@ FjShape *fj_shape_from_record(const FjBytes *parts, size_t count, FjMessage *err
     return hand_out(result, error);
 }
 
-void fj_shape_release(const FjShape *shape) { to_jolt(shape)->Release(); }
+void fj_shape_release(const FjShape *shape) noexcept { to_jolt(shape)->Release(); }
 
-FjBytes fj_shape_buffer(const FjShape *shape) {
+FjBytes fj_shape_buffer(const FjShape *shape) noexcept {
     // The buffer is private, but the shape saves it last, in one write from where it lies.
     FjBytes last{};
     CallbackWriter writer([&last](const uint8_t *data, size_t size) { last = {data, size}; });
@@ -125,7 +125,7 @@ FjBytes fj_shape_buffer(const FjShape *shape) {
     return last;
 }
 
-void fj_shape_convex_triangles(const FjShape *handle, FjSink sink) {
+void fj_shape_convex_triangles(const FjShape *handle, FjSink sink) noexcept {
     // Jolt stops early at a hull face that does not fit, and a face has at most 254 triangles.
     constexpr int BATCH = 256;
     const Shape &shape = *to_jolt(handle);
@@ -135,4 +135,4 @@ void fj_shape_convex_triangles(const FjShape *handle, FjSink sink) {
     while (const int count = shape.GetTrianglesNext(context, BATCH, corners)) give(sink, corners, size_t(count));
 }
 
-size_t fj_shape_memory(const FjShape *shape) { return to_jolt(shape)->GetStats().mSizeBytes; }
+size_t fj_shape_memory(const FjShape *shape) noexcept { return to_jolt(shape)->GetStats().mSizeBytes; }

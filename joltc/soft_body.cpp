@@ -82,7 +82,7 @@ FjSoftVertex to_vertex(const SoftBodyVertex &vertex) {
 
 } // namespace
 
-void fj_soft_body_add(FjWorld *world, uint32_t slot, const FjSoftBodyDesc *desc) {
+void fj_soft_body_add(FjWorld *world, uint32_t slot, const FjSoftBodyDesc *desc) noexcept {
     const Ref<Shared> shared = make_shared(*desc);
     const uint32_t body_slot = world->first_soft_slot + slot;
     while (world->extras.size() <= body_slot) world->extras.emplace_back();
@@ -97,12 +97,12 @@ void fj_soft_body_add(FjWorld *world, uint32_t slot, const FjSoftBodyDesc *desc)
     world->note_inserts(1);
 }
 
-void fj_soft_body_remove(FjWorld *world, uint32_t slot) {
+void fj_soft_body_remove(FjWorld *world, uint32_t slot) noexcept {
     const uint32_t body_slot = world->first_soft_slot + slot;
     fj_bodies_remove(world, &body_slot, 1);
 }
 
-void fj_soft_body_configure(FjWorld *world, uint32_t slot, const FjSoftBodyProperties *properties) {
+void fj_soft_body_configure(FjWorld *world, uint32_t slot, const FjSoftBodyProperties *properties) noexcept {
     Body &body = soft_body(*world, slot);
     BodyExtra &extra = world->extras[body.GetID().GetIndex()];
     extra.layer = properties->layer;
@@ -120,7 +120,7 @@ void fj_soft_body_configure(FjWorld *world, uint32_t slot, const FjSoftBodyPrope
     ShimAccess::mAllowSleeping(motion) = properties->may_sleep;
 }
 
-void fj_soft_body_save(const FjWorld *world, uint32_t slot, FjSoftBodyState *state, FjSoftVertex *vertices, FjSkinTarget *targets) {
+void fj_soft_body_save(const FjWorld *world, uint32_t slot, FjSoftBodyState *state, FjSoftVertex *vertices, FjSkinTarget *targets) noexcept {
     const Body &body = soft_body(*world, slot);
     const SoftBodyMotionProperties &motion = motion_of(body);
     *state = state_of(body);
@@ -132,7 +132,7 @@ void fj_soft_body_save(const FjWorld *world, uint32_t slot, FjSoftBodyState *sta
     }
 }
 
-void fj_soft_body_restore(FjWorld *world, uint32_t slot, const FjSoftBodyState *state, const FjSoftVertex *vertices, const FjSkinTarget *targets) {
+void fj_soft_body_restore(FjWorld *world, uint32_t slot, const FjSoftBodyState *state, const FjSoftVertex *vertices, const FjSkinTarget *targets) noexcept {
     Body &body = soft_body(*world, slot);
     SoftBodyMotionProperties &motion = motion_of(body);
     if (state->active) world->bodies().ActivateBody(body.GetID());
@@ -153,7 +153,7 @@ void fj_soft_body_restore(FjWorld *world, uint32_t slot, const FjSoftBodyState *
     update_bounds(*world, body, to_rvec3(state->position));
 }
 
-void fj_soft_body_read(const FjWorld *world, uint32_t slot, FjSoftBodyState *state, FjSink sink) {
+void fj_soft_body_read(const FjWorld *world, uint32_t slot, FjSoftBodyState *state, FjSink sink) noexcept {
     const Body &body = soft_body(*world, slot);
     *state = state_of(body);
     if (sink.take == nullptr) return;
@@ -166,7 +166,7 @@ void fj_soft_body_read(const FjWorld *world, uint32_t slot, FjSoftBodyState *sta
     }
 }
 
-void fj_soft_body_skin(FjWorld *world, uint32_t slot, const FjPose *poses, bool teleport) {
+void fj_soft_body_skin(FjWorld *world, uint32_t slot, const FjPose *poses, bool teleport) noexcept {
     Body &body = soft_body(*world, slot);
     SoftBodyMotionProperties &motion = motion_of(body);
     Array<Mat44> matrices(motion.GetSettings()->mInvBindMatrices.size());
@@ -179,7 +179,7 @@ void fj_soft_body_skin(FjWorld *world, uint32_t slot, const FjPose *poses, bool 
     world->bodies().ActivateBody(body.GetID());
 }
 
-void fj_soft_body_push(FjWorld *world, uint32_t slot, const float *force) {
+void fj_soft_body_push(FjWorld *world, uint32_t slot, const float *force) noexcept {
     Body &body = soft_body(*world, slot);
     body.AddForce(to_vec3(force));
     const uint32_t body_slot = body.GetID().GetIndex();

@@ -76,11 +76,11 @@ void restore_motion(const FjWorld &world, Body &body, const FjBodyMotion &motion
 
 } // namespace
 
-void fj_bodies_save(const FjWorld *world, const uint32_t *slots, size_t count, FjBodyMotion *out_motions) {
+void fj_bodies_save(const FjWorld *world, const uint32_t *slots, size_t count, FjBodyMotion *out_motions) noexcept {
     for (size_t i = 0; i < count; ++i) out_motions[i] = save_motion(world->body(slots[i]));
 }
 
-void fj_bodies_restore(FjWorld *world, const uint32_t *slots, size_t count, const FjBodyMotion *motions) {
+void fj_bodies_restore(FjWorld *world, const uint32_t *slots, size_t count, const FjBodyMotion *motions) noexcept {
     Array<BodyID> moved;
     moved.reserve(count);
     for (size_t i = 0; i < count; ++i) {
@@ -95,7 +95,7 @@ void fj_bodies_restore(FjWorld *world, const uint32_t *slots, size_t count, cons
     world->constraints.forget_parked();
 }
 
-void fj_world_shift(FjWorld *world, const uint32_t *slots, size_t count, const double *offset) {
+void fj_world_shift(FjWorld *world, const uint32_t *slots, size_t count, const double *offset) noexcept {
     Array<FjBodyMotion> motions(count);
     fj_bodies_save(world, slots, count, motions.data());
     for (FjBodyMotion &motion : motions)

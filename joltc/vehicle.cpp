@@ -209,7 +209,7 @@ template <bool Saving, class State, class WheelState> void exchange_vehicle(cons
 
 } // namespace
 
-void fj_vehicle_set(FjWorld *world, uint32_t slot, const FjVehicleDesc *desc) {
+void fj_vehicle_set(FjWorld *world, uint32_t slot, const FjVehicleDesc *desc) noexcept {
     if (world->extras[slot].vehicle) fj_vehicle_remove(world, slot);
     VehicleConstraintSettings settings;
     settings.mUp = to_vec3(desc->up);
@@ -249,13 +249,13 @@ void fj_vehicle_set(FjWorld *world, uint32_t slot, const FjVehicleDesc *desc) {
     world->constraints.forget_parked();
 }
 
-void fj_vehicle_remove(FjWorld *world, uint32_t slot) {
+void fj_vehicle_remove(FjWorld *world, uint32_t slot) noexcept {
     world->extras[slot].vehicle = false;
     world->constraints.forget_parked();
     world->constraints.vehicles.erase(slot);
 }
 
-void fj_vehicle_drive(FjWorld *world, uint32_t slot, const float *input) {
+void fj_vehicle_drive(FjWorld *world, uint32_t slot, const float *input) noexcept {
     const Vehicle &vehicle = world->constraints.vehicles.at(slot);
     const float throttle = input[0], steer = input[1], brake = input[2], hand_brake = input[3];
     VehicleController &controller = *vehicle.constraint->GetController();
@@ -265,14 +265,14 @@ void fj_vehicle_drive(FjWorld *world, uint32_t slot, const float *input) {
     static_cast<TrackedVehicleController &>(controller).SetDriverInput(throttle, steer < 0 ? ratio : 1, steer > 0 ? ratio : 1, max(brake, hand_brake));
 }
 
-void fj_vehicle_save(const FjWorld *world, uint32_t slot, FjVehicleState *state, FjWheelState *wheels) {
+void fj_vehicle_save(const FjWorld *world, uint32_t slot, FjVehicleState *state, FjWheelState *wheels) noexcept {
     const Vehicle &vehicle = world->constraints.vehicles.at(slot);
     *state = {};
     std::fill_n(wheels, vehicle.constraint->GetWheels().size(), FjWheelState{});
     exchange_vehicle<true>(vehicle, *state, wheels);
 }
 
-void fj_vehicle_restore(FjWorld *world, uint32_t slot, const FjVehicleState *state, const FjWheelState *wheels) {
+void fj_vehicle_restore(FjWorld *world, uint32_t slot, const FjVehicleState *state, const FjWheelState *wheels) noexcept {
     exchange_vehicle<false>(world->constraints.vehicles.at(slot), *state, wheels);
     world->constraints.forget_parked();
 }

@@ -73,15 +73,15 @@ bool FjWorld::admit() {
     return as_rebuilt || inserts_since_rebuild == 0;
 }
 
-FjWorld *fj_world_new(const FjWorldDesc *desc) { return new OrderedWorld(*desc); }
+FjWorld *fj_world_new(const FjWorldDesc *desc) noexcept { return new OrderedWorld(*desc); }
 
-void fj_world_work(const FjWorld *world) { world->jobs.Work(); }
+void fj_world_work(const FjWorld *world) noexcept { world->jobs.Work(); }
 
-void fj_world_stop_workers(const FjWorld *world) { world->jobs.Stop(); }
+void fj_world_stop_workers(const FjWorld *world) noexcept { world->jobs.Stop(); }
 
-void fj_world_free(FjWorld *world) { delete static_cast<OrderedWorld *>(world); }
+void fj_world_free(FjWorld *world) noexcept { delete static_cast<OrderedWorld *>(world); }
 
-void fj_world_configure(FjWorld *world, const FjSimulation *simulation) {
+void fj_world_configure(FjWorld *world, const FjSimulation *simulation) noexcept {
     PhysicsSettings settings;
     settings.mNumVelocitySteps = simulation->velocity_iterations;
     settings.mNumPositionSteps = simulation->position_iterations;
@@ -99,7 +99,7 @@ void fj_world_configure(FjWorld *world, const FjSimulation *simulation) {
     world->system.SetGravity(to_vec3(simulation->gravity));
 }
 
-uint32_t fj_world_step(FjWorld *world, const FjStep *step) {
+uint32_t fj_world_step(FjWorld *world, const FjStep *step) noexcept {
     PhysicsSystem &system = world->system;
     // A step with nothing awake only empties the contact cache. It would leave the marks on the bodies,
     // where a snapshot cannot see them.
@@ -131,13 +131,13 @@ uint32_t fj_world_step(FjWorld *world, const FjStep *step) {
     return uint32_t(errors) | (world->budget.RanOut() ? FJ_OVERFLOW_WORK : 0);
 }
 
-void fj_world_admit(FjWorld *world) { world->admit(); }
+void fj_world_admit(FjWorld *world) noexcept { world->admit(); }
 
-void fj_world_optimize(FjWorld *world) {
+void fj_world_optimize(FjWorld *world) noexcept {
     if (!world->admit()) world->optimize();
 }
 
-void fj_world_share(const FjWorld *world, void (*work)(const void *context), const void *context) {
+void fj_world_share(const FjWorld *world, void (*work)(const void *context), const void *context) noexcept {
     if (world->jobs_taken.exchange(true)) return work(context);
     for (int i = 0; i < world->jobs.GetMaxConcurrency(); ++i) world->jobs.CreateJob("Shared", Color::sWhite, [=] { work(context); });
     world->jobs.WaitForJobs(nullptr);
