@@ -1,5 +1,8 @@
 //! Checks that read the memory of the whole process, and so are one test in its own binary.
-#![cfg(target_os = "linux")]
+#![cfg(all(target_os = "linux", target_env = "gnu"))]
+
+#[path = "../src/ffi/malloc_count.rs"]
+mod malloc_count;
 
 use ferrojolt::prelude::{math::*, *};
 use ferrojolt::{FileHead, limits};
@@ -199,9 +202,15 @@ fn a_steady_step_allocates_nothing() -> Outcome {
     world.create_vehicle(&brick, &awake.position(RVec3::new(-9.0, 1.0, 0.0)), &car)?;
     let bob = world.create_body(&ball, &awake.position(RVec3::new(2.0, 9.0, 0.0)))?;
     world.create_joint(lift, bob, &JointSettings::point(RVec3::Y * 9.0).break_force(1e9))?;
+    // One island, large enough for Jolt to sort and split.
+    let paving = BodySettings::new_dynamic().allow_sleeping(false);
+    for number in 0..100u8 {
+        let [x, z] = [number / 10, number % 10].map(Real::from);
+        world.create_body(&brick, &paving.position(RVec3::new(x - 30.0, 0.6, z)))?;
+    }
     let (mut poses, mut begun) = (Vec::new(), 0);
     let mut allocations_in = |steps: u16| -> Result<usize, Box<dyn Error>> {
-        let region = Region::new(ALLOCATOR);
+        let before = malloc_count::so_far();
         begun = 0;
         for step in 0..steps {
             world.body_mut(lift)?.move_to(RVec3::new(0.01 * Real::from(step), 9.0, 0.0))?;
@@ -210,11 +219,13 @@ fn a_steady_step_allocates_nothing() -> Outcome {
             let began = |event: &&_| matches!(event, PhysicsEvent::ContactBegan { .. });
             begun += world.events().iter().filter(began).count();
         }
-        Ok(region.change().allocations + region.change().reallocations)
+        Ok(malloc_count::so_far() - before)
     };
-    assert!(allocations_in(300)? > 0);
+    let (rusts, all) = (Region::new(ALLOCATOR), allocations_in(300)?);
+    let rusts = rusts.change().allocations + rusts.change().reallocations;
+    assert!(all > rusts, "the count must take in Jolt's allocations");
     assert_eq!(allocations_in(300)?, 0);
-    assert!(begun >= 40 && poses.len() == 83);
+    assert!(begun >= 40 && poses.len() == 183);
     Ok(())
 }
 
