@@ -13,6 +13,7 @@ pub struct Patch {
     /// Its folder and its file's stem, such as `safety/gear-ratio`.
     pub name: String,
     /// The reason, and then a line that names the tests.
+    #[allow(dead_code, reason = "only `jolt/tool` reads it")]
     pub head: String,
     pub hunks: Vec<Hunk>,
 }
@@ -51,7 +52,7 @@ pub fn parse(name: &str, text: &str) -> Result<Patch> {
         head += "\n";
     }
     let head = head.trim().to_owned();
-    if !head.rsplit_once("\nTest: ").is_some_and(|(_, tests)| !tests.contains("\n\n")) {
+    if head.rsplit_once("\nTest: ").is_none_or(|(_, tests)| tests.contains("\n\n")) {
         return Err(
             format!("{name} must begin with its reason, and then `Test: ` and names.").into()
         );

@@ -4,6 +4,7 @@
 namespace JPH {
 
 // `ShimAccess::mAngle(wheel)` is `wheel.mAngle`.
+// NOLINTNEXTLINE(bugprone-macro-parentheses): it is a declaration.
 #define EXPOSE(member)                                                                                                 \
     template <class Owner> static auto &member(Owner &owner) { return owner.member; }
 

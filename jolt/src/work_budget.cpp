@@ -54,7 +54,7 @@ StepBudget::Share StepBudget::ForSoftColliders(size_t soft_bodies) {
 }
 
 StepBudget::Share StepBudget::ForSoftVertices(size_t soft_bodies, size_t vertices) {
-    const int64_t batch = min<size_t>(vertices, SoftBodyUpdateContext::cVertexCollisionBatch);
+    const auto batch = int64_t(min<size_t>(vertices, SoftBodyUpdateContext::cVertexCollisionBatch));
     return {*this, batch * (PER_SOFT_VERTEX + PER_STEP / int64_t(soft_bodies * vertices))};
 }
 

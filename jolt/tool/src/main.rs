@@ -22,10 +22,11 @@ const USAGE: &str = "\
 usage: jolt/patch checkout   make target/jolt-checkout, with a commit for each patch
        jolt/patch export     write jolt/patches from those commits
        jolt/patch index      write docs/patches.md from the patches' heads
-       jolt/patch hash       print the hash of the patched tree";
+       jolt/patch write DIR  write the patched tree there, and print its hash";
 
 fn main() -> ExitCode {
-    match run(&env::args().skip(1).collect::<Vec<_>>().join(" ")) {
+    let arguments: Vec<String> = env::args().skip(1).collect();
+    match run(&arguments.iter().map(String::as_str).collect::<Vec<_>>()) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
             eprintln!("{error}");
@@ -34,17 +35,18 @@ fn main() -> ExitCode {
     }
 }
 
-fn run(command: &str) -> Result<()> {
+fn run(command: &[&str]) -> Result<()> {
     let root = repository();
     let folder = root.join("jolt/patches");
     let checkout = Checkout::new(&root.join("target/jolt-checkout"), &folder);
     match command {
-        "checkout" => checkout.create(&unpatched_jolt()?)?,
-        "export" => export::export(&checkout, &unpatched_jolt()?)?,
-        "index" => fs::write(root.join(index::PAGE), index::page(&read_all(&folder)?))?,
-        "hash" => {
+        ["checkout"] => checkout.create(&unpatched_jolt()?)?,
+        ["export"] => export::export(&checkout, &unpatched_jolt()?)?,
+        ["index"] => fs::write(root.join(index::PAGE), index::page(&read_all(&folder)?))?,
+        ["write", place] => {
             let mut tree = unpatched_jolt()?;
             patches::apply(&mut tree, &read_all(&folder)?)?;
+            source::write(&tree, Path::new(place))?;
             println!("{:#018x}", source::hash(&tree));
         }
         _ => return Err(USAGE.into()),
