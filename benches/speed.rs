@@ -2,6 +2,8 @@
 //!
 //! `cargo bench --bench speed -- mesh` runs one group. `ROUNDS=1` makes a quick, noisy pass.
 
+#[path = "groups/attached.rs"]
+mod attached;
 mod reference;
 
 use fastrand::Rng;
@@ -27,6 +29,8 @@ fn main() -> Outcome {
         ("terrain", terrain),
         ("churn", churn),
         ("events", events),
+        ("joints", attached::joints),
+        ("sleepers", attached::sleepers),
     ] {
         if wanted.is_empty() || wanted.iter().any(|wanted| wanted == name) {
             println!("{name}");
