@@ -1,4 +1,4 @@
-//! One test for each fault that `build/patches.rs` mends in Jolt.
+//! Faults of Jolt that the patches in `jolt/patches/safety` mend.
 
 use crate::support::*;
 use fastrand::Rng;

@@ -100,7 +100,7 @@ fn a_car_accelerates_through_its_gears_brakes_and_reverses() {
     let (top, start) = (track.me().speed(), place(&track.world, track.id));
     assert!(
         top > 25.0 && track.me().gear() >= 3 && start.x.abs() < 0.1,
-        "{top} m/s in gear {}",
+        "{top} m/s in gear {} at {start}",
         track.me().gear()
     );
     track.me().wheels().for_each(|wheel| near(wheel.angular_velocity * 0.35 / top, 1.0, 0.03));
