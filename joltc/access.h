@@ -4,9 +4,10 @@
 namespace JPH {
 
 // `ShimAccess::mAngle(wheel)` is `wheel.mAngle`.
-// NOLINTNEXTLINE(bugprone-macro-parentheses): it is a declaration.
+// NOLINTBEGIN(bugprone-macro-parentheses): it is a declaration.
 #define EXPOSE(member)                                                                                                 \
     template <class Owner> static auto &member(Owner &owner) { return owner.member; }
+// NOLINTEND(bugprone-macro-parentheses)
 
 struct ShimAccess {
     EXPOSE(mAllowSleeping)

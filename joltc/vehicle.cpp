@@ -14,6 +14,8 @@ constexpr uint32_t FIRST_VEHICLE_PRIORITY = 1u << 30;
 constexpr float MAX_GROUND_SLOPE = DegreesToRadians(80.0f);
 // A suspension that finds the ground this much nearer or further, in metres, wakes its vehicle.
 constexpr float WAKING_TRAVEL = 0.005f;
+// Within this sine of the ground, about a degree, a tyre's tread lies flat on it.
+constexpr float FLAT_TREAD = 0.02f;
 
 LinearCurve to_curve(const FjCurve &curve, float x_scale = 1) {
     LinearCurve result;
@@ -124,6 +126,18 @@ VehicleCollisionTester *make_tester(const FjVehicleDesc &desc, ObjectLayer layer
     VehicleCollisionTesterCastSphere *tester = new VehicleCollisionTesterCastSphere(layer, radius, Vec3::sAxisY(), MAX_GROUND_SLOPE);
     up = &ShimAccess::mUp(*tester);
     return tester;
+}
+
+// A cylinder that lies flat touches along a line, and rounding picks one of its ends. Pushing there turns the vehicle.
+void center_on_tread(VehicleConstraint &vehicle, Wheel &wheel) {
+    Vec3 forward, up, right;
+    vehicle.GetWheelLocalBasis(&wheel, forward, up, right);
+    const RMat44 chassis = vehicle.GetVehicleBody()->GetWorldTransform();
+    const WheelSettings &settings = *wheel.GetSettings();
+    const RVec3 hub = chassis * (settings.mPosition + wheel.GetSuspensionLength() * settings.mSuspensionDirection);
+    const Vec3 axle = chassis.Multiply3x3(right);
+    const float flatness = max(0.0f, 1 - std::abs(axle.Dot(wheel.GetContactNormal())) / FLAT_TREAD);
+    ShimAccess::mContactPosition(wheel) -= flatness * Vec3(wheel.GetContactPosition() - hub).Dot(axle) * axle;
 }
 
 // Jolt's lean spring is explicit, so it is stable only if it suits the body's inertia and the step.
@@ -240,8 +254,11 @@ void fj_vehicle_set(FjWorld *world, uint32_t slot, const FjVehicleDesc *desc) no
             if (tester_up != nullptr) *tester_up = self.GetVehicleBody()->GetRotation() * self.GetLocalUp();
             if (leans) fit_lean_spring(self, stiffness, damping, step.mDeltaTime);
         });
-    // Wheels are no bodies, so nothing else wakes a parked vehicle when the ground under them changes.
-    vehicle.constraint->SetPostCollideCallback([&vehicle](VehicleConstraint &self, const PhysicsStepListenerContext &) {
+    const bool wide = desc->tester == FJ_TEST_CYLINDER && !leans;
+    vehicle.constraint->SetPostCollideCallback([&vehicle, wide](VehicleConstraint &self, const PhysicsStepListenerContext &) {
+        for (Wheel *wheel : self.GetWheels())
+            if (wide && wheel->HasContact()) center_on_tread(self, *wheel);
+        // Wheels are no bodies, so nothing else wakes a parked vehicle when the ground under them changes.
         for (uint i = 0; i < self.GetWheels().size(); ++i)
             ShimAccess::mIsActive(self) |= vehicle.lengths_before[i] >= 0 && std::abs(self.GetWheel(i)->GetSuspensionLength() - vehicle.lengths_before[i]) > WAKING_TRAVEL;
     });

@@ -7,10 +7,10 @@ mod signal_storm;
 use crate::support::*;
 use std::cell::RefCell;
 use std::process::Command;
-use std::sync::atomic::Ordering;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{Sender, channel};
 use std::time::Duration;
-use std::{env, thread};
+use std::{env, hint, thread};
 
 /// Runs `test` in a process of its own, which a shell starts after `setup`.
 fn apart(setup: &str, test: fn() -> Outcome) -> Outcome {
@@ -32,18 +32,30 @@ fn apart(setup: &str, test: fn() -> Outcome) -> Outcome {
     Ok(())
 }
 
-/// The state after 300 hulls have settled on a fine mesh for `steps`.
-fn hulls_on_a_mesh(workers: u32, steps: usize) -> Outcome<u64> {
+/// The state after 300 hulls have settled on a fine mesh. A worker calls `on_worker` once in each step.
+fn hulls_on_a_mesh(workers: u32, on_worker: fn()) -> Outcome<u64> {
     let mut world =
         PhysicsWorld::new(WorldSettings::default().max_bodies(400).worker_threads(workers))?;
-    world.create_body(&flat_mesh(60, 0.4), &fixed(0.0, 0.0, 0.0))?;
+    world.create_body(&flat_mesh(60, 0.4), &fixed(0.0, 0.0, 0.0).contact_hook(true))?;
     let hull = Shape::new_convex_hull(&box_corners(Vec3::splat(0.3)))?;
     for number in 0..300u16 {
         let [x, y, z] = [number % 10, number / 100, number / 10 % 10].map(f32::from);
         let place = dynamic(x * 0.7 - 3.0, 0.31 + y * 0.65, z * 0.7 - 3.0);
         world.create_body(&hull, &place.smooth_inner_edges(true))?;
     }
-    run(&mut world, steps);
+    let caller = thread::current().id();
+    for _ in 0..10 {
+        let called = AtomicBool::new(workers == 0);
+        world.step_with_hook(DT, |_| {
+            if thread::current().id() != caller && !called.swap(true, Ordering::Relaxed) {
+                on_worker();
+            }
+            // Or the caller might do all of the work.
+            while !called.load(Ordering::Relaxed) {
+                thread::yield_now();
+            }
+        })?;
+    }
     let lowest = world.body_ids().skip(1).map(|id| place(&world, id).y).fold(f32::MAX, f32::min);
     near(lowest, 0.3, SLOP);
     Ok(world.state_hash())
@@ -52,9 +64,11 @@ fn hulls_on_a_mesh(workers: u32, steps: usize) -> Outcome<u64> {
 #[test]
 fn signals_change_nothing_in_a_step() -> Outcome {
     apart("true", || {
-        let calm = hulls_on_a_mesh(0, 20)?;
+        let calm = hulls_on_a_mesh(0, || ())?;
         signal_storm::install_handler();
-        let stepping = thread::spawn(|| hulls_on_a_mesh(3, 20).unwrap());
+        // The caller then has to wait, through many signals.
+        let dawdle = || thread::sleep(Duration::from_millis(100));
+        let stepping = thread::spawn(move || hulls_on_a_mesh(3, dawdle).unwrap());
         while !stepping.is_finished() {
             signal_storm::signal_every_thread();
             thread::sleep(Duration::from_micros(100));
@@ -68,7 +82,8 @@ fn signals_change_nothing_in_a_step() -> Outcome {
 #[test]
 fn workers_have_room_whatever_stack_the_system_gives_a_thread() -> Outcome {
     apart("ulimit -s 128; export RUST_MIN_STACK=131072", || {
-        assert_eq!(hulls_on_a_mesh(3, 10)?, hulls_on_a_mesh(0, 10)?);
+        let take_stack = || _ = hint::black_box(&mut [1u8; 1 << 20]);
+        assert_eq!(hulls_on_a_mesh(3, take_stack)?, hulls_on_a_mesh(0, || ())?);
         Ok(())
     })
 }

@@ -116,6 +116,19 @@ fn a_car_accelerates_through_its_gears_brakes_and_reverses() {
 }
 
 #[test]
+fn a_tyre_on_level_ground_pushes_at_the_middle_of_its_tread() {
+    let mut track = Track::car(&car());
+    for _ in 0..240 {
+        track.drive(1.0, 0.0, 0.0, 1);
+        for wheel in track.me().wheels() {
+            let from_hub = to_vec3(wheel.contact.unwrap().point - wheel.pose.position);
+            // A tenth of the way to the tread's edge.
+            near(from_hub.dot(track.axis(Vec3::X)), 0.0, 0.05 * car().wheels[0].width);
+        }
+    }
+}
+
+#[test]
 fn a_slow_car_turns_on_the_circle_of_its_wheelbase() {
     for steer in [0.5f32, -0.5] {
         let mut track = Track::car(&car().differentials(vec![Differential::new(2, 3)]));
