@@ -18,10 +18,12 @@ fn main() -> Outcome {
     match arguments.as_slice() {
         [job, side] if job == "mesh" => mesh(side.parse()?)?,
         [job, count] if job == "bodies" => bodies(count.parse()?)?,
+        [job, count] if job == "joints" => joints(count.parse()?)?,
         [job, cells] if job == "smooth" => smooth_inner_edges(cells.parse()?)?,
         _ => {
             compare("1 M and 10 M triangles", "mesh", ["709", "2237"])?;
             compare("2,048 and 20,000 triangles under a body", "smooth", ["32", "100"])?;
+            compare("16,000 and 160,000 joints", "joints", ["16000", "160000"])?;
             return compare("10,000 and 100,000 bodies", "bodies", ["10000", "100000"]);
         }
     }
@@ -117,5 +119,22 @@ fn smooth_inner_edges(cells: u32) -> Outcome {
     let mut character = world.character_mut(id)?;
     timed("a character's update", || character.update(1.0 / 60.0, Vec3::X * 0.1).map(drop))?;
     assert!(character.is_on_ground());
+    Ok(())
+}
+
+/// One long chain.
+fn joints(count: u32) -> Outcome {
+    let mut world = PhysicsWorld::new(WorldSettings::default().max_bodies(count + 1))?;
+    let link = Shape::new_sphere(0.1)?;
+    let place =
+        |number: u32| to_rvec3(Vec3::new((number % 400) as f32, 0.0, (number / 400) as f32));
+    let placed = |number| (&link, BodySettings::new_dynamic().position(place(number)));
+    let links = world.create_bodies((0..=count).map(placed))?;
+    world.optimize_broad_phase();
+    timed("create", || {
+        links.windows(2).zip(0..).try_for_each(|(pair, number)| {
+            world.create_joint(pair[0], pair[1], &JointSettings::point(place(number))).map(drop)
+        })
+    })?;
     Ok(())
 }

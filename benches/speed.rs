@@ -2,9 +2,9 @@
 //!
 //! `cargo bench --bench speed -- mesh` runs one group. `ROUNDS=1` makes a quick, noisy pass.
 
-#[path = "groups/attached.rs"]
-mod attached;
 mod reference;
+#[path = "groups/sleepers.rs"]
+mod sleepers;
 
 use fastrand::Rng;
 use ferrojolt::prelude::{math::*, *};
@@ -29,8 +29,7 @@ fn main() -> Outcome {
         ("terrain", terrain),
         ("churn", churn),
         ("events", events),
-        ("joints", attached::joints),
-        ("sleepers", attached::sleepers),
+        ("sleepers", sleepers::sleepers),
     ] {
         if wanted.is_empty() || wanted.iter().any(|wanted| wanted == name) {
             println!("{name}");

@@ -1,4 +1,4 @@
-//! What joints and vehicles cost to make, and while they sleep.
+//! What joints and vehicles cost while they sleep.
 
 use super::{DT, Outcome, race, ratio, steps, timed};
 use ferrojolt::prelude::{math::*, *};
@@ -15,31 +15,6 @@ fn floored() -> Outcome<PhysicsWorld> {
     let mut world = PhysicsWorld::new(settings)?;
     world.create_body(&Shape::new_plane(Vec3::Y, 0.0, 1000.0)?, &BodySettings::new_static())?;
     Ok(world)
-}
-
-pub fn joints() -> Outcome {
-    let create = |count: u32| {
-        let mut world = PhysicsWorld::new(WorldSettings::default().max_bodies(count + 1))?;
-        let link = Shape::new_sphere(0.1)?;
-        let links = world.create_bodies((0..=count).map(|number| {
-            let position = Vec3::new((number % 400) as f32, 0.0, (number / 400) as f32);
-            (&link, BodySettings::new_dynamic().position(to_rvec3(position)))
-        }))?;
-        world.optimize_broad_phase();
-        timed(|| {
-            for pair in links.windows(2) {
-                let anchor = world.body(pair[0])?.position();
-                world.create_joint(pair[0], pair[1], &JointSettings::point(anchor))?;
-            }
-            Ok(())
-        })
-    };
-    let [few, many] = race([
-        ("create 16,000 joints", &mut || create(16_000)),
-        ("create 160,000", &mut || create(160_000)),
-    ])?;
-    ratio("ten times the joints", many / few);
-    Ok(())
 }
 
 type Add<'a> = &'a dyn Fn(&mut PhysicsWorld, u32) -> Outcome;
