@@ -13,7 +13,7 @@ and [`jolt/README.md`](../jolt/README.md) says how to change them.
 
 const SECTIONS: [&str; FOLDERS.len()] = [
     "Access\n\nThe shim needs these. They mend no fault.",
-    "Safety\n\nEach mends a fault, and its tests fail without it.",
+    "Safety\n\nEach mends a fault, which its tests reach.",
     "Speed\n\nThese only save time, and `FERROJOLT_NO_SPEED_PATCHES` leaves them out. Their tests check that\nthe results are still right.",
 ];
 
