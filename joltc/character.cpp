@@ -78,7 +78,7 @@ CharacterVirtualSettings character_settings(const Body &body, const FjCharacterM
     settings.mMass = move.mass;
     settings.mMaxStrength = move.strength;
     settings.mCharacterPadding = move.padding;
-    settings.mEnhancedInternalEdgeRemoval = body.GetEnhancedInternalEdgeRemoval();
+    settings.mEnhancedInternalEdgeRemoval = true;
     // Jolt lifts the shape by the padding. This puts it back where the body is.
     const Vec3 up = to_quat(move.rotation).InverseRotate(settings.mUp).Normalized();
     settings.mShapeOffset = -move.padding * up;
