@@ -6,6 +6,7 @@
 #include <Jolt/Physics/Body/BodyCreationSettings.h>
 
 #include <algorithm>
+#include <tuple>
 
 namespace {
 
@@ -215,7 +216,11 @@ void fj_body_configure(FjWorld *world, uint32_t slot, const FjBodyProperties *pr
         body.SetShapeInternal(to_jolt(properties->shape), false);
         if (body.IsInBroadPhase()) notify_moved(*world, &id, 1);
     }
+    const BodyExtra &extra = world->extras[slot];
+    const auto grip = [&] { return std::tuple(body.GetFriction(), extra.surface_linear_velocity, extra.surface_angular_velocity); };
+    const auto grip_before = grip();
     set_plain_properties(*world, body, *properties);
+    if (grip() != grip_before) world->constraints.wake_parked_on(slot);
     set_velocities(*world, body, linear, angular);
     if (enabled && !body.IsInBroadPhase()) {
         bodies.AddBody(id, EActivation::DontActivate);

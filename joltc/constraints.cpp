@@ -8,20 +8,20 @@ constexpr size_t VEHICLES_PER_JOB = 8;
 constexpr float REACH_MARGIN = 0.05f;
 
 // All that a vehicle's wheels can touch from where it stands.
-AABox reach_of(const VehicleConstraint &vehicle) {
+AABox reach_of(const Vehicle &vehicle) {
     AABox reach;
-    for (const Wheel *wheel : vehicle.GetWheels()) {
-        const WheelSettings &settings = *wheel->GetSettings();
-        const float radius = settings.mRadius + 0.5f * settings.mWidth + REACH_MARGIN;
-        for (const float length : {0.0f, settings.mSuspensionMaxLength})
-            reach.Encapsulate(AABox(settings.mPosition + length * settings.mSuspensionDirection, radius));
+    for (const vehicles::Wheel &wheel : vehicle.wheels) {
+        const FjWheelDesc &desc = wheel.desc;
+        const float radius = desc.radius + 0.5f * desc.width + REACH_MARGIN;
+        for (const float length : {0.0f, desc.max_length})
+            reach.Encapsulate(AABox(to_vec3(desc.position) + length * to_vec3(desc.suspension_direction), radius));
     }
-    return reach.Transformed(vehicle.GetVehicleBody()->GetWorldTransform());
+    return reach.Transformed(vehicle.chassis.GetWorldTransform());
 }
 
 bool has_other_ground(const Vehicle &vehicle) {
-    const Wheels &wheels = vehicle.constraint->GetWheels();
-    const auto is_on = [](const Wheel *wheel, BodyID ground) { return wheel->GetContactBodyID() == ground; };
+    const auto &wheels = vehicle.wheels;
+    const auto is_on = [](const vehicles::Wheel &wheel, uint32_t ground) { return wheel.state.ground == ground; };
     return !std::equal(wheels.begin(), wheels.end(), vehicle.parked_on.begin(), vehicle.parked_on.end(), is_on);
 }
 
@@ -67,16 +67,25 @@ void WorldConstraints::arrange_parked() {
     parked.clear();
     for (auto &[slot, vehicle] : vehicles) {
         vehicle.parked_on.clear();
-        const Body &chassis = *vehicle.constraint->GetVehicleBody();
+        const Body &chassis = vehicle.chassis;
         if (chassis.IsActive() || !chassis.IsInBroadPhase()) continue;
-        parked.add(slot, reach_of(*vehicle.constraint));
-        for (const Wheel *wheel : vehicle.constraint->GetWheels()) {
-            vehicle.parked_on.push_back(wheel->GetContactBodyID());
-            if (wheel->HasContact()) parked.add_wheel(slot, wheel->GetContactBodyID().GetIndex());
+        parked.add(slot, reach_of(vehicle));
+        for (const auto &wheel : vehicle.wheels) {
+            vehicle.parked_on.push_back(wheel.state.ground);
+            if (wheel.has_contact()) parked.add_wheel(slot, wheel.state.ground);
         }
     }
     parked.arrange();
     parked_is_stale = false;
+}
+
+void WorldConstraints::wake_parked_on(uint32_t ground) {
+    if (parked_is_stale) arrange_parked();
+    parked.for_each_on(ground, [this](uint32_t slot) {
+        // The list still has those that have woken or been disabled since.
+        const Body &chassis = *find(slot);
+        if (!chassis.IsActive() && chassis.IsInBroadPhase()) system.GetBodyInterfaceNoLock().ActivateBody(BodyID(slot));
+    });
 }
 
 void WorldConstraints::choose(uint32_t slot) {
@@ -129,10 +138,8 @@ void WorldConstraints::step_vehicles(const PhysicsStepListenerContext &context) 
         const std::lock_guard lock(choosing);
         if (!chosen_for_collision_step) choose_vehicles();
     }
-    for (size_t next = next_to_step++; next < chosen.size(); next = next_to_step++) {
-        PhysicsStepListener &vehicle = *chosen[next]->constraint;
-        vehicle.OnStep(context);
-    }
+    for (size_t next = next_to_step++; next < chosen.size(); next = next_to_step++)
+        chosen[next]->begin_step(context.mDeltaTime);
 }
 
 uint32 WorldConstraints::ExpectedCount() const {
@@ -143,8 +150,8 @@ Array<Constraint *> &WorldConstraints::ListActive() {
     active.clear();
     active_joints.clear();
     chosen_for_collision_step = false;
-    for (const Vehicle *vehicle : chosen)
-        if (vehicle->constraint->IsActive()) active.push_back(vehicle->constraint);
+    for (Vehicle *vehicle : chosen)
+        if (vehicle->IsActive()) active.push_back(vehicle);
     if (joint_count == 0) return active;
     for_each_awake([this](uint32_t body) {
         for (uint32_t end = extras[body].first_joint_end; end != NO_JOINT_END; end = joints[end / 2].next[end % 2]) {
@@ -163,7 +170,7 @@ void WorldConstraints::end_step(const FjStep &step) {
                     [this](Listener &listener) { system.RemoveStepListener(&listener); });
     for (Vehicle *vehicle : chosen) {
         vehicle->in_step = false;
-        parked_is_stale |= !vehicle->constraint->GetVehicleBody()->IsActive() && has_other_ground(*vehicle);
+        parked_is_stale |= !vehicle->chassis.IsActive() && has_other_ground(*vehicle);
     }
     give(step.joints, active_joints.data(), active_joints.size());
     give(step.vehicles, chosen_slots.data(), chosen_slots.size());

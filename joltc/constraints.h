@@ -4,10 +4,12 @@
 #include "filters.h"
 #include "jolt/src/constraint_source.h"
 #include "parked.h"
+#include "vehicle.h"
 
+#include <Jolt/Physics/Constraints/SpringSettings.h>
 #include <Jolt/Physics/Constraints/TwoBodyConstraint.h>
+#include <Jolt/Physics/PhysicsStepListener.h>
 #include <Jolt/Physics/PhysicsSystem.h>
-#include <Jolt/Physics/Vehicle/VehicleConstraint.h>
 
 #include <atomic>
 #include <map>
@@ -23,18 +25,7 @@ struct Joint {
     uint32_t next[2] = {NO_JOINT_END, NO_JOINT_END}, previous[2] = {NO_JOINT_END, NO_JOINT_END};
 };
 
-struct Vehicle {
-    explicit Vehicle(uint32_t body) : ground_filter(body) {}
-
-    SolidBodies ground_filter;
-    Ref<VehicleConstraint> constraint;
-    // Of the suspensions, before the wheels look for the ground in a step, or -1 for a wheel in the air.
-    Array<float> lengths_before;
-    // The ground of each wheel, as the list of parked vehicles has it.
-    Array<BodyID> parked_on;
-    uint32_t kind = 0;
-    bool in_step = false;
-};
+using vehicles::Vehicle;
 
 inline SpringSettings to_spring(const FjSpring &spring) {
     const ESpringMode mode = spring.by_frequency ? ESpringMode::FrequencyAndDamping : ESpringMode::StiffnessAndDamping;
@@ -50,6 +41,8 @@ public:
     void unlink(uint32_t joint);
     // Call when a vehicle has been made, removed or restored, or has fallen asleep.
     void forget_parked() { parked_is_stale = true; }
+    // Call when the surface of a body has changed.
+    void wake_parked_on(uint32_t ground);
 
     // Returns whether a vehicle takes part, which one may while no body is awake.
     bool begin_step(const FjStep &step, int threads);

@@ -7,10 +7,6 @@ using ferrojolt::Touch;
 
 namespace {
 
-Vec3 surface_velocity(const BodyExtra &extra, Vec3Arg arm) {
-    return Vec3(extra.surface_linear_velocity) + Vec3(extra.surface_angular_velocity).Cross(arm);
-}
-
 // The change in the point's speed along the normal that a unit impulse causes.
 float inverse_effective_mass(const Body &body, Vec3Arg arm, Vec3Arg normal) {
     if (!body.IsDynamic()) return 0;
@@ -64,13 +60,15 @@ void Contacts::Decide(const Body &a, const Body &b, const Touch &touch, ContactS
     const BodyExtra &extra_a = extras[a.GetID().GetIndex()], &extra_b = extras[b.GetID().GetIndex()];
     if (extra_a.has_surface_velocity || extra_b.has_surface_velocity) {
         // Jolt takes the turning part about the first body's centre of mass.
-        settings.mRelativeLinearSurfaceVelocity = surface_velocity(extra_b, Vec3(touch.centers[0] - touch.centers[1])) -
+        settings.mRelativeLinearSurfaceVelocity = extra_b.surface_velocity_at(Vec3(touch.centers[0] - touch.centers[1])) -
                                                   Vec3(extra_a.surface_linear_velocity);
         settings.mRelativeAngularSurfaceVelocity =
             Vec3(extra_b.surface_angular_velocity) - Vec3(extra_a.surface_angular_velocity);
     }
-    if (settings.mIsSensor || !MayReject(a, b)) return;
+    if (!settings.mIsSensor && MayReject(a, b)) ask_hook(a, b, touch, settings);
+}
 
+void Contacts::ask_hook(const Body &a, const Body &b, const Touch &touch, ContactSettings &settings) const {
     const FjContact contact = describe(a, b, touch, settings);
     FjContactResponse response{settings.mCombinedFriction, settings.mCombinedRestitution, {}, true};
     store(settings.mRelativeLinearSurfaceVelocity, response.surface_velocity);

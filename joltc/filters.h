@@ -27,6 +27,10 @@ struct BodyExtra {
     // For a character, what it stands on.
     uint32_t ground = FJ_NO_BODY;
 
+    // `arm` is from the centre of mass.
+    Vec3 surface_velocity_at(Vec3Arg arm) const {
+        return Vec3(surface_linear_velocity) + Vec3(surface_angular_velocity).Cross(arm);
+    }
     bool needs_listener() const {
         return has_surface_velocity || (flags & (FJ_BODY_RECORD_CONTACTS | FJ_BODY_HOOK)) != 0;
     }
@@ -62,7 +66,7 @@ private:
     const Array<BodyExtra> &extras;
 };
 
-// What a wheel can roll on and a character can bump into.
+// What a character can bump into.
 class SolidBodies final : public BodyFilter {
 public:
     explicit SolidBodies(uint32_t except, uint32_t also_except = FJ_NO_BODY) : except{except, also_except} {}

@@ -1,267 +1,315 @@
-// Vehicles: wheels, an engine and a gearbox on one dynamic body.
-#include "access.h"
+#include "vehicle.h"
+
 #include "world.h"
 
-#include <Jolt/Physics/Vehicle/MotorcycleController.h>
-#include <Jolt/Physics/Vehicle/TrackedVehicleController.h>
-#include <Jolt/Physics/Vehicle/VehicleCollisionTester.h>
+#include <Jolt/Physics/IslandBuilder.h>
+#include <Jolt/Physics/LargeIslandSplitter.h>
+
+namespace vehicles {
 
 namespace {
 
 // Above those of all joints.
-constexpr uint32_t FIRST_VEHICLE_PRIORITY = 1u << 30;
-// A wheel does not roll on what is steeper than this, as seen from the vehicle.
-constexpr float MAX_GROUND_SLOPE = DegreesToRadians(80.0f);
+constexpr uint32_t FIRST_PRIORITY = 1u << 30;
 // A suspension that finds the ground this much nearer or further, in metres, wakes its vehicle.
 constexpr float WAKING_TRAVEL = 0.005f;
-// Within this sine of the ground, about a degree, a tyre's tread lies flat on it.
-constexpr float FLAT_TREAD = 0.02f;
+// A wheel that spins faster, in rad/s, keeps its vehicle awake.
+constexpr float RESTLESS_SPIN = DegreesToRadians(10.0f);
+// A gearbox does not shift up while a driven wheel slips more.
+constexpr float WHEELSPIN = 0.1f;
+// A cylinder's edges are rounded by this share of its half width.
+constexpr float TYRE_ROUNDING = 0.1f;
+// The time that turns a bar's stiffness into a force, with its springs' own figures.
+constexpr float BAR_TIME = 1.0f / 60;
+// Below this speed, in m/s, leaning does not limit a motorcycle's steering.
+constexpr float MIN_STEERED_SPEED = 1.0e-3f;
+// How long a rider takes to follow a change of course, in seconds.
+constexpr float RIDER_LAG = 0.07f;
 
-LinearCurve to_curve(const FjCurve &curve, float x_scale = 1) {
-    LinearCurve result;
-    for (uint32_t i = 0; i < curve.count; ++i) result.AddPoint(x_scale * curve.points[i][0], curve.points[i][1]);
-    return result;
-}
-
-WheelSettings *make_wheel(const FjVehicleDesc &vehicle, const FjWheelDesc &desc) {
-    WheelSettings *wheel;
-    if (vehicle.kind == FJ_VEHICLE_TRACKED) {
-        WheelSettingsTV *tracked = new WheelSettingsTV;
-        tracked->mLongitudinalFriction = to_curve(desc.longitudinal_friction).GetValue(FLT_MAX);
-        tracked->mLateralFriction = to_curve(desc.lateral_friction).GetValue(FLT_MAX);
-        wheel = tracked;
-    } else {
-        WheelSettingsWV *tyre = new WheelSettingsWV;
-        tyre->mInertia = desc.inertia;
-        tyre->mAngularDamping = desc.angular_damping;
-        tyre->mMaxSteerAngle = desc.max_steer_angle;
-        tyre->mMaxBrakeTorque = desc.max_brake_torque;
-        tyre->mMaxHandBrakeTorque = desc.max_hand_brake_torque;
-        tyre->mLongitudinalFriction = to_curve(desc.longitudinal_friction);
-        tyre->mLateralFriction = to_curve(desc.lateral_friction, RadiansToDegrees(1.0f));
-        wheel = tyre;
-    }
-    wheel->mPosition = to_vec3(desc.position);
-    wheel->mSuspensionDirection = to_vec3(desc.suspension_direction);
-    wheel->mSteeringAxis = -wheel->mSuspensionDirection;
-    wheel->mWheelUp = to_vec3(vehicle.up);
-    wheel->mWheelForward = to_vec3(vehicle.forward);
-    wheel->mSuspensionMinLength = desc.min_length;
-    wheel->mSuspensionMaxLength = desc.max_length;
-    wheel->mSuspensionSpring = to_spring(desc.spring);
-    wheel->mRadius = desc.radius;
-    wheel->mWidth = desc.width;
-    return wheel;
-}
-
-template <class Settings> Settings *with_drivetrain(const FjVehicleDesc &desc) {
-    Settings *settings = new Settings;
-    VehicleEngineSettings &engine = settings->mEngine;
-    engine.mMaxTorque = desc.max_torque;
-    engine.mMinRPM = desc.min_rpm;
-    engine.mMaxRPM = desc.max_rpm;
-    engine.mNormalizedTorque = to_curve(desc.torque_curve);
-    engine.mInertia = desc.engine_inertia;
-    engine.mAngularDamping = desc.engine_damping;
-
-    VehicleTransmissionSettings &gearbox = settings->mTransmission;
-    gearbox.mMode = desc.automatic ? ETransmissionMode::Auto : ETransmissionMode::Manual;
-    gearbox.mGearRatios.assign(desc.gear_ratios, desc.gear_ratios + desc.forward_gear_count);
-    gearbox.mReverseGearRatios.clear();
-    for (size_t i = 0; i < desc.reverse_gear_count; ++i) gearbox.mReverseGearRatios.push_back(-desc.gear_ratios[desc.forward_gear_count + i]);
-    gearbox.mShiftUpRPM = desc.shift_up_rpm;
-    gearbox.mShiftDownRPM = desc.shift_down_rpm;
-    gearbox.mSwitchTime = desc.shift_time;
-    gearbox.mClutchReleaseTime = desc.clutch_release_time;
-    gearbox.mSwitchLatency = desc.shift_delay;
-    gearbox.mClutchStrength = desc.clutch_strength;
-    return settings;
-}
-
-template <class Settings> Settings *with_differentials(const FjVehicleDesc &desc) {
-    Settings *settings = with_drivetrain<Settings>(desc);
-    settings->mDifferentialLimitedSlipRatio = desc.limited_slip;
-    for (const FjDifferential *each = desc.differentials; each < desc.differentials + desc.differential_count; ++each) {
-        VehicleDifferentialSettings &differential = settings->mDifferentials.emplace_back();
-        differential.mLeftWheel = each->wheels[0];
-        differential.mRightWheel = each->wheels[1];
-        differential.mDifferentialRatio = each->ratio;
-        differential.mLeftRightSplit = each->split;
-        differential.mLimitedSlipRatio = each->limited_slip;
-        differential.mEngineTorqueRatio = each->torque_share;
-    }
-    return settings;
-}
-
-VehicleControllerSettings *make_controller(const FjVehicleDesc &desc) {
-    if (desc.kind == FJ_VEHICLE_WHEELED) return with_differentials<WheeledVehicleControllerSettings>(desc);
-    if (desc.kind == FJ_VEHICLE_MOTORCYCLE) {
-        MotorcycleControllerSettings *settings = with_differentials<MotorcycleControllerSettings>(desc);
-        settings->mMaxLeanAngle = desc.max_lean;
-        return settings;
-    }
-    TrackedVehicleControllerSettings *settings = with_drivetrain<TrackedVehicleControllerSettings>(desc);
-    for (uint i = 0; i < desc.wheel_count; ++i) settings->mTracks[desc.wheels[i].on_right_track].mWheels.push_back(i);
-    for (VehicleTrackSettings &track : settings->mTracks) {
-        track.mDrivenWheel = track.mWheels[0];
-        track.mInertia = desc.track_inertia;
-        track.mAngularDamping = desc.track_damping;
-        track.mMaxBrakeTorque = desc.track_brake_torque;
-        track.mDifferentialRatio = desc.track_ratio;
-    }
-    return settings;
-}
-
-// Also gives the tester's idea of up, if it has one.
-VehicleCollisionTester *make_tester(const FjVehicleDesc &desc, ObjectLayer layer, Vec3 *&up) {
-    // A motorcycle's tyres are round in section, or it would lean on their edges.
-    if (desc.tester == FJ_TEST_CYLINDER) return new VehicleCollisionTesterCastCylinder(layer, desc.kind == FJ_VEHICLE_MOTORCYCLE ? 1.0f : 0.1f);
-    if (desc.tester == FJ_TEST_RAY) {
-        VehicleCollisionTesterRay *tester = new VehicleCollisionTesterRay(layer, Vec3::sAxisY(), MAX_GROUND_SLOPE);
-        up = &ShimAccess::mUp(*tester);
-        return tester;
-    }
-    float radius = FLT_MAX;
-    for (size_t i = 0; i < desc.wheel_count; ++i) radius = min(radius, min(desc.wheels[i].radius, 0.5f * desc.wheels[i].width));
-    VehicleCollisionTesterCastSphere *tester = new VehicleCollisionTesterCastSphere(layer, radius, Vec3::sAxisY(), MAX_GROUND_SLOPE);
-    up = &ShimAccess::mUp(*tester);
-    return tester;
-}
-
-// A cylinder that lies flat touches along a line, and rounding picks one of its ends. Pushing there turns the vehicle.
-void center_on_tread(VehicleConstraint &vehicle, Wheel &wheel) {
-    Vec3 forward, up, right;
-    vehicle.GetWheelLocalBasis(&wheel, forward, up, right);
-    const RMat44 chassis = vehicle.GetVehicleBody()->GetWorldTransform();
-    const WheelSettings &settings = *wheel.GetSettings();
-    const RVec3 hub = chassis * (settings.mPosition + wheel.GetSuspensionLength() * settings.mSuspensionDirection);
-    const Vec3 axle = chassis.Multiply3x3(right);
-    const float flatness = max(0.0f, 1 - std::abs(axle.Dot(wheel.GetContactNormal())) / FLAT_TREAD);
-    ShimAccess::mContactPosition(wheel) -= flatness * Vec3(wheel.GetContactPosition() - hub).Dot(axle) * axle;
-}
-
-// Jolt's lean spring is explicit, so it is stable only if it suits the body's inertia and the step.
-void fit_lean_spring(VehicleConstraint &vehicle, float stiffness, float damping, float delta_time) {
-    const Vec3 forward = vehicle.GetLocalForward();
-    const float inverse = forward.Dot(vehicle.GetVehicleBody()->GetMotionProperties()->GetLocalSpaceInverseInertia().Multiply3x3(forward));
-    const float inertia = ferrojolt::IsImmovable(inverse) ? 0 : 1 / inverse;
-    auto &controller = static_cast<MotorcycleController &>(*vehicle.GetController());
-    controller.SetLeanSpringConstant(inertia * min(stiffness, 0.5f / Square(delta_time)));
-    controller.SetLeanSpringDamping(inertia * min(damping, 0.8f / delta_time));
-}
-
-// Copies the state out of Jolt or into it, so that one list of fields serves both ways.
-template <bool Saving> struct Exchange {
-    template <class Ours, class Jolts> void operator()(Ours &ours, Jolts &jolts) const {
-        if constexpr (Saving) ours = jolts;
-        else jolts = ours;
-    }
-    template <class Number, class Vector> void vector(Number *ours, Vector &jolts) const {
-        if constexpr (Saving) store(jolts, ours);
-        else jolts = Vector(ours[0], ours[1], ours[2]);
-    }
+struct Priority final : ConstraintSettings {
+    explicit Priority(const Body &chassis) { mConstraintPriority = FIRST_PRIORITY + chassis.GetID().GetIndex(); }
 };
 
-template <bool Saving, class State, class Controller> void exchange_drivetrain(State &state, Controller &controller) {
-    const Exchange<Saving> exchange;
-    exchange(state.rpm, ShimAccess::mCurrentRPM(controller.GetEngine()));
-    VehicleTransmission &gearbox = controller.GetTransmission();
-    exchange(state.gear, ShimAccess::mCurrentGear(gearbox));
-    exchange(state.clutch, ShimAccess::mClutchFriction(gearbox));
-    exchange(state.shift_timers[0], ShimAccess::mGearSwitchTimeLeft(gearbox));
-    exchange(state.shift_timers[1], ShimAccess::mClutchReleaseTimeLeft(gearbox));
-    exchange(state.shift_timers[2], ShimAccess::mGearSwitchLatencyTimeLeft(gearbox));
-}
-
-template <bool Saving, class WheelState> void exchange_wheel(WheelState &state, Wheel &wheel, bool has_tyre) {
-    const Exchange<Saving> exchange;
-    exchange(state.angular_velocity, ShimAccess::mAngularVelocity(wheel));
-    exchange(state.angle, ShimAccess::mAngle(wheel));
-    exchange(state.steer_angle, ShimAccess::mSteerAngle(wheel));
-    exchange(state.suspension_length, ShimAccess::mSuspensionLength(wheel));
-    exchange(state.impulses[0], ShimAccess::mTotalLambda(ShimAccess::mSuspensionPart(wheel)));
-    exchange(state.impulses[1], ShimAccess::mTotalLambda(ShimAccess::mSuspensionMaxUpPart(wheel)));
-    exchange(state.impulses[2], ShimAccess::mTotalLambda(ShimAccess::mLongitudinalPart(wheel)));
-    exchange(state.impulses[3], ShimAccess::mTotalLambda(ShimAccess::mLateralPart(wheel)));
-    if (has_tyre) {
-        exchange(state.slips[0], static_cast<WheelWV &>(wheel).mLongitudinalSlip);
-        exchange(state.slips[1], static_cast<WheelWV &>(wheel).mLateralSlip);
-    }
-    if constexpr (Saving) {
-        state.ground = ShimAccess::mContactBodyID(wheel).GetIndexAndSequenceNumber();
-        if (!wheel.HasContact()) return;
-        state.ground_sub_shape = ShimAccess::mContactSubShapeID(wheel).GetValue();
-    } else {
-        // Each step looks for the ground again before it uses the body.
-        ShimAccess::mContactBody(wheel) = nullptr;
-        ShimAccess::mContactBodyID(wheel) = state.ground == FJ_NO_BODY ? BodyID() : BodyID(state.ground);
-        ShimAccess::mContactSubShapeID(wheel).SetValue(state.ground_sub_shape);
-    }
-    exchange.vector(state.point, ShimAccess::mContactPosition(wheel));
-    exchange.vector(state.normal, ShimAccess::mContactNormal(wheel));
-    exchange.vector(state.lateral, ShimAccess::mContactLateral(wheel));
-}
-
-template <bool Saving, class State, class WheelState> void exchange_vehicle(const Vehicle &vehicle, State &state, WheelState *wheels) {
-    const Exchange<Saving> exchange;
-    VehicleConstraint &constraint = *vehicle.constraint;
-    if (vehicle.kind == FJ_VEHICLE_TRACKED) {
-        auto &controller = static_cast<TrackedVehicleController &>(*constraint.GetController());
-        exchange_drivetrain<Saving>(state, controller);
-        for (int side = 0; side < 2; ++side) exchange(state.track_speeds[side], controller.GetTracks()[side].mAngularVelocity);
-    } else {
-        auto &controller = static_cast<WheeledVehicleController &>(*constraint.GetController());
-        exchange_drivetrain<Saving>(state, controller);
-        exchange(state.previous_delta_time, ShimAccess::mPreviousDeltaTime(controller));
-        if (vehicle.kind == FJ_VEHICLE_MOTORCYCLE) exchange.vector(state.target_lean, ShimAccess::mTargetLean(static_cast<MotorcycleController &>(controller)));
-    }
-    exchange.vector(state.world_up, ShimAccess::mWorldUp(constraint));
-    exchange.vector(state.tilt_axis, ShimAccess::mPitchRollRotationAxis(constraint));
-    exchange(state.tilt_impulse, ShimAccess::mTotalLambda(ShimAccess::mPitchRollPart(constraint)));
-    for (Wheel *wheel : constraint.GetWheels()) exchange_wheel<Saving>(*wheels++, *wheel, vehicle.kind != FJ_VEHICLE_TRACKED);
+// From one vector to another, about an axis at right angles to the first.
+float angle_about(Vec3Arg axis, Vec3Arg from, Vec3Arg to) {
+    const float sine = from.Cross(to).Dot(axis), cosine = from.Dot(to);
+    return sine == 0 && cosine == 0 ? 0 : ATan2(sine, cosine);
 }
 
 } // namespace
 
+Vehicle::Vehicle(FjWorld &world, Body &chassis, const FjVehicleDesc &desc)
+    : Constraint(Priority(chassis)), chassis(chassis), world(world), desc(desc) {
+    SetEmbedded();
+    std::for_each_n(desc.wheels, desc.wheel_count, [this](const FjWheelDesc &wheel) {
+        wheels.emplace_back(wheel, is_tracked());
+        sphere_radius = min(sphere_radius, min(wheel.radius, wheel.width / 2));
+    });
+    std::for_each_n(desc.anti_roll_bars, desc.anti_roll_bar_count,
+                    [this](const FjAntiRollBar &bar) { bars.push_back({bar}); });
+    rotors.resize(is_tracked() ? 1 : wheels.size(), Rotor());
+    state.rpm = desc.min_rpm;
+    state.clutch = state.tilt_axis[1] = 1;
+    store(to_vec3(desc.up), state.world_up);
+}
+
+// To the right, in the world.
+Vec3 Vehicle::axle_of(const Wheel &wheel) const {
+    const Quat steering = Quat::sRotation(-to_vec3(wheel.desc.suspension_direction), wheel.state.steer_angle);
+    return (chassis.GetRotation() * (steering * to_vec3(desc.forward).Cross(to_vec3(desc.up)))).Normalized();
+}
+
+// Returns whether the ground moves or has changed. Wheels are no bodies, so nothing else would wake the vehicle.
+bool Vehicle::find_ground() {
+    const auto share = world.budget.ForWheels();
+    const RMat44 frame = chassis.GetWorldTransform();
+    // A motorcycle's tyres are round in section, or it would lean on their edges.
+    const float roundness = desc.kind == FJ_VEHICLE_MOTORCYCLE ? 1 : TYRE_ROUNDING;
+    bool stirred = false;
+    for (Wheel &wheel : wheels) {
+        const FjWheelDesc &own = wheel.desc;
+        const FjWheelState before = wheel.state;
+        const float rounding =
+            desc.tester == FJ_TEST_SPHERE ? sphere_radius : roundness * min(own.width / 2, own.radius);
+        wheel.stand_on(
+            find_footing(world, {chassis, own, before, frame * to_vec3(own.position),
+                                 frame.Multiply3x3(to_vec3(own.suspension_direction)), axle_of(wheel),
+                                 frame.Multiply3x3(to_vec3(desc.up)), desc.tester, rounding, wheel.tyre_along.peak()}));
+        const float travel = std::abs(wheel.state.suspension_length - before.suspension_length);
+        stirred |= before.ground != FJ_NO_BODY && travel > WAKING_TRAVEL;
+        for (const Body *body : wheel.footing.bodies()) stirred |= body != nullptr && body->IsActive();
+        // However slowly it is carried, it stays awake.
+        if (!wheel.is_carried()) continue;
+        stirred = true;
+        chassis.ResetSleepTimer();
+    }
+    return stirred;
+}
+
+Vec3 Vehicle::velocity_over_ground() const {
+    const Wheel *grounded = std::find_if(wheels.begin(), wheels.end(), std::mem_fn(&Wheel::has_contact));
+    return chassis.GetLinearVelocity() - (grounded != wheels.end() ? grounded->ground_velocity() : Vec3::sZero());
+}
+
+void Vehicle::steer() {
+    if (is_tracked()) {
+        // The inner track slows, and from half lock on runs backwards.
+        const float inner = 1 - 2 * std::abs(input.steer);
+        track_shares[0] = input.steer < 0 ? inner : 1;
+        track_shares[1] = input.steer > 0 ? inner : 1;
+        return;
+    }
+    // The sine of the steering angle whose circle a motorcycle rides at its greatest lean.
+    float most_sine = FLT_MAX;
+    const Vec3 forward = to_vec3(desc.forward);
+    const float speed = velocity_over_ground().Dot(chassis.GetRotation() * forward);
+    if (desc.kind == FJ_VEHICLE_MOTORCYCLE && std::abs(speed) > MIN_STEERED_SPEED) {
+        float front = -FLT_MAX, back = FLT_MAX;
+        for (const Wheel &wheel : wheels) {
+            const FjWheelDesc &own = wheel.desc;
+            const float place =
+                (to_vec3(own.position) + own.max_length * to_vec3(own.suspension_direction)).Dot(forward);
+            front = max(front, place);
+            back = min(back, place);
+        }
+        most_sine = (front - back) * std::abs(Tan(desc.max_lean)) * world.system.GetGravity().Length() / Square(speed);
+    }
+    for (Wheel &wheel : wheels) {
+        const float upright = -to_vec3(wheel.desc.suspension_direction).Dot(to_vec3(desc.up));
+        const float most = most_sine < upright ? ASin(most_sine / upright) : JPH_PI;
+        wheel.state.steer_angle = Clamp(-input.steer * wheel.desc.max_steer_angle, -most, most);
+    }
+}
+
+bool Vehicle::has_traction() const {
+    if (is_tracked()) return std::any_of(wheels.begin(), wheels.end(), std::mem_fn(&Wheel::has_contact));
+    for (size_t i = 0; i < wheels.size(); ++i)
+        if (drivetrain.drives(i) && (!wheels[i].has_contact() || wheels[i].state.slips[0] > WHEELSPIN)) return false;
+    return true;
+}
+
+void Vehicle::begin_rotors(float delta_time) {
+    for (Wheel &wheel : wheels) {
+        wheel.state.angle = std::fmod(wheel.state.angle + wheel.state.angular_velocity * delta_time, 2 * JPH_PI);
+        if (is_tracked()) continue;
+        const FjWheelDesc &own = wheel.desc;
+        const float brake = input.brake * own.max_brake_torque + input.hand_brake * own.max_hand_brake_torque;
+        rotor_of(wheel) = {wheel.state.angular_velocity, own.inertia, 0, brake * delta_time, own.angular_damping};
+    }
+    if (!is_tracked()) return;
+
+    // A track's speed is that of its first wheel.
+    float radii[2] = {0, 0};
+    for (Wheel &wheel : wheels) {
+        const int side = wheel.desc.on_right_track ? 1 : 0;
+        if (radii[side] == 0) radii[side] = wheel.desc.radius;
+        wheel.lever = track_shares[side] * radii[side];
+    }
+    const auto [left, right] = track_shares;
+    const float squares = Square(left) + Square(right);
+    const float spin = (left * state.track_speeds[0] + right * state.track_speeds[1]) / squares;
+    const float brake = max(input.brake, input.hand_brake) * desc.track_brake_torque;
+    rotors[0] = {spin, squares * desc.track_inertia, 0, (std::abs(left) + std::abs(right)) * brake * delta_time,
+                 desc.track_damping};
+}
+
+void Vehicle::begin_bars(float delta_time) {
+    for (AntiRollBar &bar : bars) {
+        Wheel &left = wheels[bar.desc.wheels[0]], &right = wheels[bar.desc.wheels[1]];
+        bar = {bar.desc};
+        if (!left.spring.is_active() || !right.spring.is_active()) continue;
+        const float springs = (left.damping + right.damping + BAR_TIME * (left.stiffness + right.stiffness)) / 2;
+        const float stiffness = bar.desc.stiffness * BAR_TIME * springs;
+        const float twist = right.state.suspension_length - left.state.suspension_length;
+        bar.at_rest = bar.impulse = delta_time * stiffness * twist;
+        // As little damping as keeps it stable, beyond what the springs have.
+        bar.drag = delta_time * max(0.0f, delta_time * stiffness - min(left.damping, right.damping) / 2);
+        left.bar_impulse += bar.impulse;
+        right.bar_impulse -= bar.impulse;
+    }
+}
+
+// The rider rolls the motorcycle about its tyres, towards the lean that balances its turn.
+void Vehicle::begin_lean(float delta_time) {
+    const Vec3 forward = chassis.GetRotation() * to_vec3(desc.forward), world_up = to_vec3(state.world_up);
+    const Wheel *grounded = std::find_if(wheels.begin(), wheels.end(), std::mem_fn(&Wheel::has_contact));
+    Vec3 balance = world_up;
+    if (grounded != wheels.end()) {
+        const Vec3 normal = grounded->footing.ground.normal;
+        const Vec3 turn = chassis.GetAngularVelocity().Dot(normal) * normal;
+        const Vec3 acceleration = turn.Cross(velocity_over_ground().Dot(forward) * forward);
+        balance = unit_or(acceleration - world.system.GetGravity(), normal);
+    }
+    const auto sideways = [&](Vec3Arg v) { return unit_or(v - v.Dot(forward) * forward, world_up); };
+    const Vec3 upright = sideways(world_up), before = to_vec3(state.target_lean);
+    const Vec3 target = sideways(before + (balance - before) * (delta_time / (delta_time + RIDER_LAG)));
+    const float angle = Clamp(angle_about(forward, upright, target), -desc.max_lean, desc.max_lean);
+    const Vec3 aim = Quat::sRotation(forward.Normalized(), angle) * upright;
+    store(aim, state.target_lean);
+
+    lean = grounded != wheels.end() ? Row::turning(chassis, forward) : Row();
+    if (!lean.is_active()) return;
+    const Vec3 up = chassis.GetRotation() * to_vec3(desc.up);
+    const float height = Vec3(chassis.GetCenterOfMassPosition() - grounded->footing.ground.point).Dot(up);
+    const float inertia = 1 / lean.inverse_mass + Square(height) / chassis.GetMotionProperties()->GetInverseMass();
+    lean_impulse = delta_time * inertia * desc.lean_stiffness * angle_about(forward, up, aim);
+    lean_drag = delta_time * inertia * max(desc.lean_damping, delta_time * desc.lean_stiffness);
+}
+
+// Sets up the row that rights it, and returns by how much the cosine of its tilt is too low.
+float Vehicle::tilt_beyond_limit() {
+    tilt = Row();
+    const Vec3 up = chassis.GetRotation() * to_vec3(desc.up), world_up = to_vec3(state.world_up);
+    const float beyond = desc.max_tilt < JPH_PI ? Cos(desc.max_tilt) - world_up.Dot(up) : 0;
+    if (!(beyond > 0)) return 0;
+    store(unit_or(world_up.Cross(up), to_vec3(state.tilt_axis)), state.tilt_axis);
+    tilt = Row::turning(chassis, -to_vec3(state.tilt_axis));
+    return beyond;
+}
+
+void Vehicle::begin_step(float delta_time) {
+    takes_part = chassis.IsInBroadPhase() && (find_ground() || chassis.IsActive());
+    if (!takes_part) return;
+    state.previous_delta_time = delta_time;
+    store(unit_or(-world.system.GetGravity(), to_vec3(state.world_up)), state.world_up);
+    steer();
+    for (Wheel &wheel : wheels) wheel.begin_step(chassis, to_vec3(desc.up), axle_of(wheel), delta_time);
+    begin_rotors(delta_time);
+    drivetrain.begin_step(input, has_traction(), delta_time);
+    for (Rotor &rotor : rotors) rotor.spin *= max(0.0f, 1 - rotor.damping * delta_time);
+    begin_bars(delta_time);
+    if (desc.kind == FJ_VEHICLE_MOTORCYCLE) begin_lean(delta_time);
+    tilt_beyond_limit();
+
+    const auto spins = [](const Wheel &wheel) { return std::abs(wheel.state.angular_velocity) > RESTLESS_SPIN; };
+    if (input.throttle != 0 || !drivetrain.is_idle() || std::any_of(wheels.begin(), wheels.end(), spins))
+        chassis.ResetSleepTimer();
+}
+
+void Vehicle::BuildIslands(uint32 index, IslandBuilder &islands, BodyManager &bodies) {
+    const auto wake = [&bodies](const Body &body) {
+        // Activating a body that is awake would reset its sleep timer.
+        if (!body.IsActive()) bodies.ActivateBodies(&body.GetID(), 1);
+        return body.GetIndexInActiveBodiesInternal();
+    };
+    const uint32 own = wake(chassis);
+    for (const Wheel &wheel : wheels)
+        for (const Body *body : wheel.footing.bodies())
+            if (body != nullptr && body->IsDynamic()) islands.LinkBodies(own, wake(*body));
+    islands.LinkConstraint(index, own);
+}
+
+uint Vehicle::BuildIslandSplits(LargeIslandSplitter &splitter) const {
+    return splitter.AssignToNonParallelSplit(&chassis);
+}
+
+void Vehicle::WarmStartVelocityConstraint(float ratio) {
+    for (Rotor &rotor : rotors)
+        if (rotor.spin != 0) rotor.set_brake(-std::copysign(rotor.brake_limit, rotor.spin));
+    for (Wheel &wheel : wheels) wheel.warm_start(rotor_of(wheel), ratio);
+    for (Rotor &rotor : rotors)
+        if (rotor.brake == 0) rotor.hold();
+    tilt.set_impulse(ratio * state.tilt_impulse);
+}
+
+bool Vehicle::solve_bar(AntiRollBar &bar) {
+    if (bar.drag == 0) return false;
+    Wheel &left = wheels[bar.desc.wheels[0]], &right = wheels[bar.desc.wheels[1]];
+    // Twice the sum is the most that the two rows can give together.
+    const double give = 2.0 * (left.spring.inverse_mass + right.spring.inverse_mass);
+    const double wanted = bar.at_rest - double(bar.drag) * (left.spring.speed() - right.spring.speed());
+    const auto change = float((wanted - bar.impulse) / (1 + bar.drag * give));
+    bar.impulse += change;
+    left.bar_impulse += change;
+    right.bar_impulse -= change;
+    const bool changed = left.spring.set_impulse(max(0.0f, left.spring.impulse + change));
+    return right.spring.set_impulse(max(0.0f, right.spring.impulse - change)) || changed;
+}
+
+bool Vehicle::solve_lean() {
+    const double wanted = lean_impulse - double(lean_drag) * lean.speed();
+    return lean.set_impulse(lean.impulse + (wanted - lean.impulse) / (1 + double(lean_drag) * lean.inverse_mass));
+}
+
+bool Vehicle::SolveVelocityConstraint(float) {
+    bool changed = false;
+    for (AntiRollBar &bar : bars) changed |= solve_bar(bar);
+    for (Wheel &wheel : wheels) changed |= wheel.solve_suspension();
+    changed |= solve_lean();
+    changed |= drivetrain.solve();
+    for (Rotor &rotor : rotors) rotor.hold();
+    for (Wheel &wheel : wheels) changed |= wheel.solve_along(rotor_of(wheel));
+    for (Wheel &wheel : wheels) changed |= wheel.solve_across();
+    for (Wheel &wheel : wheels) changed |= wheel.solve_debris();
+    changed |= tilt.stop(0, FLT_MAX);
+    // Nothing tells which iteration is the last.
+    store_motion();
+    return changed;
+}
+
+void Vehicle::store_motion() {
+    for (Wheel &wheel : wheels) {
+        wheel.store_impulses();
+        wheel.state.angular_velocity = float(rotor_of(wheel).spin) * (wheel.lever / wheel.desc.radius);
+    }
+    for (int side = 0; side < 2 && is_tracked(); ++side)
+        state.track_speeds[side] = track_shares[side] * float(rotors[0].spin);
+    state.tilt_impulse = tilt.impulse;
+}
+
+bool Vehicle::SolvePositionConstraint(float, float baumgarte) {
+    bool moved = false;
+    for (const Wheel &wheel : wheels) moved |= wheel.correct_position(chassis, baumgarte);
+    const float beyond = tilt_beyond_limit();
+    tilt.displace(baumgarte * beyond);
+    return moved || beyond > 0;
+}
+
+} // namespace vehicles
+
 void fj_vehicle_set(FjWorld *world, uint32_t slot, const FjVehicleDesc *desc) noexcept {
     if (world->extras[slot].vehicle) fj_vehicle_remove(world, slot);
-    VehicleConstraintSettings settings;
-    settings.mUp = to_vec3(desc->up);
-    settings.mForward = to_vec3(desc->forward);
-    settings.mMaxPitchRollAngle = desc->max_tilt;
-    settings.mConstraintPriority = FIRST_VEHICLE_PRIORITY + slot;
-    settings.mController = make_controller(*desc);
-    for (size_t i = 0; i < desc->wheel_count; ++i) settings.mWheels.push_back(make_wheel(*desc, desc->wheels[i]));
-    for (const FjAntiRollBar *each = desc->anti_roll_bars; each < desc->anti_roll_bars + desc->anti_roll_bar_count; ++each) {
-        VehicleAntiRollBar &bar = settings.mAntiRollBars.emplace_back();
-        bar.mLeftWheel = int(each->wheels[0]);
-        bar.mRightWheel = int(each->wheels[1]);
-        bar.mStiffness = each->stiffness;
-    }
-
-    Vehicle &vehicle = world->constraints.vehicles.try_emplace(slot, slot).first->second;
-    vehicle.kind = desc->kind;
-    vehicle.constraint = new VehicleConstraint(world->body(slot), settings);
-    Vec3 *tester_up = nullptr;
-    VehicleCollisionTester *tester = make_tester(*desc, object_layer(slot, true), tester_up);
-    tester->SetBodyFilter(&vehicle.ground_filter);
-    vehicle.constraint->SetVehicleCollisionTester(tester);
-    const bool leans = desc->kind == FJ_VEHICLE_MOTORCYCLE;
-    vehicle.constraint->SetPreStepCallback(
-        [=, &vehicle, stiffness = desc->lean_stiffness, damping = desc->lean_damping](VehicleConstraint &self, const PhysicsStepListenerContext &step) {
-            vehicle.lengths_before.clear();
-            for (const Wheel *wheel : self.GetWheels()) vehicle.lengths_before.push_back(wheel->HasContact() ? wheel->GetSuspensionLength() : -1);
-            if (tester_up != nullptr) *tester_up = self.GetVehicleBody()->GetRotation() * self.GetLocalUp();
-            if (leans) fit_lean_spring(self, stiffness, damping, step.mDeltaTime);
-        });
-    const bool wide = desc->tester == FJ_TEST_CYLINDER && !leans;
-    vehicle.constraint->SetPostCollideCallback([&vehicle, wide](VehicleConstraint &self, const PhysicsStepListenerContext &) {
-        for (Wheel *wheel : self.GetWheels())
-            if (wide && wheel->HasContact()) center_on_tread(self, *wheel);
-        // Wheels are no bodies, so nothing else wakes a parked vehicle when the ground under them changes.
-        for (uint i = 0; i < self.GetWheels().size(); ++i)
-            ShimAccess::mIsActive(self) |= vehicle.lengths_before[i] >= 0 && std::abs(self.GetWheel(i)->GetSuspensionLength() - vehicle.lengths_before[i]) > WAKING_TRAVEL;
-    });
+    world->constraints.vehicles.try_emplace(slot, *world, world->body(slot), *desc);
     world->extras[slot].vehicle = true;
     world->constraints.forget_parked();
 }
@@ -273,23 +321,19 @@ void fj_vehicle_remove(FjWorld *world, uint32_t slot) noexcept {
 }
 
 void fj_vehicle_drive(FjWorld *world, uint32_t slot, const float *input) noexcept {
-    const Vehicle &vehicle = world->constraints.vehicles.at(slot);
-    const float throttle = input[0], steer = input[1], brake = input[2], hand_brake = input[3];
-    VehicleController &controller = *vehicle.constraint->GetController();
-    if (vehicle.kind != FJ_VEHICLE_TRACKED) return static_cast<WheeledVehicleController &>(controller).SetDriverInput(throttle, steer, brake, hand_brake);
-    // The inner track slows, and from half lock on runs backwards. Jolt divides by its ratio.
-    const float inner = 1 - 2 * std::abs(steer), ratio = std::copysign(max(0.01f, std::abs(inner)), inner);
-    static_cast<TrackedVehicleController &>(controller).SetDriverInput(throttle, steer < 0 ? ratio : 1, steer > 0 ? ratio : 1, max(brake, hand_brake));
+    world->constraints.vehicles.at(slot).input = {input[0], input[1], input[2], input[3]};
 }
 
 void fj_vehicle_save(const FjWorld *world, uint32_t slot, FjVehicleState *state, FjWheelState *wheels) noexcept {
     const Vehicle &vehicle = world->constraints.vehicles.at(slot);
-    *state = {};
-    std::fill_n(wheels, vehicle.constraint->GetWheels().size(), FjWheelState{});
-    exchange_vehicle<true>(vehicle, *state, wheels);
+    *state = vehicle.state;
+    for (const vehicles::Wheel &wheel : vehicle.wheels) *wheels++ = wheel.state;
 }
 
-void fj_vehicle_restore(FjWorld *world, uint32_t slot, const FjVehicleState *state, const FjWheelState *wheels) noexcept {
-    exchange_vehicle<false>(world->constraints.vehicles.at(slot), *state, wheels);
+void fj_vehicle_restore(FjWorld *world, uint32_t slot, const FjVehicleState *state,
+                        const FjWheelState *wheels) noexcept {
+    Vehicle &vehicle = world->constraints.vehicles.at(slot);
+    vehicle.state = *state;
+    for (vehicles::Wheel &wheel : vehicle.wheels) wheel.restore(*wheels++);
     world->constraints.forget_parked();
 }

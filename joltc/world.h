@@ -30,6 +30,9 @@ public:
     void Decide(const Body &a, const Body &b, const ferrojolt::Touch &touch, ContactSettings &settings) const override;
     void Record(const Body &a, const Body &b, const ferrojolt::Touch &touch, const ContactSettings &settings) override;
 
+    // The bodies may come in either order.
+    void ask_hook(const Body &a, const Body &b, const ferrojolt::Touch &touch, ContactSettings &settings) const;
+
     const FjStep *step = nullptr;
     Array<FjContact> recorded;
 

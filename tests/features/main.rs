@@ -1,6 +1,9 @@
 //! Joints, characters, vehicles, ragdolls and soft bodies, against analytic answers.
 
+mod belts;
 mod characters;
+mod driving;
+mod garage;
 mod joint_drives;
 mod joints;
 mod ragdolls;

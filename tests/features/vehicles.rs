@@ -209,7 +209,7 @@ fn a_manual_gearbox_stays_in_its_gear_up_to_the_engines_limit() -> Outcome {
     track.drive(1.0, 0.0, 0.0, 60);
     assert!(track.me().speed().abs() < 0.01 && track.me().rpm() > 5900.0);
     refused(track.world.vehicle_mut(track.id)?.set_gear(6, 1.0), "gear is 6, must be from -1 to 5");
-    // The limiter acts after each step, within which the engine overshoots by about 2%.
+    // The clutch and the tyres slip a little.
     track.world.vehicle_mut(track.id)?.set_gear(1, 1.0)?;
     run(&mut track.world, 600);
     near(track.me().speed(), 6000.0 / 60.0 * std::f32::consts::TAU / (2.66 * 3.42) * 0.35, 0.5);
@@ -236,9 +236,8 @@ fn a_motorcycle_stays_up_and_leans_into_a_turn_by_its_speed() {
     track.drive(0.05, 0.1, 0.0, 240);
     let (up, turn) = (track.axis(Vec3::Y), track.me().body().angular_velocity().y);
     assert!(turn < -0.1, "{turn} rad/s");
-    // Jolt's lean spring also pushes sideways, which spares the tyres up to a fifth of the turn.
     let balanced = (track.me().speed() * -turn / G).atan();
-    near(up.y.acos(), balanced, 0.2 * balanced);
+    near(up.y.acos(), balanced, 0.05 * balanced);
     track.drive(0.0, 0.0, 1.0, 400);
     assert!(track.me().speed().abs() < 0.1 && track.axis(Vec3::Y).y > 0.98);
 }

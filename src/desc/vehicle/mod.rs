@@ -124,7 +124,7 @@ impl VehicleSettings {
     ///
     /// `front` is where the suspension of its front wheel is fixed, and the rear one mirrors it.
     pub fn motorcycle(front: Vec3, wheel_radius: f32) -> Self {
-        // On wider tyres Jolt's rider leans too little.
+        // Narrow, so that the contact stays under the middle as it leans.
         let wheel = WheelSettings::default().radius(wheel_radius).width(0.07);
         // The fork is raked by 30°.
         let fork = wheel

@@ -201,7 +201,8 @@ settings! {
     left_wheel: u32 = 0,
     /// The index of the wheel on the right.
     right_wheel: u32 = 1,
-    /// How strongly it resists a difference in their lengths. Default: 1,000.
+    /// How strongly it resists a difference in their lengths, in proportion to their springs. On the
+    /// default ones, 500 is about as stiff as one spring. Default: 1,000.
     stiffness: f32 = 1000.0 => rules::TORQUE,
 }
 
