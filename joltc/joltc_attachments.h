@@ -92,13 +92,22 @@ float fj_joint_path_position(const FjWorld *world, uint32_t joint) FJ_NOEXCEPT;
 #define FJ_ON_STEEP_GROUND 1
 #define FJ_IN_AIR 2
 
+/* Another character on the same ground, which has yet to be carried. */
+typedef struct FjRider {
+    uint32_t body;
+    float carry[3];
+} FjRider;
+
 typedef struct FjCharacterMove {
     uint32_t body;
     uint32_t ground; /* What it stood on, or FJ_NO_BODY. */
-    float carry[3];  /* How far that has moved it since. */
+    float carry[3];  /* How far that has moved it since or, in the air, how far it has drifted. */
+    float belt[3];   /* How fast the surface of its ground moves it. */
+    const FjRider *riders;
+    size_t rider_count;
     float rotation[4];
     float up[3];
-    float velocity[3];
+    float velocity[3]; /* Its own, on top of those two. */
     float gravity[3];
     float delta_time;
     float max_slope;
@@ -107,17 +116,8 @@ typedef struct FjCharacterMove {
     float mass;
     float strength;
     float padding;
+    bool stands; /* Whether it keeps to the ground, and takes steps. */
 } FjCharacterMove;
-
-typedef struct FjCharacterResult {
-    double position[3];
-    uint32_t ground_state;
-    uint32_t ground;
-    uint32_t ground_sub_shape;
-    double ground_point[3];
-    float ground_normal[3];
-    bool hit_ceiling;
-} FjCharacterResult;
 
 typedef struct FjCharacterContact {
     uint32_t body, sub_shape;
@@ -125,12 +125,21 @@ typedef struct FjCharacterContact {
     float normal[3];
 } FjCharacterContact;
 
+typedef struct FjCharacterResult {
+    double position[3];
+    uint32_t ground_state;
+    FjCharacterContact ground;
+    float ground_velocity[3]; /* Without that of its surface, and before the character's weight acts. */
+    float ceiling_speed;      /* Upwards. */
+    bool hit_ceiling;
+} FjCharacterResult;
+
 /* Finds where the character ends up, and pushes what is in its way. The caller moves the body.
    Sink: FjCharacterContact, the latest last. Returns false, and changes nothing, if it ran out of work. */
 bool fj_character_move(FjWorld *world, const FjCharacterMove *move, FjCharacterResult *out_result, FjSink touched) FJ_NOEXCEPT;
-/* Whether the body would be clear of all that it collides with if it had this shape. Returns false if it ran
-   out of work. */
-bool fj_character_fits(const FjWorld *world, uint32_t body, const FjShape *shape, bool *out_fits) FJ_NOEXCEPT;
+/* Whether the body would be clear of all that it collides with if it had this shape, once it has been
+   carried. `velocity` is its drift. Returns false if it ran out of work. */
+bool fj_character_fits(const FjWorld *world, const FjCharacterMove *move, const FjShape *shape, bool *out_fits) FJ_NOEXCEPT;
 /* Keeps a character's body from blocking the ground that carries it. `ground` may be FJ_NO_BODY. */
 void fj_character_set_ground(FjWorld *world, uint32_t body, uint32_t ground) FJ_NOEXCEPT;
 

@@ -36,7 +36,6 @@ public:
 
     void CastAABox(const AABoxCast &cast, CastShapeBodyCollector &collector, Trees trees, Masks masks) const override {
         Gather<CastShapeBodyCollector> found;
-        // A character looks beyond the end of its move, by its padding.
         found.ResetEarlyOutFraction(collector.GetPositiveEarlyOutFraction());
         tree().CastAABox(cast, found, trees, masks);
         for (const BroadPhaseCastResult &hit : by_entry(found.hits, cast))

@@ -25,7 +25,7 @@ impl BodyMut<'_> {
         self.world.note_teleport(self.slot);
         self.world.refit_joints(self.slot, false);
         if moves {
-            self.world.set_ground(self.slot, None);
+            self.world.note_character_teleport(self.slot);
         }
         Ok(())
     }

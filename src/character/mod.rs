@@ -1,6 +1,7 @@
 //! Characters: bodies that walk.
 
 mod attachment;
+mod riding;
 
 pub(crate) use attachment::Characters;
 
@@ -8,23 +9,28 @@ use crate::body::{Body, BodyMut, BodySettings, BodyView};
 use crate::check::{Check, Checked, Verdict, require};
 use crate::desc::body::MotionType;
 use crate::desc::character::{
-    CharacterContact, CharacterSettings, CharacterState, Ground, GroundState, Stride,
+    CharacterContact, CharacterSettings, CharacterState, Ground, GroundState, Ride, Stride,
 };
 use crate::desc::world::DeltaTime;
 use crate::error::BodyError;
 use crate::ffi::Arrival;
 use crate::id::BodyId;
-use crate::limits::{self, rules};
-use crate::math::{Aabb, Pose, Quat, RVec3, Vec3, to_vec3, widen};
+use crate::limits::rules;
+use crate::math::{Aabb, Pose, Quat, RVec3, Vec3, to_vec3};
 use crate::shape::{Mobility, Shape, ShapeKind};
 use crate::view::{lend, view};
 use crate::world::PhysicsWorld;
 use crate::world::ledger::Build;
-use glam::DQuat;
 use std::ops::Deref;
 
-/// Jolt sweeps each part of a character on its own.
+/// Each part of a character is swept on its own.
 const MAX_PARTS: u32 = 64;
+
+/// In seconds. Where no time is given, ground that has moved further than it can in this was teleported.
+const SLOW_STEP: f32 = 1.0 / 30.0;
+
+/// What a move touched, and how fast a ceiling that it hit rises.
+type Moved = (Vec<CharacterContact>, Option<f32>);
 
 view! {
     /// A character, borrowed from its world: a kinematic body that moves by sliding along what it meets.
@@ -105,9 +111,10 @@ impl PhysicsWorld {
         let flight = body.velocities.checked()?.linear;
         let id = self
             .create_body(shape, &body.linear_velocity(Vec3::ZERO).angular_velocity(Vec3::ZERO))?;
-        self.ledger
-            .characters
-            .insert(id.slot, CharacterState { settings, flight, velocity: flight, ground: None });
+        self.ledger.characters.insert(
+            id.slot,
+            CharacterState { settings, flight, drift: Vec3::ZERO, velocity: flight, ground: None },
+        );
         Ok(id)
     }
 
@@ -132,8 +139,19 @@ impl PhysicsWorld {
         self.ledger.characters.keys().map(|&slot| self.ledger.id(slot))
     }
 
+    /// Takes a character off its ground. Does nothing to another body.
+    pub(crate) fn note_character_teleport(&mut self, slot: u32) {
+        let Some(character) = self.ledger.characters.get_mut(&slot) else { return };
+        // A fall goes on, but no longer counts from the ground that it began on.
+        let drift = std::mem::take(&mut character.drift);
+        if character.ground.is_none_or(|ground| ground.steep) {
+            character.flight = (character.flight + drift).clamp_length_max(riding::TOP_SPEED);
+        }
+        self.set_ground(slot, None);
+    }
+
     /// Does nothing to a body that is no character.
-    pub(crate) fn set_ground(&mut self, slot: u32, ground: Option<Ground>) {
+    fn set_ground(&mut self, slot: u32, ground: Option<Ground>) {
         if let Some(character) = self.ledger.characters.get_mut(&slot) {
             character.ground = ground;
             self.raw.set_character_ground(slot, ground.map(|ground| ground.body.slot));
@@ -229,44 +247,57 @@ impl CharacterMut<'_> {
         walk_velocity: Vec3,
     ) -> Result<Vec<CharacterContact>, BodyError> {
         rules::SPEED.check_length("walk_velocity", walk_velocity)?;
-        let (CharacterState { settings, flight, ground, .. }, body) = (*self.state(), self.body());
+        let (CharacterState { settings, flight, .. }, body) = (*self.state(), self.body());
         let up = settings.up;
         let gravity = -up * self.world.gravity().length() * body.gravity_scale();
-        // It keeps to steep ground too, or it would fly off the bevelled edge of each step.
-        let snap = ground.is_some() && flight.dot(up) <= 0.0;
-        let stands = snap && self.is_on_ground();
+        let stands = self.is_on_ground() && flight.dot(up) <= 0.0;
         let mut flight = if stands { Vec3::ZERO } else { flight + gravity * delta_time };
         let velocity = (walk_velocity.reject_from_normalized(up) + flight)
             .clamp_length_max(body.max_linear_speed());
-        let Some((touched, hit_ceiling)) = self.stride(delta_time, velocity, gravity, snap)? else {
+        let mut drift = self.drift();
+        let Some((touched, ceiling)) = self.stride(delta_time, velocity, drift, gravity, stands)?
+        else {
             return Ok(Vec::new());
         };
 
-        if hit_ceiling {
-            flight -= up * flight.dot(up).max(0.0);
+        if let Some(speed) = ceiling {
+            flight -= up * ((flight + drift).dot(up) - speed).max(0.0);
         }
-        match (ground, self.is_on_ground()) {
-            (_, true) if flight.dot(up) <= 0.0 => flight = Vec3::ZERO,
-            (Some(left @ Ground { steep: false, .. }), false) => flight += left.velocity,
-            _ => {}
+        if let Some(ground) = self.ground().filter(|ground| !ground.steep) {
+            // A jump goes on if it only brushes the ground, and counts from that ground then.
+            let from_ground = flight + drift - ground.velocity;
+            let rises = flight.dot(up) > 0.0 && from_ground.dot(up) > 0.0;
+            flight = if rises { from_ground } else { Vec3::ZERO };
+            drift = ground.velocity;
         }
-        self.state_mut().flight = flight.clamp_length_max(limits::MAX_SPEED);
+        self.set_flight(flight, drift);
         Ok(touched)
     }
 
     /// Moves it with the ground and by `velocity`, with no gravity, for flying, swimming or a fall of
     /// your own. It sticks to the floor unless `velocity` points up. Returns what it touched.
+    ///
+    /// Once it has left moving ground, it keeps moving with that for as long as it is above it.
     pub fn move_and_slide(
         &mut self,
         delta_time: f32,
         velocity: Vec3,
     ) -> Result<Vec<CharacterContact>, BodyError> {
-        let snap = self.is_on_ground() && velocity.dot(self.settings().up) <= 0.0;
-        let Some((touched, _)) = self.stride(delta_time, velocity, Vec3::ZERO, snap)? else {
+        let stands = self.is_on_ground() && velocity.dot(self.settings().up) <= 0.0;
+        let drift = if self.is_on_ground() { self.drift() } else { self.drift_above_ground() };
+        let Some((touched, _)) = self.stride(delta_time, velocity, drift, Vec3::ZERO, stands)?
+        else {
             return Ok(Vec::new());
         };
-        self.state_mut().flight = Vec3::ZERO;
+        let ground = self.ground().filter(|ground| !ground.steep);
+        self.set_flight(Vec3::ZERO, ground.map_or(drift, |ground| ground.velocity));
         Ok(touched)
+    }
+
+    fn set_flight(&mut self, flight: Vec3, drift: Vec3) {
+        let state = self.state_mut();
+        [state.flight, state.drift] =
+            [flight, drift].map(|each| each.clamp_length_max(riding::TOP_SPEED));
     }
 
     /// Makes it jump at `speed` m/s in its next update, if it is on the ground. Returns whether it is.
@@ -279,8 +310,8 @@ impl CharacterMut<'_> {
     }
 
     /// Throws it, wherever it is: for a double jump or a blast. The velocity replaces that of any
-    /// fall, is added to its walk, and lasts until it stands on the ground, so from there it needs an
-    /// upward part.
+    /// fall, is added to its walk and to the velocity of the ground that it left, and lasts until it
+    /// stands on the ground, so from there it needs an upward part.
     pub fn launch(&mut self, velocity: Vec3) -> Result<(), BodyError> {
         rules::SPEED.check_length("velocity", velocity)?;
         self.state_mut().flight = velocity;
@@ -291,21 +322,33 @@ impl CharacterMut<'_> {
     /// For crouching, and standing up again.
     pub fn try_set_shape(&mut self, shape: &Shape) -> Result<bool, BodyError> {
         check_character_body(&Build::new(shape, self.body().settings().properties)?)?;
-        let fits = self.world.raw.character_fits(self.slot, shape.raw())?;
+        // The step may have moved its ground, and its next move will catch up.
+        let ride = self.ride(SLOW_STEP).map(|(ride, _)| ride).unwrap_or_default();
+        let velocity = if ride.ground.is_some() { Vec3::ZERO } else { self.state().drift };
+        let stride =
+            Stride { rotation: self.body().rotation(), ride, velocity, ..Stride::default() }
+                .checked()?;
+        let fits = self.world.raw.character_fits(
+            self.slot,
+            &self.state().settings,
+            &stride,
+            shape.raw(),
+        )?;
         if fits {
             BodyView::new(&mut *self.world, self.slot).set_shape(shape)?;
         }
         Ok(fits)
     }
 
-    /// Returns what it touched and whether that was a ceiling, or `None` if there was no move to make.
+    /// `None` if there was no move to make.
     fn stride(
         &mut self,
         delta_time: f32,
         velocity: Vec3,
+        drift: Vec3,
         gravity: Vec3,
-        snap: bool,
-    ) -> Result<Option<(Vec<CharacterContact>, bool)>, BodyError> {
+        stands: bool,
+    ) -> Result<Option<Moved>, BodyError> {
         rules::SPEED.check_length("velocity", velocity)?;
         if delta_time == 0.0 {
             return Ok(None);
@@ -314,14 +357,13 @@ impl CharacterMut<'_> {
         if !self.body().enabled() {
             return Ok(None);
         }
-        let (carried, turn) = self.carried_by_ground(delta_time).unzip();
-        let rotation = turn.map_or(start.rotation, |turn| {
-            (turn * start.rotation.as_dquat()).normalize().as_quat()
-        });
-        let (stride, settings) = (
-            Stride { rotation, carried, velocity, gravity, snap }.checked()?,
-            self.state().settings,
-        );
+        let (ride, rotation) = match self.ride(delta_time) {
+            Some((ride, turn)) => (ride, (turn * start.rotation.as_dquat()).normalize().as_quat()),
+            None if stands => (Ride::default(), start.rotation),
+            None => (Ride { way: drift * delta_time, ..Ride::default() }, start.rotation),
+        };
+        let stride = Stride { rotation, ride, velocity, gravity, stands }.checked()?;
+        let settings = self.state().settings;
         let (PhysicsWorld { raw, ledger, .. }, mut touched) = (&mut *self.world, Vec::new());
         let arrival = raw.move_character(
             self.slot,
@@ -343,35 +385,13 @@ impl CharacterMut<'_> {
         self.state_mut().velocity = to_vec3(end.position - start.position) / delta_time;
         let ground = self.ground_at(&arrival);
         self.world.set_ground(self.slot, ground);
-        Ok(Some((touched, arrival.hit_ceiling)))
-    }
-
-    /// How the ground has really moved since the last move: its slot and the way, and its turn about up.
-    fn carried_by_ground(&self, delta_time: f32) -> Option<((u32, Vec3), DQuat)> {
-        let ground = self.state().ground.filter(|ground| !ground.steep)?;
-        let body = self.world.body(ground.body).ok().filter(|body| body.enabled())?;
-        let (now, before) = (body.pose(), ground.pose);
-        let (mut way, mut turn) =
-            (surface_velocity(body, ground.point) * delta_time, DQuat::IDENTITY);
-        if now != before {
-            turn = now.rotation.as_dquat() * before.rotation.as_dquat().conjugate();
-            let arm = widen(ground.point) - widen(before.position);
-            way += (widen(now.position) - widen(before.position) + turn * arm - arm).as_vec3();
-        }
-        // Ground that was teleported leaves the character behind.
-        let up = self.settings().up.as_dvec3();
-        let about_up = (up * turn.xyz().dot(up))
-            .extend(turn.w)
-            .try_normalize()
-            .map_or(DQuat::IDENTITY, DQuat::from_vec4);
-        (way.length() <= limits::MAX_SPEED * delta_time)
-            .then_some(((ground.body.slot, way), about_up))
+        Ok(Some((touched, arrival.ceiling)))
     }
 
     fn ground_at(&self, arrival: &Arrival) -> Option<Ground> {
         let &Arrival { state, ground, sub_shape, point, normal, .. } = arrival;
         let body = (state != GroundState::InAir).then(|| BodyView::new(&*self.world, ground))?;
-        let velocity = body.velocity_at(point) + surface_velocity(body, point);
+        let velocity = arrival.ground_velocity + riding::surface_velocity(body, point);
         let steep = state == GroundState::OnSteepGround;
         Some(Ground {
             body: body.id(),
@@ -383,9 +403,4 @@ impl CharacterMut<'_> {
             pose: body.pose(),
         })
     }
-}
-
-fn surface_velocity(body: Body, point: RVec3) -> Vec3 {
-    body.surface_velocity()
-        + body.surface_angular_velocity().cross(to_vec3(point - body.center_of_mass()))
 }

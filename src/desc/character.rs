@@ -15,15 +15,17 @@ settings! {
     up: Vec3 = Vec3::Y => Unit,
     /// The steepest ground that it can stand on and walk up, in radians. Default: 50°.
     max_slope: f32 = 50f32.to_radians() => rules::SLOPE,
-    /// The highest step that it walks up, in metres. Default: 0.4.
+    /// The highest step that it walks up, in metres from the ground at the step's foot. Default: 0.4.
     step_height: f32 = 0.4 => rules::SIZE_OR_ZERO,
     /// How far it follows ground that drops away, in metres, before it falls instead. Default: 0.5.
     snap_distance: f32 = 0.5 => rules::SIZE_OR_ZERO,
-    /// What it weighs on a dynamic body that it stands on, in kilograms. Default: 70.
+    /// What it weighs on a dynamic body that it stands on, in kilograms. A body without joints bears at
+    /// most ten times its own weight. Default: 70.
     mass: f32 = 70.0 => rules::MASS,
     /// The most force with which it pushes dynamic bodies, in newtons. Default: 500.
     strength: f32 = 500.0 => rules::STRENGTH,
-    /// The gap that it keeps to everything, the ground included, in metres. Default: 0.02.
+    /// The gap that it keeps to everything, the ground included, in metres. It keeps 1 mm at least.
+    /// Default: 0.02.
     padding: f32 = 0.02 => rules::CONTACT_DISTANCE,
 }
 
@@ -81,29 +83,46 @@ pub struct CharacterContact {
 #[derive(Clone, Copy)]
 pub(crate) struct CharacterState {
     pub settings: Checked<CharacterSettings>,
-    /// From gravity, a jump and the ground that it left. Zero while it stands.
+    /// From gravity and a jump, on top of `drift`. Zero while it stands.
     pub flight: Vec3,
+    /// The velocity of its ground, which it keeps in the air.
+    pub drift: Vec3,
     /// What its last move came to.
     pub velocity: Vec3,
     pub ground: Option<Ground>,
 }
 
+/// How a character is moved other than by itself.
+#[derive(Clone, Default)]
+pub(crate) struct Ride {
+    /// The slot of what it stands on.
+    pub ground: Option<u32>,
+    /// How far that has carried it since its last move or, in the air, how far it has drifted.
+    pub way: Vec3,
+    /// How fast the ground's surface moves it.
+    pub belt: Vec3,
+    /// The slots of the others on that ground who have yet to be carried, and how far.
+    pub riders: Vec<(u32, Vec3)>,
+}
+
 /// One move, beside the settings.
-#[derive(Clone, Copy)]
+#[derive(Clone, Default)]
 pub(crate) struct Stride {
     pub rotation: glam::Quat,
-    /// The slot of the ground, and how far it has carried the character.
-    pub carried: Option<(u32, Vec3)>,
+    pub ride: Ride,
     pub velocity: Vec3,
     pub gravity: Vec3,
-    pub snap: bool,
+    /// Whether it keeps to the ground, and takes steps.
+    pub stands: bool,
 }
 
 impl Check for Stride {
     fn check(self) -> Verdict<Self> {
         rules::SPEED.check_length("velocity", self.velocity)?;
-        rules::COORDINATE
-            .check_each("the ground's movement", self.carried.map_or(Vec3::ZERO, |(_, way)| way))?;
+        let Ride { way, belt, riders, .. } = &self.ride;
+        for way in [way, belt].into_iter().chain(riders.iter().map(|(_, way)| way)) {
+            rules::COORDINATE.check_each("the ground's movement", *way)?;
+        }
         rules::PUSH.check_each("gravity", self.gravity)?;
         Ok(Self { rotation: crate::check::unit_rotation("rotation", self.rotation)?, ..self })
     }

@@ -401,10 +401,19 @@ pub struct FjJointLayout {
 }
 #[repr(C)]
 #[derive(Debug, Default, Copy, Clone)]
+pub struct FjRider {
+    pub body: u32,
+    pub carry: [f32; 3usize],
+}
+#[repr(C)]
+#[derive(Debug, Copy, Clone)]
 pub struct FjCharacterMove {
     pub body: u32,
     pub ground: u32,
     pub carry: [f32; 3usize],
+    pub belt: [f32; 3usize],
+    pub riders: *const FjRider,
+    pub rider_count: usize,
     pub rotation: [f32; 4usize],
     pub up: [f32; 3usize],
     pub velocity: [f32; 3usize],
@@ -416,17 +425,16 @@ pub struct FjCharacterMove {
     pub mass: f32,
     pub strength: f32,
     pub padding: f32,
+    pub stands: bool,
 }
-#[repr(C)]
-#[derive(Debug, Default, Copy, Clone)]
-pub struct FjCharacterResult {
-    pub position: [f64; 3usize],
-    pub ground_state: u32,
-    pub ground: u32,
-    pub ground_sub_shape: u32,
-    pub ground_point: [f64; 3usize],
-    pub ground_normal: [f32; 3usize],
-    pub hit_ceiling: bool,
+impl Default for FjCharacterMove {
+    fn default() -> Self {
+        let mut s = ::std::mem::MaybeUninit::<Self>::uninit();
+        unsafe {
+            ::std::ptr::write_bytes(s.as_mut_ptr(), 0, 1);
+            s.assume_init()
+        }
+    }
 }
 #[repr(C)]
 #[derive(Debug, Default, Copy, Clone)]
@@ -435,6 +443,16 @@ pub struct FjCharacterContact {
     pub sub_shape: u32,
     pub point: [f64; 3usize],
     pub normal: [f32; 3usize],
+}
+#[repr(C)]
+#[derive(Debug, Default, Copy, Clone)]
+pub struct FjCharacterResult {
+    pub position: [f64; 3usize],
+    pub ground_state: u32,
+    pub ground: FjCharacterContact,
+    pub ground_velocity: [f32; 3usize],
+    pub ceiling_speed: f32,
+    pub hit_ceiling: bool,
 }
 #[repr(C)]
 #[derive(Debug, Default, Copy, Clone)]
@@ -853,7 +871,7 @@ unsafe extern "C" {
     ) -> bool;
     pub fn fj_character_fits(
         world: *const FjWorld,
-        body: u32,
+        move_: *const FjCharacterMove,
         shape: *const FjShape,
         out_fits: *mut bool,
     ) -> bool;

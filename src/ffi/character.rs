@@ -13,15 +13,54 @@ use crate::math::{RVec3, Vec3, narrow};
 pub(crate) struct Arrival {
     pub position: RVec3,
     pub state: GroundState,
-    /// These four mean nothing in the air.
+    /// These five mean nothing in the air.
     pub ground: u32,
     pub sub_shape: SubShapeId,
     pub point: RVec3,
     pub normal: Vec3,
-    pub hit_ceiling: bool,
+    /// Without that of the surface.
+    pub ground_velocity: Vec3,
+    /// How fast the ceiling that it hit rises.
+    pub ceiling: Option<f32>,
 }
 
 impl World {
+    fn riders(&self, stride: &Stride) -> Vec<sys::FjRider> {
+        let rider =
+            |&(slot, way): &(u32, Vec3)| sys::FjRider { body: self.live(slot), carry: way.into() };
+        stride.ride.riders.iter().map(rider).collect()
+    }
+
+    /// Points to `riders`, and leaves the time at zero.
+    fn character_move(
+        &self,
+        slot: u32,
+        settings: &Checked<CharacterSettings>,
+        stride: &Checked<Stride>,
+        riders: &[sys::FjRider],
+    ) -> sys::FjCharacterMove {
+        sys::FjCharacterMove {
+            body: self.live(slot),
+            ground: stride.ride.ground.unwrap_or(sys::FJ_NO_BODY),
+            carry: stride.ride.way.into(),
+            belt: stride.ride.belt.into(),
+            riders: riders.as_ptr(),
+            rider_count: riders.len(),
+            rotation: stride.rotation.into(),
+            up: settings.up.into(),
+            velocity: stride.velocity.into(),
+            gravity: stride.gravity.into(),
+            delta_time: 0.0,
+            max_slope: settings.max_slope,
+            step_height: settings.step_height,
+            snap_distance: settings.snap_distance,
+            mass: settings.mass,
+            strength: settings.strength,
+            padding: settings.padding,
+            stands: stride.stands,
+        }
+    }
+
     /// Pushes what is in the way, and leaves moving the body to the caller. `touched` gets the slot,
     /// part, point and normal of each contact, the latest first.
     pub fn move_character(
@@ -32,22 +71,10 @@ impl World {
         delta_time: Checked<DeltaTime>,
         mut touched: impl FnMut(u32, SubShapeId, RVec3, Vec3),
     ) -> Result<Arrival, BodyError> {
-        let (ground, carry) = stride.carried.unwrap_or((sys::FJ_NO_BODY, Vec3::ZERO));
+        let riders = self.riders(stride);
         let raw = sys::FjCharacterMove {
-            body: self.live(slot),
-            ground,
-            carry: carry.into(),
-            rotation: stride.rotation.into(),
-            up: settings.up.into(),
-            velocity: stride.velocity.into(),
-            gravity: stride.gravity.into(),
             delta_time: delta_time.0,
-            max_slope: settings.max_slope,
-            step_height: settings.step_height,
-            snap_distance: if stride.snap { settings.snap_distance } else { 0.0 },
-            mass: settings.mass,
-            strength: settings.strength,
-            padding: settings.padding,
+            ..self.character_move(slot, settings, stride, &riders)
         };
         let mut result = sys::FjCharacterResult::default();
         let mut take = |contacts: &[sys::FjCharacterContact]| {
@@ -56,8 +83,8 @@ impl World {
                 touched(raw.body, sub_shape, narrow(raw.point), raw.normal.into());
             }
         };
-        // SAFETY: we hold the world alone, the slot is live, the values were checked, the shim only
-        // compares `ground` with other slots, and the sink takes the type that the header names.
+        // SAFETY: we hold the world alone, the slots are live, the values were checked, `riders` outlives
+        // the call, the shim only compares `ground` with other slots, and the sink takes the type that the header names.
         if !unsafe { sys::fj_character_move(self.as_mut_ptr(), &raw, &mut result, sink(&mut take)) }
         {
             return Err(BodyError::TooMuchWork);
@@ -69,20 +96,29 @@ impl World {
                 sys::FJ_ON_STEEP_GROUND => GroundState::OnSteepGround,
                 _ => GroundState::InAir,
             },
-            ground: result.ground,
-            sub_shape: SubShapeId::from_bits(result.ground_sub_shape),
-            point: narrow(result.ground_point),
-            normal: result.ground_normal.into(),
-            hit_ceiling: result.hit_ceiling,
+            ground: result.ground.body,
+            sub_shape: SubShapeId::from_bits(result.ground.sub_shape),
+            point: narrow(result.ground.point),
+            normal: result.ground.normal.into(),
+            ground_velocity: result.ground_velocity.into(),
+            ceiling: result.hit_ceiling.then_some(result.ceiling_speed),
         })
     }
 
-    pub fn character_fits(&self, slot: u32, shape: &ShapeRef) -> Result<bool, BodyError> {
-        let mut fits = false;
-        // SAFETY: the world and the shape are borrowed and only read, and the slot is live.
-        let whole = unsafe {
-            sys::fj_character_fits(self.as_ptr(), self.live(slot), shape.as_ptr(), &mut fits)
-        };
+    /// Whether it would have room for `shape` where the stride's ride takes it.
+    pub fn character_fits(
+        &self,
+        slot: u32,
+        settings: &Checked<CharacterSettings>,
+        stride: &Checked<Stride>,
+        shape: &ShapeRef,
+    ) -> Result<bool, BodyError> {
+        let (riders, mut fits) = (self.riders(stride), false);
+        let raw = self.character_move(slot, settings, stride, &riders);
+        // SAFETY: the world and the shape are borrowed and only read, the slots are live, and `riders`
+        // outlives the call.
+        let whole =
+            unsafe { sys::fj_character_fits(self.as_ptr(), &raw, shape.as_ptr(), &mut fits) };
         if whole { Ok(fits) } else { Err(BodyError::TooMuchWork) }
     }
 

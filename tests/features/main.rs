@@ -16,3 +16,4 @@ mod state_hash;
 #[path = "../core/support.rs"]
 mod support;
 mod vehicles;
+mod walking;

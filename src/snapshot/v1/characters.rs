@@ -37,6 +37,8 @@ record!(Character for CharacterState {
     flight: Vector,
     velocity: Vector,
     ground: Maybe<Ground>,
+} later {
+    "character.drift" => drift: Vector = glam::Vec3::ZERO,
 });
 
 pub(crate) fn write(characters: &BTreeMap<u32, CharacterState>, out: &mut Output) {
@@ -51,6 +53,7 @@ pub(super) fn read(input: &mut Input, bodies: &Bodies) -> Verdict<BTreeMap<u32, 
         check_character_body(build)?;
         let character = Character::load(input, "a character")?;
         rules::SPEED.check_length("flight", character.flight)?;
+        rules::SPEED.check_length("drift", character.drift)?;
         FAST.check_each("velocity", character.velocity)?;
         if let Some(ground) = character.ground {
             check::unit_vector("ground.normal", ground.normal)?;

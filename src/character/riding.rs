@@ -1,0 +1,110 @@
+//! How moving ground takes a character along.
+
+use super::CharacterMut;
+use crate::body::{Body, BodyView};
+use crate::desc::character::{Ground, Ride};
+use crate::limits;
+use crate::math::{RVec3, Vec3, to_vec3, widen};
+use crate::query::{QueryFilter, RayCast};
+use glam::{DQuat, DVec3};
+
+/// A little under the limit, which a rounded length could pass.
+pub(super) const TOP_SPEED: f32 = 0.9999 * limits::MAX_SPEED;
+
+/// How far above its ground a character without gravity still moves with it, in metres.
+const HOVER_HEIGHT: f32 = 20.0;
+
+impl CharacterMut<'_> {
+    /// The ground that it stands on, if that is still in the world.
+    fn carrier(&self) -> Option<(Ground, Body<'_>)> {
+        let ground = self.state().ground.filter(|ground| !ground.steep)?;
+        Some((ground, self.world.body(ground.body).ok().filter(|body| body.enabled())?))
+    }
+
+    /// How the ground has really moved it since its last move, and its turn about up.
+    pub(super) fn ride(&self, delta_time: f32) -> Option<(Ride, DQuat)> {
+        let (ground, body) = self.carrier()?;
+        let (up, position) = (self.settings().up.as_dvec3(), self.position());
+        let (way, turn) = carried(body, &ground, position, up);
+        // Ground that was teleported leaves the character behind.
+        let follows = |way: Vec3| way.length() <= limits::MAX_SPEED * delta_time;
+        if !follows(way) {
+            return None;
+        }
+        let others = self.world.ledger.characters.iter().filter(|_| body.pose() != ground.pose);
+        let riders = others
+            .filter_map(|(&slot, other)| {
+                let under =
+                    other.ground.filter(|under| under.body == ground.body && !under.steep)?;
+                let position = BodyView::new(&*self.world, slot).position();
+                let waits = slot != self.slot && under.pose != body.pose();
+                waits
+                    .then(|| (slot, carried(body, &under, position, up).0))
+                    .filter(|&(_, way)| follows(way))
+            })
+            .collect();
+
+        // A surface that turns takes it round an arc, as a turntable does.
+        let spin =
+            DQuat::from_scaled_axis((body.surface_angular_velocity() * delta_time).as_dvec3());
+        let (round, spin) = swung(spin, body.center_of_mass(), ground.point, position, up);
+        let belt =
+            body.surface_velocity() + (round.as_vec3() / delta_time).clamp_length_max(TOP_SPEED);
+        let belt = if belt.is_finite() { belt } else { Vec3::ZERO };
+        Some((Ride { ground: Some(ground.body.slot), way, belt, riders }, spin * turn))
+    }
+
+    /// The velocity that it has from its ground, and keeps if it leaves that now.
+    pub(super) fn drift(&self) -> Vec3 {
+        self.carrier().map_or(self.state().drift, |(ground, body)| {
+            let moved = body.position() - ground.pose.position;
+            let turn = body.rotation() * ground.pose.rotation.conjugate();
+            let arm = to_vec3(ground.point - ground.pose.position);
+            let point = ground.point + moved + crate::math::to_rvec3(turn * arm - arm);
+            (body.velocity_at(point) + surface_velocity(body, point)).clamp_length_max(TOP_SPEED)
+        })
+    }
+
+    /// The velocity of what is below it, if it came from ground that moves.
+    pub(super) fn drift_above_ground(&self) -> Vec3 {
+        let (drift, me) = (self.state().drift, self.body());
+        if drift == Vec3::ZERO {
+            return Vec3::ZERO;
+        }
+        let ray = RayCast::new(me.center_of_mass(), -self.settings().up * HOVER_HEIGHT);
+
+        let below =
+            self.world.cast_ray(&ray, &QueryFilter::new().exclude_body(me.id())).ok().flatten();
+        below.map_or(Vec3::ZERO, |hit| {
+            let body = BodyView::new(&*self.world, hit.body.slot);
+            (body.velocity_at(hit.point) + surface_velocity(body, hit.point))
+                .clamp_length_max(TOP_SPEED)
+        })
+    }
+}
+
+/// How far `body` has taken a character at `position` since it was `ground`, and the turn about `up`.
+fn carried(body: Body, ground: &Ground, position: RVec3, up: DVec3) -> (Vec3, DQuat) {
+    let (now, before) = (body.pose(), ground.pose);
+    if now == before {
+        return (Vec3::ZERO, DQuat::IDENTITY);
+    }
+    let turn = (now.rotation.as_dquat() * before.rotation.as_dquat().conjugate()).normalize();
+    let (round, about_up) = swung(turn, before.position, ground.point, position, up);
+    ((widen(now.position) - widen(before.position) + round).as_vec3(), about_up)
+}
+
+/// How far a turn about `center` moves a character that stands on `point` and stays upright, and its own turn.
+fn swung(turn: DQuat, center: RVec3, point: RVec3, position: RVec3, up: DVec3) -> (DVec3, DQuat) {
+    let about_up = (up * turn.xyz().dot(up))
+        .extend(turn.w)
+        .try_normalize()
+        .map_or(DQuat::IDENTITY, DQuat::from_vec4);
+    let (arm, leg) = (widen(point) - widen(center), widen(position) - widen(point));
+    (turn * arm - arm + about_up * leg - leg, about_up)
+}
+
+pub(super) fn surface_velocity(body: Body, point: RVec3) -> Vec3 {
+    body.surface_velocity()
+        + body.surface_angular_velocity().cross(to_vec3(point - body.center_of_mass()))
+}
