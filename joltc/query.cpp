@@ -1,4 +1,5 @@
 // Queries. Each runs per shape, on the candidates of a world's broad phase or on one posed shape.
+#include "flat_surfaces.h"
 #include "world.h"
 
 #include <Jolt/Geometry/RayAABox.h>
@@ -158,9 +159,16 @@ void complete_ray_hit(const TransformedShape &shape, const RRayCast &ray, FjHit 
 }
 
 template <class Test> void for_each_on_ray(const FjTarget &target, const RRayCast &ray, Hits &hits, Test test) {
-    const auto search = [&](const BroadPhaseQuery &broad_phase, auto &candidates) { broad_phase.CastRay(RayCast(ray), candidates); };
-    const auto meets = [&](const AABox &bounds) { return sweep_meets(AABox(Vec3(ray.mOrigin), 0.0f), ray.mDirection, bounds, hits); };
-    for_each_candidate<RayCastBodyCollector>(target, hits, search, meets, test);
+    // The broad phase has floats. Where those move the ray's start by much, it is searched with a box around that.
+    const Vec3 start(ray.mOrigin);
+    const float moved = Vec3(ray.mOrigin - RVec3(start)).Abs().ReduceMax();
+    const bool is_moved = moved > 1.0e-4f;
+    const AABox box(start, is_moved ? FLT_EPSILON * start.Abs().ReduceMax() : 0.0f);
+    const auto meets = [&](const AABox &bounds) { return sweep_meets(box, ray.mDirection, bounds, hits); };
+    const auto with_box = [&](const BroadPhaseQuery &broad_phase, auto &candidates) { broad_phase.CastAABox({box, ray.mDirection}, candidates); };
+    const auto with_ray = [&](const BroadPhaseQuery &broad_phase, auto &candidates) { broad_phase.CastRay(RayCast(ray), candidates); };
+    if (is_moved) for_each_candidate<CastShapeBodyCollector>(target, hits, with_box, meets, test);
+    else for_each_candidate<RayCastBodyCollector>(target, hits, with_ray, meets, test);
 }
 
 bool cast_ray_once(const FjTarget &target, const FjRay &query, uint32_t mode, FjSink sink) {
@@ -216,7 +224,8 @@ bool fj_cast_ray(const FjTarget *target, const FjRay *query, uint32_t mode, FjSi
 bool fj_cast_shape(const FjTarget *target, const FjProbe *probe, uint32_t mode, FjSink sink) noexcept {
     const Shape &moving = *to_jolt(probe->shape);
     const RVec3 origin = center_of_mass(moving, probe->pose);
-    const RShapeCast cast(&moving, Vec3::sOne(), RMat44::sRotationTranslation(to_quat(probe->pose.rotation), origin), to_vec3(probe->direction));
+    const Quat rotation = to_quat(probe->pose.rotation);
+    const RShapeCast cast(&moving, Vec3::sOne(), RMat44::sRotationTranslation(rotation, origin), to_vec3(probe->direction));
     ShapeCastSettings settings;
     settings.mBackFaceModeTriangles = EBackFaceMode::CollideWithBackFaces;
     settings.mActiveEdgeMode = EActiveEdgeMode::CollideWithAll;
@@ -226,13 +235,17 @@ bool fj_cast_shape(const FjTarget *target, const FjProbe *probe, uint32_t mode, 
     Hits hits(mode, sink);
     hits.work.Allow(moving);
     hits.slack += 10 * settings.mCollisionTolerance / max(cast.mDirection.Length(), settings.mCollisionTolerance);
+    // A round shape that stops short by the default tolerance has a normal that is degrees off.
+    settings.mCollisionTolerance = 1.0e-5f;
     const auto search = [&](const BroadPhaseQuery &broad_phase, auto &candidates) {
         broad_phase.CastAABox({cast.mShapeWorldBounds, cast.mDirection}, candidates);
     };
     const auto meets = [&](const AABox &bounds) { return sweep_meets(cast.mShapeWorldBounds, cast.mDirection, bounds, hits); };
     for_each_candidate<CastShapeBodyCollector>(*target, hits, search, meets, [&](const TransformedShape &shape) {
-        auto found = collector<CastShapeCollector>([&](const ShapeCastResult &result, auto &self) {
+        auto found = collector<CastShapeCollector>([&](ShapeCastResult result, auto &self) {
             if (!is_finite(result) || std::isnan(result.mFraction)) return;
+            if (result.mFraction > 0)
+                FlatSurfaces(shape, moving, rotation, origin).mend(result, result.mFraction * cast.mDirection, false);
             FjHit hit = contact_hit(shape, result, origin);
             hit.fraction = Clamp(result.mFraction, 0.0f, 1.0f);
             hits.add(hit, result.GetEarlyOutFraction(), self);
@@ -260,8 +273,11 @@ bool fj_overlap(const FjTarget *target, const FjProbe *probe, uint32_t mode, FjS
     const auto search = [&](const BroadPhaseQuery &broad_phase, auto &candidates) { broad_phase.CollideAABox(reach, candidates); };
     const auto meets = [&](const AABox &bounds) { return bounds.Overlaps(reach); };
     for_each_candidate<CollideShapeBodyCollector>(*target, hits, search, meets, [&](const TransformedShape &shape) {
-        auto found = collector<CollideShapeCollector>([&](const CollideShapeResult &result, auto &self) {
-            if (is_finite(result)) hits.add(contact_hit(shape, result, origin), result.GetEarlyOutFraction(), self);
+        auto found = collector<CollideShapeCollector>([&](CollideShapeResult result, auto &self) {
+            if (!is_finite(result)) return;
+            if (probe->shape != nullptr && result.mPenetrationDepth > 0)
+                FlatSurfaces(shape, query, to_quat(probe->pose.rotation), origin).mend(result, Vec3::sZero(), true);
+            hits.add(contact_hit(shape, result, origin), result.GetEarlyOutFraction(), self);
         });
         shape.CollideShape(&query, Vec3::sOne(), transform, settings, origin, found);
     });

@@ -110,8 +110,8 @@ FjShape *fj_shape_from_record(const FjBytes *parts, size_t count, FjMessage *err
     const Shape::ShapeResult result = Shape::sRestoreFromBinaryState(reader);
     size_t bytes = 0;
     for (size_t i = 0; i < count; ++i) bytes += parts[i].size;
-    // For ferrojolt::StoredBytes.
-    if (result.IsValid()) result.Get()->SetUserData(bytes);
+    // See jolt/src/shape_marks.h.
+    if (result.IsValid()) result.Get()->SetUserData(result.Get()->GetUserData() | bytes);
     return hand_out(result, error);
 }
 

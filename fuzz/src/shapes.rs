@@ -129,7 +129,8 @@ pub fn mesh(dice: &mut Dice) -> Made {
         .materials(&list, &indices)
         .max_convex_extent(dice.number(SIZE))
         .active_edge_angle(dice.number(ANGLE))
-        .keep_triangle_indices(dice.bool());
+        .keep_triangle_indices(dice.bool())
+        .two_sided(dice.bool());
     let settings = if dice.one_in(3) { settings.user_data(&user_data) } else { settings };
     Ok(make!(new_mesh_with_settings(v = &vertices, t = &triangles, settings = &settings))?.0)
 }

@@ -1,5 +1,7 @@
 #include "compound_facts.h"
 
+#include "shape_marks.h"
+
 #include <Jolt/Physics/Collision/Shape/CompoundShape.h>
 #include <Jolt/Physics/Collision/Shape/DecoratedShape.h>
 
@@ -34,7 +36,7 @@ uint BoundsVisits(const Shape &shape) {
 
 int64_t OwnBytes(const Shape &shape) {
     const CompoundShape *compound = AsCompound(shape);
-    return compound != nullptr ? BYTES_PER_CHILD * compound->GetNumSubShapes() : int64_t(shape.GetUserData());
+    return compound != nullptr ? BYTES_PER_CHILD * compound->GetNumSubShapes() : RecordBytes(shape);
 }
 
 // Children may share what lies below them, so that counts for one of them only.

@@ -17,10 +17,18 @@ use crate::stored::Put;
 use bounds::Bounds;
 use glam::DVec3;
 
+/// What our patches read from a shape's user data, with `jolt/src/shape_marks.h`.
+#[derive(Clone, Copy, Default)]
+struct Marks {
+    overhang: u16,
+    two_sided: bool,
+}
+
 /// Starts one of Jolt's shape records: its kind, and user data that we leave unused.
-fn begin_record(subtype: u8) -> Vec<u8> {
+fn begin_record(subtype: u8, marks: Marks) -> Vec<u8> {
+    let user_data = u64::from(marks.overhang) << 40 | u64::from(marks.two_sided) << 63;
     let mut record = Vec::new();
-    record.put(subtype).put(0u64);
+    record.put(subtype).put(user_data);
     record
 }
 

@@ -19,6 +19,7 @@ pub(super) struct Mesh {
     pub max_convex_extent: f32,
     /// By the caller's triangle index, which each stored triangle then has as its tag.
     pub user_data: Vec<u32>,
+    pub two_sided: bool,
     pub thinnest: OnceLock<Thinnest>,
 }
 
@@ -42,6 +43,7 @@ pub struct MeshSettings<'a> {
     max_convex_extent: f32,
     active_edge_angle: f32,
     keep_triangle_indices: bool,
+    two_sided: bool,
     user_data: Option<&'a [u32]>,
     materials: &'a [PhysicsMaterial],
     material_indices: &'a [u8],
@@ -53,6 +55,7 @@ impl Default for MeshSettings<'_> {
             max_convex_extent: DEFAULT_MAX_CONVEX_EXTENT,
             active_edge_angle: DEFAULT_ACTIVE_EDGE_ANGLE,
             keep_triangle_indices: false,
+            two_sided: false,
             user_data: None,
             materials: &[],
             material_indices: &[],
@@ -71,8 +74,12 @@ impl<'a> MeshSettings<'a> {
         active_edge_angle: f32,
         /// Whether hits report which of your triangles they are on, as
         /// [`Surface::triangle`](crate::Surface::triangle). It costs four bytes a triangle.
-        /// Default: only with `user_data`.
+        /// Default: only with `user_data` or `two_sided`.
         keep_triangle_indices: bool,
+        /// Whether bodies, wheels and soft bodies also meet the backs of its triangles, as queries and
+        /// characters always do. The winding then does not matter. It keeps the triangles' indices,
+        /// which costs four bytes each. Default: `false`.
+        two_sided: bool,
         /// A number for each triangle, which hits report as
         /// [`Surface::user_data`](crate::Surface::user_data).
         user_data: &'a [u32],
@@ -99,6 +106,7 @@ impl DroppedTriangles {
     }
 
     /// Those with the same corners and winding as an earlier one, which leave no gap. Ascending.
+    /// In a two-sided mesh the winding may differ.
     pub fn duplicates(&self) -> &[u32] {
         &self.duplicates
     }
@@ -117,8 +125,9 @@ impl DroppedTriangles {
 impl Shape {
     /// A mesh of `triangles`, each three indices into `vertices`, counter-clockwise from the front.
     ///
-    /// Bodies collide with the front of a triangle, and queries with both sides. A mesh has no
-    /// volume: it is for static bodies, or kinematic ones with a [`mass`](crate::BodySettings::mass).
+    /// Bodies collide with the front of a triangle, unless the mesh is
+    /// [two-sided](MeshSettings::two_sided), and queries with both sides. A mesh has no volume: it is
+    /// for static bodies, or kinematic ones with a [`mass`](crate::BodySettings::mass).
     /// Triangles must share their vertices for bodies to slide smoothly from one to the next.
     ///
     /// Triangles that are too thin to collide with are left out, and listed. Near the origin, a strip
@@ -160,6 +169,7 @@ impl Shape {
             max_convex_extent: settings.max_convex_extent,
             active_edge_angle: settings.active_edge_angle,
             keep_triangle_indices: settings.keep_triangle_indices || settings.user_data.is_some(),
+            two_sided: settings.two_sided,
         };
         let source = source.checked()?;
         if let Some(user_data) = settings.user_data {
@@ -172,9 +182,15 @@ impl Shape {
             }
         })?;
         let user_data = settings.user_data.unwrap_or_default().to_vec();
-        let mesh =
-            Self::from_tree(&tree, settings.max_convex_extent, user_data, settings.materials)?;
+        let MeshSettings { max_convex_extent, two_sided, materials, .. } = *settings;
+        let mesh = Self::from_tree(&tree, max_convex_extent, user_data, two_sided, materials)?;
         Ok((mesh, DroppedTriangles { thin, duplicates }))
+    }
+
+    /// Whether it is a mesh that was made [two-sided](MeshSettings::two_sided). It is `false` for a
+    /// shape that wraps one, so ask the [children](Self::children).
+    pub fn is_two_sided(&self) -> bool {
+        matches!(self.0.definition, Definition::Mesh(Mesh { two_sided: true, .. }))
     }
 
     /// Built and restored meshes both come through here, so whatever is built can be restored.
@@ -182,19 +198,29 @@ impl Shape {
         bytes: &[u8],
         max_convex_extent: f32,
         user_data: Vec<u32>,
+        two_sided: bool,
         materials: &[PhysicsMaterial],
     ) -> Result<Self, ShapeError> {
         rules::SIZE_OR_ZERO.check("max_convex_extent", max_convex_extent)?;
-        let tree =
-            Tree { bytes, material_count: materials.len(), user_data_count: user_data.len() }
-                .checked()?;
+        let tree = Tree {
+            bytes,
+            material_count: materials.len(),
+            user_data_count: user_data.len(),
+            two_sided,
+        }
+        .checked()?;
         let facts = Facts::surface(tree.bounds(), Mobility::Kinematic, tree.id_bits());
-        let mesh = Mesh { max_convex_extent, user_data, thinnest: OnceLock::new() };
+        let mesh = Mesh { max_convex_extent, user_data, two_sided, thinnest: OnceLock::new() };
         Ok(Self::leaf(ShapeRef::mesh(&tree)?, Definition::Mesh(mesh), materials, facts))
     }
 
     pub(super) fn tree(&self, mesh: &Mesh) -> Tree<'_> {
         let (material_count, user_data_count) = (self.0.materials.len(), mesh.user_data.len());
-        Tree { bytes: self.raw().buffer(), material_count, user_data_count }
+        Tree {
+            bytes: self.raw().buffer(),
+            material_count,
+            user_data_count,
+            two_sided: mesh.two_sided,
+        }
     }
 }

@@ -7,6 +7,7 @@ mod compounds;
 mod cooking;
 mod debug_draw;
 mod events;
+mod far_queries;
 mod game;
 mod height_fields;
 mod hulls;

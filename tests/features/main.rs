@@ -15,5 +15,6 @@ mod state_hash;
 #[allow(dead_code, unused_imports)]
 #[path = "../core/support.rs"]
 mod support;
+mod two_sided;
 mod vehicles;
 mod walking;

@@ -117,6 +117,8 @@ options! {
     buffer_root(PathBuf): Option<PathBuf> = None,
     /// See [`ferrojolt::MeshSettings::max_convex_extent`]. A lower value keeps thinner triangles.
     max_convex_extent(f32): Option<f32> = None,
+    /// See [`ferrojolt::MeshSettings::two_sided`]. Default: `false`.
+    two_sided(bool): bool = false,
     /// The most hulls of a decomposition, 4 to 1,024. Default: 256.
     max_hulls(u32): u32 = 256,
     /// The voxels along the longest side for a decomposition, 8 to 256. Default: 64.

@@ -22,7 +22,7 @@ fn fields_of(record: &Record) -> Fields<'_> {
         kind::CONVEX_HULL => {
             fields.one(&[Float]).list(&[Vector]).list(&[Normal, Short]).list(&[Byte])
         }
-        kind::MESH => mesh::walk(&mut fields, &record.body),
+        kind::MESH | kind::TWO_SIDED_MESH => mesh::walk(&mut fields, &record.body),
         kind::HEIGHT_FIELD => field::walk(&mut fields, &record.body),
         kind::COMPOUND => fields.rest(&[Vector, Rotation, Word]),
         kind::ROTATED_TRANSLATED => fields.one(&[Vector, Rotation]),
@@ -38,8 +38,8 @@ pub fn contents(dice: &mut Dice, records: &mut [Record]) {
     match (record.kind, dice.u32(..16)) {
         (_, 0) => fields::garble(dice, &mut record.body),
         (kind::CONVEX_HULL, 1..8) => distort_hull(dice, &mut record.body),
-        (kind::MESH, 1..4) => mesh::move_grid(dice, &mut record.body),
-        (kind::MESH, 4..6) => record.body = mesh::grow(dice),
+        (kind::MESH | kind::TWO_SIDED_MESH, 1..4) => mesh::move_grid(dice, &mut record.body),
+        (kind::MESH | kind::TWO_SIDED_MESH, 4..6) => record.body = mesh::grow(dice),
         (kind::HEIGHT_FIELD, 1..4) => field::change_ranges(dice, &mut record.body),
         (1..kind::PLANE, 1..3) => {
             let factor = dice.extreme(SIZE);
@@ -82,7 +82,7 @@ pub fn links(dice: &mut Dice, records: &mut Vec<Record>, corpus: &[File]) {
     let Some(number) = dice.choice(0..records.len()) else { return };
     let record = &mut records[number];
     match dice.u32(..24) {
-        0 | 1 => record.kind = dice.u32(..18),
+        0 | 1 => record.kind = dice.u32(..19),
         2 => record.children.push(dice.u32(..=count)),
         3 => record.materials.push(dice.u32(..=count)),
         4 => _ = record.children.pop().or_else(|| record.materials.pop()),

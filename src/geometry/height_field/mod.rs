@@ -102,7 +102,8 @@ impl<'a> Field<'a> {
     pub fn record_prefix(self) -> Vec<u8> {
         let FieldReader { grid, layout, .. } = self.reader();
         let Span(min, max) = self.reader().whole_span();
-        let mut prefix = super::begin_record(SUBTYPE);
+        let marks = super::Marks { overhang: self.reader().overhang(), ..Default::default() };
+        let mut prefix = super::begin_record(SUBTYPE, marks);
         prefix.put(grid.offset.with_y(grid.floor)).put(grid.scale.with_y(grid.step));
         prefix.put(layout.side as u32).put(grid.block_size).put(grid.bits_per_sample as u8);
         prefix.put([min, max]).put_bytes(&[]).put(0u32).put(true);
@@ -184,6 +185,19 @@ impl FieldReader<'_> {
 
     fn whole_span(&self) -> Span {
         self.span_of_quad(0, 0, 0)
+    }
+
+    /// A block's triangles reach the first samples of the next, which are rounded by half a step of that
+    /// block's range. This is the most levels that it moves any.
+    fn overhang(&self) -> u16 {
+        let Layout { last_level, samples_at, .. } = self.layout;
+        let (quads, _) =
+            self.data[QUAD_SIZE * quads_above(last_level)..samples_at].as_chunks::<QUAD_SIZE>();
+        let widths = quads.iter().flat_map(|quad| {
+            let [min, max] = <[[u16; 4]; 2]>::read(quad);
+            [0, 1, 2, 3].map(|cell| max[cell].saturating_sub(min[cell]))
+        });
+        u32::from(widths.max().unwrap_or(0)).div_ceil(2 * self.sample_mask()) as u16
     }
 
     /// All ones is a hole.

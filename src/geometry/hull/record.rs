@@ -40,7 +40,7 @@ impl Checked<Hull> {
             .chain(planes.iter().map(|planes| MAX_ROUNDING / (planes.travel - 1.0).max(0.0)))
             .fold(f64::from(self.convex_radius).min(MAX_ROUNDING), f64::min);
 
-        let mut record = begin_record(SUBTYPE);
+        let mut record = begin_record(SUBTYPE, Default::default());
         record.reserve(128 + 32 * self.corners.len() + 20 * self.faces.len() + self.indices.len());
         let inertia = DMat4::from_mat3(solid.inertia() / f64::from(DEFAULT_DENSITY));
         record.put(DEFAULT_DENSITY).put(center.as_vec3()).put(inertia.as_mat4().to_cols_array());

@@ -14,6 +14,7 @@ pub(crate) struct Source<'a> {
     pub max_convex_extent: f32,
     pub active_edge_angle: f32,
     pub keep_triangle_indices: bool,
+    pub two_sided: bool,
 }
 
 impl Source<'_> {

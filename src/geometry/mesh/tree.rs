@@ -2,6 +2,7 @@
 
 use super::GRID_STEPS;
 use crate::geometry::bounds::Bounds;
+use crate::geometry::{Marks, begin_record};
 use crate::id::SubShapeId;
 use crate::stored::{Plain, Put};
 use glam::{DVec3, UVec3, Vec3};
@@ -23,6 +24,8 @@ pub(super) const MAX_LEAF_TRIANGLES: usize = 8;
 pub(super) const MAX_HALF: u16 = 0x7bff;
 const TRIANGLE_ID_BITS: u32 = 3;
 const SUBTYPE: u8 = 12;
+/// A tag of a two-sided mesh has the active edges of its triangle's back from this bit on.
+pub(super) const BACK_EDGES_AT: u32 = 29;
 
 /// A node's link to a node, a leaf or nothing.
 #[derive(Clone, Copy, PartialEq)]
@@ -74,6 +77,8 @@ pub(crate) struct Tree<'a> {
     pub material_count: usize,
     /// Each triangle must have a tag below this, if it is not zero.
     pub user_data_count: usize,
+    /// Each triangle must then have a tag.
+    pub two_sided: bool,
 }
 
 pub(crate) struct Label {
@@ -85,13 +90,19 @@ pub(crate) struct Label {
 impl<'a> Tree<'a> {
     /// What comes before the tree in Jolt's record.
     pub fn record_prefix(&self) -> Vec<u8> {
-        let mut prefix = crate::geometry::begin_record(SUBTYPE);
+        let marks = Marks { two_sided: self.two_sided, ..Marks::default() };
+        let mut prefix = begin_record(SUBTYPE, marks);
         prefix.put(self.bytes.len() as u32);
         prefix
     }
 
     pub(super) fn get<T: Plain>(&self, offset: usize) -> Option<T> {
         self.bytes.get(offset..offset.checked_add(T::SIZE)?).map(T::read)
+    }
+
+    /// The bits of a tag that hold the triangle's index.
+    pub(super) fn index_mask(&self) -> u32 {
+        if self.two_sided { (1 << BACK_EDGES_AT) - 1 } else { u32::MAX }
     }
 
     pub(super) fn root(&self) -> Link {
@@ -122,6 +133,7 @@ impl<'a> Tree<'a> {
             0 => None,
             blocks => Some(self.get(leaf + 4 + blocks * BLOCK_SIZE + 4 * triangle)?),
         };
+        let tag = tag.map(|tag: u32| tag & self.index_mask());
         Some(Label { material: usize::from(flags & MATERIAL_MASK), tag })
     }
 

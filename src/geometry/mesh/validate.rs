@@ -226,14 +226,15 @@ impl<'a> Leaves<'a> {
             return Err("to a leaf whose corners all name vertices");
         }
         let tags = leaf[tags_start..].as_chunks().0.iter().map(|tag| u32::from_le_bytes(*tag));
-        self.largest_tag = tags.fold(self.largest_tag, u32::max);
+        let mask = self.tree.index_mask();
+        self.largest_tag = tags.map(|tag| tag & mask).fold(self.largest_tag, u32::max);
         self.last = self.next;
         self.next += size;
         Ok(())
     }
 
     fn finish(self) -> Verdict {
-        let Tree { bytes, material_count, user_data_count } = self.tree;
+        let Tree { bytes, material_count, user_data_count, two_sided } = self.tree;
         let rule = format_args!("{}, where the vertices start", self.vertices_start);
         require(self.next == self.vertices_start, "the end of the leaves", self.next, rule)?;
         let (stored, needed) =
@@ -242,6 +243,8 @@ impl<'a> Leaves<'a> {
 
         let material = self.largest_materials.iter().copied().fold(0, u8::max);
         check::index("a triangle's material", material.into(), material_count.max(1), "materials")?;
+        let rule = "one per triangle, as the mesh is two-sided";
+        require(self.tagged || !two_sided, "the number of tags", 0, rule)?;
         if user_data_count > 0 {
             require(
                 self.tagged,

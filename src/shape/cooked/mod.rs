@@ -36,6 +36,7 @@ mod kind {
     pub const ROTATED_TRANSLATED: u32 = 14;
     pub const SCALED: u32 = 15;
     pub const OFFSET_CENTER_OF_MASS: u32 = 16;
+    pub const TWO_SIDED_MESH: u32 = 17;
 }
 
 impl Shape {

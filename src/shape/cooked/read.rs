@@ -44,6 +44,7 @@ fn describe(kind: u32) -> Option<(&'static str, [usize; 2], usize)> {
         kind::EMPTY => simple("empty shape"),
         kind::CONVEX_HULL => simple("convex hull"),
         kind::MESH => ("mesh", [0, 0], rules::MESH_MATERIALS.max),
+        kind::TWO_SIDED_MESH => ("two-sided mesh", [0, 0], rules::MESH_MATERIALS.max),
         kind::HEIGHT_FIELD => ("height field", [0, 0], rules::FIELD_MATERIALS.max),
         kind::COMPOUND => ("compound", [1, MAX_EXPANDED_SUB_SHAPES as usize], 0),
         kind::ROTATED_TRANSLATED => wrapper("rotated-translated shape"),
@@ -200,13 +201,14 @@ fn read_shape(
             };
             Shape::from_hull(hull.checked()?, materials.first())
         }
-        kind::MESH => {
+        kind::MESH | kind::TWO_SIDED_MESH => {
             let (max_convex_extent, user_data) =
                 (body.get("max_convex_extent")?, body.list("user_data")?);
             Shape::from_tree(
                 body.bytes("the tree")?,
                 max_convex_extent,
                 user_data.collect(),
+                kind == kind::TWO_SIDED_MESH,
                 materials,
             )
         }

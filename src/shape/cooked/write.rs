@@ -136,7 +136,8 @@ fn write_body(shape: &Shape, out: &mut Vec<u8>) -> u32 {
         }
         Definition::Mesh(mesh) => {
             out.put(mesh.max_convex_extent).put_list(mesh.user_data.iter().copied());
-            (kind::MESH, out.put_bytes(shape.raw().buffer()))
+            let kind = if mesh.two_sided { kind::TWO_SIDED_MESH } else { kind::MESH };
+            (kind, out.put_bytes(shape.raw().buffer()))
         }
         Definition::HeightField(own) => (
             kind::HEIGHT_FIELD,

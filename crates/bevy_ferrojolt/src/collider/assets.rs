@@ -132,11 +132,13 @@ fn cook(mesh: &Mesh, kind: MeshCollider) -> Result<Shape, Box<dyn std::error::Er
         other => return Err(format!("its topology is {other:?}, must be of triangles").into()),
     };
     let shape = match kind {
-        MeshCollider::Trimesh => ShapeType::Mesh,
+        MeshCollider::Trimesh | MeshCollider::TwoSidedTrimesh => ShapeType::Mesh,
         MeshCollider::ConvexHull => ShapeType::ConvexHull,
         MeshCollider::Decomposition => ShapeType::Decomposition,
     };
-    Ok(cook_model(Model::new(&positions, &triangles)?, &CookOptions::default().shape(shape))?.shape)
+    let options =
+        CookOptions::default().shape(shape).two_sided(kind == MeshCollider::TwoSidedTrimesh);
+    Ok(cook_model(Model::new(&positions, &triangles)?, &options)?.shape)
 }
 
 /// The highest index of either width starts a new strip.

@@ -74,6 +74,8 @@ pub enum MeshCollider {
     /// Several hulls, which leave its hollows free. This can take seconds, so consider cooking it
     /// beforehand. It needs the feature `decomposition`.
     Decomposition,
+    /// Like [`Trimesh`](Self::Trimesh), but bodies also meet its triangles from behind.
+    TwoSidedTrimesh,
 }
 
 /// A [`Shape`] that reflection can copy, and not look into.

@@ -3,7 +3,7 @@
 use bevy::math::Affine3A;
 use bevy::prelude::*;
 use ferrojolt::math::{RVec3, to_rvec3, to_vec3};
-use ferrojolt::{CompoundChild, Shape, ShapeError, ShapeKind};
+use ferrojolt::{CompoundChild, MeshSettings, Shape, ShapeError, ShapeKind};
 
 /// A scale that changes by less than this share is the same. Rounding alone must not rebuild a shape.
 const TOLERANCE: f32 = 1e-4;
@@ -35,7 +35,8 @@ fn stretched(shape: &Shape, stretch: Affine3A) -> Result<Shape, ShapeError> {
             let triangles: Vec<_> =
                 firsts.map(|first| order.map(|corner| first + corner)).collect();
             let (corners, triangles) = welded(&corners, &triangles);
-            Ok(Shape::new_mesh(&corners, &triangles)?.0)
+            let settings = MeshSettings::default().two_sided(shape.is_two_sided());
+            Ok(Shape::new_mesh_with_settings(&corners, &triangles, &settings)?.0)
         }
         _ if shape.children().len() == 0 => {
             let more = round_surface(shape).map(|point| stretch.transform_point3(point));

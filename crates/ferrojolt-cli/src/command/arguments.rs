@@ -146,6 +146,9 @@ pub struct Cook {
     /// The reach of the largest convex shape that will touch a mesh; less keeps thinner triangles [default: 300]
     #[arg(long, value_name = "METRES")]
     max_convex_extent: Option<f32>,
+    /// Let bodies meet a mesh from behind too
+    #[arg(long)]
+    two_sided: bool,
 
     /// Print the report as one JSON object
     #[arg(long, help_heading = "Builds")]
@@ -223,6 +226,7 @@ impl Cook {
     pub fn options(&self) -> CookOptions {
         let mut options = CookOptions::default()
             .ignore_names(self.ignore_names)
+            .two_sided(self.two_sided)
             .big_endian(self.big_endian)
             .flip_rows(self.flip_rows);
         macro_rules! set_if_given {

@@ -155,6 +155,9 @@ fn describe(shape: &Shape) -> String {
         ShapeKind::Scaled => facts.push(format!("by {}", shape.scale())),
         _ => {}
     }
+    if shape.is_two_sided() {
+        facts.push("two-sided".into());
+    }
     let [min, max] =
         [shape.bounds().min, shape.bounds().max].map(|corner| corner.as_dvec3().into());
     facts.push(output::bounds(min, max));

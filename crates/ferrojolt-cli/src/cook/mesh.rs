@@ -88,7 +88,8 @@ pub(super) fn build(
         let vertices: Vec<Vec3> = welder.finish().iter().map(|vertex| vertex.as_vec3()).collect();
         let materials = palette.list(&materials);
         let indices = if materials.len() > 1 { &material_indices[..] } else { &[] };
-        let mut settings = MeshSettings::default().materials(&materials, indices);
+        let mut settings =
+            MeshSettings::default().materials(&materials, indices).two_sided(options.two_sided);
         if let Some(extent) = options.max_convex_extent {
             settings = settings.max_convex_extent(extent);
         }

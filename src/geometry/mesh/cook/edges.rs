@@ -10,6 +10,7 @@ use crate::geometry::mesh::{GRID_STEPS, Source};
 use crate::geometry::thinness::Margin;
 use crate::limits::{MAX_MESH_TRIANGLES, MAX_MESH_VERTICES};
 use glam::{DVec3, Vec3};
+use std::f64::consts::PI;
 use std::ops::Range;
 use std::sync::atomic::{AtomicU8, Ordering::Relaxed};
 
@@ -23,6 +24,8 @@ const _: () =
 const READ_AHEAD: usize = 128;
 /// Triangles that lie back to back within a degree always have an active edge.
 const BACK_TO_BACK_COSINE: f64 = -0.999_848;
+/// In radians. Triangles that lie on each other share their active edges.
+const SAME_ANGLE: f64 = 1e-4;
 
 pub(super) struct Survey {
     pub marks: Marks,
@@ -59,15 +62,28 @@ impl Survey {
     }
 }
 
-/// For each triangle, whether each side is active, and whether it is dropped.
+/// For each triangle, the faces from which each side is active, and whether it is dropped.
 pub(super) struct Marks(Vec<[AtomicU8; 4]>);
 
 impl Marks {
     const DROPPED: usize = 3;
+    const FRONT: u8 = 1;
+    const BACK: u8 = 1 << 3;
 
     /// Bit `n` is for the side from corner `n` to the next.
     #[inline]
     pub fn active_sides(&self, triangle: usize) -> u8 {
+        self.sides(triangle) % Self::BACK
+    }
+
+    /// The same from behind, which only a two-sided mesh has.
+    #[inline]
+    pub fn active_back_sides(&self, triangle: usize) -> u8 {
+        self.sides(triangle) / Self::BACK
+    }
+
+    #[inline]
+    fn sides(&self, triangle: usize) -> u8 {
         let [a, b, c, _] = &self.0[triangle];
         a.load(Relaxed) | b.load(Relaxed) << 1 | c.load(Relaxed) << 2
     }
@@ -84,6 +100,11 @@ impl Marks {
     #[inline]
     fn set_active(&self, side: Side, active: bool) {
         self.0[side.triangle()][side.corner()].store(active.into(), Relaxed);
+    }
+
+    fn set_active_faces(&self, side: Side, front: bool, back: bool) {
+        let faces = (u8::from(front) * Self::FRONT) | (u8::from(back) * Self::BACK);
+        self.0[side.triangle()][side.corner()].store(faces, Relaxed);
     }
 }
 
@@ -199,6 +220,11 @@ impl Judge<'_> {
         let mut sides = sorted(bucket, lower_ends.len().min(BUCKET_VERTICES), batches);
         let (mut pairs, mut duplicates) = (Vec::with_capacity(sides.len() / 2), Vec::new());
         for sides in sides.chunk_by_mut(|a, b| a.edge() == b.edge()) {
+            if self.source.two_sided {
+                let kept = self.drop_duplicates(sides, &mut duplicates);
+                self.mark_both_faces(lower_ends[sides[0].low()], &sides[..kept]);
+                continue;
+            }
             let kept = match *sides {
                 [_] => 1,
                 [a, b] if a.ascends() != b.ascends() => 2,
@@ -240,9 +266,9 @@ impl Judge<'_> {
     }
 
     /// Moves the sides of one edge that are kept to the front, and counts them.
-    #[cold]
+    #[inline(never)]
     fn drop_duplicates(&self, sides: &mut [Side], duplicates: &mut Vec<u32>) -> usize {
-        let shape = |side: Side| (self.apex(side), side.ascends());
+        let shape = |side: Side| (self.apex(side), side.ascends() && !self.source.two_sided);
         sides.sort_unstable_by_key(|&side| (shape(side), side));
         let mut kept = 1;
         for at in 1..sides.len() {
@@ -256,6 +282,27 @@ impl Judge<'_> {
             }
         }
         kept
+    }
+
+    /// For a two-sided mesh. The triangles at an edge fan out from it, whatever their winding. The edge
+    /// is a ridge from the two faces that border on a gap of more than half a turn.
+    fn mark_both_faces(&self, low: Vec3, sides: &[Side]) {
+        let from_low = |vertex: usize| self.source.vertices[vertex].as_dvec3() - low.as_dvec3();
+        let axis = from_low(sides[0].high()).normalize();
+        let normal = |side: Side| axis.cross(from_low(self.apex(side)));
+        let first = normal(sides[0]);
+        let angle =
+            |side: Side| libm::atan2(first.cross(normal(side)).dot(axis), first.dot(normal(side)));
+        let widen = |(least, most): (f64, f64), angle: f64| (least.min(angle), most.max(angle));
+        let (least, most) = sides[1..].iter().copied().map(angle).fold((0.0, 0.0), widen);
+        let ridge = most - least < PI - f64::from(self.source.active_edge_angle);
+        let all_active = self.cosine < 0.0;
+        for &side in sides {
+            let borders = |end: f64| all_active || ridge && (angle(side) - end).abs() < SAME_ANGLE;
+            // The front of a triangle whose side ascends looks towards greater angles.
+            let [front, back] = if side.ascends() { [most, least] } else { [least, most] };
+            self.marks.set_active_faces(side, borders(front), borders(back));
+        }
     }
 
     /// Jolt's rule for an edge between two triangles, with all points relative to its lower end.

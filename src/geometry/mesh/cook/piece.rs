@@ -1,11 +1,13 @@
 //! Builds and packs a subtree that fits a core's cache.
 
+use super::edges::Marks;
 use super::grid::Node;
 use super::split::{self, Aabb, Item};
 use super::workers::Workers;
 use super::{Cooker, PIECE_TRIANGLES};
 use crate::geometry::mesh::tree::{
-    BLOCK_SIZE, LeafHeader, Link, MATERIAL_MASK, MAX_LEAF_TRIANGLES, NODE_SIZE, VERTEX_SIZE,
+    BACK_EDGES_AT, BLOCK_SIZE, LeafHeader, Link, MATERIAL_MASK, MAX_LEAF_TRIANGLES, NODE_SIZE,
+    VERTEX_SIZE,
 };
 use std::ops::Range;
 
@@ -134,6 +136,7 @@ struct Triangle {
 /// Writes leaves, and lists the vertices that they need.
 struct Packer<'a> {
     items: &'a [Item],
+    marks: &'a Marks,
     triangles: Vec<Triangle>,
     tagged: bool,
     leaves: Vec<u8>,
@@ -144,16 +147,17 @@ struct Packer<'a> {
 }
 
 impl<'a> Packer<'a> {
-    fn new(cooker: &Cooker, items: &'a [Item]) -> Self {
+    fn new(cooker: &Cooker<'a>, items: &'a [Item]) -> Self {
         let (source, count) = (cooker.source, items.len());
         let triangle = |number: usize| {
             let material = source.material_indices.get(number).copied().unwrap_or(0);
             let flags = material | cooker.marks.active_sides(number) << MATERIAL_MASK.count_ones();
             Triangle { corners: source.triangles[number], flags }
         };
-        let tagged = source.keep_triangle_indices;
+        let tagged = source.keep_triangle_indices || source.two_sided;
         Self {
             items,
+            marks: cooker.marks,
             triangles: items.iter().map(Item::number).map(triangle).collect(),
             tagged,
             leaves: Vec::with_capacity(count * if tagged { 10 } else { 6 } + BLOCK_SIZE),
@@ -194,7 +198,9 @@ impl<'a> Packer<'a> {
         self.leaves.extend_from_slice(blocks[..block_count].as_flattened());
         if self.tagged {
             for item in &self.items[range] {
-                self.leaves.extend((item.number() as u32).to_le_bytes());
+                let back_edges = u32::from(self.marks.active_back_sides(item.number()));
+                self.leaves
+                    .extend((item.number() as u32 | back_edges << BACK_EDGES_AT).to_le_bytes());
             }
         }
         link
