@@ -5,6 +5,8 @@
 #include <Jolt/Physics/IslandBuilder.h>
 #include <Jolt/Physics/LargeIslandSplitter.h>
 
+#include <tuple>
+
 namespace vehicles {
 
 namespace {
@@ -21,20 +23,10 @@ constexpr float WHEELSPIN = 0.1f;
 constexpr float TYRE_ROUNDING = 0.1f;
 // The time that turns a bar's stiffness into a force, with its springs' own figures.
 constexpr float BAR_TIME = 1.0f / 60;
-// Below this speed, in m/s, leaning does not limit a motorcycle's steering.
-constexpr float MIN_STEERED_SPEED = 1.0e-3f;
-// How long a rider takes to follow a change of course, in seconds.
-constexpr float RIDER_LAG = 0.07f;
 
 struct Priority final : ConstraintSettings {
     explicit Priority(const Body &chassis) { mConstraintPriority = FIRST_PRIORITY + chassis.GetID().GetIndex(); }
 };
-
-// From one vector to another, about an axis at right angles to the first.
-float angle_about(Vec3Arg axis, Vec3Arg from, Vec3Arg to) {
-    const float sine = from.Cross(to).Dot(axis), cosine = from.Dot(to);
-    return sine == 0 && cosine == 0 ? 0 : ATan2(sine, cosine);
-}
 
 } // namespace
 
@@ -47,6 +39,9 @@ Vehicle::Vehicle(FjWorld &world, Body &chassis, const FjVehicleDesc &desc)
     });
     std::for_each_n(desc.anti_roll_bars, desc.anti_roll_bar_count,
                     [this](const FjAntiRollBar &bar) { bars.push_back({bar}); });
+    const auto place = [&desc](const Wheel &wheel) { return wheel.local_hub().Dot(to_vec3(desc.forward)); };
+    std::tie(rear, front) = std::minmax_element(wheels.begin(), wheels.end(),
+                                                [&](const Wheel &a, const Wheel &b) { return place(a) < place(b); });
     rotors.resize(is_tracked() ? 1 : wheels.size(), Rotor());
     state.rpm = desc.min_rpm;
     state.clutch = state.tilt_axis[1] = 1;
@@ -86,38 +81,15 @@ bool Vehicle::find_ground() {
     return stirred;
 }
 
-Vec3 Vehicle::velocity_over_ground() const {
-    const Wheel *grounded = std::find_if(wheels.begin(), wheels.end(), std::mem_fn(&Wheel::has_contact));
-    return chassis.GetLinearVelocity() - (grounded != wheels.end() ? grounded->ground_velocity() : Vec3::sZero());
-}
-
-void Vehicle::steer() {
+void Vehicle::steer(float delta_time) {
     if (is_tracked()) {
-        // The inner track slows, and from half lock on runs backwards.
-        const float inner = 1 - 2 * std::abs(input.steer);
-        track_shares[0] = input.steer < 0 ? inner : 1;
-        track_shares[1] = input.steer > 0 ? inner : 1;
+        track_shares[0] = input.steer < 0 ? input.inner_track() : 1;
+        track_shares[1] = input.steer > 0 ? input.inner_track() : 1;
         return;
     }
-    // The sine of the steering angle whose circle a motorcycle rides at its greatest lean.
-    float most_sine = FLT_MAX;
-    const Vec3 forward = to_vec3(desc.forward);
-    const float speed = velocity_over_ground().Dot(chassis.GetRotation() * forward);
-    if (desc.kind == FJ_VEHICLE_MOTORCYCLE && std::abs(speed) > MIN_STEERED_SPEED) {
-        float front = -FLT_MAX, back = FLT_MAX;
-        for (const Wheel &wheel : wheels) {
-            const FjWheelDesc &own = wheel.desc;
-            const float place =
-                (to_vec3(own.position) + own.max_length * to_vec3(own.suspension_direction)).Dot(forward);
-            front = max(front, place);
-            back = min(back, place);
-        }
-        most_sine = (front - back) * std::abs(Tan(desc.max_lean)) * world.system.GetGravity().Length() / Square(speed);
-    }
     for (Wheel &wheel : wheels) {
-        const float upright = -to_vec3(wheel.desc.suspension_direction).Dot(to_vec3(desc.up));
-        const float most = most_sine < upright ? ASin(most_sine / upright) : JPH_PI;
-        wheel.state.steer_angle = Clamp(-input.steer * wheel.desc.max_steer_angle, -most, most);
+        const float angle = -input.steer * wheel.desc.max_steer_angle;
+        wheel.state.steer_angle = desc.kind == FJ_VEHICLE_MOTORCYCLE ? riders_angle(wheel, angle, delta_time) : angle;
     }
 }
 
@@ -138,19 +110,21 @@ void Vehicle::begin_rotors(float delta_time) {
     }
     if (!is_tracked()) return;
 
-    // A track's speed is that of its first wheel.
+    // A track's speed is that of its first wheel. The steering takes from one track what it gives to the other,
+    // so a turn costs the engine nothing.
     float radii[2] = {0, 0};
     for (Wheel &wheel : wheels) {
         const int side = wheel.desc.on_right_track ? 1 : 0;
         if (radii[side] == 0) radii[side] = wheel.desc.radius;
         wheel.lever = track_shares[side] * radii[side];
+        wheel.torque_arm = std::copysign(radii[side], track_shares[side]);
     }
     const auto [left, right] = track_shares;
-    const float squares = Square(left) + Square(right);
-    const float spin = (left * state.track_speeds[0] + right * state.track_speeds[1]) / squares;
+    const float shares = std::abs(left) + std::abs(right);
+    const float spin =
+        std::copysign(1.0f, left) * state.track_speeds[0] + std::copysign(1.0f, right) * state.track_speeds[1];
     const float brake = max(input.brake, input.hand_brake) * desc.track_brake_torque;
-    rotors[0] = {spin, squares * desc.track_inertia, 0, (std::abs(left) + std::abs(right)) * brake * delta_time,
-                 desc.track_damping};
+    rotors[0] = {spin / shares, shares * desc.track_inertia, 0, 2 * brake * delta_time, desc.track_damping};
 }
 
 void Vehicle::begin_bars(float delta_time) {
@@ -169,33 +143,6 @@ void Vehicle::begin_bars(float delta_time) {
     }
 }
 
-// The rider rolls the motorcycle about its tyres, towards the lean that balances its turn.
-void Vehicle::begin_lean(float delta_time) {
-    const Vec3 forward = chassis.GetRotation() * to_vec3(desc.forward), world_up = to_vec3(state.world_up);
-    const Wheel *grounded = std::find_if(wheels.begin(), wheels.end(), std::mem_fn(&Wheel::has_contact));
-    Vec3 balance = world_up;
-    if (grounded != wheels.end()) {
-        const Vec3 normal = grounded->footing.ground.normal;
-        const Vec3 turn = chassis.GetAngularVelocity().Dot(normal) * normal;
-        const Vec3 acceleration = turn.Cross(velocity_over_ground().Dot(forward) * forward);
-        balance = unit_or(acceleration - world.system.GetGravity(), normal);
-    }
-    const auto sideways = [&](Vec3Arg v) { return unit_or(v - v.Dot(forward) * forward, world_up); };
-    const Vec3 upright = sideways(world_up), before = to_vec3(state.target_lean);
-    const Vec3 target = sideways(before + (balance - before) * (delta_time / (delta_time + RIDER_LAG)));
-    const float angle = Clamp(angle_about(forward, upright, target), -desc.max_lean, desc.max_lean);
-    const Vec3 aim = Quat::sRotation(forward.Normalized(), angle) * upright;
-    store(aim, state.target_lean);
-
-    lean = grounded != wheels.end() ? Row::turning(chassis, forward) : Row();
-    if (!lean.is_active()) return;
-    const Vec3 up = chassis.GetRotation() * to_vec3(desc.up);
-    const float height = Vec3(chassis.GetCenterOfMassPosition() - grounded->footing.ground.point).Dot(up);
-    const float inertia = 1 / lean.inverse_mass + Square(height) / chassis.GetMotionProperties()->GetInverseMass();
-    lean_impulse = delta_time * inertia * desc.lean_stiffness * angle_about(forward, up, aim);
-    lean_drag = delta_time * inertia * max(desc.lean_damping, delta_time * desc.lean_stiffness);
-}
-
 // Sets up the row that rights it, and returns by how much the cosine of its tilt is too low.
 float Vehicle::tilt_beyond_limit() {
     tilt = Row();
@@ -212,7 +159,7 @@ void Vehicle::begin_step(float delta_time) {
     if (!takes_part) return;
     state.previous_delta_time = delta_time;
     store(unit_or(-world.system.GetGravity(), to_vec3(state.world_up)), state.world_up);
-    steer();
+    steer(delta_time);
     for (Wheel &wheel : wheels) wheel.begin_step(chassis, to_vec3(desc.up), axle_of(wheel), delta_time);
     begin_rotors(delta_time);
     drivetrain.begin_step(input, has_traction(), delta_time);
@@ -264,11 +211,6 @@ bool Vehicle::solve_bar(AntiRollBar &bar) {
     right.bar_impulse -= change;
     const bool changed = left.spring.set_impulse(max(0.0f, left.spring.impulse + change));
     return right.spring.set_impulse(max(0.0f, right.spring.impulse - change)) || changed;
-}
-
-bool Vehicle::solve_lean() {
-    const double wanted = lean_impulse - double(lean_drag) * lean.speed();
-    return lean.set_impulse(lean.impulse + (wanted - lean.impulse) / (1 + double(lean_drag) * lean.inverse_mass));
 }
 
 bool Vehicle::SolveVelocityConstraint(float) {

@@ -46,16 +46,20 @@ private:
     Rotor &rotor_of(const Wheel &wheel) { return rotors[is_tracked() ? 0 : &wheel - wheels.data()]; }
     Vec3 axle_of(const Wheel &wheel) const;
     bool find_ground();
-    Vec3 velocity_over_ground() const;
-    void steer();
+    void steer(float delta_time);
     bool has_traction() const;
     void begin_rotors(float delta_time);
     void begin_bars(float delta_time);
-    void begin_lean(float delta_time);
     float tilt_beyond_limit();
     bool solve_bar(AntiRollBar &bar);
-    bool solve_lean();
     void store_motion();
+
+    // For a motorcycle, in vehicle_rider.cpp.
+    float wheelbase() const;
+    Vec3 velocity_over_ground() const;
+    float riders_angle(const Wheel &wheel, float wanted, float delta_time) const;
+    void begin_lean(float delta_time);
+    bool solve_lean();
 
     FjWorld &world;
     // Its arrays are gone once the constructor returns.
@@ -63,6 +67,7 @@ private:
     Array<Rotor> rotors;
     Drivetrain drivetrain{desc, state, rotors};
     Array<AntiRollBar> bars;
+    const Wheel *front = nullptr, *rear = nullptr;
     float sphere_radius = FLT_MAX;
     // The speeds of the left and the right track, as shares of their rotor's.
     float track_shares[2] = {1, 1};

@@ -145,11 +145,12 @@ void Drivetrain::begin_tracks(const Input &input, bool traction, float delta_tim
     }
     const float before = std::exchange(state.rpm, Clamp(rpm, desc.min_rpm, desc.max_rpm));
     if (desc.automatic) {
-        shift(input.throttle, 2 * state.rpm - before, traction && std::abs(input.steer) < 0.5f, delta_time);
+        shift(input.throttle, 2 * state.rpm - before, traction && input.inner_track() >= 0, delta_time);
         work_clutch(delta_time);
     }
-    // Each track is given the engine's whole torque.
-    most_impulse = state.gear != 0 ? 2.0 * state.clutch * torque_at(input.throttle) * delta_time : 0;
+    // The outer track is given the engine's whole torque, and the inner one its share of that again.
+    const double tracks = 1 + std::abs(input.inner_track());
+    most_impulse = state.gear != 0 ? tracks * state.clutch * torque_at(input.throttle) * delta_time : 0;
 }
 
 bool Drivetrain::solve() {

@@ -6,6 +6,9 @@
 namespace vehicles {
 
 struct Input {
+    // Its speed as a share of the outer one's. It slows, and from half lock on runs backwards.
+    float inner_track() const { return 1 - 2 * std::abs(steer); }
+
     float throttle = 0, steer = 0, brake = 0, hand_brake = 0;
 };
 

@@ -62,6 +62,7 @@ public:
             cast_wheel();
             footing.ground = nearest;
             footing.bearer = nearest.body;
+            footing.bearer_normal = nearest.normal;
             if (nearest.body == nullptr || !is_debris(*nearest.body)) break;
             const Hit under = find_support();
             const Role role = role_on(under);
@@ -257,7 +258,10 @@ private:
         return lies ? Role::Clamped : Role::Bearer;
     }
 
-    static void clamp(Footing &footing, const Hit &under) {
+    void clamp(Footing &footing, const Hit &under) const {
+        // A tyre wraps round a stone under its edge, and is not steered by it.
+        const Vec3 side = unit_or(probe.axle - probe.axle.Dot(under.normal) * under.normal, Vec3::sZero());
+        footing.ground.normal = unit_or(nearest.normal - nearest.normal.Dot(side) * side, under.normal);
         footing.bearer = under.body;
         footing.bearer_normal = under.normal;
         footing.ground.friction = min(footing.ground.friction, under.friction);

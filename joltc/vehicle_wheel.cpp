@@ -27,7 +27,7 @@ float minmod(float a, float b) { return Clamp(a, min(b, 0.0f), max(b, 0.0f)); }
 Wheel::Wheel(const FjWheelDesc &desc, bool in_track)
     : desc(desc), tyre_along(in_track ? level_at_last(desc.longitudinal_friction) : desc.longitudinal_friction, false),
       tyre_across(in_track ? level_at_last(desc.lateral_friction) : desc.lateral_friction, true), lever(desc.radius),
-      in_track(in_track) {
+      torque_arm(desc.radius), in_track(in_track) {
     state.ground = FJ_NO_BODY;
     state.suspension_length = desc.max_length;
 }
@@ -55,6 +55,7 @@ void Wheel::stand_on(const Footing &found) {
     const Hit &ground = footing.ground;
     const float length = ground.body != nullptr ? ground.length : desc.max_length;
     shortening = std::exchange(state.suspension_length, length) - length;
+    has_landed = !has_contact();
     state.ground = ground.body != nullptr ? ground.body->GetID().GetIndex() : FJ_NO_BODY;
     state.ground_sub_shape = ground.body != nullptr ? ground.part.GetValue() : 0;
     store(ground.point, state.point);
@@ -110,6 +111,8 @@ void Wheel::begin_suspension(Body &chassis, Vec3Arg up, float delta_time) {
         spring = hard_stop;
         spring.offset = excess;
         spring_impulse = delta_time * stiffness * (desc.max_length - ground.length) / slant;
+        // The damper has missed the part of the last step since the wheel touched down.
+        if (has_landed) spring_impulse += damping * Clamp(level * delta_time, 0.0f, max(shortening, 0.0f));
         // Only a spring that is too stiff for the step gets the extra damping that keeps it stable.
         spring_drag = delta_time * max(damping, delta_time * stiffness) / slant;
     }
@@ -117,7 +120,7 @@ void Wheel::begin_suspension(Body &chassis, Vec3Arg up, float delta_time) {
     const float travel = slant * (ground.length - desc.min_length);
     hard_stop.offset = max(travel, 0.0f) / delta_time + (travel > 0 || on_debris ? max(excess, 0.0f) : 0);
     overtravel = -travel - STOP_SLOP;
-    hub = chassis.GetWorldTransform() * (position + ground.length * direction) + delta_time * bearer_velocity;
+    hub = chassis.GetWorldTransform() * local_hub() + delta_time * bearer_velocity;
 }
 
 void Wheel::begin_tyre(Body &chassis, Vec3Arg axle, float delta_time) {
@@ -176,7 +179,7 @@ void Wheel::begin_debris(Body &chassis, float delta_time) {
 void Wheel::warm_start(Rotor &rotor, float ratio) {
     Row *rows[] = {&spring, &hard_stop, &along, &across};
     for (int i = 0; i < 4; ++i) rows[i]->set_impulse(ratio * state.impulses[i]);
-    rotor.spin -= along.impulse * lever / rotor.inertia;
+    rotor.spin -= along.impulse * torque_arm / rotor.inertia;
 }
 
 bool Wheel::solve_suspension() {
@@ -191,21 +194,21 @@ bool Wheel::solve_suspension() {
 bool Wheel::solve_along(Rotor &rotor) {
     if (!along.is_active()) return false;
     const double before = along.impulse, speed = along.speed() - along.inverse_mass * before;
-    const double momentum = rotor.spin * rotor.inertia + before * lever - rotor.brake;
+    const double momentum = rotor.spin * rotor.inertia + before * torque_arm - rotor.brake;
     double impulse = 0, brake = 0;
     bool locked = false;
     if (rotor.brake_limit > 0) {
         impulse = tyre_along.impulse(-speed, along.inverse_mass, load());
-        brake = impulse * lever - momentum;
+        brake = impulse * torque_arm - momentum;
         locked = std::abs(brake) <= rotor.brake_limit;
         brake = Clamp(brake, -rotor.brake_limit, rotor.brake_limit);
     }
     if (!locked) {
         const double slip = (momentum + brake) / rotor.inertia * lever - speed;
-        impulse = tyre_along.impulse(slip, along.inverse_mass + Square(lever) / rotor.inertia, load());
+        impulse = tyre_along.impulse(slip, along.inverse_mass + lever * torque_arm / rotor.inertia, load());
     }
     rotor.brake = brake;
-    rotor.spin = locked ? 0 : (momentum + brake - impulse * lever) / rotor.inertia;
+    rotor.spin = locked ? 0 : (momentum + brake - impulse * torque_arm) / rotor.inertia;
     return along.set_impulse(impulse);
 }
 

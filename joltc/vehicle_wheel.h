@@ -14,6 +14,10 @@ public:
 
     bool has_contact() const { return state.ground != FJ_NO_BODY; }
     float load() const { return spring.impulse + hard_stop.impulse; }
+    // In the frame of the chassis.
+    Vec3 local_hub() const {
+        return to_vec3(desc.position) + state.suspension_length * to_vec3(desc.suspension_direction);
+    }
     // Only during a step, and for a wheel with contact.
     Vec3 ground_velocity() const;
     Vec3 ground_spin() const;
@@ -37,8 +41,8 @@ public:
     FjWheelState state{};
     Footing footing;
     Tyre tyre_along, tyre_across;
-    // The speed of its tread for each rad/s of its rotor.
-    float lever;
+    // The speed of its tread for each rad/s of its rotor, and the torque on that for each newton on the tread.
+    float lever, torque_arm;
     // The spring's stiffness and damping, and the part of its row's impulse that comes from anti-roll bars.
     float stiffness = 0, damping = 0, bar_impulse = 0;
     Row spring;
@@ -52,6 +56,7 @@ private:
     bool in_track;
     // How much the suspension has shortened since the last step.
     float shortening = 0;
+    bool has_landed = false;
     // The spring's impulse in this step at rest, and for each m/s at which it shortens.
     float spring_impulse = 0, spring_drag = 0;
     Row hard_stop, along, across;

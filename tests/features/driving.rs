@@ -150,6 +150,35 @@ fn a_car_leans_as_far_in_a_bend_at_any_rate() {
 }
 
 #[test]
+fn a_vehicle_that_is_dropped_dives_as_deep_at_any_rate() {
+    for model in models() {
+        let [slow, fast] = [30, 240].map(|rate| {
+            let mut rig = Rig::new(&model, rate, &slab(20.0), &road(), at(0.0, 1.0, 0.0).into());
+            (0..rate).fold(f32::MAX, |lowest, _| {
+                rig.step();
+                lowest.min(rig.place().y)
+            })
+        });
+        // A twentieth of the suspension's travel.
+        near(slow, fast, 0.015);
+    }
+}
+
+#[test]
+fn a_fast_motorcycle_rides_on_straight_after_a_knock() -> Outcome {
+    for rate in RATES {
+        let mut rig = Rig::on_road(&models()[1], rate, 1.0);
+        rig.world.body_mut(rig.id)?.set_linear_velocity(Vec3::Z * 35.0)?;
+        rig.drive(pedals(0.15, 0.0, 0.0), 1.0);
+        rig.world.body_mut(rig.id)?.set_angular_velocity(v(0.0, 1.0, 1.0))?;
+        rig.run(3.0);
+        near(rig.velocity().normalize(), Vec3::Z, 0.1);
+        near(rig.me().body().angular_velocity(), Vec3::ZERO, 0.05);
+    }
+    Ok(())
+}
+
+#[test]
 fn a_wheel_passes_light_debris_without_dipping_or_flinging_it() -> Outcome {
     let log = Shape::new_rotated_translated(
         &Shape::new_cylinder(0.3, 0.04)?,
