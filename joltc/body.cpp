@@ -125,29 +125,6 @@ void fj_bodies_remove(FjWorld *world, const uint32_t *slots, size_t count) noexc
         if (id.GetIndex() < world->first_soft_slot) world->body_memory.take_back(id.GetIndex());
 }
 
-void fj_bodies_wake_around(FjWorld *world, const uint32_t *slots, size_t count) noexcept {
-    class Sleepers final : public CollideShapeBodyCollector {
-    public:
-        explicit Sleepers(FjWorld &world) : world(world) {}
-        void AddHit(const BodyID &id) override {
-            // The tree's boxes may be wider than the bodies, by an amount that depends on its history.
-            const Body &body = world.body(id.GetIndex());
-            if (body.GetWorldSpaceBounds().Overlaps(region)) world.bodies().ActivateBody(id);
-        }
-        FjWorld &world;
-        AABox region;
-    } sleepers(*world);
-
-    const float reach = world->system.GetPhysicsSettings().mSpeculativeContactDistance + 0.01f;
-    for (const uint32_t *slot = slots; slot < slots + count; ++slot) {
-        const Body &body = world->body(*slot);
-        if (!body.IsInBroadPhase()) continue;
-        sleepers.region = body.GetWorldSpaceBounds();
-        sleepers.region.ExpandBy(Vec3::sReplicate(reach));
-        world->system.GetBroadPhaseQuery().CollideAABox(sleepers.region, sleepers, SpecifiedBroadPhaseLayerFilter(MOVING_TREE));
-    }
-}
-
 void fj_bodies_active(const FjWorld *world, FjSink sink) noexcept {
     // With no sequence number, an id is its slot.
     static_assert(sizeof(BodyID) == sizeof(uint32_t));

@@ -45,6 +45,7 @@ void WorldConstraints::link(uint32_t slot) {
     for (int end = first_end_on_a_body(joint); end < 2; ++end) {
         const uint32_t after = joint.next[end] = std::exchange(link_to(slot, end), 2 * slot + end);
         if (after != NO_JOINT_END) joints[after / 2].previous[after % 2] = 2 * slot + end;
+        extras[body_at(joint, end).GetID().GetIndex()].gears += uint32_t(joint.is_geared());
     }
     ++joint_count;
 }
@@ -54,6 +55,7 @@ void WorldConstraints::unlink(uint32_t slot) {
     for (int end = first_end_on_a_body(joint); end < 2; ++end) {
         const uint32_t after = link_to(slot, end) = joint.next[end];
         if (after != NO_JOINT_END) joints[after / 2].previous[after % 2] = joint.previous[end];
+        extras[body_at(joint, end).GetID().GetIndex()].gears -= uint32_t(joint.is_geared());
     }
     --joint_count;
 }

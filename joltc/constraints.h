@@ -21,8 +21,11 @@ struct Joint {
     Body *anchor = nullptr;
     uint32_t kind = 0;
     bool parts_bodies = false;
+    float ratio = 1;
     // For each end, its neighbours in the list that starts at its body's `first_joint_end`.
     uint32_t next[2] = {NO_JOINT_END, NO_JOINT_END}, previous[2] = {NO_JOINT_END, NO_JOINT_END};
+
+    bool is_geared() const { return kind == FJ_JOINT_GEAR || kind == FJ_JOINT_RACK_AND_PINION; }
 };
 
 using vehicles::Vehicle;
@@ -39,6 +42,14 @@ public:
     // Puts a joint in the lists of its bodies, or takes it out.
     void link(uint32_t joint);
     void unlink(uint32_t joint);
+    // Visits each with the end that the body is at, in an order that a restore changes.
+    template <class Visit> void for_each_joint_on(const Body &body, Visit visit) const {
+        const uint32_t first = extras[body.GetID().GetIndex()].first_joint_end;
+        for (uint32_t end = first; end != NO_JOINT_END; end = joints[end / 2].next[end % 2])
+            visit(joints[end / 2], int(end % 2));
+    }
+    bool has_gears(const Body &body) const { return body.IsDynamic() && extras[body.GetID().GetIndex()].gears > 0; }
+    uint velocity_iterations() const { return system.GetPhysicsSettings().mNumVelocitySteps; }
     // Call when a vehicle has been made, removed or restored, or has fallen asleep.
     void forget_parked() { parked_is_stale = true; }
     // Call when the surface of a body has changed.

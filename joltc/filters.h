@@ -22,6 +22,8 @@ struct BodyExtra {
     bool vehicle = false;
     // How often `Layers::parted` names this body.
     uint32_t partings = 0;
+    // How many gears and racks it is part of.
+    uint32_t gears = 0;
     // Twice the slot of a joint on it, plus one if it is that joint's second body.
     uint32_t first_joint_end = NO_JOINT_END;
     // For a character, what it stands on.

@@ -268,7 +268,7 @@ typedef struct FjBuoyancy {
 void fj_bodies_add(FjWorld *world, const FjBodyDesc *descs, size_t count) FJ_NOEXCEPT;
 /* The bodies must be distinct. */
 void fj_bodies_remove(FjWorld *world, const uint32_t *bodies, size_t count) FJ_NOEXCEPT;
-/* Wakes the bodies, and everything close enough to rest on them. */
+/* Wakes the bodies, and what touches them and can collide with them. */
 void fj_bodies_wake_around(FjWorld *world, const uint32_t *bodies, size_t count) FJ_NOEXCEPT;
 /* Sink: uint32_t, unordered. */
 void fj_bodies_active(const FjWorld *world, FjSink sink) FJ_NOEXCEPT;

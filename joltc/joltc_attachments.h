@@ -65,7 +65,7 @@ typedef struct FjJointDesc {
     bool collide;
 } FjJointDesc;
 
-/* The impulses of the last step, and directions that a joint falls back on, in Jolt's order. */
+/* The impulses of the last step, and directions that a joint falls back on. */
 typedef struct FjJointState {
     float values[18];
 } FjJointState;

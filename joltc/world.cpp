@@ -32,6 +32,7 @@ FjWorld::FjWorld(const FjWorldDesc &desc)
     system.SetBodyActivationListener(&toggles);
     system.SetConstraintSource(&constraints);
     system.mStepBudget = &budget;
+    system.mSleepTest = &sleep;
 }
 
 FjWorld::~FjWorld() {
@@ -101,6 +102,10 @@ void fj_world_configure(FjWorld *world, const FjSimulation *simulation) noexcept
 
 uint32_t fj_world_step(FjWorld *world, const FjStep *step) noexcept {
     PhysicsSystem &system = world->system;
+    Contacts &contacts = world->contacts;
+    contacts.step = step;
+    world->sense_sleepers(*step);
+
     // A step with nothing awake only empties the contact cache. It would leave the marks on the bodies,
     // where a snapshot cannot see them.
     const uint32_t awake = system.GetNumActiveBodies(EBodyType::RigidBody) + system.GetNumActiveBodies(EBodyType::SoftBody);
@@ -114,8 +119,6 @@ uint32_t fj_world_step(FjWorld *world, const FjStep *step) noexcept {
         world->previous_delta_time = delta_time;
     }
 
-    Contacts &contacts = world->contacts;
-    contacts.step = step;
     system.SetContactListener(world->listening_bodies > 0 ? &contacts : nullptr);
     world->budget.Begin(system.GetNumBodies(), world->constraints.vehicles.size());
     const EPhysicsUpdateError errors = system.Update(step->delta_time, int(step->collision_steps), &world->temp_allocator, &world->jobs);

@@ -8,6 +8,7 @@
 #include "jolt/src/impact.h"
 #include "jolt/src/job_pool.h"
 #include "jolt/src/work_budget.h"
+#include "sleep.h"
 
 #include <Jolt/Core/TempAllocator.h>
 #include <Jolt/Physics/Body/BodyActivationListener.h>
@@ -83,6 +84,8 @@ struct FjWorld {
     void optimize();
     // Returns whether that left the trees as good as rebuilt.
     bool admit();
+    // Records the sleepers in each static sensor that has changed, which Jolt would not look for.
+    void sense_sleepers(const FjStep &step);
 
     BodyMemory body_memory;
     // New bodies that have yet to enter the broad phase, and those of them that start awake.
@@ -101,6 +104,7 @@ struct FjWorld {
     PhysicsSystem system;
     WorldConstraints constraints{system, extras};
     Toggles toggles{extras, constraints};
+    SleepRules sleep{system, extras};
     // The pool has locks of its own, and serves one batch of queries at a time.
     mutable ferrojolt::JobPool jobs;
     mutable std::atomic<bool> jobs_taken{false};

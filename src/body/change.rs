@@ -6,7 +6,7 @@ use crate::desc::action::{Fluid, Push};
 use crate::desc::body::{MotionType, Properties, Velocities};
 use crate::desc::world::DeltaTime;
 use crate::error::BodyError;
-use crate::math::{Pose, Quat, RVec3, Vec3};
+use crate::math::{Pose, Quat, RVec3, Real, Vec3};
 use crate::shape::Shape;
 use crate::world::ledger::{Build, Drive};
 use std::sync::Arc;
@@ -14,15 +14,19 @@ use std::sync::Arc;
 impl BodyMut<'_> {
     /// Puts the body somewhere else at once, through whatever is in the way. It keeps its velocity.
     pub fn set_pose(&mut self, pose: impl Into<Pose>) -> Result<(), BodyError> {
-        let pose = pose.into().checked()?;
+        let (given, now) = (pose.into(), self.pose());
+        let pose = given.checked()?;
         // A character that only turns stays on its ground.
-        let moves = pose.position != self.position();
+        let moves = pose.position != now.position;
         self.stop_driving();
+        self.world.note_teleport(self.slot);
+        if given == now || *pose == now {
+            return Ok(());
+        }
         self.world.raw.wake_around(&[self.slot]);
         self.world.raw.set_pose(self.slot, &pose);
         self.world.raw.wake_around(&[self.slot]);
         self.world.ledger.disturbed.insert(self.slot);
-        self.world.note_teleport(self.slot);
         self.world.refit_joints(self.slot, false);
         if moves {
             self.world.note_character_teleport(self.slot);
@@ -53,9 +57,23 @@ impl BodyMut<'_> {
             format_args!("{motion_type:?}"),
             rule,
         )?;
-        self.world.ledger.set_drive(self.slot, Drive::Towards(*target));
-        self.wake();
+        if !self.is_at(*target) {
+            self.world.ledger.set_drive(self.slot, Drive::Towards(*target));
+            self.wake();
+        } else if self.linear_velocity() != Vec3::ZERO || self.angular_velocity() != Vec3::ZERO {
+            self.world.ledger.set_drive(self.slot, Drive::Arrived);
+        } else {
+            self.world.ledger.set_drive(self.slot, Drive::Free);
+        }
         Ok(())
+    }
+
+    /// As nearly as a step can bring it there. Jolt leaves out turns below a millionth of a radian.
+    fn is_at(&self, target: Pose) -> bool {
+        let Pose { position, rotation } = self.pose();
+        let rounding = 1e-6 + 2.0 * Real::EPSILON * position.abs();
+        let turn = target.rotation.as_dquat() * rotation.as_dquat().conjugate();
+        (target.position - position).abs().cmple(rounding).all() && turn.xyz().length() < 1e-6
     }
 
     /// The velocity that a target gave it ends with the target.

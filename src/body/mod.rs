@@ -142,10 +142,10 @@ impl PhysicsWorld {
         }
     }
 
-    /// A sensor finds only bodies that are awake.
+    /// A sensor that can move is always awake, so that it finds the bodies that are not.
     fn introduce(&mut self, id: BodyId) {
         if self.ledger.record(id.slot).build.properties.sensor {
-            self.raw.wake_around(&[id.slot]);
+            self.raw.set_active(id.slot, true);
         }
     }
 

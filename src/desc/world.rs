@@ -69,7 +69,8 @@ settings! {
     /// How long a body must rest before it sleeps, in seconds. Default: 0.5.
     time_before_sleep: f32 = 0.5 => rules::SLEEP_TIME,
     /// A body rests while its points stay as near to one spot as this speed, in m/s, would take them in
-    /// `time_before_sleep`. So a steady drift of up to twice the speed can end in sleep. Default: 0.03.
+    /// `time_before_sleep`. What is driven, gains speed or is about to swing back stays awake however
+    /// slow it is. Default: 0.03.
     sleep_speed: f32 = 0.03 => rules::SPEED,
     /// Whether any body may fall asleep. Default: `true`.
     allow_sleeping: bool = true,

@@ -135,7 +135,7 @@ impl World {
         unsafe { sys::fj_bodies_remove(self.as_mut_ptr(), slots.as_ptr(), slots.len()) }
     }
 
-    /// Wakes the bodies, and everything close enough to rest on them.
+    /// Wakes the bodies, and what touches them and can collide with them.
     pub fn wake_around(&mut self, slots: &[u32]) {
         // SAFETY: we hold the world alone, and the slots are live.
         unsafe { sys::fj_bodies_wake_around(self.as_mut_ptr(), self.all_live(slots), slots.len()) }

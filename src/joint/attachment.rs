@@ -34,7 +34,7 @@ impl Attachment for Joints {
 
     fn detach(world: &mut PhysicsWorld, slot: u32) {
         while let Some(joint) = { world.ledger.joints_on(slot).next() } {
-            world.stir_joint(joint, false);
+            world.stir_joint_if_enabled(joint, false);
             world.drop_joint(joint);
         }
     }

@@ -3,6 +3,7 @@
 mod attachment;
 mod frames;
 mod settings;
+mod strain;
 
 pub(crate) use attachment::{Joints, SavedJoint};
 pub use settings::JointSettings;
@@ -10,7 +11,7 @@ pub use settings::JointSettings;
 use crate::body::BodyView;
 use crate::check::{Check, Checked, Verdict, require};
 use crate::desc::body::MotionType;
-use crate::desc::joint::{JointAxis, JointDesc, JointKind, Motor};
+use crate::desc::joint::{JointAxis, JointDesc, JointKind, JointOptions, Motor};
 use crate::error::BodyError;
 use crate::event::PhysicsEvent;
 use crate::id::{BodyId, JointId};
@@ -79,14 +80,14 @@ impl PhysicsWorld {
         let id = self.ledger.joints.insert(joint);
         self.ledger.index_joint(id.slot, true);
         self.raw.set_joint(id.slot, self.ledger.joints.record(id.slot), None);
-        self.stir_joint(id.slot, !self.ledger.joints.record(id.slot).options.collide);
+        self.stir_joint_if_enabled(id.slot, !self.ledger.joints.record(id.slot).options.collide);
         id
     }
 
     /// Removes a joint, and wakes its bodies and so all that hung from it.
     pub fn remove_joint(&mut self, id: JointId) -> Result<(), BodyError> {
         let slot = self.ledger.joints.find(id)?;
-        self.stir_joint(slot, !self.ledger.joints.record(slot).options.collide);
+        self.stir_joint_if_enabled(slot, !self.ledger.joints.record(slot).options.collide);
         self.drop_joint(slot);
         Ok(())
     }
@@ -97,8 +98,14 @@ impl PhysicsWorld {
         self.ledger.joints.remove(slot);
     }
 
+    pub(crate) fn stir_joint_if_enabled(&mut self, slot: u32, contacts_change: bool) {
+        if self.ledger.joints.record(slot).options.enabled {
+            self.stir_joint(slot, contacts_change);
+        }
+    }
+
     /// Wakes the joint's bodies, and has their contacts looked at again if those may change.
-    pub(crate) fn stir_joint(&mut self, slot: u32, contacts_change: bool) {
+    fn stir_joint(&mut self, slot: u32, contacts_change: bool) {
         let joint = self.ledger.joints.record(slot);
         joint.body_slots().for_each(|body| self.raw.set_active(body, true));
         // One that is awake will do. Disturbing a static body would end the contacts of what sleeps on it.
@@ -129,9 +136,18 @@ impl PhysicsWorld {
         let keep_state = new.options.kind != JointKind::SixDof || parts(old) == parts(&new);
         let keeps_apart = |joint: &JointDesc| joint.options.enabled && !joint.options.collide;
         let contacts_change = keeps_apart(old) != keeps_apart(&new);
+        let options = JointOptions { user_data: new.options.user_data, ..old.options };
+        let acts = (old.options.enabled || new.options.enabled)
+            && *new != JointDesc { options, ..(**old).clone() };
+        let lets_go = self.stops_straining(old, &new);
         *self.ledger.joints.record_mut(slot) = new;
         self.rebuild_joint(slot, keep_state);
-        self.stir_joint(slot, contacts_change);
+        if acts {
+            self.stir_joint(slot, contacts_change);
+        }
+        if lets_go {
+            self.relax_around(slot);
+        }
     }
 
     /// Breaks the joints that the last step overloaded, and restarts those whose solver overflowed, as
@@ -171,7 +187,7 @@ impl PhysicsWorld {
             if rebuild {
                 self.rebuild_joint(joint, true);
             }
-            self.stir_joint(joint, false);
+            self.stir_joint_if_enabled(joint, false);
         }
     }
 

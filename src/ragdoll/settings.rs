@@ -122,7 +122,7 @@ impl RagdollSettings {
             add(
                 "shin",
                 [0.055 * x, 0.27],
-                Limb::Along(down, 0.27, 0.034),
+                Limb::Calf(0.27, 0.034),
                 0.07,
                 Link::Hinge(thigh, Vec3::X, 2.3),
             )?;
@@ -135,6 +135,9 @@ impl RagdollSettings {
 enum Limb {
     /// From the joint in a direction, with a length and a radius.
     Along(Vec3, f32, f32),
+    /// Down from the knee and a little behind it, with a length and a radius. Straight below it, the
+    /// figure would be in perfect balance, and the friction of its joints would keep it standing.
+    Calf(f32, f32),
     /// From side to side, with a radius and half the length between its ends' centres.
     Across(f32, f32),
 }
@@ -164,16 +167,19 @@ impl Humanoid {
     ) -> Result<usize, ShapeError> {
         let (direction, center, half_length, radius) = match limb {
             Limb::Along(direction, length, radius) => {
-                (direction, 0.5 * length, 0.5 * length - radius, radius)
+                (direction, direction * 0.5 * length, 0.5 * length - radius, radius)
             }
-            Limb::Across(radius, half_length) => (Vec3::X, 0.0, half_length, radius),
+            Limb::Calf(length, radius) => {
+                let center = Vec3::new(0.0, -0.5 * length, -0.015);
+                (Vec3::NEG_Y, center, 0.5 * length - radius, radius)
+            }
+            Limb::Across(radius, half_length) => (Vec3::X, Vec3::ZERO, half_length, radius),
         };
         let capsule = Shape::new_capsule(half_length * self.height, radius * self.height)?;
         let half = std::f32::consts::FRAC_1_SQRT_2;
         let lying =
             if direction.y == 0.0 { Quat::from_xyzw(0.0, 0.0, half, half) } else { Quat::IDENTITY };
-        let shape =
-            Shape::new_rotated_translated(&capsule, direction * center * self.height, lying)?;
+        let shape = Shape::new_rotated_translated(&capsule, center * self.height, lying)?;
 
         let origin = to_rvec3(Vec3::new(x, y, 0.0) * self.height);
         let body = BodySettings::new_dynamic()

@@ -17,6 +17,7 @@ pub use settings::WorldSettings;
 pub use step::StepReport;
 
 use crate::check::{Check, Checked};
+use crate::desc::body::MotionType;
 use crate::desc::world::{Capacity, SimulationSettings};
 use crate::error::WorldError;
 use crate::event::PhysicsEvent;
@@ -97,12 +98,19 @@ impl PhysicsWorld {
         *self.ledger.simulation
     }
 
-    /// Changes the simulation settings. A new gravity, or forbidding sleep, wakes every body.
+    /// Changes the simulation settings. A new gravity wakes every body that feels it, and forbidding
+    /// sleep every body.
     pub fn set_simulation(&mut self, settings: SimulationSettings) -> Result<(), WorldError> {
         let old = std::mem::replace(&mut self.ledger.simulation, settings.checked()?);
         self.raw.configure(&self.ledger.simulation);
-        if old.gravity != settings.gravity || (old.allow_sleeping && !settings.allow_sleeping) {
-            self.ledger.slots().for_each(|slot| self.raw.set_active(slot, true));
+        let forbids_sleep = old.allow_sleeping && !settings.allow_sleeping;
+        if old.gravity != settings.gravity || forbids_sleep {
+            let falls = |slot| {
+                let own = &self.ledger.record(slot).build.properties;
+                own.motion_type == MotionType::Dynamic && own.gravity_scale != 0.0
+            };
+            let woken = self.ledger.slots().filter(|&slot| forbids_sleep || falls(slot));
+            woken.for_each(|slot| self.raw.set_active(slot, true));
             self.ledger.soft_bodies.slots().for_each(|slot| self.raw.push_soft_body(slot, None));
         }
         Ok(())

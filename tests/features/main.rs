@@ -5,16 +5,20 @@ mod characters;
 mod driving;
 mod garage;
 mod joint_drives;
+mod joint_limits;
 mod joints;
+mod locked_joints;
 mod ragdolls;
 mod released;
 mod rollback;
 mod sleepers;
 mod soft_bodies;
 mod state_hash;
+mod staying_awake;
 #[allow(dead_code, unused_imports)]
 #[path = "../core/support.rs"]
 mod support;
 mod two_sided;
 mod vehicles;
+mod waking;
 mod walking;

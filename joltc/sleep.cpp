@@ -1,0 +1,161 @@
+#include "sleep.h"
+
+#include "access.h"
+#include "frame_joint.h"
+
+namespace {
+
+// A smaller body's turning counts as if it reached this far, in metres.
+constexpr float LEAST_REACH = 0.1f;
+// A speed that changes by less than this share of the speed for sleep in a second is steady.
+constexpr float STEADY_RATE = 0.01f;
+// Jitter does not gain speed in every step for this share of the wait.
+constexpr float TREND_SHARE = 0.4f;
+// A body that has just been stood on its edge rocks a little, which hides whether it gains speed. It may take
+// this many waits to stop.
+constexpr float PATIENCE = 4;
+// With this many bodies and contacts, an island sways and creeps from the solver's own errors.
+constexpr ptrdiff_t PILE = 4;
+// In m/s. The load of a belt that is slower than this, and than a tenth of the belt, is held back by something.
+constexpr float STALLED_SPEED = 1.0e-3f;
+
+// What shares a body's island: a pile, nothing but what it stands on, or anything else.
+enum class Company : uint8_t { Pile, Ground, Other };
+
+// How a body's speed has gone. It lies in the radii of Jolt's three spheres, which waking zeroes and snapshots keep.
+// Each time counts up while its trend lasts. Then it turns negative, and runs out.
+struct Trend {
+    float speed;
+    // For how long the speed has grown in every step.
+    float gaining;
+    // For how long it has been slow, having done nothing but slow down since it was fast. It may yet swing back.
+    float coasting;
+
+    void follow(float new_speed, float damping, float limit, float trend_time, float delta_time) {
+        const float gain = new_speed - std::exchange(speed, new_speed), steady = STEADY_RATE * limit * delta_time;
+        if (gain > steady) gaining = min(max(gaining, 0.0f) + delta_time, trend_time);
+        else gaining = gaining > 0 ? -trend_time : min(gaining + delta_time, 0.0f);
+
+        // Damping alone never turns a body round.
+        const bool braked = -gain > steady + 1.5f * damping * speed * delta_time;
+        if (speed > limit) coasting = FLT_MIN;
+        else if (coasting <= 0) coasting = min(coasting + delta_time, 0.0f);
+        else if (braked) coasting = min(coasting + delta_time, trend_time);
+        else coasting = coasting > 2 * delta_time ? -trend_time - 2 * delta_time : 0;
+    }
+};
+
+float speed_of(const Body &body, float reach) {
+    return std::sqrt(body.GetLinearVelocity().LengthSq() + body.GetAngularVelocity().LengthSq() * reach * reach);
+}
+
+bool is_moving_kinematic(const Body &body) {
+    return body.IsKinematic() &&
+           (body.GetLinearVelocity() != Vec3::sZero() || body.GetAngularVelocity() != Vec3::sZero());
+}
+
+bool is_driving(const Constraint &constraint) {
+    if (constraint.GetType() != EConstraintType::TwoBodyConstraint) return false;
+    const auto &joint = static_cast<const TwoBodyConstraint &>(constraint);
+    return is_moving_kinematic(*joint.GetBody1()) || is_moving_kinematic(*joint.GetBody2()) ||
+           (joint.GetSubType() == FrameJoint::TYPE && static_cast<const FrameJoint &>(joint).drives());
+}
+
+// Starts the body's wait again if it has strayed further than `room` from where that began, and returns whether so.
+bool restart_if_strayed(Body &body, Vec3Arg extent, float room) {
+    MotionProperties &motion = *body.GetMotionProperties();
+    const Sphere *spheres = ShimAccess::mSleepTestSpheres(motion);
+    // Jolt's three points: the centre of mass, and one out along each of the two longest axes.
+    const int shortest = extent.GetLowestComponentIndex(), axes[] = {shortest == 0 ? 1 : 0, shortest == 2 ? 1 : 2};
+    const Mat44 rotation = Mat44::sRotation(body.GetRotation());
+    const RVec3 center = body.GetCenterOfMassPosition();
+    const RVec3 points[] = {center, center + extent[axes[0]] * rotation.GetColumn3(axes[0]),
+                            center + extent[axes[1]] * rotation.GetColumn3(axes[1])};
+#ifdef JPH_DOUBLE_PRECISION
+    const RVec3 origin = motion.GetSleepTestOffset();
+#else
+    const RVec3 origin = RVec3::sZero();
+#endif
+    const Vec3 shift = Vec3(center - origin) - spheres[0].GetCenter();
+    bool strayed = shift.LengthSq() > room * room;
+    for (int at = 0; at < 2 && !strayed; ++at) {
+        const Vec3 turned = Vec3(points[at + 1] - origin) - spheres[at + 1].GetCenter() - shift;
+        // Far out, a small body's points are mostly rounding.
+        const float reach = max(extent[axes[at]], max(1.0e-3f, 1.0e-5f * spheres[0].GetCenter().Abs().ReduceMax()));
+        strayed = (shift + turned * max(1.0f, LEAST_REACH / reach)).LengthSq() > room * room;
+    }
+    if (strayed) motion.ResetSleepTestSpheres(points);
+    return strayed;
+}
+
+// Brings the body's wait up to date, and returns whether that is over.
+bool rests(Body &body, const PhysicsSettings &settings, Company company, float delta_time) {
+    // A sensor that slept would no longer notice the bodies that do.
+    if (!body.GetAllowSleeping() || body.IsSensor()) return false;
+    MotionProperties &motion = *body.GetMotionProperties();
+    Sphere *spheres = ShimAccess::mSleepTestSpheres(motion);
+    const float limit = settings.mPointVelocitySleepThreshold, wait = settings.mTimeBeforeSleep;
+    const Vec3 extent = body.GetShape()->GetLocalBounds().GetExtent();
+
+    Trend trend{spheres[0].GetRadius(), spheres[1].GetRadius(), spheres[2].GetRadius()};
+    const float trend_time = max(TREND_SHARE * wait, 1.5f * delta_time);
+    trend.follow(speed_of(body, max(extent.ReduceMax(), LEAST_REACH)),
+                 max(motion.GetLinearDamping(), motion.GetAngularDamping()), limit, trend_time, delta_time);
+    const bool strayed =
+        restart_if_strayed(body, extent, (company == Company::Pile ? 2.0f : 1.0f) * limit * max(wait, delta_time));
+    const float kept[] = {trend.speed, trend.gaining, trend.coasting};
+    for (int at = 0; at < 3; ++at) spheres[at] = Sphere(spheres[at].GetCenter(), kept[at]);
+
+    if (strayed || motion.AccumulateSleepTime(delta_time, wait) != ECanSleep::CanSleep) return false;
+    if (trend.gaining >= trend_time) return false;
+    if (company == Company::Ground && trend.gaining != 0 && ShimAccess::mSleepTestTimer(motion) < PATIENCE * wait)
+        return false;
+    return company == Company::Pile || trend.coasting == 0 || trend.coasting == FLT_MIN;
+}
+
+} // namespace
+
+bool SleepRules::carries(const Body &carrier, const Body &load) const {
+    if (is_moving_kinematic(carrier)) return true;
+    const BodyExtra &extra = extras[carrier.GetID().GetIndex()];
+    // A hook may make any contact a belt.
+    if (!extra.has_surface_velocity && (extra.flags & FJ_BODY_HOOK) == 0) return false;
+    const float belt =
+        Vec3(extra.surface_linear_velocity).Length() + LEAST_REACH * Vec3(extra.surface_angular_velocity).Length();
+    const float stalled = extra.has_surface_velocity ? min(0.1f * belt, STALLED_SPEED) : STALLED_SPEED;
+    return max(speed_of(load, LEAST_REACH), speed_of(carrier, LEAST_REACH)) > stalled;
+}
+
+bool SleepRules::FallsAsleep(const IslandBuilder &islands, uint32 island, Constraint *const *constraints,
+                             float delta_time) const {
+    const PhysicsSettings &settings = system.GetPhysicsSettings();
+    BodyID *first_body = nullptr, *last_body = nullptr;
+    uint32 *first_contact = nullptr, *last_contact = nullptr, *first_joint = nullptr, *last_joint = nullptr;
+    islands.GetBodiesInIsland(island, first_body, last_body);
+    islands.GetContactsInIsland(island, first_contact, last_contact);
+    islands.GetConstraintsInIsland(island, first_joint, last_joint);
+    const ptrdiff_t contacts = last_contact - first_contact;
+    const bool piled = min(last_body - first_body, contacts) >= PILE;
+    const bool alone = last_body - first_body == 1 && contacts > 0 && first_joint == last_joint;
+    const Company company = piled ? Company::Pile : alone ? Company::Ground : Company::Other;
+
+    bool all_rest = settings.mAllowSleeping;
+    AABox velocities;
+    for (const BodyID *id = first_body; id < last_body; ++id) {
+        Body &body = *system.GetBodyLockInterfaceNoLock().TryGetBody(*id);
+        all_rest &= rests(body, settings, company, delta_time);
+        velocities.Encapsulate(body.GetLinearVelocity());
+    }
+    if (!all_rest) return false;
+    // A pile has twice the room to sway in, but not to drift as a whole.
+    if (piled && velocities.GetSqDistanceTo(Vec3::sZero()) > Square(settings.mPointVelocitySleepThreshold))
+        return false;
+
+    const auto is_carried = [&](uint32 contact) {
+        const Body *first = nullptr, *second = nullptr;
+        ShimAccess::mContactManager(system).GetAffectedBodies(contact, first, second);
+        return carries(*first, *second) || carries(*second, *first);
+    };
+    return std::none_of(first_joint, last_joint, [&](uint32 joint) { return is_driving(*constraints[joint]); }) &&
+           std::none_of(first_contact, last_contact, is_carried);
+}
