@@ -2,10 +2,13 @@
 
 use super::CharacterMut;
 use crate::body::{Body, BodyView};
+use crate::check::Check;
+use crate::desc::body::Velocities;
 use crate::desc::character::{Ground, Ride};
 use crate::limits;
-use crate::math::{RVec3, Vec3, to_vec3, widen};
+use crate::math::{RVec3, Vec3, to_rvec3, to_vec3, widen};
 use crate::query::{QueryFilter, RayCast};
+use crate::world::PhysicsWorld;
 use glam::{DQuat, DVec3};
 
 /// A little under the limit, which a rounded length could pass.
@@ -13,6 +16,44 @@ pub(super) const TOP_SPEED: f32 = 0.9999 * limits::MAX_SPEED;
 
 /// How far above its ground a character without gravity still moves with it, in metres.
 const HOVER_HEIGHT: f32 = 20.0;
+
+impl PhysicsWorld {
+    /// Lends each character's body its drift for one step, or the cargo that travels with it would run into it.
+    pub(crate) fn start_drifting_characters(&mut self) {
+        for (&slot, state) in
+            self.ledger.characters.iter().filter(|(_, state)| state.drift != Vec3::ZERO)
+        {
+            let body = BodyView::new(&*self, slot);
+            if !body.is_active()
+                || [body.linear_velocity(), body.angular_velocity()] != [Vec3::ZERO; 2]
+            {
+                continue;
+            }
+            // On a belt or in the air, something may hold it back.
+            let carrier = state.ground.and_then(|ground| self.body(ground.body).ok());
+            let share = match carrier {
+                Some(carrier) if carrier.is_active() => 1.0,
+                _ => {
+                    (state.velocity.dot(state.drift) / state.drift.length_squared()).clamp(0.0, 1.0)
+                }
+            };
+            let velocities = Velocities { linear: state.drift * share, angular: Vec3::ZERO };
+            if let (Ok(pose), Ok(velocities)) = (body.pose().checked(), velocities.checked()) {
+                self.raw.set_velocities(slot, &velocities);
+                self.drifting.push((slot, pose));
+            }
+        }
+    }
+
+    /// Their next moves take them there, by how their ground really moved.
+    pub(crate) fn put_back_drifting_characters(&mut self) {
+        let Ok(still) = Velocities::default().checked() else { return };
+        for (slot, pose) in self.drifting.drain(..) {
+            self.raw.set_pose(slot, &pose);
+            self.raw.set_velocities(slot, &still);
+        }
+    }
+}
 
 impl CharacterMut<'_> {
     /// The ground that it stands on, if that is still in the world.
@@ -60,7 +101,7 @@ impl CharacterMut<'_> {
             let moved = body.position() - ground.pose.position;
             let turn = body.rotation() * ground.pose.rotation.conjugate();
             let arm = to_vec3(ground.point - ground.pose.position);
-            let point = ground.point + moved + crate::math::to_rvec3(turn * arm - arm);
+            let point = ground.point + moved + to_rvec3(turn * arm - arm);
             (body.velocity_at(point) + surface_velocity(body, point)).clamp_length_max(TOP_SPEED)
         })
     }

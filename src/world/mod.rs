@@ -22,7 +22,7 @@ use crate::desc::world::{Capacity, SimulationSettings};
 use crate::error::WorldError;
 use crate::event::PhysicsEvent;
 use crate::ffi;
-use crate::math::Vec3;
+use crate::math::{Pose, Vec3};
 use ledger::Ledger;
 use slot_set::SlotSet;
 use std::fmt;
@@ -54,6 +54,8 @@ pub struct PhysicsWorld {
     pub(crate) events: Vec<PhysicsEvent>,
     /// Bodies that the caller has moved since the last step.
     pub(crate) teleported: SlotSet,
+    /// During a step, the characters that move with their ground, and where they are.
+    pub(crate) drifting: Vec<(u32, Checked<Pose>)>,
     /// Bodies that the last step or the caller moved, and that may not be active.
     pub(crate) moved: SlotSet,
     /// Bodies that may have woken or fallen asleep since their last event.
@@ -82,6 +84,7 @@ impl PhysicsWorld {
             ledger: Ledger::new(simulation),
             events: Vec::new(),
             teleported: SlotSet::default(),
+            drifting: Vec::new(),
             moved: SlotSet::default(),
             toggled: SlotSet::default(),
             scratch: touching::Scratch::default(),

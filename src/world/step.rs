@@ -111,6 +111,7 @@ impl PhysicsWorld {
         self.events.clear();
         self.drive_kinematic_bodies(delta_time);
         self.scratch.before_step(&self.ledger, &self.raw);
+        self.start_drifting_characters();
 
         let ledger = &self.ledger;
         let call_hook = |contact: &RawContact, defaults: &RawResponse| {
@@ -131,6 +132,7 @@ impl PhysicsWorld {
             },
         });
 
+        self.put_back_drifting_characters();
         self.ledger.disturbed.clear();
         let collision_step_time = delta_time / self.ledger.simulation.collision_steps as f32;
         self.scratch.after_step(&mut self.ledger, collision_step_time, &mut self.events);

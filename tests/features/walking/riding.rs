@@ -263,3 +263,23 @@ fn a_drift_is_restored_with_the_world_and_ends_with_a_teleport_and_a_launch() ->
     near(walker.me().linear_velocity(), Vec3::NEG_Y * G * DT, 1e-3);
     Ok(())
 }
+
+#[test]
+fn it_pushes_a_crate_on_a_moving_platform_as_on_a_still_one() {
+    let pushed = |velocity: Vec3, rate: f32| {
+        let (mut walker, platform) = on_platform(PERSON, Vec3::ZERO, rate);
+        walker.world.body_mut(platform).unwrap().set_linear_velocity(velocity).unwrap();
+        walker.tick(Vec3::ZERO);
+        let start = walker.feet() + v(1.0, 0.5, 0.0);
+        let load = dynamic(start.x, start.y, start.z).mass(150.0).linear_velocity(velocity);
+        let load = walker.world.create_body(&cube(0.5), &load).unwrap();
+        (0..walker.ticks(1.5)).for_each(|_| walker.tick(Vec3::X));
+        place(&walker.world, load) - place(&walker.world, platform)
+    };
+    for rate in RATES {
+        for velocity in [Vec3::X * 8.0, Vec3::X * -8.0, Vec3::Z * 8.0, Vec3::Y * 4.0] {
+            // The crate may be reached a tick sooner or later.
+            near(pushed(velocity, rate), pushed(Vec3::ZERO, rate), 0.01 + 1.0 / rate);
+        }
+    }
+}
