@@ -38,11 +38,11 @@ FjCharacterContact describe_ground(const Surroundings &around, const Steps &step
     return describe(around, on_face);
 }
 
-// The latest last, and one for each flat stretch of a mesh.
+// The latest last, and one for each flat stretch of a mesh other than `ground`.
 Array<FjCharacterContact> list_contacts(const Surroundings &around, const Mover &mover, const Touch *ground) {
     Array<FjCharacterContact> contacts;
     StaticArray<const Touch *, MAX_TRIANGLES> triangles;
-    if (ground != nullptr) triangles.push_back(ground);
+    if (ground != nullptr && mover.terrain().is_walkable(ground->normal)) triangles.push_back(ground);
     for (const Touch &touch : mover.met) {
         const auto alike = [&](const Touch *seen) {
             return seen->body == touch.body && seen->normal.Dot(touch.normal) > 0.995f;

@@ -216,7 +216,7 @@ std::optional<Footing> Mover::descend(float distance, const Landing &landing) {
         if (!flattest || hit->normal.Dot(up) > flattest->normal.Dot(up)) flattest = hit;
         // Steep sides hold it if the groove between them is not steep.
         if (planes.give_way(place, -up, GRAZE) < Sin(move.max_slope))
-            return Footing{*flattest, steps.height(*flattest)};
+            return Footing{*flattest, steps.height(*flattest), true};
     }
     return {};
 }
@@ -260,20 +260,25 @@ std::optional<Footing> Mover::settle(Vec3Arg from, float floor, bool from_edge) 
 
 void Mover::walk(Vec3Arg way) {
     float floor = place.Dot(up) - foot;
-    bool on_edge = false;
+    bool on_edge = false, wedged = false;
     if (const std::optional<Touch> touch = most_level_touch(2 * GRAZE)) {
         floor = steps.height(*touch);
         on_edge = !steps.is_walkable(touch->normal);
-        if (on_edge) floor = steps.tread_behind(*touch).value_or(floor);
+        const std::optional<float> tread = on_edge ? steps.tread_behind(*touch) : floor;
+        wedged = !tread;
+        floor = tread.value_or(floor);
     }
     const int count = strides_for(level(way).Length(), min(MAX_STRIDE, STRIDE_PER_RADIUS * radius));
     const Vec3 stride = level(way) / float(count);
     for (int done = 1; done <= count; ++done) {
         const Vec3 from = place;
-        advance(place + stride, &floor);
+        advance(from + stride, &floor);
+        // Up a groove, both sides seem to be walls.
+        if (wedged) slide(place + level(from + stride - place));
         footing = settle(from, floor, on_edge);
         if (!footing) return fly(stride * float(count - done) + up * min(way.Dot(up), 0.0f));
         floor = footing->height;
+        wedged = footing->wedged;
         on_edge = !steps.is_walkable(footing->touch.normal);
     }
     ceiling.reset();

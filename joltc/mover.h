@@ -10,6 +10,8 @@ namespace walking {
 struct Footing {
     Touch touch;
     float height;
+    // Between slopes that are each too steep.
+    bool wedged = false;
 };
 
 class Mover {

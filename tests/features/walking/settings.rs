@@ -216,3 +216,24 @@ fn it_stands_on_light_debris_and_is_not_thrown_off() {
         Ok(())
     });
 }
+
+#[test]
+fn jumping_against_a_steep_slope_or_a_ledge_gets_it_no_higher_than_a_jump() {
+    let draw = |rng: &mut Rng| (Approach::draw(rng), any(rng, &[52.0, 70.0, 88.0, 90.0f32]));
+    sweep(24, draw, |(case, slope)| {
+        // A jump of 0.82 m, with the part of a round foot that can stand on an edge.
+        let reach = 16.0 / (2.0 * G) + case.figure.size().1 * (1.0 - 50f32.to_radians().cos());
+        let (mut world, length) = (floored().0, if *slope < 90.0 { 6.0 } else { reach + 0.02 });
+        let face = Block::between(v(0.0, -1.0, -40.0), v(length, 0.0, 40.0));
+        case.build.add(&mut world, &[face.turned(Quat::from_rotation_z(slope.to_radians()))]);
+        let (mut walker, _) = case.walk(world, CharacterSettings::default(), 0.0);
+        let mut landings = 0;
+        for _ in 0..walker.ticks(2.5) {
+            landings += u32::from(walker.me_mut().jump(4.0).unwrap());
+            walker.walk(heading(case.slant) * case.speed);
+            ensure!(walker.feet().y < 16.0 / (2.0 * G) + 0.01, "got to {}", walker.feet());
+        }
+        ensure!(landings >= 2, "hangs at {}", walker.feet());
+        Ok(())
+    });
+}

@@ -278,3 +278,52 @@ fn it_takes_a_step_under_a_ceiling_that_leaves_just_its_height() {
         if fits { found } else { found.err().map(drop).ok_or("it got through".into()) }
     });
 }
+
+#[test]
+fn a_mouse_and_a_giant_climb_stairs_of_their_size_also_far_from_the_origin() {
+    let draw = |rng: &mut Rng| {
+        let (scale, far) =
+            any(rng, &[(0.02, 0.0), (0.1, 0.0), (0.3, 50.0), (1.0, 1000.0), (6.0, 3000.0)]);
+        (
+            scale,
+            far,
+            any(rng, &BUILDS),
+            any(rng, &[0.5, 1.5, 6.0]),
+            any(rng, &RATES),
+            between(rng, 0.0, 60.0),
+        )
+    };
+    sweep(20, draw, |&(scale, far, build, speed, rate, slant)| {
+        let (mut world, corner) = (empty_world(), v(far, 0.0, -far));
+        let step = |index: u8| {
+            let (front, top) = (
+                if index == 0 { -3.0 } else { 0.28 * f32::from(index - 1) },
+                0.18 * f32::from(index),
+            );
+            Block::between(v(front, -1.0, -2.0) * scale, v(4.0, top, 9.0) * scale)
+        };
+        build.add(&mut world, &(0..=STEPS).map(step).collect::<Vec<_>>());
+        for id in world.body_ids().collect::<Vec<_>>() {
+            let mut body = world.body_mut(id).unwrap();
+            body.set_position(body.position() + to_rvec3(corner)).unwrap();
+        }
+        let settings =
+            CharacterSettings::default().step_height(0.4 * scale).snap_distance(0.5 * scale);
+        let settings = settings.padding((PADDING * scale).max(1e-3));
+        let figure = Figure::Capsule(1.8 * scale, 0.3 * scale);
+        let mut walker = Walker::new(world, figure, settings, corner - Vec3::X * 0.5 * scale, rate);
+        for (sign, height) in [(1.0, 0.18 * f32::from(STEPS)), (-1.0, 0.0)] {
+            let velocity = heading(slant) * v(sign, 1.0, 1.0) * speed * scale;
+            for _ in 0..walker.ticks(2.0 * scale / velocity.x.abs()) {
+                walker.walk(velocity);
+                ensure!(walker.me().is_on_ground(), "in the air at {}", walker.feet() - corner);
+            }
+            ensure!(
+                (walker.feet().y / scale - height).abs() < 0.01,
+                "ends at {}",
+                walker.feet() - corner
+            );
+        }
+        Ok(())
+    });
+}

@@ -114,18 +114,27 @@ fn it_rests_in_any_corner_and_walks_out_again() {
 }
 
 #[test]
-fn it_stands_and_walks_in_a_groove_between_steep_slopes() {
-    for (build, rate) in BUILDS.into_iter().zip(RATES.into_iter().cycle()) {
-        let side = |angle: f32| {
-            Block::between(v(-5.0, -0.2, -5.0), v(5.0, 0.0, 5.0))
-                .turned(Quat::from_rotation_z(angle))
-        };
-        let mut world = empty_world();
+fn it_walks_up_and_down_a_gentle_groove_between_steep_slopes() {
+    let draw =
+        |rng: &mut Rng| (any(rng, &BUILDS), any(rng, &RATES), any(rng, &[-0.3, 0.0, 0.3f32]));
+    sweep(12, draw, |&(build, rate, pitch)| {
+        let (mut world, slab) =
+            (empty_world(), Block::between(v(-5.0, -0.2, -5.0), v(5.0, 0.0, 5.0)));
+        let side =
+            |angle: f32| slab.turned(Quat::from_rotation_x(pitch) * Quat::from_rotation_z(angle));
         build.add(&mut world, &[side(1.0), side(-1.1)]);
         let mut walker =
-            Walker::new(world, PERSON, CharacterSettings::default(), v(0.2, 1.5, 0.0), rate);
-        assert_eq!(keeps_to(&mut walker, Vec3::Z * 2.0, Vec3::Z * 2.0, 1.0), Ok(()), "{build:?}");
-    }
+            Walker::new(world, PERSON, CharacterSettings::default(), v(0.1, 1.0, 0.0), rate);
+        let start = walker.feet();
+        for _ in 0..walker.ticks(1.0) {
+            walker.walk(Vec3::Z * 2.0);
+            ensure!(walker.me().is_on_ground(), "slips at {}", walker.feet());
+        }
+        // Uphill it slides along the groove, which leaves cos² of its way.
+        let way = walker.feet() - start;
+        ensure!(way.x.abs() < 1e-3 && (1.8..2.1).contains(&way.z), "goes by {way}");
+        Ok(())
+    });
 }
 
 #[test]
@@ -141,5 +150,61 @@ fn it_crosses_rolling_terrain_straight() {
         world.create_body(&terrain, &BodySettings::new_static()).unwrap();
         let mut walker = Walker::new(world, figure, CharacterSettings::default(), Vec3::Y, rate);
         keeps_to(&mut walker, heading(course) * speed, heading(course) * speed, 3.0)
+    });
+}
+
+#[test]
+fn in_rubble_it_stays_outside_gains_no_speed_and_rests_when_it_stops() {
+    let draw =
+        |rng: &mut Rng| (any(rng, &FIGURES), any(rng, &BUILDS), any(rng, &RATES[..3]), rng.u64(..));
+    sweep(12, draw, |&(figure, build, rate, seed)| {
+        let (mut world, rng) = (floored().0, &mut Rng::with_seed(seed));
+        let mut stone = || Block {
+            center: in_cube(rng, 3.0) * v(1.0, 0.15, 1.0),
+            half: in_cube(rng, 0.6).abs() + 0.02,
+            rotation: turn(rng),
+        };
+        build.add(&mut world, &[(); 40].map(|()| stone()));
+        let mut walker =
+            Walker::new(world, figure, CharacterSettings::default(), Vec3::Y * 2.0, rate);
+        for _ in 0..8 {
+            let goal = in_cube(rng, 3.0);
+            let velocity = (goal - walker.feet()).with_y(0.0).normalize() * between(rng, 0.5, 6.0);
+            for (velocity, seconds) in [(velocity, 0.6), (Vec3::ZERO, 0.1)] {
+                let mut stood = 0;
+                for _ in 0..walker.ticks(seconds) {
+                    let from = walker.feet();
+                    walker.walk(velocity);
+                    let (to, body) = (walker.feet(), walker.me().body());
+                    let inside = walker.world.overlap_shape(
+                        body.shape(),
+                        body.pose(),
+                        &ANY.exclude_body(walker.id),
+                    );
+                    ensure!(inside.unwrap().is_empty(), "inside a stone at {to}");
+                    stood = if walker.me().is_on_ground() { stood + 1 } else { 0 };
+                    // It may slip off a stone by as much again, and by a twentieth of its radius.
+                    let most = if velocity == Vec3::ZERO {
+                        1e-3
+                    } else {
+                        2.0 * velocity.length() * walker.dt + 0.04
+                    };
+                    ensure!(
+                        stood < 3 || (to - from).with_y(0.0).length() < most,
+                        "from {from} to {to} at {velocity}"
+                    );
+                }
+            }
+        }
+        for _ in 0..walker.ticks(1.5) {
+            walker.walk(Vec3::ZERO);
+        }
+        ensure!(
+            walker.me().is_on_ground(),
+            "is {:?} at {}",
+            walker.me().ground_state(),
+            walker.feet()
+        );
+        Ok(())
     });
 }
