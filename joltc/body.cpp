@@ -274,6 +274,8 @@ float fj_body_apply_buoyancy(FjWorld *world, uint32_t slot, const FjBuoyancy *bu
         body.ApplyBuoyancyImpulse(1, share, center, ratio, min(buoyancy->linear_drag / total, most_drag), buoyancy->angular_drag,
                                   Vec3::sZero(), world->system.GetGravity(), buoyancy->delta_time);
         set_velocities(*world, body, body.GetLinearVelocity() + to_vec3(buoyancy->flow), body.GetAngularVelocity());
+        // What a current carries is driven, however slowly.
+        if (body.GetLinearVelocity().Dot(to_vec3(buoyancy->flow)) > 0.1f * to_vec3(buoyancy->flow).LengthSq()) body.ResetSleepTimer();
     }
     return share;
 }

@@ -2,8 +2,6 @@
 
 #include "gear_train.h"
 
-#include <Jolt/Physics/Constraints/PointConstraint.h>
-
 namespace {
 
 constexpr int ALONG_X = 0, ABOUT_X = 3, ABOUT_Y = 4, ABOUT_Z = 5;
@@ -272,11 +270,7 @@ private:
 
 FrameJoint::FrameJoint(const FjJointDesc &desc, const JointEnd &first, const JointEnd &second,
                        const WorldConstraints &world)
-    : TwoBodyConstraint(*first.body, *second.body, PointConstraintSettings()), bodies{first.body, second.body},
-      kind(desc.kind),
-      path_rotation(desc.path_rotation), anchors{first.position, second.position}, frames{first.rotation,
-                                                                                          second.rotation},
-      world(world) {
+    : ShimJoint(first, second), kind(desc.kind), path_rotation(desc.path_rotation), world(world) {
     std::copy_n(desc.axes, 6, axes);
     if (kind == FJ_JOINT_PATH) path = std::make_unique<JointPath>(desc);
     if (fj_joint_layouts[kind].directions > 0) store(Vec3::sAxisY(), values + fj_joint_layouts[kind].impulses);

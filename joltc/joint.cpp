@@ -1,11 +1,11 @@
 // Joints. The constraint follows from the description alone, so any change makes a new one.
 #include "frame_joint.h"
+#include "pulley.h"
 #include "world.h"
 
 #include <Jolt/Physics/Body/BodyCreationSettings.h>
 #include <Jolt/Physics/Collision/Shape/EmptyShape.h>
 #include <Jolt/Physics/Constraints/GearConstraint.h>
-#include <Jolt/Physics/Constraints/PulleyConstraint.h>
 #include <Jolt/Physics/Constraints/RackAndPinionConstraint.h>
 
 // What a constraint saves after the enabled flag.
@@ -52,17 +52,7 @@ TwoBodyConstraint *make_constraint(const FjWorld &world, const FjJointDesc &desc
         settings.mRatio = desc.ratio;
         return settings.Create(*a.body, *b.body);
     }
-    case FJ_JOINT_PULLEY: {
-        auto settings = local_settings<PulleyConstraintSettings>();
-        settings.mBodyPoint1 = RVec3(a.position);
-        settings.mBodyPoint2 = RVec3(b.position);
-        settings.mFixedPoint1 = to_rvec3(desc.pulleys[0]);
-        settings.mFixedPoint2 = to_rvec3(desc.pulleys[1]);
-        settings.mRatio = desc.ratio;
-        settings.mMinLength = desc.axes[0].min;
-        settings.mMaxLength = desc.axes[0].max;
-        return settings.Create(*a.body, *b.body);
-    }
+    case FJ_JOINT_PULLEY: return new Pulley(desc, a, b);
     default: return new FrameJoint(desc, a, b, world.constraints);
     }
 }

@@ -198,18 +198,19 @@ void set_soft_limit(JointRow &row, const Coordinate &coordinate, float delta_tim
 // Finds the impulses of a row's motor and limit together, so they never fight. Returns by how much their sum grew.
 JPH_INLINE float solve_free_row(JointRow &row, float speed, bool yielding) {
     const float before = row.motor_impulse, held = row.impulse;
-    float least = row.least, most = row.most;
-    if (yielding && row.runs) {
-        if (row.target > 0) most = min(most, max(before, 0.0f));
-        else least = max(least, min(before, 0.0f));
-    }
     const float unlimited = speed - row.inverse_mass * held;
-    float motor = Clamp(before + row.motor_mass * (row.target - unlimited - row.softness * before), least, most);
+    float motor = before + row.motor_mass * (row.target - unlimited - row.softness * before);
+    if (yielding && row.runs) {
+        const float holding = before - row.mass * unlimited;
+        if (row.target > 0) motor = min(motor, max(max(before, holding), 0.0f));
+        else motor = max(motor, min(min(before, holding), 0.0f));
+    }
+    motor = Clamp(motor, row.least, row.most);
     const float reached = unlimited + row.inverse_mass * (motor - before);
     const float allowed = Clamp(reached, row.slowest, row.fastest);
     float limit = 0;
     if (allowed != reached) {
-        if (row.softness > 0) motor = Clamp((row.target - allowed) / row.softness, least, most);
+        if (row.softness > 0) motor = Clamp((row.target - allowed) / row.softness, row.least, row.most);
         limit = (allowed - unlimited) * row.mass - (motor - before);
     }
     row.motor_impulse = motor;
@@ -306,14 +307,18 @@ void JointBlock::store(JointValues &impulses) const {
     impulses[UNKEPT] = 0;
 }
 
-bool JointBlock::drives(const Body *const bodies[2]) const {
+JointEffort JointBlock::effort(const Body *const bodies[2]) const {
     const Twist twist = Twist::of(bodies);
-    return std::any_of(rows.begin() + locks, rows.end(), [&](const JointRow &row) {
-        const float speed = twist.along(row), stretch = std::abs(row.stretch);
-        if (row.runs) return speed * Sign(row.target) > min(0.01f * std::abs(row.target), 1.0e-3f);
+    JointEffort effort = JointEffort::None;
+    for (const JointRow *row = rows.data() + locks; row < rows.data() + rows.size(); ++row) {
+        const float speed = twist.along(*row), stretch = std::abs(row->stretch), target = std::abs(row->target);
+        if (row->runs && speed * Sign(row->target) > min(0.01f * target, 1.0e-3f)) return JointEffort::Moving;
+        if (row->runs && std::abs(row->motor_impulse) < row->most) effort = JointEffort::Straining;
         // A spring that is half a millimetre from its goal has arrived, and so has one that would take minutes.
-        return stretch > 5.0e-4f && -speed * Sign(row.stretch) > max(min(stretch, 0.2f) / 200, 1.0e-4f);
-    });
+        if (stretch > 5.0e-4f && -speed * Sign(row->stretch) > max(min(stretch, 0.2f) / 200, 1.0e-4f))
+            return JointEffort::Moving;
+    }
+    return effort;
 }
 
 bool JointBlock::correct(Body *const bodies[2], JointPose &pose, float baumgarte, const JointDrift &drift) {

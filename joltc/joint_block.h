@@ -40,6 +40,9 @@ struct JointDrift {
     float linear, locked_angle, limited_angle;
 };
 
+// What a joint's motors and springs achieve. One that strains has strength to spare, and may yet break its load free.
+enum class JointEffort : uint8_t { None, Straining, Moving };
+
 struct JointRow {
     // The row's speed is `linear`·(v₂ - v₁) + `angular[1]`·ω₂ - `angular[0]`·ω₁. A unit impulse adds `turn` to ω.
     Vec3 linear, angular[2], turn[2];
@@ -67,13 +70,12 @@ public:
 
     void set_up(Body *const bodies[2], JointPose &pose, const JointValues &impulses, float delta_time);
     void warm_start(Body *const bodies[2], float ratio);
-    // With `yielding`, a motor pushes no harder than it does already.
+    // With `yielding`, a motor pushes harder than it does already only so as not to be driven back.
     bool solve(Body *const bodies[2], bool yielding);
 
     // Writes the impulses of its rows.
     void store(JointValues &impulses) const;
-    // Whether a motor or spring is getting anywhere.
-    bool drives(const Body *const bodies[2]) const;
+    JointEffort effort(const Body *const bodies[2]) const;
 
     // Moves the bodies to undo each error in full up to the drift, and `baumgarte` of the rest.
     static bool correct(Body *const bodies[2], JointPose &pose, float baumgarte, const JointDrift &drift);

@@ -14,6 +14,8 @@ constexpr float TREND_SHARE = 0.4f;
 // A body that has just been stood on its edge rocks a little, which hides whether it gains speed. It may take
 // this many waits to stop.
 constexpr float PATIENCE = 4;
+// A slow motor builds up its force slowly. It gets this many waits to shift a heavy load.
+constexpr float STRAINING_WAITS = 40;
 // With this many bodies and contacts, an island sways and creeps from the solver's own errors.
 constexpr ptrdiff_t PILE = 4;
 // In m/s. The load of a belt that is slower than this, and than a tenth of the belt, is held back by something.
@@ -32,13 +34,15 @@ struct Trend {
     float coasting;
 
     void follow(float new_speed, float damping, float limit, float trend_time, float delta_time) {
+        // What has just woken may have been set going against a force.
+        const bool was_fast = new_speed > limit || speed == 0;
         const float gain = new_speed - std::exchange(speed, new_speed), steady = STEADY_RATE * limit * delta_time;
         if (gain > steady) gaining = min(max(gaining, 0.0f) + delta_time, trend_time);
         else gaining = gaining > 0 ? -trend_time : min(gaining + delta_time, 0.0f);
 
         // Damping alone never turns a body round.
         const bool braked = -gain > steady + 1.5f * damping * speed * delta_time;
-        if (speed > limit) coasting = FLT_MIN;
+        if (was_fast) coasting = FLT_MIN;
         else if (coasting <= 0) coasting = min(coasting + delta_time, 0.0f);
         else if (braked) coasting = min(coasting + delta_time, trend_time);
         else coasting = coasting > 2 * delta_time ? -trend_time - 2 * delta_time : 0;
@@ -54,11 +58,11 @@ bool is_moving_kinematic(const Body &body) {
            (body.GetLinearVelocity() != Vec3::sZero() || body.GetAngularVelocity() != Vec3::sZero());
 }
 
-bool is_driving(const Constraint &constraint) {
-    if (constraint.GetType() != EConstraintType::TwoBodyConstraint) return false;
+JointEffort effort_of(const Constraint &constraint) {
+    if (constraint.GetType() != EConstraintType::TwoBodyConstraint) return JointEffort::None;
     const auto &joint = static_cast<const TwoBodyConstraint &>(constraint);
-    return is_moving_kinematic(*joint.GetBody1()) || is_moving_kinematic(*joint.GetBody2()) ||
-           (joint.GetSubType() == FrameJoint::TYPE && static_cast<const FrameJoint &>(joint).drives());
+    if (is_moving_kinematic(*joint.GetBody1()) || is_moving_kinematic(*joint.GetBody2())) return JointEffort::Moving;
+    return joint.GetSubType() == FrameJoint::TYPE ? static_cast<const FrameJoint &>(joint).effort() : JointEffort::None;
 }
 
 // Starts the body's wait again if it has strayed further than `room` from where that began, and returns whether so.
@@ -141,9 +145,11 @@ bool SleepRules::FallsAsleep(const IslandBuilder &islands, uint32 island, Constr
 
     bool all_rest = settings.mAllowSleeping;
     AABox velocities;
+    float rested = FLT_MAX;
     for (const BodyID *id = first_body; id < last_body; ++id) {
         Body &body = *system.GetBodyLockInterfaceNoLock().TryGetBody(*id);
         all_rest &= rests(body, settings, company, delta_time);
+        rested = min(rested, ShimAccess::mSleepTestTimer(*body.GetMotionProperties()));
         velocities.Encapsulate(body.GetLinearVelocity());
     }
     if (!all_rest) return false;
@@ -151,11 +157,16 @@ bool SleepRules::FallsAsleep(const IslandBuilder &islands, uint32 island, Constr
     if (piled && velocities.GetSqDistanceTo(Vec3::sZero()) > Square(settings.mPointVelocitySleepThreshold))
         return false;
 
+    // What holds a single body back is static, and never gives way.
+    const bool may_give_way = last_body - first_body > 1 && rested < STRAINING_WAITS * settings.mTimeBeforeSleep;
+    const auto is_driving = [&](uint32 joint) {
+        return effort_of(*constraints[joint]) >= (may_give_way ? JointEffort::Straining : JointEffort::Moving);
+    };
     const auto is_carried = [&](uint32 contact) {
         const Body *first = nullptr, *second = nullptr;
         ShimAccess::mContactManager(system).GetAffectedBodies(contact, first, second);
         return carries(*first, *second) || carries(*second, *first);
     };
-    return std::none_of(first_joint, last_joint, [&](uint32 joint) { return is_driving(*constraints[joint]); }) &&
+    return std::none_of(first_joint, last_joint, is_driving) &&
            std::none_of(first_contact, last_contact, is_carried);
 }

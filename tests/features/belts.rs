@@ -18,7 +18,7 @@ fn a_belt_carries_a_braked_vehicle_and_a_crate_that_slept_until_it_started() -> 
                 rig.world.body_mut(rig.ground)?.set_surface_velocity(belt)?;
                 rig.run(4.0);
                 near(rig.velocity(), belt, 0.005);
-                near(velocity(&rig.world, parcel), belt, 0.021);
+                near(velocity(&rig.world, parcel), belt, 0.005);
             }
         }
     }

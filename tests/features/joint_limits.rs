@@ -152,12 +152,14 @@ fn a_spring_has_its_frequency_about_the_pin() -> Outcome {
 fn a_fast_body_does_not_overshoot_a_limit() -> Outcome {
     let rope = JointSettings::distance(RVec3::ZERO, RVec3::ZERO).limits(0.0..=0.7);
     let track = JointPath::through(&[Vec3::ZERO, Vec3::Z * 0.3, Vec3::Z * 0.7], false);
+    let wheel = at(0.5, 0.0, 0.0);
     let (swing, fling) = ((Vec3::NEG_Z * 10.0, Vec3::Y * 20.0), (Vec3::Z * 16.0, Vec3::ZERO));
     for (joint, (linear, angular)) in [
         (JointSettings::hinge(RVec3::ZERO, Vec3::Y).limits(-0.1..=0.7), swing),
         (JointSettings::cone(RVec3::ZERO, Vec3::X, 0.7), swing),
         (JointSettings::slider(RVec3::ZERO, Vec3::Z).limits(-0.1..=0.7), fling),
         (rope.local_anchors(Vec3::X * 0.5, Vec3::ZERO), fling),
+        (JointSettings::pulley([RVec3::ZERO, wheel], [RVec3::ZERO, wheel]).limits(0.0..=0.7), fling),
         (JointSettings::path(track, at(0.5, 0.0, 0.0)), fling),
     ] {
         for rate in RATES {

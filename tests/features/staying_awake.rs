@@ -62,6 +62,18 @@ fn a_motor_that_is_stalled_sleeps() -> Outcome {
 }
 
 #[test]
+fn a_slow_motor_stays_awake_until_it_has_shifted_a_heavy_load() -> Outcome {
+    let (mut world, _) = floored();
+    let ram = world.create_body(&cube(0.2), &plain(-0.7, 0.4, 0.0).mass(10.0))?;
+    let load = world.create_body(&cube(0.5), &plain(0.0, 0.5, 0.0).mass(1000.0).friction(1.0))?;
+    let piston = JointSettings::slider(at(-0.7, 0.4, 0.0), Vec3::X).motor(Motor::velocity(0.01));
+    world.create_joint(None, ram, &piston)?;
+    run(&mut world, 900);
+    near(velocity(&world, load).x, 0.01, 2e-3);
+    Ok(())
+}
+
+#[test]
 fn what_a_slow_carrier_moves_stays_awake() -> Outcome {
     let slow = Vec3::X * 0.005;
     for (name, carrier, joined) in [
@@ -125,6 +137,41 @@ fn a_ball_rolls_down_the_slightest_slope_and_falls_in_the_weakest_gravity() -> O
     let id = world.create_body(&ball(0.5), &dynamic(0.0, 0.0, 0.0))?;
     run(&mut world, 300);
     near(velocity(&world, id).y, -5e-3, 1e-5);
+    Ok(())
+}
+
+#[test]
+fn what_is_tossed_slowly_comes_down_again() -> Outcome {
+    let mut world = PhysicsWorld::new(small().gravity(Vec3::NEG_Y * 0.02))?;
+    let id = world.create_body(&ball(0.5), &dynamic(0.0, 0.0, 0.0).linear_velocity(Vec3::Y * 0.02))?;
+    run(&mut world, 300);
+    near(velocity(&world, id).y, 0.02 - 5.0 * 0.02, 1e-4);
+    Ok(())
+}
+
+#[test]
+fn a_slow_current_carries_what_floats_in_it() -> Outcome {
+    let mut world = empty_world();
+    let id = world.create_body(&cube(0.5), &dynamic(0.0, 0.0, 0.0).density(500.0).linear_velocity(Vec3::X * 0.01))?;
+    for _ in 0..300 {
+        world.body_mut(id)?.apply_buoyancy(DT, &Fluid::new(RVec3::ZERO).flow(Vec3::X * 0.01))?;
+        run(&mut world, 1);
+    }
+    near(place(&world, id).x, 0.05, 1e-3);
+    Ok(())
+}
+
+#[test]
+fn stacks_and_piles_still_fall_asleep_at_once() -> Outcome {
+    for (height, width) in [(1u8, 1u8), (3, 1), (10, 1), (15, 1), (8, 8)] {
+        let (mut world, _) = floored();
+        for (row, column) in (0..height).flat_map(|row| (0..width).map(move |column| (row, column))) {
+            world.create_body(&cube(0.5), &plain(column.into(), 0.5 + 1.01 * f32::from(row), 0.0))?;
+        }
+        // Half a second is the wait. The rest is for the crates to drop their gaps, and one sway.
+        run(&mut world, 150);
+        assert!(world.body_ids().all(|id| !awake(&world, id)), "{height} by {width}");
+    }
     Ok(())
 }
 
