@@ -3,7 +3,7 @@
 
 namespace JPH {
 
-// `ShimAccess::mAngle(wheel)` is `wheel.mAngle`.
+// `ShimAccess::mForce(motion)` is `motion.mForce`.
 // NOLINTBEGIN(bugprone-macro-parentheses): it is a declaration.
 #define EXPOSE(member)                                                                                                 \
     template <class Owner> static auto &member(Owner &owner) { return owner.member; }
@@ -11,45 +11,17 @@ namespace JPH {
 
 struct ShimAccess {
     EXPOSE(mAllowSleeping)
-    EXPOSE(mAngle)
-    EXPOSE(mAngularVelocity)
     EXPOSE(mCache)
     EXPOSE(mCacheWriteIdx)
-    EXPOSE(mClutchFriction)
-    EXPOSE(mClutchReleaseTimeLeft)
-    EXPOSE(mContactBody)
-    EXPOSE(mContactBodyID)
-    EXPOSE(mContactLateral)
     EXPOSE(mContactManager)
-    EXPOSE(mContactNormal)
-    EXPOSE(mContactPosition)
-    EXPOSE(mContactSubShapeID)
-    EXPOSE(mCurrentGear)
-    EXPOSE(mCurrentRPM)
     EXPOSE(mForce)
-    EXPOSE(mGearSwitchLatencyTimeLeft)
-    EXPOSE(mGearSwitchTimeLeft)
-    EXPOSE(mIsActive)
-    EXPOSE(mLateralPart)
     EXPOSE(mLocalBounds)
     EXPOSE(mLocalPredictedBounds)
-    EXPOSE(mLongitudinalPart)
-    EXPOSE(mPitchRollPart)
-    EXPOSE(mPitchRollRotationAxis)
-    EXPOSE(mPreviousDeltaTime)
     EXPOSE(mPreviousStepDeltaTime)
     EXPOSE(mSkinState)
     EXPOSE(mSkinStatePreviousPositionValid)
     EXPOSE(mSleepTestSpheres)
     EXPOSE(mSleepTestTimer)
-    EXPOSE(mSteerAngle)
-    EXPOSE(mSuspensionLength)
-    EXPOSE(mSuspensionMaxUpPart)
-    EXPOSE(mSuspensionPart)
-    EXPOSE(mTargetLean)
-    EXPOSE(mTotalLambda)
-    EXPOSE(mUp)
-    EXPOSE(mWorldUp)
 };
 
 #undef EXPOSE
