@@ -6,7 +6,6 @@
 #include "parked.h"
 #include "vehicle.h"
 
-#include <Jolt/Physics/Constraints/SpringSettings.h>
 #include <Jolt/Physics/Constraints/TwoBodyConstraint.h>
 #include <Jolt/Physics/PhysicsStepListener.h>
 #include <Jolt/Physics/PhysicsSystem.h>
@@ -29,11 +28,6 @@ struct Joint {
 };
 
 using vehicles::Vehicle;
-
-inline SpringSettings to_spring(const FjSpring &spring) {
-    const ESpringMode mode = spring.by_frequency ? ESpringMode::FrequencyAndDamping : ESpringMode::StiffnessAndDamping;
-    return SpringSettings(mode, spring.strength, spring.damping);
-}
 
 class WorldConstraints final : public ferrojolt::ConstraintSource {
 public:
