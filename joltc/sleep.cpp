@@ -167,6 +167,5 @@ bool SleepRules::FallsAsleep(const IslandBuilder &islands, uint32 island, Constr
         ShimAccess::mContactManager(system).GetAffectedBodies(contact, first, second);
         return carries(*first, *second) || carries(*second, *first);
     };
-    return std::none_of(first_joint, last_joint, is_driving) &&
-           std::none_of(first_contact, last_contact, is_carried);
+    return std::none_of(first_joint, last_joint, is_driving) && std::none_of(first_contact, last_contact, is_carried);
 }

@@ -159,7 +159,10 @@ fn a_fast_body_does_not_overshoot_a_limit() -> Outcome {
         (JointSettings::cone(RVec3::ZERO, Vec3::X, 0.7), swing),
         (JointSettings::slider(RVec3::ZERO, Vec3::Z).limits(-0.1..=0.7), fling),
         (rope.local_anchors(Vec3::X * 0.5, Vec3::ZERO), fling),
-        (JointSettings::pulley([RVec3::ZERO, wheel], [RVec3::ZERO, wheel]).limits(0.0..=0.7), fling),
+        (
+            JointSettings::pulley([RVec3::ZERO, wheel], [RVec3::ZERO, wheel]).limits(0.0..=0.7),
+            fling,
+        ),
         (JointSettings::path(track, at(0.5, 0.0, 0.0)), fling),
     ] {
         for rate in RATES {

@@ -143,7 +143,8 @@ fn a_ball_rolls_down_the_slightest_slope_and_falls_in_the_weakest_gravity() -> O
 #[test]
 fn what_is_tossed_slowly_comes_down_again() -> Outcome {
     let mut world = PhysicsWorld::new(small().gravity(Vec3::NEG_Y * 0.02))?;
-    let id = world.create_body(&ball(0.5), &dynamic(0.0, 0.0, 0.0).linear_velocity(Vec3::Y * 0.02))?;
+    let id =
+        world.create_body(&ball(0.5), &dynamic(0.0, 0.0, 0.0).linear_velocity(Vec3::Y * 0.02))?;
     run(&mut world, 300);
     near(velocity(&world, id).y, 0.02 - 5.0 * 0.02, 1e-4);
     Ok(())
@@ -152,7 +153,10 @@ fn what_is_tossed_slowly_comes_down_again() -> Outcome {
 #[test]
 fn a_slow_current_carries_what_floats_in_it() -> Outcome {
     let mut world = empty_world();
-    let id = world.create_body(&cube(0.5), &dynamic(0.0, 0.0, 0.0).density(500.0).linear_velocity(Vec3::X * 0.01))?;
+    let id = world.create_body(
+        &cube(0.5),
+        &dynamic(0.0, 0.0, 0.0).density(500.0).linear_velocity(Vec3::X * 0.01),
+    )?;
     for _ in 0..300 {
         world.body_mut(id)?.apply_buoyancy(DT, &Fluid::new(RVec3::ZERO).flow(Vec3::X * 0.01))?;
         run(&mut world, 1);
@@ -165,8 +169,10 @@ fn a_slow_current_carries_what_floats_in_it() -> Outcome {
 fn stacks_and_piles_still_fall_asleep_at_once() -> Outcome {
     for (height, width) in [(1u8, 1u8), (3, 1), (10, 1), (15, 1), (8, 8)] {
         let (mut world, _) = floored();
-        for (row, column) in (0..height).flat_map(|row| (0..width).map(move |column| (row, column))) {
-            world.create_body(&cube(0.5), &plain(column.into(), 0.5 + 1.01 * f32::from(row), 0.0))?;
+        for (row, column) in (0..height).flat_map(|row| (0..width).map(move |column| (row, column)))
+        {
+            world
+                .create_body(&cube(0.5), &plain(column.into(), 0.5 + 1.01 * f32::from(row), 0.0))?;
         }
         // Half a second is the wait. The rest is for the crates to drop their gaps, and one sway.
         run(&mut world, 150);
