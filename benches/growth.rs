@@ -19,10 +19,10 @@ fn main() -> Outcome {
         [job, side] if job == "mesh" => mesh(side.parse()?)?,
         [job, count] if job == "bodies" => bodies(count.parse()?)?,
         [job, count] if job == "joints" => joints(count.parse()?)?,
-        [job, cells] if job == "smooth" => smooth_inner_edges(cells.parse()?)?,
+        [job, cells] if job == "floor" => fine_floor(cells.parse()?)?,
         _ => {
             compare("1 M and 10 M triangles", "mesh", ["709", "2237"])?;
-            compare("2,048 and 20,000 triangles under a body", "smooth", ["32", "100"])?;
+            compare("2,048 and 20,000 triangles under a body", "floor", ["32", "100"])?;
             compare("16,000 and 160,000 joints", "joints", ["16000", "160000"])?;
             return compare("10,000 and 100,000 bodies", "bodies", ["10000", "100000"]);
         }
@@ -95,14 +95,14 @@ fn bodies(count: u32) -> Outcome {
 }
 
 /// A box and then a character, on a floor of which they cover nearly all triangles.
-fn smooth_inner_edges(cells: u32) -> Outcome {
+fn fine_floor(cells: u32) -> Outcome {
     let mut world = PhysicsWorld::new(WorldSettings::default().max_bodies(4).worker_threads(0))?;
     let (spacing, samples) = (2.0 / cells as f32, vec![0.0; (cells as usize + 1).pow(2)]);
     let grid = HeightFieldSettings::default().scale(Vec3::new(spacing, 1.0, spacing));
     let floor = Shape::new_height_field(cells + 1, &samples, &grid)?;
     world.create_body(&floor, &BodySettings::new_static().friction(0.0))?;
     let (brick, above) = (Shape::new_box(Vec3::new(1.0, 0.5, 1.0))?, RVec3::new(1.0, 0.5, 1.0));
-    let start = BodySettings::new_dynamic().position(above).smooth_inner_edges(true);
+    let start = BodySettings::new_dynamic().position(above);
     let id = world.create_body(&brick, &start)?;
     timed("10 steps", || -> Outcome {
         for shift in [0.0, 0.01].repeat(5) {
@@ -114,7 +114,7 @@ fn smooth_inner_edges(cells: u32) -> Outcome {
     })?;
     assert!(world.body(id)?.position().y > 0.47);
     world.remove_body(id)?;
-    let start = BodySettings::new_kinematic().position(above).smooth_inner_edges(true);
+    let start = BodySettings::new_kinematic().position(above);
     let id = world.create_character(&brick, &start, &CharacterSettings::default())?;
     let mut character = world.character_mut(id)?;
     timed("a character's update", || character.update(1.0 / 60.0, Vec3::X * 0.1).map(drop))?;

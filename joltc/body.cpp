@@ -55,12 +55,12 @@ void set_plain_properties(FjWorld &world, Body &body, const FjBodyProperties &pr
     body.SetFriction(properties.friction);
     body.SetRestitution(properties.restitution);
     body.SetIsSensor((properties.flags & FJ_BODY_SENSOR) != 0);
-    body.SetEnhancedInternalEdgeRemoval((properties.flags & FJ_BODY_SMOOTH_EDGES) != 0);
 
     MotionProperties &motion = *body.GetMotionPropertiesUnchecked();
     motion.SetLinearDamping(properties.linear_damping);
     motion.SetAngularDamping(properties.angular_damping);
-    motion.SetGravityFactor(properties.gravity_scale);
+    // Jolt's bounce would take a kinematic floor to be falling.
+    motion.SetGravityFactor(properties.motion_type == FJ_DYNAMIC ? properties.gravity_scale : 0);
     motion.SetMaxLinearVelocity(properties.max_linear_speed);
     motion.SetMaxAngularVelocity(properties.max_angular_speed);
     const EAllowedDOFs free_axes = EAllowedDOFs(properties.free_axes);

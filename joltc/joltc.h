@@ -190,7 +190,6 @@ void fj_world_shift(FjWorld *world, const uint32_t *bodies, size_t count, const 
 #define FJ_BODY_MAY_SLEEP 2
 #define FJ_BODY_SENSOR 4
 #define FJ_BODY_CONTINUOUS 8
-#define FJ_BODY_SMOOTH_EDGES 16
 #define FJ_BODY_RECORD_CONTACTS 32
 #define FJ_BODY_HOOK 64
 

@@ -5,7 +5,7 @@
 #include "constraints.h"
 #include "convert.h"
 #include "filters.h"
-#include "jolt/src/impact.h"
+#include "jolt/src/touch.h"
 #include "jolt/src/job_pool.h"
 #include "jolt/src/work_budget.h"
 #include "sleep.h"

@@ -23,7 +23,7 @@ JPH_INLINE void LimitSpeed(JPH::Vec3 &velocity, float limit) {
     if (length_squared > limit * limit) velocity *= limit / std::sqrt(length_squared);
 }
 
-// For a step of a body's position, which the top speed makes 500 m, and for a soft body's vertex. NaN
+// For a step of a body's position, which the top speed makes 2 km, and for a soft body's vertex. NaN
 // is beyond too.
 JPH_INLINE JPH::Vec3 ZeroBeyond1000Km(JPH::Vec3Arg offset) {
     return offset.LengthSq() < 1.0e12f ? offset : JPH::Vec3::sZero();

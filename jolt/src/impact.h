@@ -1,50 +1,68 @@
-// Where two bodies touch, and what a blow there does to their velocities.
+// What a blow does to the velocities of the bodies that touch, within a step.
 #pragma once
 
-#include <Jolt/Jolt.h>
+#include "course.h"
+#include "local_array.h"
+#include "touch.h"
 
-#include <Jolt/Physics/Body/Body.h>
-#include <Jolt/Physics/Collision/ContactListener.h>
+namespace JPH {
+class SoftBodyVertex;
+}
 
 namespace ferrojolt {
 
-// A patch of contact. A sweep finds it ahead of where the bodies stand, so it holds their places too.
-struct Touch {
-    // Takes the first four points of the manifold.
-    Touch(JPH::RVec3Arg first_center, JPH::RVec3Arg second_center, const JPH::ContactManifold &manifold);
-    Touch() = default;
-
-    // The same, as the second body sees it.
-    void SwapSides();
-    // From the centre of mass of one of the bodies to the middle.
-    JPH::Vec3 Arm(int side) const { return JPH::Vec3(middle - centers[side]); }
-
-    JPH::RVec3 centers[2];
-    JPH::RVec3 middle, base;
-    // From `base`, midway between the surfaces.
-    JPH::Vec3 points[4];
-    // From the first body to the second.
-    JPH::Vec3 normal;
-    JPH::SubShapeID parts[2];
-    JPH::uint32 point_count;
-    float depth;
-};
-
-// The only kind of listener that a system may have. A sweep must know whether a hit counts before it
-// can end there, and whether it comes about only once all sweeps are done, so these are separate calls.
-// The first body has the lower id, and both are rigid.
-class TouchListener : public JPH::ContactListener {
+class Impact {
 public:
-    virtual bool MayReject(const JPH::Body &a, const JPH::Body &b) const = 0;
-    // Rejects by setting `mIsSensor`.
-    virtual void Decide(const JPH::Body &a, const JPH::Body &b, const Touch &touch,
-                        JPH::ContactSettings &settings) const = 0;
-    virtual void Record(const JPH::Body &a, const JPH::Body &b, const Touch &touch,
-                        const JPH::ContactSettings &settings) = 0;
-};
+    Impact(const JPH::PhysicsSystem &system, const Course &own, float time, float delta_time);
 
-// Stops the approach at the touch, bounces and rubs. Only the second body may be soft.
-void ApplyImpact(JPH::Body &a, JPH::Body &b, const Touch &touch, const JPH::ContactSettings &settings,
-                 float min_bounce_speed);
+    // The meeting is of our body and that one, and has been decided.
+    void Add(const Course &other, const Meeting &meeting);
+    // For bodies that will stop here. They count as touching where they are nearest.
+    void CloseGap(const JPH::Body &other);
+    // Whether a point would sink in by more than that, in the rest of the step.
+    bool Sinks(float depth) const;
+    // Stops the approach at each point, bounces and rubs.
+    void Solve();
+    // Tells the listener, and gives the bodies their velocities. Those that are dynamic must be awake.
+    void Apply();
+
+private:
+    // A rigid body, or the middle of a soft body's triangle, whose corners each take a third of a push.
+    struct Party {
+        JPH::Vec3 Velocity(JPH::Vec3Arg arm) const { return linear + angular.Cross(arm); }
+        // The speed that a unit impulse gives along its direction.
+        float InverseMass(JPH::Vec3Arg arm, JPH::Vec3Arg direction) const;
+        void Push(JPH::Vec3Arg arm, JPH::Vec3Arg impulse);
+
+        JPH::Body *body;
+        JPH::Vec3 linear, angular, inverse_mass, pushed;
+        JPH::Mat44 inverse_inertia;
+        JPH::SoftBodyVertex *corners[3];
+    };
+    struct Patch {
+        Meeting meeting;
+        size_t parties[2];
+        // What the other body has yet to travel.
+        JPH::Vec3 onward;
+        // For each point: the approach that may remain, and the impulses so far.
+        float targets[4], impulses[4];
+        JPH::Vec3 rubs[4];
+    };
+
+    size_t PartyOf(const Course &course, JPH::SubShapeID part);
+    JPH::Vec3 Arm(const Patch &patch, int side, JPH::uint32 point) const;
+    JPH::Vec3 Closing(const Patch &patch, JPH::uint32 point) const;
+    void Aim(Patch &patch) const;
+    // Returns the largest change of a speed.
+    float Relax(Patch &patch, bool rubs);
+    void Settle(bool rubs);
+    bool LimitSpeeds();
+
+    const JPH::PhysicsSystem &system;
+    const Course &own;
+    const float time, delta_time, seconds_left;
+    LocalArray<Party, 4> parties;
+    LocalArray<Patch, 8> patches;
+};
 
 } // namespace ferrojolt

@@ -1,11 +1,12 @@
 #include "sweeps.h"
 
 #include "compound_facts.h"
+#include "ground_hits.h"
+#include "impact.h"
+#include "movers.h"
 #include "sweep_search.h"
+#include "thickness.h"
 #include "work_budget.h"
-
-#include <Jolt/Physics/Collision/AABoxCast.h>
-#include <Jolt/Physics/Collision/CastResult.h>
 
 #include <algorithm>
 
@@ -13,14 +14,26 @@ using namespace JPH;
 
 namespace ferrojolt {
 
+namespace {
+
+// After so many blows a body loses the rest of the step. A hit on a seam is no blow, but starts a leg too.
+constexpr uint32 MOST_BLOWS = 8, MOST_LEGS = 64;
+
+} // namespace
+
 class Sweeps {
 public:
-    Sweeps(PhysicsUpdateContext::Step &step, const BroadPhase &broad_phase, int jobs)
+    Sweeps(PhysicsUpdateContext::Step &step, BroadPhase &broad_phase, int jobs)
         : allocator(*step.mContext->mTempAllocator), jobs_left(jobs), system(*step.mContext->mPhysicsSystem),
-          bodies(*step.mContext->mBodyManager), broad_phase(broad_phase), movers(allocator), boxes(allocator),
-          sweeps(allocator), tree(ListMovers(step), step.mNumCCDBodies, allocator) {
-        step.mNumCCDBodies = 0;
-        ShareOutWork();
+          bodies(*step.mContext->mBodyManager), broad_phase(broad_phase), delta_time(step.mContext->mStepDeltaTime),
+          in_islands(step.mActiveBodyReadIdx), movers(step, broad_phase), sweeps(allocator), setbacks(allocator) {
+        sweeps.resize(movers.swept);
+        setbacks.resize(movers.courses.size(), Vec3::sZero());
+        const auto bytes = [&](uint32 number) { return StoredBytes(*movers.courses[number].body->GetShape()); };
+        int64_t all = 0;
+        for (uint32 i = 0; i < movers.swept; ++i) all += bytes(i);
+        for (uint32 i = 0; i < movers.swept; ++i)
+            sweeps[i] = {&movers.courses[i], {}, StepBudget::UnitsForSweep(bytes(i), movers.swept, all), 0, false};
     }
 
     void FindHits() {
@@ -37,36 +50,28 @@ public:
             const Turn turn = schedule.back();
             schedule.pop_back();
             Sweep &sweep = *turn.sweep;
-            if (!sweep.mover->course.open || sweep.hit.time != turn.time) continue;
-            if (sweep.hit.tentative && !MoverOf(*sweep.hit.other)->course.open) {
-                FindHit(sweep);
-                Schedule(sweep);
-            } else {
-                Play(sweep);
-            }
+            if (!sweep.course->open || sweep.hit.time != turn.time) continue;
+            const Course other = movers.CourseOf(*sweep.hit.other);
+            if (other.legs == sweep.hit.legs_of_other) Play(sweep, other);
+            if (!sweep.course->open) continue;
+            FindHit(sweep);
+            Schedule(sweep);
         }
-        for (const Mover &mover : movers) {
-            const Vec3 step = mover.course.OffsetAt(1) + mover.setback;
-            if (step != Vec3::sZero()) mover.course.body->AddPositionStep(step);
-        }
+        for (Sweep &sweep : sweeps) RecordSensors(sweep, 1);
+        for (size_t i = 0; i < setbacks.size(); ++i) Place(movers.courses[i], setbacks[i]);
     }
 
     TempAllocator &allocator;
     std::atomic<int> jobs_left;
 
 private:
-    struct Sweep;
-    // A body that was awake when the sweeps began.
-    struct Mover {
-        Course course;
-        // For one that has moved already: what a hit takes back of that.
-        Vec3 setback;
-        Sweep *sweep;
-    };
     struct Sweep {
-        Mover *mover;
+        Course *course;
         Hit hit;
         int64_t work_left;
+        uint32 blows;
+        // Whether a sensor is near the leg that it is on.
+        bool may_sense;
     };
     struct Turn {
         float time;
@@ -77,143 +82,194 @@ private:
         bool operator<(const Turn &other) const { return time != other.time ? time > other.time : id > other.id; }
     };
 
-    TempArray<MotionTree::Item> &ListMovers(const PhysicsUpdateContext::Step &step) {
-        const uint32 count = step.mNumActiveBodyToCCDBody;
-        movers.reserve(count);
-        boxes.reserve(count);
-        sweeps.resize(step.mNumCCDBodies);
-        const BodyID *active = bodies.GetActiveBodiesUnsafe(EBodyType::RigidBody);
-        for (uint32 i = 0; i < count; ++i) {
-            Body &body = bodies.GetBody(active[i]);
-            const int swept = step.mActiveBodyToCCDBody[i];
-            // The bounds that Jolt holds are from before the body turned and moved.
-            Course course{&body, body.GetShape()->GetWorldSpaceBounds(body.GetCenterOfMassTransform(), Vec3::sOne())};
-            course.travel = body.GetLinearVelocity() * step.mContext->mStepDeltaTime;
-            course.open = swept >= 0;
-            if (!course.open) course.offset = -course.travel;
-            movers.push_back({course, Vec3::sZero(), course.open ? &sweeps[swept] : nullptr});
-            boxes.push_back({course.Box(), i});
-            if (course.open) sweeps[swept].mover = &movers.back();
-        }
-        return boxes;
-    }
-
-    void ShareOutWork() {
-        const auto bytes = [](const Sweep &sweep) { return StoredBytes(*sweep.mover->course.body->GetShape()); };
-        int64_t all = 0;
-        for (const Sweep &sweep : sweeps) all += bytes(sweep);
-        for (Sweep &sweep : sweeps) sweep.work_left = StepBudget::UnitsForSweep(bytes(sweep), sweeps.size(), all);
-    }
-
-    // A body that a hit wakes joins the end of the active list, beyond the movers.
-    Mover *MoverOf(const Body &body) {
-        const uint32 index = body.GetIndexInActiveBodiesInternal();
-        return body.IsRigidBody() && index < movers.size() ? &movers[index] : nullptr;
-    }
-
-    // The broad phase's boxes are wider than the bodies, by an amount that depends on its history. So it
-    // gets a wider box than the search's own, and the search goes by true bounds.
-    void AddResting(SweepSearch &search, const Course &own, const Body *except) {
-        struct Collector final : CastShapeBodyCollector {
-            Collector(Sweeps &sweeps, SweepSearch &search, const Body *except)
-                : sweeps(sweeps), search(search), except(except) {}
-            void AddHit(const BroadPhaseCastResult &hit) override {
-                Body &body = sweeps.bodies.GetBody(hit.mBodyID);
-                if (&body != except && sweeps.MoverOf(body) == nullptr) search.Add({&body, body.GetWorldSpaceBounds()});
-            }
-            Sweeps &sweeps;
-            SweepSearch &search;
-            const Body *except;
-        } collector(*this, search, except);
-        broad_phase.CastAABoxNoLock({search.Box().Padded().start, own.travel}, collector, {}, {});
-    }
-
     void FindHit(Sweep &sweep) {
         sweep.hit = {};
-        SweepSearch search(system, sweep.mover->course, sweep.hit);
-        AddResting(search, sweep.mover->course, nullptr);
-        tree.Query(search.Box(), [&](uint32 mover) { search.Add(movers[mover].course); });
-        search.Run(sweep.work_left);
+        SweepSearch search(system, *sweep.course, sweep.hit);
+        movers.ForEach(search.Box(), [&](const Course &other) { search.Add(other); });
+        search.FindHit(sweep.work_left);
+        sweep.may_sense = search.MaySense();
+    }
+
+    // Only now is it known how far the leg goes.
+    void RecordSensors(Sweep &sweep, float until) {
+        if (!std::exchange(sweep.may_sense, false)) return;
+        Hit end;
+        end.time = until;
+        SweepSearch search(system, *sweep.course, end);
+        movers.ForEach(search.Box(), [&](const Course &other) { search.Add(other); });
+        search.RecordSensors(sweep.work_left);
     }
 
     void Schedule(Sweep &sweep) {
         if (sweep.hit.other == nullptr) return;
-        schedule.push_back({sweep.hit.time, sweep.mover->course.body->GetID(), &sweep});
+        schedule.push_back({sweep.hit.time, sweep.course->body->GetID(), &sweep});
         std::push_heap(schedule.begin(), schedule.end());
     }
 
-    void Play(Sweep &sweep) {
+    // A cast tells of one triangle or part, and cannot tell a seam from an edge. This finds all that the
+    // body touches at the hit, as a step would.
+    void Gather(Sweep &sweep, const Course &other, Impact &impact) {
+        const Course &own = *sweep.course;
         const Hit &hit = sweep.hit;
-        Mover &own = *sweep.mover, *other = MoverOf(*hit.other);
-        Body &a = hit.other_is_first ? *hit.other : *own.course.body;
-        Body &b = hit.other_is_first ? *own.course.body : *hit.other;
-        if (hit.other->IsDynamic() && !hit.other->IsActive()) bodies.ActivateBodies(&hit.other->GetID(), 1);
-        if (TouchListener *listener = ListenerFor(system, b)) listener->Record(a, b, hit.touch, hit.settings);
-        ApplyImpact(a, b, hit.touch, hit.settings, system.GetPhysicsSettings().mMinVelocityForRestitution);
+        if (other.body->IsSoftBody() || sweep.work_left < 0) return impact.Add(other, hit.meeting);
 
-        Stop(own.course, hit.time);
-        if (hit.tentative) Stop(other->course, hit.time);
-        else if (other != nullptr) CarryAlong(sweep, *other, hit.time);
-        WarnOthers(own.course);
-        if (hit.tentative) WarnOthers(other->course);
+        const RVec3 center = own.CenterAt(hit.time);
+        const Quat rotation = own.RotationAt(hit.time);
+        AABox bounds = own.body->GetShape()->GetWorldSpaceBounds(RMat44::sRotationTranslation(rotation, center), Vec3::sOne());
+        bounds.ExpandBy(Vec3::sReplicate(HIT_REACH));
+        LocalArray<Course, 8> grounds;
+        grounds.push_back(other);
+        const MovingBox box{bounds, bounds};
+        movers.ForEach(box, [&](const Course &next) {
+            const Body &body = *next.body;
+            if (&body == other.body || body.IsDynamic() || body.IsSensor() || box.Meets(next.box) == NEVER) return;
+            if (MayMeet(system, *own.body, body)) grounds.push_back(next);
+        });
+        std::sort(grounds.begin() + 1, grounds.end(), [](const Course &a, const Course &b) { return a.body->GetID() < b.body->GetID(); });
+
+        const StepBudget::Share share(*system.mStepBudget, sweep.work_left);
+        GroundHits found(*own.body, center, rotation, ReachOf(*own.body, HIT_REACH) + min(hit.slack, 4 * HIT_REACH));
+        for (const Course &ground : grounds) found.Collide(*ground.body, ground.CenterAt(hit.time), ground.RotationAt(hit.time));
+        float depth = -FLT_MAX;
+        for (const GroundHits::Hit &piece : found.Hits())
+            if (piece.ground == 0) depth = max(depth, piece.depth);
+        // The contacts of a body that is astride a wall say nothing of the side that it came from.
+        const bool is_solid = own.body->GetShape()->GetSubShapeIDBitsRecursive() == 0;
+        const bool trusts_cast = hit.is_core ? is_solid || depth > Thickness(*own.body) : found.Hits().empty() && hit.slack == 0;
+        if (trusts_cast || OutOfWork()) {
+            impact.Add(other, hit.meeting);
+        } else {
+            found.Resolve(uint32(grounds.size()));
+            ContactManifold manifold;
+            for (uint32 number; found.NextManifold(number, manifold);) {
+                const Course &ground = grounds[number];
+                Meeting meeting(*own.body, *ground.body, Touch(center, ground.CenterAt(hit.time), manifold));
+                // The hook is asked once about the hit itself.
+                const bool is_decided = number == 0 && meeting.touch.normal.Dot(hit.meeting.touch.normal) > 0.99f;
+                if (is_decided) meeting.settings = hit.meeting.settings;
+                if (is_decided || meeting.Decide(system)) impact.Add(ground, meeting);
+            }
+        }
+        sweep.work_left = work_left;
     }
 
-    static void Stop(Course &course, float time) {
-        course.offset = course.OffsetAt(time);
-        course.travel = Vec3::sZero();
-        course.since = time;
-        course.open = false;
+    void Play(Sweep &sweep, const Course &other) {
+        Course &own = *sweep.course;
+        const float time = sweep.hit.time, safe_depth = SafeDepth(*own.body, system.GetPhysicsSettings());
+        RecordSensors(sweep, time);
+        Impact impact(system, own, time, delta_time);
+        Gather(sweep, other, impact);
+        if (other.body->IsDynamic()) impact.CloseGap(*other.body);
+
+        bool goes_on = own.legs < MOST_LEGS && sweep.work_left >= 0;
+        const bool is_blow = impact.Sinks(0.5f * safe_depth);
+        if (is_blow) {
+            impact.Solve();
+            for (const Body *body : {own.body, other.body})
+                if (body->IsDynamic() && !body->IsActive()) bodies.ActivateBodies(&body->GetID(), 1);
+            impact.Apply();
+            goes_on &= !other.body->IsDynamic() && ++sweep.blows < MOST_BLOWS && !impact.Sinks(safe_depth);
+        }
+        own.met = other.body;
+        if (goes_on) return own.Deflect(time, delta_time);
+
+        own.Stop(time);
+        const int number = movers.NumberOf(*other.body);
+        if (is_blow && other.open && IsContinuous(*other.body)) {
+            RecordSensors(sweeps[number], time);
+            movers.courses[number].Stop(time);
+            WarnOthers(movers.courses[number]);
+        } else if (number >= 0) {
+            CarryAlong(sweep, other, setbacks[number], time);
+        }
+        WarnOthers(own);
     }
 
-    // The other body has gone on after the hit, perhaps through ours. They end the step together, nearer
+    // The other body goes on after the hit, perhaps through ours. They end the step together, nearer
     // to the place of the heavier.
-    void CarryAlong(Sweep &sweep, Mover &other, float time) {
-        Course &own = sweep.mover->course;
-        const Body &carrier = *other.course.body;
+    void CarryAlong(Sweep &sweep, const Course &other, Vec3 &setback_of_other, float time) {
+        Course &own = *sweep.course;
+        const Body &carrier = *other.body;
         const float own_give = own.body->GetMotionProperties()->GetInverseMass();
         const float other_give = carrier.IsDynamic() ? carrier.GetMotionProperties()->GetInverseMass() : 0;
-        const Vec3 rest = (1 - time) * other.course.travel;
+        const Vec3 arm = own.From(other, time), turn = carrier.IsDynamic() ? Vec3::sZero() : other.turn;
+        const Vec3 rest = (1 - time) * other.travel + (Turned((1 - time) * turn) * arm - arm);
         const Vec3 setback = other_give / (own_give + other_give) * -rest;
-        if (setback.LengthSq() > other.setback.LengthSq()) other.setback = setback;
+        if (setback.LengthSq() > setback_of_other.LengthSq()) setback_of_other = setback;
 
         Course ride = own;
         ride.travel = own.body->GetMotionProperties()->LockTranslation(rest + setback);
         if (ride.travel == Vec3::sZero()) return;
+        ride.at = ride.since = 0;
+        ride.legs = 0;
+        ride.FitBox();
         Hit obstacle;
         SweepSearch search(system, ride, obstacle);
-        AddResting(search, ride, &carrier);
-        search.Run(sweep.work_left);
-        own.offset = ride.OffsetAt(obstacle.time);
+        movers.ForEachResting(search.Box(), [&](const Course &next) { search.Add(next); });
+        search.FindHit(sweep.work_left);
+        own.center = ride.CenterAt(obstacle.time);
+        own.FitBox();
     }
 
     // A body that has stopped stands in the way of some that would have passed behind it.
     void WarnOthers(const Course &stopped) {
-        tree.Query(stopped.Box().Padded(), [&](uint32 number) {
-            const Mover &mover = movers[number];
-            if (!mover.course.open) return;
-            Hit &hit = mover.sweep->hit;
-            const float before = hit.time;
+        if (!movers.meets_dynamic) return;
+        movers.ForEachNumber(stopped.box.Padded(), [&](uint32 number) {
+            if (!movers.courses[number].open) return;
+            Sweep &sweep = sweeps[number];
+            const float before = sweep.hit.time;
             if (before <= stopped.since) return;
-            SweepSearch search(system, mover.course, hit);
+            SweepSearch search(system, *sweep.course, sweep.hit);
             search.Add(stopped);
-            search.Run(mover.sweep->work_left);
-            if (hit.time < before) Schedule(*mover.sweep);
+            search.FindHit(sweep.work_left);
+            if (sweep.hit.time < before) Schedule(sweep);
         });
+    }
+
+    // Takes the body from where Jolt has put it to the end of its course.
+    void Place(const Course &course, Vec3Arg setback) {
+        Body &body = *course.body;
+        if (!body.IsActive() || (course.legs == 0 && setback == Vec3::sZero())) return;
+        if (course.legs == 0) {
+            body.AddPositionStep(setback);
+        } else {
+            body.AddPositionStep(Vec3(course.center - body.GetCenterOfMassPosition()) + course.OffsetAt(1));
+            const Quat change = (course.RotationAt(1) * body.GetRotation().Conjugated()).EnsureWPositive();
+            const float sine = change.GetXYZ().Length();
+            const Vec3 turn = 2 * ATan2(sine, change.GetW()) / max(sine, FLT_MIN) * change.GetXYZ();
+            body.AddRotationStep(body.GetMotionProperties()->LockAngular(turn));
+        }
+        // The islands will do this for the others.
+        if (body.GetIndexInActiveBodiesInternal() < in_islands) return;
+        BodyID id = body.GetID();
+        body.CalculateWorldSpaceBoundsInternal();
+        broad_phase.NotifyBodiesAABBChanged(&id, 1, false);
     }
 
     const PhysicsSystem &system;
     BodyManager &bodies;
-    const BroadPhase &broad_phase;
-    // By place in the active list, which depends on threads and history, and so must order nothing.
-    TempArray<Mover> movers;
-    TempArray<MotionTree::Item> boxes;
+    BroadPhase &broad_phase;
+    const float delta_time;
+    const uint32 in_islands;
+    Movers movers;
+    // These two go by the numbers of the courses.
     TempArray<Sweep> sweeps;
-    MotionTree tree;
+    // What a hit takes back of the way of a body that it does not stop.
+    TempArray<Vec3> setbacks;
     std::atomic<uint32> next_sweep{0};
-    Array<Turn, STLLocalAllocator<Turn, 64>> schedule;
+    LocalArray<Turn, 256> schedule;
 };
 
-Sweeps *BeginSweeps(PhysicsUpdateContext::Step &step, const BroadPhase &broad_phase, int jobs) {
+bool IsFast(const Body &body, float delta_time, const PhysicsSettings &settings) {
+    const float room = SafeTravel(body, true, settings) - body.GetLinearVelocity().Length() * delta_time;
+    const Vec3 turn = body.GetAngularVelocity() * delta_time;
+    if (room < 0) return true;
+    if (turn.LengthSq() * body.GetWorldSpaceBounds().GetSize().LengthSq() <= Square(room)) return false;
+    const Outline outline(*body.GetShape());
+    return outline.Swing(outline.Shown(turn, body.GetRotation())) > room;
+}
+
+Sweeps *BeginSweeps(PhysicsUpdateContext::Step &step, BroadPhase &broad_phase, int jobs) {
     return ::new (step.mContext->mTempAllocator->Allocate(sizeof(Sweeps))) Sweeps(step, broad_phase, jobs);
 }
 

@@ -49,10 +49,11 @@ properties! {
     angular_damping / set_angular_damping: f32,
     /// The factor on the world's gravity: 0 floats, and below 0 rises. Default: 1.
     gravity_scale / set_gravity_scale: f32,
-    /// The speed that the body is held to, in m/s, however it is set or pushed. Default: 500.
+    /// The speed that the body is held to, in m/s, however it is set or pushed.
+    /// Default: 2,000, which is the most.
     max_linear_speed / set_max_linear_speed: f32,
     /// The rate of spin that the body is held to, in rad/s, however it is set or pushed.
-    /// Default: 15π, an eighth of a turn in 1/60 s.
+    /// Default: 10,000, which is the most.
     max_angular_speed / set_max_angular_speed: f32,
     /// A velocity that the surface has and the body has not, along the world's axes. Friction drags
     /// what touches it along, as on a conveyor belt. Default: none.
@@ -82,12 +83,9 @@ properties! {
     /// A sensor stops nothing, and sends [events](crate::PhysicsEvent::SensorEntered) as moving bodies enter
     /// and leave it. Default: `false`.
     sensor / set_sensor: bool,
-    /// Whether a dynamic body is swept along its path when it moves fast, so that it cannot pass
-    /// through thin things. For bullets. It can still skip a sensor. Default: `false`.
+    /// Whether a dynamic body that moves or turns fast cannot pass through other dynamic bodies. For
+    /// bullets and bats. No body passes through static or kinematic ones. Default: `false`.
     continuous_collision / set_continuous_collision: bool,
-    /// Whether to spend more time on removing ghost contacts, which make a sliding body catch on the
-    /// inner edges of a mesh or compound. Default: `false`.
-    smooth_inner_edges / set_smooth_inner_edges: bool,
     /// Whether the body's contacts send [events](crate::PhysicsEvent::ContactBegan), and can be
     /// [listed](BodyView::contacts). Default: `false`.
     report_contacts / set_report_contacts: bool,

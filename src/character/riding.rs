@@ -29,15 +29,17 @@ impl PhysicsWorld {
             {
                 continue;
             }
-            // On a belt or in the air, something may hold it back.
+            // On a belt or in the air, a wall may hold it back. Falling does not, or it would brake a loose lift.
+            let level = state.drift.reject_from(state.settings.up);
             let carrier = state.ground.and_then(|ground| self.body(ground.body).ok());
             let share = match carrier {
                 Some(carrier) if carrier.is_active() => 1.0,
                 _ => {
-                    (state.velocity.dot(state.drift) / state.drift.length_squared()).clamp(0.0, 1.0)
+                    (state.velocity.dot(level) / level.length_squared().max(1e-12)).clamp(0.0, 1.0)
                 }
             };
-            let velocities = Velocities { linear: state.drift * share, angular: Vec3::ZERO };
+            let linear = state.drift - level * (1.0 - share);
+            let velocities = Velocities { linear, angular: Vec3::ZERO };
             if let (Ok(pose), Ok(velocities)) = (body.pose().checked(), velocities.checked()) {
                 self.raw.set_velocities(slot, &velocities);
                 self.drifting.push((slot, pose));

@@ -4,7 +4,6 @@ use crate::check::{self, Check, Verdict};
 use crate::geometry::solid::DEFAULT_DENSITY;
 use crate::limits::{self, rules};
 use glam::{Mat3, Vec3};
-use std::f32::consts::PI;
 use std::ops::BitOr;
 
 /// What moves a body.
@@ -92,7 +91,7 @@ properties! {
     angular_damping: f32 = 0.05,
     gravity_scale: f32 = 1.0,
     max_linear_speed: f32 = limits::MAX_SPEED,
-    max_angular_speed: f32 = 15.0 * PI,
+    max_angular_speed: f32 = limits::MAX_ANGULAR_SPEED,
     surface_velocity: Vec3 = Vec3::ZERO,
     surface_angular_velocity: Vec3 = Vec3::ZERO,
     locked_axes: LockedAxes = LockedAxes::NONE,
@@ -104,7 +103,6 @@ properties! {
     allow_sleeping: bool = true,
     sensor: bool = false,
     continuous_collision: bool = false,
-    smooth_inner_edges: bool = false,
     report_contacts: bool = false,
     report_support: bool = false,
     report_sleep: bool = false,

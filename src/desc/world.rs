@@ -61,8 +61,8 @@ settings! {
     /// Bodies this close, in metres, get a contact before they touch. Too much makes them catch on
     /// edges. Default: 0.02.
     speculative_distance: f32 = 0.02 => rules::CONTACT_DISTANCE,
-    /// How deep, in metres, bodies may sink into each other uncorrected. Lower it for objects of a
-    /// few centimetres. Default: 0.02.
+    /// How deep, in metres, bodies may sink into each other uncorrected. A thin body sinks less:
+    /// a twentieth of its inner radius. Default: 0.02.
     penetration_slop: f32 = 0.02 => rules::CONTACT_DISTANCE,
     /// Impacts slower than this, in m/s, do not bounce. Default: 1.
     min_bounce_speed: f32 = 1.0 => rules::SPEED,

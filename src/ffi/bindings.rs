@@ -21,7 +21,6 @@ pub const FJ_BODY_ENABLED: u32 = 1;
 pub const FJ_BODY_MAY_SLEEP: u32 = 2;
 pub const FJ_BODY_SENSOR: u32 = 4;
 pub const FJ_BODY_CONTINUOUS: u32 = 8;
-pub const FJ_BODY_SMOOTH_EDGES: u32 = 16;
 pub const FJ_BODY_RECORD_CONTACTS: u32 = 32;
 pub const FJ_BODY_HOOK: u32 = 64;
 pub const FJ_NO_BODY: u32 = 4294967295;

@@ -22,7 +22,6 @@ impl<'a> BodyConfig<'a> {
             (properties.allow_sleeping, sys::FJ_BODY_MAY_SLEEP),
             (properties.sensor, sys::FJ_BODY_SENSOR),
             (properties.continuous_collision, sys::FJ_BODY_CONTINUOUS),
-            (properties.smooth_inner_edges, sys::FJ_BODY_SMOOTH_EDGES),
             (properties.records_contacts(), sys::FJ_BODY_RECORD_CONTACTS),
             (properties.contact_hook, sys::FJ_BODY_HOOK),
         ];

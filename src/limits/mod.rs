@@ -49,7 +49,7 @@ pub const MAX_EXPANDED_SUB_SHAPES: u32 = 1 << 20;
 pub(crate) const MAX_SCANNED_TRIANGLES: u64 = 1 << 30;
 /// The sum of [`MAX_EXPANDED_SUB_SHAPES`]' count over all records of one file.
 pub(crate) const MAX_FILE_SUB_SHAPES: u64 = 1 << 27;
-/// How far from the origin a body may have travelled. At the top speed that takes 60 years.
+/// How far from the origin a body may have travelled. At the top speed that takes 15 years.
 pub(crate) const MAX_DRIFT: f64 = 1e12;
 
 const REACH: Real = if cfg!(feature = "double-precision") { 1e8 } else { 1e5 };
@@ -128,11 +128,11 @@ limits! {
     |v| body(|b| b.position(RVec3::X * v));
 
     "A speed, and the length of a velocity."
-    SPEED: f32 = from(0.0, 500.0) "m/s" as MAX_SPEED,
+    SPEED: f32 = from(0.0, 2000.0) "m/s" as MAX_SPEED,
     |v| body(|b| b.max_linear_speed(v));
 
     "An angular speed, and the length of an angular velocity."
-    ANGULAR_SPEED: f32 = from(0.0, 1000.0) "rad/s" as MAX_ANGULAR_SPEED,
+    ANGULAR_SPEED: f32 = from(0.0, 10_000.0) "rad/s" as MAX_ANGULAR_SPEED,
     |v| body(|b| b.max_angular_speed(v));
 
     "The mass of a dynamic body, given or derived."

@@ -1,6 +1,6 @@
 //! Constructors for convex hulls.
 
-use super::{DEFAULT_CONVEX_RADIUS, Definition, Facts, PhysicsMaterial, Shape};
+use super::{Definition, Facts, PhysicsMaterial, Shape, default_convex_radius};
 use crate::check::{Check, Checked};
 use crate::error::ShapeError;
 use crate::ffi::ShapeRef;
@@ -24,11 +24,14 @@ impl Shape {
     /// # Ok::<(), ferrojolt::Error>(())
     /// ```
     pub fn new_convex_hull(points: &[Vec3]) -> Result<Self, ShapeError> {
-        Self::new_convex_hull_with_convex_radius(points, DEFAULT_CONVEX_RADIUS)
+        let low = points.iter().copied().fold(Vec3::MAX, Vec3::min);
+        let high = points.iter().copied().fold(Vec3::MIN, Vec3::max);
+        let convex_radius = default_convex_radius((high - low).min_element() / 2.0);
+        Self::new_convex_hull_with_convex_radius(points, convex_radius)
     }
 
-    /// [`new_convex_hull`](Self::new_convex_hull) with a [convex radius](Self#convex-radius) other
-    /// than 0.05 m.
+    /// [`new_convex_hull`](Self::new_convex_hull) with a [convex radius](Self#convex-radius) of
+    /// your own.
     pub fn new_convex_hull_with_convex_radius(
         points: &[Vec3],
         convex_radius: f32,

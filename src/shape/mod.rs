@@ -29,7 +29,9 @@ use std::fmt;
 use std::sync::{Arc, OnceLock};
 
 /// The convex radius of a shape that is given none, in metres.
-const DEFAULT_CONVEX_RADIUS: f32 = 0.05;
+fn default_convex_radius(least_half_extent: f32) -> f32 {
+    (0.2 * least_half_extent).min(0.05).max(0.0)
+}
 
 /// What a body collides with.
 ///
@@ -58,8 +60,9 @@ const DEFAULT_CONVEX_RADIUS: f32 = 0.05;
 ///
 /// # Convex radius
 /// Boxes, cylinders and hulls collide with their edges rounded by a *convex radius*, which makes
-/// collisions faster. The faces stay where they are, and rays see sharp edges. At most 0.05 m of the
-/// radius is used, and no more than fits in the shape.
+/// collisions faster. The faces stay where they are. Rays see sharp edges, and so does a dynamic body
+/// on a static or kinematic one. The default is a tenth of the shape's least extent. At most 0.05 m of
+/// the radius is used, and no more than fits in the shape.
 ///
 /// # Errors
 /// A constructor returns [`ShapeError::InvalidValue`](crate::ShapeError::InvalidValue) for a value

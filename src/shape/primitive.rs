@@ -1,6 +1,6 @@
 //! Constructors for the shapes that a few numbers describe.
 
-use super::{DEFAULT_CONVEX_RADIUS, Definition, Facts, Mobility, PhysicsMaterial, Shape};
+use super::{Definition, Facts, Mobility, PhysicsMaterial, Shape, default_convex_radius};
 use crate::check::Check;
 use crate::error::ShapeError;
 use crate::ffi::ShapeRef;
@@ -29,10 +29,13 @@ impl Shape {
     /// assert_eq!(error.to_string(), "half_extent.y is -1, must be above 0 and at most 2000 m");
     /// ```
     pub fn new_box(half_extent: Vec3) -> Result<Self, ShapeError> {
-        Self::new_box_with_convex_radius(half_extent, DEFAULT_CONVEX_RADIUS)
+        Self::new_box_with_convex_radius(
+            half_extent,
+            default_convex_radius(half_extent.min_element()),
+        )
     }
 
-    /// [`new_box`](Self::new_box) with a [convex radius](Self#convex-radius) other than 0.05 m.
+    /// [`new_box`](Self::new_box) with a [convex radius](Self#convex-radius) of your own.
     pub fn new_box_with_convex_radius(
         half_extent: Vec3,
         convex_radius: f32,
@@ -82,10 +85,14 @@ impl Shape {
 
     /// An upright cylinder around the origin. Its top is at y = `half_height`.
     pub fn new_cylinder(half_height: f32, radius: f32) -> Result<Self, ShapeError> {
-        Self::new_cylinder_with_convex_radius(half_height, radius, DEFAULT_CONVEX_RADIUS)
+        Self::new_cylinder_with_convex_radius(
+            half_height,
+            radius,
+            default_convex_radius(half_height.min(radius)),
+        )
     }
 
-    /// [`new_cylinder`](Self::new_cylinder) with a [convex radius](Self#convex-radius) other than 0.05 m.
+    /// [`new_cylinder`](Self::new_cylinder) with a [convex radius](Self#convex-radius) of your own.
     pub fn new_cylinder_with_convex_radius(
         half_height: f32,
         radius: f32,
@@ -134,12 +141,12 @@ impl Shape {
             half_height,
             top_radius,
             bottom_radius,
-            DEFAULT_CONVEX_RADIUS,
+            default_convex_radius(half_height.min(top_radius.max(bottom_radius))),
         )
     }
 
     /// [`new_tapered_cylinder`](Self::new_tapered_cylinder) with a
-    /// [convex radius](Self#convex-radius) other than 0.05 m.
+    /// [convex radius](Self#convex-radius) of your own.
     pub fn new_tapered_cylinder_with_convex_radius(
         half_height: f32,
         top_radius: f32,

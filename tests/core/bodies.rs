@@ -58,7 +58,6 @@ fn a_property_that_is_changed_acts_like_one_given_at_the_start() -> Outcome {
         enabled / set_enabled = false, true;
         allow_sleeping / set_allow_sleeping = false, false;
         continuous_collision / set_continuous_collision = true, false;
-        smooth_inner_edges / set_smooth_inner_edges = true, false;
         user_data / set_user_data = u64::MAX, false;
     }
     Ok(())
@@ -352,10 +351,10 @@ fn moving_platforms_belts_and_turntables_carry_what_stands_on_them() -> Outcome 
 }
 
 #[test]
-fn continuous_collision_stops_a_bullet_at_a_thin_wall() -> Outcome {
+fn continuous_collision_stops_a_bullet_at_a_thin_dynamic_wall() -> Outcome {
     for continuous in [false, true] {
         let mut world = space();
-        world.create_body(&block(0.01, 5.0, 5.0), &fixed(10.0, 0.0, 0.0))?;
+        world.create_body(&block(0.01, 5.0, 5.0), &dynamic(10.0, 0.0, 0.0).mass(1e6))?;
         let shot = dynamic(0.0, 0.0, 0.0).linear_velocity(Vec3::X * 400.0).report_contacts(true);
         let id = world.create_body(&ball(0.05), &shot.continuous_collision(continuous))?;
         run(&mut world, 2);
@@ -363,28 +362,6 @@ fn continuous_collision_stops_a_bullet_at_a_thin_wall() -> Outcome {
         run(&mut world, 3);
         assert_eq!(place(&world, id).x < 10.0, continuous);
     }
-    Ok(())
-}
-
-#[test]
-fn smoothing_removes_the_bumps_between_the_tiles_of_a_compound() -> Outcome {
-    let tile = Shape::new_box_with_convex_radius(Vec3::splat(0.5), 0.0)?;
-    let tiles: Vec<_> =
-        (0..30u8).map(|x| CompoundChild::new(&tile, v(x.into(), -0.5, 0.0))).collect();
-    let worst_bump = |smooth| -> Outcome<f32> {
-        let mut world = empty_world();
-        world.create_body(&Shape::new_compound(&tiles)?, &fixed(0.0, 0.0, 0.0).friction(0.0))?;
-        let start =
-            dynamic(0.0, 0.24, 0.0).linear_velocity(Vec3::X * 7.0).smooth_inner_edges(smooth);
-        let id = world.create_body(&ball(0.25), &start)?;
-        let bumps = (0..120).map(|_| {
-            run(&mut world, 1);
-            velocity(&world, id).y.abs()
-        });
-        Ok(bumps.fold(0.0, f32::max))
-    };
-    assert!(worst_bump(false)? > 0.2);
-    near(worst_bump(true)?, 0.0, 0.01);
     Ok(())
 }
 

@@ -72,7 +72,7 @@ fn heaps_of_every_make_are_cut_off() -> Outcome {
         (heap(&flat_mesh(20, 0.05), 4, 8), ground, &block(2.0, 0.5, 2.0)),
         (heap(&flat_field(16), 4, 8), ground, &block(20.0, 0.5, 20.0)),
         (sheaf(2000), ground, &nested),
-        (sheaf(2000), ground.smooth_inner_edges(true), &nested),
+        (sheaf(2000), ground, &nested),
         (nested.clone(), ground.sensor(true), &nested),
     ] {
         let mut world = empty_world();

@@ -62,7 +62,6 @@ impl Game {
                 .report_support(rng.bool())
                 .report_sleep(true)
                 .continuous_collision(rng.bool())
-                .smooth_inner_edges(rng.bool())
                 .user_data(rng.u64(..));
             return Ok(world.create_body(shape, &settings).map(drop)?);
         }

@@ -253,16 +253,14 @@ fn a_box_sliding_over_a_fine_flat_mesh_keeps_its_speed_and_height() -> Outcome {
         HeightFieldSettings::default().offset(v(-8.0, 0.0, -8.0)).scale(v(0.125, 1.0, 0.125));
     for ground in [flat_mesh(128, 0.125), Shape::new_height_field(129, &[0.0; 129 * 129], &field)?]
     {
-        for smooth in [false, true] {
-            let (mut world, speed) = (empty_world(), v(5.0, 0.0, 2.0));
-            world.create_body(&ground, &fixed(0.0, 0.0, 0.0).friction(0.0))?;
-            let start = dynamic(-6.0, 0.5, -3.0).linear_velocity(speed).smooth_inner_edges(smooth);
-            let id = world.create_body(&cube(0.5), &start)?;
-            for _ in 0..120 {
-                run(&mut world, 1);
-                near(velocity(&world, id), speed, 0.02);
-                near(place(&world, id).y, 0.5, 2e-3);
-            }
+        let (mut world, speed) = (empty_world(), v(5.0, 0.0, 2.0));
+        world.create_body(&ground, &fixed(0.0, 0.0, 0.0).friction(0.0))?;
+        let start = dynamic(-6.0, 0.5, -3.0).linear_velocity(speed);
+        let id = world.create_body(&cube(0.5), &start)?;
+        for _ in 0..120 {
+            run(&mut world, 1);
+            near(velocity(&world, id), speed, 0.02);
+            near(place(&world, id).y, 0.5, 2e-3);
         }
     }
     Ok(())
@@ -295,21 +293,17 @@ fn a_mesh_takes_triangles_whose_centres_converge_on_a_point() -> Outcome {
 #[test]
 fn a_wide_body_slides_over_hundreds_of_triangles_whose_corners_nearly_meet() -> Outcome {
     let rng = &mut Rng::with_seed(61);
-    // No two triangles share a corner, but corners within 0.1 mm of each other count as one.
+    // No two triangles share a corner, so the mesh takes each edge for a rim.
     let (vertices, triangles) = grid(60, 0.2, |_, _| 0.0);
     let loose = triangles.iter().flatten().map(|&at| vertices[at as usize] + in_cube(rng, 2e-5));
     let own: Vec<_> = (0..triangles.len() as u32).map(|n| [3 * n, 3 * n + 1, 3 * n + 2]).collect();
     let (floor, _) = Shape::new_mesh(&loose.collect::<Vec<_>>(), &own)?;
     let plate = Shape::new_box_with_convex_radius(v(1.45, 0.2, 1.45), 0.0)?;
-    let speed_after = |smooth| -> Outcome<Vec3> {
-        let mut world = empty_world();
-        world.create_body(&floor, &fixed(0.0, 0.0, 0.0).friction(0.0))?;
-        let start = dynamic(-4.0, 0.19, 0.0).linear_velocity(Vec3::X * 7.0);
-        let id = world.create_body(&plate, &start.smooth_inner_edges(smooth))?;
-        run(&mut world, 40);
-        Ok(velocity(&world, id))
-    };
-    near(speed_after(true)?, Vec3::X * 7.0, 0.02);
-    assert!(speed_after(false)?.x < 6.0);
+    let mut world = empty_world();
+    world.create_body(&floor, &fixed(0.0, 0.0, 0.0).friction(0.0))?;
+    let start = dynamic(-4.0, 0.19, 0.0).linear_velocity(Vec3::X * 7.0);
+    let id = world.create_body(&plate, &start)?;
+    run(&mut world, 40);
+    near(velocity(&world, id), Vec3::X * 7.0, 0.02);
     Ok(())
 }

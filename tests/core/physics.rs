@@ -246,7 +246,7 @@ fn bodies_work_across_the_promised_range_of_positions_speeds_and_masses() -> Out
         world.body_mut(bullet)?.add_impulse(Vec3::X * limits::MAX_FORCE)?;
         run(&mut world, 60);
         near(place(&world, resting).y, 0.5, SLOP);
-        near(place(&world, bullet).x, 500.0, 0.01);
+        near(place(&world, bullet).x, limits::MAX_SPEED, 0.01);
         let down = RayCast::new(RVec3::new(far + 0.25, 9.0, -far), Vec3::NEG_Y * 20.0);
         assert_eq!(world.cast_ray(&down, &ANY)?.map(|hit| hit.body), Some(resting));
     }

@@ -104,10 +104,7 @@ fn a_body_that_tumbles_from_the_blow_stays_before_the_wall() -> Outcome {
     shapes.retain(|(name, _)| *name == "hammer");
     shapes.extend([("rod", Shape::new_capsule(0.5, 0.02)?), ("tile", block(0.3, 0.01, 0.3))]);
     for (name, shape) in shapes {
-        // Turning is not swept, so a thin body may wedge itself into a seam between parts or triangles.
-        for (wall_name, wall, settings) in
-            walls()?.into_iter().filter(|wall| matches!(wall.0, "box" | "dynamic"))
-        {
+        for (wall_name, wall, settings) in walls()? {
             for rate in RATES.repeat(10) {
                 let (mut world, speed) = (space(), between(rng, 50.0, 500.0));
                 world.create_body(&wall, &settings)?;
@@ -359,7 +356,8 @@ fn a_shot_rises_through_one_way_ledges_and_lands_on_the_highest() -> Outcome {
         world.create_body(&block(2.0, 0.01, 2.0), &fixed(0.0, y, 0.0).contact_hook(true))?;
     }
     let id = world.create_body(&ball(0.05), &shot(Vec3::ZERO, Vec3::Y * 300.0).restitution(0.5))?;
-    for expected in [2.94, 2.06] {
+    // It bounces between 2.06 and 2.94, at half the speed each time.
+    for expected in [2.135, 2.7175] {
         world.step_with_hook(DT, |pending| {
             if pending.contact().normal.y < 0.7 {
                 pending.reject();

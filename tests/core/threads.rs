@@ -41,7 +41,7 @@ fn hulls_on_a_mesh(workers: u32, on_worker: fn()) -> Outcome<u64> {
     for number in 0..300u16 {
         let [x, y, z] = [number % 10, number / 100, number / 10 % 10].map(f32::from);
         let place = dynamic(x * 0.7 - 3.0, 0.31 + y * 0.65, z * 0.7 - 3.0);
-        world.create_body(&hull, &place.smooth_inner_edges(true))?;
+        world.create_body(&hull, &place)?;
     }
     let caller = thread::current().id();
     for _ in 0..10 {

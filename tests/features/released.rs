@@ -5,6 +5,7 @@ use crate::soft_bodies::{globe, vertices};
 use crate::support::*;
 use crate::vehicles::chassis;
 use ferrojolt::FileHead;
+use std::f32::consts::PI;
 
 // Within a record no two values are equal, so that two fields which change places show.
 
@@ -24,7 +25,8 @@ fn simulation() -> SimulationSettings {
 }
 
 fn bodies() -> Vec<BodySettings> {
-    let plain = BodySettings::new_dynamic();
+    let limited = |body: BodySettings| body.max_linear_speed(500.0).max_angular_speed(15.0 * PI);
+    let plain = limited(BodySettings::new_dynamic());
     let tuned = plain
         .density(700.0)
         .mass(12.0)
@@ -52,12 +54,13 @@ fn bodies() -> Vec<BodySettings> {
         plain.allow_sleeping(false),
         plain.sensor(true),
         plain.continuous_collision(true),
-        plain.smooth_inner_edges(true),
+        // It had `smooth_inner_edges`, as all bodies now do.
+        plain,
         plain.report_contacts(true),
         plain.report_support(true),
         plain.report_sleep(true),
         plain.contact_hook(true),
-        BodySettings::new_kinematic(),
+        limited(BodySettings::new_kinematic()),
     ]
 }
 
@@ -370,11 +373,15 @@ fn the_state_of_the_first_release_is_read_as_that_release_read_it() -> Outcome {
 #[test]
 fn golden_snapshots_are_written_again_byte_for_byte() -> Outcome {
     tuned_bytes()?;
-    for name in ["pile.snapshot", "fair.snapshot", "tuned.snapshot"] {
+    // One body has the retired flag `smooth_inner_edges`, which is written as 0.
+    for (name, flags) in [("pile.snapshot", 0), ("fair.snapshot", 0), ("tuned.snapshot", 1)] {
         let bytes = golden(name, || Err("another test makes it".into()))?;
-        let payload = &bytes[FileHead::SIZE..];
-        assert!(Snapshot::from_bytes(&bytes)?.to_bytes()[FileHead::SIZE..] == *payload, "{name}");
-        assert!(restored(&bytes)?.snapshot().to_bytes()[FileHead::SIZE..] == *payload, "{name}");
+        for again in [Snapshot::from_bytes(&bytes)?, restored(&bytes)?.snapshot()] {
+            let again = again.to_bytes();
+            let pairs = bytes.iter().zip(&again).skip(FileHead::SIZE);
+            let changes: Vec<_> = pairs.filter(|(old, new)| old != new).collect();
+            assert_eq!((again.len(), changes), (bytes.len(), vec![(&1, &0); flags]), "{name}");
+        }
     }
     Ok(())
 }

@@ -60,7 +60,7 @@ fn settings() -> Vec<(&'static str, Choice)> {
         max_angular_speed: SHARE, surface_velocity: WAY, surface_angular_velocity: WAY,
         locked_axes: [LockedAxes::ROTATION_X, LockedAxes::ROTATION_Y], freeze_rotation: FLAG,
         layer: COUNT, collides_with: COUNT, collision_group: COUNT, enabled: FLAG, allow_sleeping: FLAG,
-        sensor: FLAG, continuous_collision: FLAG, smooth_inner_edges: FLAG, report_contacts: FLAG,
+        sensor: FLAG, continuous_collision: FLAG, report_contacts: FLAG,
         report_support: FLAG, report_sleep: FLAG, contact_hook: FLAG, user_data: [1, 2], asleep: FLAG,
         position: [RVec3::X, RVec3::Z], rotation: WAY.map(|axis| Quat::from_axis_angle(axis, 1.0)),
         linear_velocity: WAY, angular_velocity: WAY,

@@ -59,10 +59,10 @@ values! {
     AngularDamping(f32) = 0.05;
     /// The factor on [`Gravity`](crate::Gravity). Default: 1.
     GravityScale(f32) = 1.0;
-    /// In m/s. Default: 500, which is the most.
+    /// In m/s. Default: 2,000, which is the most.
     MaxLinearSpeed(f32) = ferrojolt::limits::MAX_SPEED;
-    /// In rad/s. Default: 15π.
-    MaxAngularSpeed(f32) = 15.0 * std::f32::consts::PI;
+    /// In rad/s. Default: 10,000, which is the most.
+    MaxAngularSpeed(f32) = ferrojolt::limits::MAX_ANGULAR_SPEED;
     /// Bodies that share a group other than 0 never collide.
     CollisionGroup(u32) = 0;
     /// Yours. A [`ContactHook`](crate::ContactHook) can read it, where it cannot read components.
@@ -99,10 +99,8 @@ markers! {
     Sensor;
     /// Contacts never turn the body, which keeps a character upright. Its [`AngularVelocity`] still does.
     FreezeRotation;
-    /// Sweeps the body along its path, so that it cannot pass through thin things at speed.
+    /// Keeps a fast body from passing through dynamic ones. None passes through the others.
     ContinuousCollision;
-    /// Keeps the body from bumping on the inner edges of meshes and the seams between tiles.
-    SmoothInnerEdges;
     /// Takes the body out of the simulation and of queries, and keeps all its state.
     RigidBodyDisabled;
     /// Keeps the body awake.

@@ -33,8 +33,8 @@ pub mod prelude {
         CollisionLayers, ContactHookEnabled, ContinuousCollision, Density, ExternalForce,
         ExternalImpulse, FreezeRotation, Friction, GravityScale, Inertia, LinearDamping,
         LinearVelocity, LockedAxes, Mass, MaxAngularSpeed, MaxLinearSpeed, Restitution, RigidBody,
-        RigidBodyDisabled, Sensor, SleepTimer, Sleeping, SleepingDisabled, SmoothInnerEdges,
-        Support, SurfaceVelocity, UserData,
+        RigidBodyDisabled, Sensor, SleepTimer, Sleeping, SleepingDisabled, Support,
+        SurfaceVelocity, UserData,
     };
     pub use crate::character::{
         CharacterContact, CharacterController, CharacterInput, CharacterState,

@@ -147,7 +147,7 @@ fn register_types(app: &mut App) {
         RigidBody, LinearVelocity, AngularVelocity, Mass, Density, Inertia, CenterOfMassOffset,
         Friction, Restitution, LinearDamping, AngularDamping, GravityScale, MaxLinearSpeed,
         MaxAngularSpeed, CollisionGroup, UserData, SleepTimer, Sensor, FreezeRotation,
-        ContinuousCollision, SmoothInnerEdges, RigidBodyDisabled, SleepingDisabled,
+        ContinuousCollision, RigidBodyDisabled, SleepingDisabled,
         ContactHookEnabled, Sleeping, CollisionLayers, LockedAxes, SurfaceVelocity, ExternalForce,
         ExternalImpulse, Buoyancy, Support, BodyBounds, Collider, ColliderDisabled,
         CollisionEventsEnabled, CollidingEntities, TransformInterpolation, Joint,

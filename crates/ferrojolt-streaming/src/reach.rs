@@ -12,6 +12,13 @@ use std::collections::HashSet;
 const GRAIN: f64 = 2.0;
 /// Covers the rounding of bounds, in metres.
 const TOUCH_SLACK: f64 = 0.05;
+/// What a force may bring a slow body to within one step, in m/s.
+const SUDDEN_SPEED: f32 = 500.0;
+
+/// The most that is expected of something in the coming step. What it strikes gets twice its speed at most.
+fn top_speed(speed: f32, limit: f32) -> f32 {
+    (3.0 * speed).max(SUDDEN_SPEED).min(limit)
+}
 
 /// Where a holder needs the level, in the level's frame.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -117,8 +124,8 @@ impl<'a> Survey<'a> {
             }
         } else if let Ok(character) = self.world.character(body.id()) {
             // It may take its stride between the update and the step, and push what it meets.
-            let (settings, stride) =
-                (character.settings(), f64::from(body.max_linear_speed()) * self.delta_time);
+            let speed = top_speed(character.linear_velocity().length(), body.max_linear_speed());
+            let (settings, stride) = (character.settings(), f64::from(speed) * self.delta_time);
             bounds =
                 bounds.grown(stride + f64::from(settings.step_height + settings.snap_distance));
         }
@@ -145,7 +152,7 @@ impl<'a> Survey<'a> {
             Holder::Body(id),
             bounds.grown(swing),
             velocity.as_dvec3(),
-            body.max_linear_speed(),
+            top_speed(velocity.length(), body.max_linear_speed()),
         )
     }
 
@@ -154,10 +161,12 @@ impl<'a> Survey<'a> {
         soft.read_velocities(&mut velocities);
         let mean =
             velocities.iter().map(|it| it.as_dvec3()).sum::<DVec3>() / velocities.len() as f64;
-        self.add(Holder::SoftBody(soft.id()), Region::of(soft.bounds()), mean, MAX_SPEED)
+        let fastest = velocities.iter().map(|it| it.length()).fold(0.0, f32::max);
+        let top = top_speed(fastest, MAX_SPEED);
+        self.add(Holder::SoftBody(soft.id()), Region::of(soft.bounds()), mean, top)
     }
 
-    /// A force or a blow can change the velocity within the step, so only the top speed is sure.
+    /// A force or a blow can change the velocity within the step, so this goes by the top speed.
     fn add(
         &mut self,
         holder: Holder,

@@ -140,7 +140,7 @@ impl Bench {
         let moving = |dice: &mut Dice| {
             let settings = BodySettings::new_dynamic().report_contacts(dice.bool());
             let settings = settings.continuous_collision(dice.bool());
-            if dice.bool() { settings.mass(1.0) } else { settings.smooth_inner_edges(true) }
+            if dice.bool() { settings.mass(1.0) } else { settings }
         };
         let thrown = moving(dice)
             .pose(dice.pose(target, 0.3))

@@ -86,7 +86,6 @@ properties! { dice;
     allow_sleeping / set_allow_sleeping = dice.bool(),
     sensor / set_sensor = dice.bool(),
     continuous_collision / set_continuous_collision = dice.bool(),
-    smooth_inner_edges / set_smooth_inner_edges = dice.bool(),
     report_contacts / set_report_contacts = dice.bool(),
     report_support / set_report_support = dice.bool(),
     report_sleep / set_report_sleep = dice.bool(),

@@ -109,7 +109,7 @@ fn change_body(game: &mut Game) -> Done {
     use MotionType::*;
     let shape = game.dice.pick(&game.rules.kit.props);
     let (dice, mut body) = chosen(game)?;
-    let (choice, on) = (dice.u32(..16), dice.bool());
+    let (choice, on) = (dice.u32(..15), dice.bool());
     trace!("        change {choice}, {on}");
     Ok(match choice {
         0 => body.set_motion_type(dice.any([Static, Kinematic, Dynamic, Dynamic])),
@@ -126,7 +126,6 @@ fn change_body(game: &mut Game) -> Done {
         11 => body.set_allow_sleeping(on),
         12 => body.set_report_contacts(on),
         13 => body.set_contact_hook(on),
-        14 => body.set_smooth_inner_edges(on),
         _ => body.set_gravity_scale(dice.any([0.0, 1.0, 2.0])),
     }?)
 }

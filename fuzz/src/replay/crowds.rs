@@ -130,9 +130,8 @@ fn body_on_many_triangles(game: &mut Game, count: u32) -> Done {
     let ground = terrain(&mut game.dice, 4 * count.isqrt(), bump, as_mesh)?;
     let settings = game.body(Role::Scenery, Static, center);
     add(game, &ground, settings)?;
-    let smooth = game.dice.bool();
     let slab = game.body(Role::Deck, Dynamic, center + offset(0.0, 0.08, 0.0));
-    add(game, &game.rules.kit.slab, slab.smooth_inner_edges(smooth)).map(drop)
+    add(game, &game.rules.kit.slab, slab).map(drop)
 }
 
 /// On a ferry above the arena.

@@ -355,6 +355,5 @@ impl Game<'_> {
             .report_contacts(dice.bool())
             .report_support(dice.one_in(4))
             .report_sleep(dice.bool())
-            .smooth_inner_edges(dice.one_in(8))
     }
 }

@@ -71,7 +71,7 @@ record!(pub(super) Properties for body::Properties {
     allow_sleeping: bool,
     sensor: bool,
     continuous_collision: bool,
-    smooth_inner_edges: bool,
+} retired { smooth_inner_edges: bool } {
     report_contacts: bool,
     report_support: bool,
     report_sleep: bool,

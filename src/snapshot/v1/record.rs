@@ -82,12 +82,18 @@ pub(super) use fields;
 ///     "lean.smoothing" => smoothing: f32 = 0.0,
 /// });
 /// ```
+///
+/// A field that it has lost keeps its place, as `{ .. } retired { name: bool } { .. }`. That is written
+/// as zeros, and means nothing when read.
 macro_rules! record {
     (
         $visible:vis $name:ident for $live:path { $($field:ident: $kind:ty),* $(,)? }
+        $(retired { $gone:ident: $gone_kind:ty } { $($rest:ident: $rest_kind:ty),* $(,)? })?
         $(later { $($tag:literal => $added:ident: $added_kind:ty = $absent:expr),* $(,)? })?
     ) => {
-        $crate::snapshot::v1::record::fields!($visible $name { $($field: $kind),* });
+        $crate::snapshot::v1::record::fields!($visible $name {
+            $($field: $kind,)* $($gone: $gone_kind, $($rest: $rest_kind,)*)?
+        });
 
         const _: () = {
             use $crate::snapshot::v1::later::Setting;
@@ -105,8 +111,11 @@ macro_rules! record {
             impl Record<Live> for $name {
                 #[inline(always)]
                 fn freeze(live: &Live, out: &mut Output) -> Self {
-                    let Live { $($field,)* $($($added: _,)*)? } = live;
-                    let record = Self { $($field: Record::freeze($field, out),)* };
+                    let Live { $($field,)* $($($rest,)*)? $($($added: _,)*)? } = live;
+                    let record = Self {
+                        $($field: Record::freeze($field, out),)*
+                        $($gone: Default::default(), $($rest: Record::freeze($rest, out),)*)?
+                    };
                     LATER.iter().for_each(|setting| setting.save(live, out));
                     record
                 }
@@ -114,6 +123,7 @@ macro_rules! record {
                 fn thaw(self, input: &mut Input) -> $crate::check::Verdict<Live> {
                     let mut live = Live {
                         $($field: Record::thaw(self.$field, input)?,)*
+                        $($($rest: Record::thaw(self.$rest, input)?,)*)?
                         $($($added: $absent,)*)?
                     };
                     LATER.iter().try_for_each(|setting| setting.apply(&mut live, input))?;

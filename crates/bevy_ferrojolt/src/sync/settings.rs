@@ -26,7 +26,6 @@ pub(crate) fn describe(entity: EntityRef, kind: RigidBody, collider_listens: boo
         .freeze_rotation(entity.contains::<FreezeRotation>())
         .allow_sleeping(!entity.contains::<SleepingDisabled>())
         .continuous_collision(entity.contains::<ContinuousCollision>())
-        .smooth_inner_edges(entity.contains::<SmoothInnerEdges>())
         .report_contacts(listens || collider_listens)
         .report_support(entity.contains::<Support>())
         .report_sleep(true)

@@ -22,7 +22,7 @@ pub(super) fn install(app: &mut App) {
     }
     watch! {
         watch_presence, settings;
-        FreezeRotation, ContinuousCollision, SmoothInnerEdges, RigidBodyDisabled, SleepingDisabled,
+        FreezeRotation, ContinuousCollision, RigidBodyDisabled, SleepingDisabled,
         ContactHookEnabled, CollisionEventsEnabled, CollidingEntities, Support, Streamed
     }
     watch!(watch_presence, Change::Body(Stale::SLEEP); Sleeping);

@@ -95,7 +95,6 @@ fn each_setting_takes_effect_in_the_next_tick_and_goes_with_its_component() {
     check(UserData(9), |body| body.user_data() == 9);
     check(Sensor, |body| body.sensor());
     check(ContinuousCollision, |body| body.continuous_collision());
-    check(SmoothInnerEdges, |body| body.smooth_inner_edges());
     check(RigidBodyDisabled, |body| !body.enabled());
     check(SleepingDisabled, |body| !body.allow_sleeping());
     check(ContactHookEnabled, |body| body.contact_hook());

@@ -1,0 +1,248 @@
+#include "ground_hits.h"
+
+#include "seams.h"
+#include "thickness.h"
+#include "work.h"
+
+#include <Jolt/Physics/Collision/CollisionDispatch.h>
+#include <Jolt/Physics/Collision/ManifoldBetweenTwoFaces.h>
+
+#include <algorithm>
+
+using namespace JPH;
+
+namespace ferrojolt {
+
+namespace {
+
+constexpr size_t MOST_MANIFOLDS = 32;
+
+// A fiftieth of the body's thickness, within bounds, and what rounding does to a position.
+float ToleranceFor(const Body &body, RVec3Arg center) {
+    const float rounding = sizeof(Real) == sizeof(float) ? 2.5e-7f * Vec3(center).Abs().ReduceMax() : 0;
+    return Clamp(0.02f * Thickness(body), 5.0e-4f, 5.0e-3f) + rounding;
+}
+
+// Jolt takes a simplex of a few millimetres for a line. So a small body is looked at through a lens, whose power
+// of two rounds nothing.
+float ZoomFor(const Body &body) {
+    const float extent = body.GetShape()->GetLocalBounds().GetExtent().ReduceMax();
+    float zoom = 1;
+    while (zoom < 32 && zoom * extent < 0.06f) zoom *= 2;
+    return zoom;
+}
+
+// Keeps a deep outer point, the one furthest from that, and one on each side of the line between them.
+// Jolt's choice takes a gap for depth, and can leave out the corner that a body stands on.
+void KeepFour(ContactManifold &manifold) {
+    ContactPoints &ours = manifold.mRelativeContactPointsOn1, &theirs = manifold.mRelativeContactPointsOn2;
+    if (ours.size() <= 4) return;
+    const Vec3 normal = manifold.mWorldSpaceNormal;
+    const auto best = [&](const auto &score) {
+        uint chosen = 0;
+        float highest = -FLT_MAX;
+        for (uint i = 0; i < ours.size(); ++i)
+            if (const float value = score(i); value > highest) highest = value, chosen = i;
+        return chosen;
+    };
+    Vec3 middle = Vec3::sZero();
+    for (const Vec3 &point : ours) middle += point / float(ours.size());
+    const auto depth = [&](uint i) { return (ours[i] - theirs[i]).Dot(normal); };
+    const uint first = best([&](uint i) { return depth(i) + 0.02f * (ours[i] - middle).Length(); });
+    const uint far = best([&](uint i) { return depth(i) + (ours[i] - ours[first]).Length(); });
+    const Vec3 side = (ours[far] - ours[first]).Cross(normal).NormalizedOr(Vec3::sZero());
+    const uint left = best([&](uint i) { return depth(i) + side.Dot(ours[i]); });
+    const uint right = best([&](uint i) { return depth(i) - side.Dot(ours[i]); });
+
+    StaticArray<uint, 4> chosen;
+    StaticArray<Vec3, 4> kept[2];
+    for (const uint i : {first, left, far, right}) {
+        if (std::find(chosen.begin(), chosen.end(), i) != chosen.end()) continue;
+        chosen.push_back(i);
+        kept[0].push_back(ours[i]);
+        kept[1].push_back(theirs[i]);
+    }
+    ours = kept[0];
+    theirs = kept[1];
+}
+
+} // namespace
+
+bool IsGroundFor(const Body &own, const Body &other) {
+    if (!other.IsDynamic()) return true;
+    const auto size = [](const Body &body) {
+        const Shape &shape = *body.GetShape();
+        return shape.GetSubShapeIDBitsRecursive() == 0 ? 0 : shape.GetLocalBounds().GetExtent().LengthSq();
+    };
+    const float own_size = size(own), other_size = size(other);
+    return other_size > own_size || (other_size == own_size && own_size > 0 && other.GetID() < own.GetID());
+}
+
+float ReachOf(const Body &body, float most) {
+    return min(most, 0.75f * body.GetShape()->GetLocalBounds().GetExtent().ReduceMax());
+}
+
+Vec3 NormalOf(const Vec3 *corners, size_t count, Vec3Arg towards) {
+    Vec3 area = Vec3::sZero();
+    for (size_t i = 2; i < count; ++i) area += (corners[i - 1] - corners[0]).Cross(corners[i] - corners[0]);
+    return (area.Dot(towards) < 0 ? -area : area).NormalizedOr(Vec3::sZero());
+}
+
+GroundHits::GroundHits(const Body &body, RVec3Arg center, QuatArg rotation, float reach)
+    : reach(reach), tolerance(ToleranceFor(body, center)), body(body), center(center), rotation(Mat44::sRotation(rotation)), zoom(ZoomFor(body)) {}
+
+uint32 GroundHits::Collide(const Body &ground, RVec3Arg ground_center, QuatArg ground_rotation) {
+    struct Collector final : CollideShapeCollector {
+        explicit Collector(GroundHits &found) : found(found) {}
+        void AddHit(const CollideShapeResult &result) override { found.Add(result); }
+        GroundHits &found;
+    } collector(*this);
+    CollideShapeSettings settings;
+    settings.mCollectFacesMode = ECollectFacesMode::CollectFaces;
+    settings.mMaxSeparationDistance = zoom * reach;
+    settings.mSharpShape2 = true;
+    grounds.push_back({&ground, Mat44::sRotationTranslation(ground_rotation, Vec3(ground_center - center))});
+    Mat44 zoomed = grounds.back().transform;
+    zoomed.SetTranslation(zoom * zoomed.GetTranslation());
+    const Vec3 scale = Vec3::sReplicate(zoom);
+    CollisionDispatch::sCollideShapeVsShape(body.GetShape(), ground.GetShape(), scale, scale, rotation, zoomed, {}, {}, settings, collector);
+    return uint32(grounds.size() - 1);
+}
+
+void GroundHits::Add(const CollideShapeResult &result) {
+    if (hits.size() >= FEW) Spend(cost::DELAYED_HIT);
+    const Face &face = result.mShape2Face;
+    const Vec3 given = -result.mPenetrationAxis.NormalizedOr(-Vec3::sAxisY());
+    const bool is_inner = result.mClosestAxis != Vec3::sZero();
+    Vec3 face_normal = Vec3::sZero();
+    if (is_inner) {
+        face_normal = given;
+    } else if (face.size() > 2) {
+        face_normal = NormalOf(face.data(), face.size(), given);
+    } else if (face.size() == 2) {
+        const Vec3 line = face[1] - face[0];
+        face_normal = line.Cross(given).Cross(line).NormalizedOr(Vec3::sZero());
+    }
+    const float shrink = 1 / zoom;
+    hits.push_back({shrink * result.mContactPointOn1, shrink * result.mContactPointOn2,
+                    is_inner ? -result.mClosestAxis.NormalizedOr(-given) : given, face_normal,
+                    shrink * result.mPenetrationDepth, result.mSubShapeID1, result.mSubShapeID2, uint32(grounds.size() - 1),
+                    uint32(points.size()), {uint8(result.mShape1Face.size()), uint8(face.size())}, is_inner, 0, 0});
+    for (const Vec3 &corner : result.mShape1Face) points.push_back(shrink * corner);
+    for (const Vec3 &corner : face) points.push_back(shrink * corner);
+}
+
+GroundHits::Face GroundHits::FaceOf(const Hit &hit, int side) const {
+    Face face;
+    for (int i = 0; i < hit.corner_counts[side]; ++i) face.push_back(Corners(hit, side)[i]);
+    return face;
+}
+
+void GroundHits::Clip(Hit &hit, const Face &own, const Face &piece, Vec3Arg normal, float limit) {
+    // Jolt hands these back if the faces do not overlap.
+    const Vec3 nowhere = Vec3::sReplicate(FLT_MAX);
+    ContactPoints ours, theirs;
+    ManifoldBetweenTwoFaces(nowhere, nowhere, -normal, reach + 1.0e-3f, own, piece, ours, theirs);
+    if (ours[0] == nowhere) return;
+    for (uint i = 0; i < ours.size(); ++i)
+        if ((theirs[i] - ours[i]).Dot(normal) > limit) return;
+    hit.pair_count = uint8(ours.size());
+    for (uint i = 0; i < ours.size(); ++i) points.push_back(ours[i]), points.push_back(theirs[i]);
+}
+
+// Whether the same part is deeper in another piece of that surface.
+bool GroundHits::IsOutdone(const Hit &hit, Vec3Arg normal) const {
+    for (const uint32 number : deepest_first) {
+        const Hit &other = hits[number];
+        Spend(cost::NODE);
+        if (other.depth <= hit.depth || OutOfWork()) return false;
+        if (other.part == hit.part && other.normal.Dot(normal) > 0.5f) return true;
+    }
+    return false;
+}
+
+bool GroundHits::Resolve(uint32 count) {
+    if (hits.empty()) return false;
+    for (uint32 i = 0; i < hits.size(); ++i) deepest_first.push_back(i);
+    std::sort(deepest_first.begin(), deepest_first.end(), [&](uint32 a, uint32 b) {
+        return hits[a].depth != hits[b].depth ? hits[a].depth > hits[b].depth : a < b;
+    });
+    const Seams seams(*this);
+    // Along another normal, a piece that the body only grazes can seem to lie deep inside it.
+    const float likely_depth = 1.5f * max(hits[deepest_first[0]].depth, 0.0f) + 0.25f * Thickness(body) + tolerance;
+
+    // The seams read the hits, so their normals change only at the end.
+    LocalArray<Vec3, FEW> normals;
+    bool dropped = false;
+    for (Hit &hit : hits) {
+        if (hit.ground >= count) break;
+        Face piece;
+        const std::optional<Vec3> surface = seams.SurfaceAt(hit, piece);
+        const bool is_smooth = surface || hit.is_inner || hit.IsOnFace();
+        Vec3 normal = surface ? *surface : is_smooth ? hit.face_normal : hit.normal;
+        if (!surface) piece = FaceOf(hit, 1);
+
+        // The line on which a cylinder rolls moves with the least change of the normal.
+        Face own;
+        if (surface || (is_smooth && hit.corner_counts[0] == 2))
+            body.GetShape()->GetSupportingFace(hit.part, rotation.Multiply3x3Transposed(normal), Vec3::sOne(), rotation, own);
+        else own = FaceOf(hit, 0);
+        // A line that is cut to a triangle seen from its side gets points beside itself.
+        if (surface && own.size() == 2 && piece.size() > 2 && NormalOf(piece.data(), piece.size(), normal).Dot(normal) < 0.5f)
+            piece.clear();
+        hit.first_pair = uint32(points.size());
+        if (own.size() >= 2) Clip(hit, own, piece, normal, normal.Dot(hit.normal) < 0.87f ? likely_depth : FLT_MAX);
+
+        if (hit.pair_count == 0) {
+            // One point needs its true normal, or it would kick a body that rolls.
+            const bool on_seam = surface || (is_smooth && !hit.IsSquare());
+            if (on_seam && ((surface && own.size() >= 2) || IsOutdone(hit, normal))) {
+                dropped = true;
+            } else {
+                normal = hit.normal;
+                hit.pair_count = 1;
+                points.push_back(hit.on_body);
+                points.push_back(hit.on_piece);
+            }
+        }
+        normals.push_back(normal);
+    }
+    for (size_t i = 0; i < normals.size(); ++i) hits[i].normal = normals[i];
+    return dropped;
+}
+
+bool GroundHits::NextManifold(uint32 &ground, ContactManifold &manifold) {
+    while (merged < hits.size() && hits[deepest_first[merged]].pair_count == 0) ++merged;
+    if (merged == hits.size()) return false;
+    const Hit lead = hits[deepest_first[merged]];
+    // The points of a round body must lie on their own normals.
+    const float alike = lead.corner_counts[0] > 2 ? 0.9962f : 0.999998f;
+    ground = lead.ground;
+    manifold.mBaseOffset = center;
+    manifold.mWorldSpaceNormal = -lead.normal;
+    manifold.mPenetrationDepth = lead.depth;
+    ContactPoints &ours = manifold.mRelativeContactPointsOn1, &theirs = manifold.mRelativeContactPointsOn2;
+    ours.clear();
+    theirs.clear();
+
+    Vec3 sum = Vec3::sZero();
+    const auto is_before = [](const Hit &hit, uint32 ground) { return hit.ground < ground; };
+    for (Hit *hit = std::lower_bound(hits.begin(), hits.end(), ground, is_before); hit < hits.end() && hit->ground == ground; ++hit) {
+        if (hit->pair_count == 0 || hit->normal.Dot(lead.normal) < alike) continue;
+        // The first names the manifold in the cache. That changes less often than the deepest.
+        if (ours.empty()) manifold.mSubShapeID1 = hit->part, manifold.mSubShapeID2 = hit->piece;
+        sum += hit->normal;
+        for (uint32 i = 0; i < hit->pair_count; ++i) {
+            if (ours.size() == ours.capacity()) KeepFour(manifold);
+            ours.push_back(points[hit->first_pair + 2 * i]);
+            theirs.push_back(points[hit->first_pair + 2 * i + 1]);
+        }
+        hit->pair_count = 0;
+    }
+    if (++manifolds == MOST_MANIFOLDS * grounds.size()) merged = hits.size();
+    manifold.mWorldSpaceNormal = -sum.Normalized();
+    KeepFour(manifold);
+    return true;
+}
+
+} // namespace ferrojolt

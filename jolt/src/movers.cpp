@@ -1,0 +1,77 @@
+#include "movers.h"
+
+#include "sweep_search.h"
+
+#include <algorithm>
+
+using namespace JPH;
+
+namespace ferrojolt {
+
+Movers::Movers(PhysicsUpdateContext::Step &step, const BroadPhase &broad_phase)
+    : courses(*step.mContext->mTempAllocator), swept(step.mNumCCDBodies.exchange(0)), bodies(*step.mContext->mBodyManager),
+      broad_phase(broad_phase), delta_time(step.mContext->mStepDeltaTime), numbers(step.mActiveBodyToCCDBody),
+      active(step.mNumActiveBodyToCCDBody), boxes(*step.mContext->mTempAllocator),
+      tree{List(*step.mContext->mPhysicsSystem), swept, *step.mContext->mTempAllocator} {}
+
+// A kinematic body gives way to nothing, so each body in its way looks out for itself.
+void Movers::SweepWhatIsPushed(const PhysicsSystem &system, Body &pusher) {
+    const Course course(pusher, delta_time);
+    ForEachInTrees(course.box, [&](Body &body) {
+        if (!body.IsRigidBody() || body.IsSensor() || !MayMeet(system, body, pusher)) return;
+        if (HasMoved(body) && numbers[body.GetIndexInActiveBodiesInternal()] >= 0) return;
+        if (course.box.Meets(Course(body).box) == NEVER) return;
+        if (!MoveFar(Course(body, delta_time), course, system.GetPhysicsSettings())) return;
+        if (HasMoved(body)) numbers[body.GetIndexInActiveBodiesInternal()] = int(swept++);
+        else sleepers.push_back(body.GetID());
+    });
+}
+
+TempArray<MotionTree::Item> &Movers::List(const PhysicsSystem &system) {
+    const BodyID *ids = bodies.GetActiveBodiesUnsafe(EBodyType::RigidBody);
+    for (uint32 i = 0; i < active; ++i) {
+        if (numbers[i] < 0) continue;
+        Body &body = bodies.GetBody(ids[i]);
+        if (body.IsKinematic() && !body.IsSensor()) SweepWhatIsPushed(system, body);
+    }
+    std::sort(sleepers.begin(), sleepers.end());
+    sleepers.erase(std::unique(sleepers.begin(), sleepers.end()), sleepers.end());
+    swept += uint32(sleepers.size());
+
+    const auto note_kind = [&](const Body &body) { meets_dynamic |= body.IsSensor() || IsContinuous(body); };
+    for (uint32 i = 0; i < active; ++i)
+        if (numbers[i] >= 0) note_kind(bodies.GetBody(ids[i]));
+    for (const BodyID &id : sleepers) note_kind(bodies.GetBody(id));
+    uint32 count = swept;
+    for (uint32 i = 0; i < active; ++i) {
+        const Body &body = bodies.GetBody(ids[i]);
+        if (numbers[i] < 0 && (meets_dynamic || !body.IsDynamic() || body.IsSensor())) numbers[i] = int(count++);
+    }
+
+    courses.resize(count, Course(bodies.GetBody(ids[0])));
+    boxes.reserve(count);
+    const auto add = [&](const BodyID &id) {
+        Body &body = bodies.GetBody(id);
+        const auto number = uint32(NumberOf(body));
+        courses[number] = Course(body, delta_time);
+        courses[number].open = number < swept && body.IsDynamic() && !body.IsSensor();
+        boxes.push_back({courses[number].box, number});
+    };
+    for (uint32 i = 0; i < active; ++i)
+        if (numbers[i] >= 0) add(ids[i]);
+    std::for_each(sleepers.begin(), sleepers.end(), add);
+    return boxes;
+}
+
+int Movers::NumberOf(const Body &body) const {
+    if (HasMoved(body)) return numbers[body.GetIndexInActiveBodiesInternal()];
+    const BodyID *found = std::lower_bound(sleepers.begin(), sleepers.end(), body.GetID());
+    return found != sleepers.end() && *found == body.GetID() ? int(swept) - int(sleepers.end() - found) : -1;
+}
+
+Course Movers::CourseOf(Body &body) const {
+    const int number = NumberOf(body);
+    return number < 0 ? Course(body) : courses[number];
+}
+
+} // namespace ferrojolt

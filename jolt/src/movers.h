@@ -1,0 +1,71 @@
+// The bodies that move in a collision step, as far as its sweeps need them.
+#pragma once
+
+#include "course.h"
+#include "local_array.h"
+
+#include <Jolt/Physics/Collision/AABoxCast.h>
+#include <Jolt/Physics/Collision/CastResult.h>
+#include <Jolt/Physics/PhysicsSystem.h>
+#include <Jolt/Physics/PhysicsUpdateContext.h>
+
+namespace ferrojolt {
+
+class Movers {
+public:
+    Movers(JPH::PhysicsUpdateContext::Step &step, const JPH::BroadPhase &broad_phase);
+
+    // The place of the body's course, or -1.
+    int NumberOf(const JPH::Body &body) const;
+    // As it is now.
+    Course CourseOf(JPH::Body &body) const;
+
+    // These call `visit` for each body that the box may meet, in no fixed order. The broad phase's boxes are
+    // wider than the bodies, by an amount that depends on its history, so the caller goes by true bounds.
+    template <class Visit> void ForEachResting(const MovingBox &box, const Visit &visit) const {
+        ForEachInTrees(box, [&](JPH::Body &body) {
+            if (!HasMoved(body) && NumberOf(body) < 0) visit(Course(body));
+        });
+    }
+    template <class Visit> void ForEachNumber(const MovingBox &box, const Visit &visit) const { tree.Query(box, visit); }
+    template <class Visit> void ForEach(const MovingBox &box, const Visit &visit) const {
+        ForEachResting(box, visit);
+        ForEachNumber(box, [&](JPH::uint32 number) { visit(courses[number]); });
+    }
+
+    // The first `swept` are fast, or in the way of a fast kinematic body. Their order depends on threads and
+    // history, and so must order nothing.
+    TempArray<Course> courses;
+    JPH::uint32 swept;
+    // Whether one of those can meet dynamic bodies. Only then do the slow ones of them have a course.
+    bool meets_dynamic = false;
+
+private:
+    template <class Visit> void ForEachInTrees(const MovingBox &box, const Visit &visit) const {
+        struct Collector final : JPH::CastShapeBodyCollector {
+            Collector(JPH::BodyManager &bodies, const Visit &visit) : bodies(bodies), visit(visit) {}
+            void AddHit(const JPH::BroadPhaseCastResult &hit) override { visit(bodies.GetBody(hit.mBodyID)); }
+            JPH::BodyManager &bodies;
+            const Visit &visit;
+        } collector(bodies, visit);
+        broad_phase.CastAABoxNoLock({box.Padded().start, box.end.mMin - box.start.mMin}, collector, {}, {});
+    }
+
+    // A body that a hit wakes joins the end of the active list, beyond those that have.
+    bool HasMoved(const JPH::Body &body) const { return body.IsRigidBody() && body.GetIndexInActiveBodiesInternal() < active; }
+    void SweepWhatIsPushed(const JPH::PhysicsSystem &system, JPH::Body &pusher);
+    TempArray<MotionTree::Item> &List(const JPH::PhysicsSystem &system);
+
+    JPH::BodyManager &bodies;
+    const JPH::BroadPhase &broad_phase;
+    const float delta_time;
+    // The number of each body that has moved, by its place in the active list.
+    int *const numbers;
+    const JPH::uint32 active;
+    // Those that are swept in their sleep, by id. They follow the others that are swept.
+    LocalArray<JPH::BodyID, 64> sleepers;
+    TempArray<MotionTree::Item> boxes;
+    MotionTree tree;
+};
+
+} // namespace ferrojolt
