@@ -59,12 +59,13 @@ float wrapped(float angle) { return angle - (angle > JPH_PI ? 2 * JPH_PI : angle
 class FrameJoint::Survey {
 public:
     // With a `delta_time` of zero, motors and friction are left out.
-    Survey(const FrameJoint &joint, float delta_time)
+    JPH_INLINE Survey(const FrameJoint &joint, float delta_time)
         : joint(joint), axes(joint.axes), slots(slots_of(joint.kind, joint.locked)), delta_time(delta_time) {
+        const bool has_frames = joint.kind != FJ_JOINT_POINT && joint.kind != FJ_JOINT_DISTANCE;
         for (int end = 0; end < 2; ++end) {
             const Quat rotation = joint.bodies[end]->GetRotation();
             pose.arms[end] = rotation * joint.anchors[end];
-            frames[end] = rotation * joint.frames[end];
+            frames[end] = has_frames ? rotation * joint.frames[end] : rotation;
         }
         gap = Vec3(joint.bodies[1]->GetCenterOfMassPosition() - joint.bodies[0]->GetCenterOfMassPosition()) +
               pose.arms[1] - pose.arms[0];
@@ -74,10 +75,12 @@ public:
     // Of a distance joint. With no length, it is the last one that it had.
     Vec3 direction() const { return unit_or(gap, to_vec3(joint.values + 1)); }
 
-    JointPose &measure() {
-        if (joint.path != nullptr) measure_path();
+    JPH_INLINE JointPose &measure() {
+        if ((joint.locked & TRANSLATION) == TRANSLATION) measure_pin();
+        else if (joint.path != nullptr) measure_path();
         else if (joint.kind == FJ_JOINT_DISTANCE) measure_distance();
         else measure_translation();
+        if (joint.kind == FJ_JOINT_POINT || joint.kind == FJ_JOINT_DISTANCE) return pose;
 
         const uint32_t swing = joint.locked & SWING;
         if ((joint.locked & ROTATION) == ROTATION && axes[ABOUT_X].min == 0) measure_weld();
@@ -114,15 +117,16 @@ private:
         add(axis, direction, middle + wrapped(angle - middle));
     }
 
+    JPH_INLINE void measure_pin() {
+        const Vec3 offset =
+            joint.kind == FJ_JOINT_SIX_DOF ? frames[0] * Vec3(axes[0].min, axes[1].min, axes[2].min) : Vec3::sZero();
+        pose.arms[0] += offset;
+        pose.pinned = true;
+        pose.pin_error = gap - offset;
+        pose.pin_slot = slots.limit[ALONG_X];
+    }
+
     void measure_translation() {
-        if ((joint.locked & TRANSLATION) == TRANSLATION) {
-            const Vec3 offset = frames[0] * Vec3(axes[0].min, axes[1].min, axes[2].min), error = gap - offset;
-            pose.arms[0] += offset;
-            lock(0, Vec3::sAxisX(), error.GetX());
-            lock(1, Vec3::sAxisY(), error.GetY());
-            lock(2, Vec3::sAxisZ(), error.GetZ());
-            return;
-        }
         pose.arms[0] += gap;
         const Mat44 first = Mat44::sRotation(frames[0]);
         for (int axis = 0; axis < 3; ++axis) add(axis, first.GetColumn3(axis), gap.Dot(first.GetColumn3(axis)));

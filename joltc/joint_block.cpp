@@ -1,15 +1,16 @@
 #include "joint_block.h"
 
 #include "jolt/src/finite.h"
+#include "shim_joint.h"
 
 namespace {
 
-// A joint's axis that is within a hundredth of a radian of a body's locked one counts as the same.
-constexpr float LEAST_FREEDOM_SQUARED = 1.0e-4f;
 // Less of a row than this is rounding.
 constexpr float LEAST_SHARE_LEFT = 1.0e-11f;
 // In metres or radians.
 constexpr float ERROR_TO_IGNORE = 2.0e-6f;
+// The share of the way to its limit that a motor covers in a step, once it could reach it in one.
+constexpr float TAKE_UP = 0.2f;
 // A motor with the default strength has more.
 constexpr float BOUNDLESS_FORCE = 1.0e14f;
 
@@ -17,7 +18,7 @@ constexpr float BOUNDLESS_FORCE = 1.0e14f;
 struct Twist {
     Vec3 linear[2], angular[2];
 
-    static Twist of(const Body *const bodies[2]) {
+    JPH_INLINE static Twist of(const Body *const bodies[2]) {
         return {{bodies[0]->GetLinearVelocity(), bodies[1]->GetLinearVelocity()},
                 {bodies[0]->GetAngularVelocity(), bodies[1]->GetAngularVelocity()}};
     }
@@ -31,6 +32,12 @@ struct Twist {
         linear[1] += inverse_masses[1] * force;
         angular[0] -= size * row.turn[0];
         angular[1] += size * row.turn[1];
+    }
+    JPH_INLINE void push(const JointPin &pin, const Vec3 inverse_masses[2], Vec3Arg impulse) {
+        linear[0] -= inverse_masses[0] * impulse;
+        linear[1] += inverse_masses[1] * impulse;
+        angular[0] -= pin.turn(0, impulse);
+        angular[1] += pin.turn(1, impulse);
     }
     JPH_INLINE bool is_finite() const { return !((linear[0] + linear[1] + angular[0] + angular[1]) * 0.0f).IsNaN(); }
     // Joints that fight can overflow. The impulses show it, and the joint then starts cold.
@@ -46,17 +53,31 @@ struct Twist {
 
 // How the two bodies give way to an impulse.
 struct Mobility {
-    Vec3 linear[2] = {Vec3::sZero(), Vec3::sZero()};
-    Mat44 angular[2] = {Mat44::sZero(), Mat44::sZero()};
+    Vec3 linear[2];
+    Mat44 angular[2];
     bool has_locked_axes = false;
 
-    explicit Mobility(const Body *const bodies[2]) {
-        for (int end = 0; end < 2; ++end) {
-            if (!bodies[end]->IsDynamic()) continue;
-            const MotionProperties &motion = *bodies[end]->GetMotionProperties();
-            linear[end] = motion.LockTranslation(Vec3::sReplicate(motion.GetInverseMass()));
-            angular[end] = motion.GetInverseInertiaForRotation(Mat44::sRotation(bodies[end]->GetRotation()));
-            has_locked_axes |= motion.GetAllowedDOFs() != EAllowedDOFs::All;
+    JPH_INLINE explicit Mobility(const Body *const bodies[2]) {
+        measure(0, *bodies[0]);
+        measure(1, *bodies[1]);
+    }
+
+    JPH_INLINE void measure(int end, const Body &body) {
+        if (!body.IsDynamic()) {
+            linear[end] = Vec3::sZero();
+            angular[end] = Mat44::sZero();
+            return;
+        }
+        const MotionProperties &motion = *body.GetMotionProperties();
+        linear[end] = Vec3::sReplicate(motion.GetInverseMass());
+        const Mat44 axes = Mat44::sRotation(body.GetRotation() * motion.GetInertiaRotation());
+        angular[end] = axes.Multiply3x3RightTransposed(axes.PreScaled(motion.GetInverseInertiaDiagonal()));
+        if (motion.GetAllowedDOFs() == EAllowedDOFs::All) return;
+        has_locked_axes = true;
+        linear[end] = motion.LockTranslation(linear[end]);
+        for (uint axis = 0; axis < 3; ++axis) {
+            const bool turns = motion.LockAngular(Vec3::sOne())[axis] != 0;
+            angular[end].SetColumn3(axis, turns ? motion.LockAngular(angular[end].GetColumn3(axis)) : Vec3::sZero());
         }
     }
 
@@ -84,10 +105,19 @@ struct Mobility {
     }
 
     // Returns false if the locks leave the coordinate no way to change.
-    bool make_row(JointRow &row, const Coordinate &coordinate, const Vec3 arms[2], const JointRow *locks,
-                  size_t count) const {
+    JPH_INLINE bool make_row(JointRow &row, const Coordinate &coordinate, const Vec3 arms[2], const JointPin *pin,
+                             const JointRow *locks, size_t count) const {
         aim(row, coordinate.axis, coordinate.angular, arms);
         const float whole = coupling(row, row);
+        row.pin_share = Vec3::sZero();
+        if (pin != nullptr) {
+            const Vec3 share = row.pin_share = pin->impulse_for(pin->speed_of_turning(-row.turn[0], row.turn[1]));
+            row.linear = -share;
+            for (int end = 0; end < 2; ++end) {
+                row.angular[end] -= pin->torque(end, share);
+                row.turn[end] -= pin->turn(end, share);
+            }
+        }
         for (size_t lock = 0; lock < count; ++lock) row.shares[lock] = take_out(row, locks[lock]);
         row.inverse_mass = coupling(row, row);
         if (ferrojolt::IsImmovable(row.inverse_mass) || !(row.inverse_mass > LEAST_SHARE_LEFT * whole)) return false;
@@ -134,10 +164,30 @@ void drop_redundant(JointPose &pose, Mobility unit) {
     uint kept = 0;
     for (const Coordinate &coordinate : pose.free) {
         JointRow row;
-        if (unit.make_row(row, coordinate, arms, rows, pose.locked.size()) && row.inverse_mass > LEAST_FREEDOM_SQUARED)
+        if (unit.make_row(row, coordinate, arms, nullptr, rows, pose.locked.size()) && row.inverse_mass > LEAST_FREEDOM_SQUARED)
             pose.free[kept++] = coordinate;
     }
     pose.free.resize(kept);
+}
+
+void turn_pin_into_rows(JointPose &pose) {
+    const StaticArray<Coordinate, 6> angles = pose.locked;
+    pose.locked.clear();
+    for (uint axis = 0; axis < 3; ++axis)
+        pose.locked.push_back({Mat44::sIdentity().GetColumn3(axis), false, uint8_t(pose.pin_slot + axis), UNKEPT,
+                               pose.pin_error[axis]});
+    for (const Coordinate &angle : angles) pose.locked.push_back(angle);
+}
+
+// Leaves in the pose what needs a row. Returns the pin, if that is solved as one.
+JPH_INLINE const JointPin *prepare(JointPose &pose, const Mobility &mobility, JointPin &pin) {
+    if (pose.pinned) {
+        const float inverse_mass = (mobility.linear[0] + mobility.linear[1]).GetX();
+        if (!mobility.has_locked_axes && pin.set_up(inverse_mass, mobility.angular, pose.arms)) return &pin;
+        turn_pin_into_rows(pose);
+    }
+    if (mobility.has_locked_axes) drop_redundant(pose, mobility);
+    return nullptr;
 }
 
 float beyond_limits(const Coordinate &coordinate) {
@@ -185,6 +235,10 @@ void set_limits_and_motor(JointRow &row, const Coordinate &coordinate, float del
     const float wanted = row.target;
     if (!soft || drive.max_force > BOUNDLESS_FORCE) row.target = Clamp(wanted, slowest, fastest);
     row.runs = wanted != 0 && row.target == wanted;
+    if (soft || row.target == wanted) return;
+    // It coasts up to the limit, and takes up a sag gently. All at once, an arm of several joints would shake.
+    row.target *= TAKE_UP;
+    (wanted > 0 ? row.least : row.most) = 0;
 }
 
 void set_soft_limit(JointRow &row, const Coordinate &coordinate, float delta_time) {
@@ -222,22 +276,28 @@ JPH_INLINE float solve_free_row(JointRow &row, float speed, bool yielding) {
 
 void JointBlock::set_up(Body *const bodies[2], JointPose &pose, const JointValues &impulses, float delta_time) {
     const Mobility mobility(bodies);
-    if (mobility.has_locked_axes) drop_redundant(pose, mobility);
-    std::copy_n(mobility.linear, 2, inverse_masses);
+    inverse_masses[0] = mobility.linear[0];
+    inverse_masses[1] = mobility.linear[1];
     clear();
+    const JointPin *whole_pin = prepare(pose, mobility, pin);
+    pinned = whole_pin != nullptr;
+    pin_slot = pose.pin_slot;
+    pin_impulse = to_vec3(impulses + pin_slot);
     const auto add = [&](const Coordinate &coordinate) {
         rows.resize(rows.size() + 1);
-        if (mobility.make_row(rows.back(), coordinate, pose.arms, rows.data(), locks)) return true;
+        if (mobility.make_row(rows.back(), coordinate, pose.arms, whole_pin, rows.data(), locks)) return true;
         rows.pop_back();
         return false;
     };
     // The impulses are kept as those of the plain rows, which do not change with the bodies' masses.
     const auto share_out = [&](const JointRow &row, float impulse) {
+        pin_impulse += row.pin_share * impulse;
         for (size_t lock = 0; lock < locks; ++lock) rows[lock].impulse += row.shares[lock] * impulse;
     };
     const auto resume = [&](JointRow &row) {
         row.impulse = impulses[row.slot];
         row.motor_impulse = Clamp(impulses[row.motor_slot], row.least, row.most);
+        row.driven = row.least != row.most;
         row.motor_mass = 1 / (row.inverse_mass + row.softness);
         share_out(row, row.impulse + row.motor_impulse);
     };
@@ -264,6 +324,7 @@ void JointBlock::set_up(Body *const bodies[2], JointPose &pose, const JointValue
 
 void JointBlock::warm_start(Body *const bodies[2], float ratio) {
     Twist twist = Twist::of(bodies);
+    if (pinned) twist.push(pin, inverse_masses, pin_impulse *= ratio);
     for (size_t at = 0; at < rows.size(); ++at) {
         JointRow &row = rows[at];
         row.impulse *= ratio;
@@ -273,37 +334,47 @@ void JointBlock::warm_start(Body *const bodies[2], float ratio) {
 }
 
 bool JointBlock::solve(Body *const bodies[2], bool yielding) {
-    const Twist before = Twist::of(bodies);
-    Twist twist = before;
-    float total = 0;
+    // The locks' impulses do not show in the other rows, so those need not wait for them.
+    Twist twist = Twist::of(bodies), before = twist;
+    bool changed = false;
+    if (pinned) {
+        const Vec3 impulse = pin.impulse_for(twist.linear[0] - twist.linear[1] -
+                                             pin.speed_of_turning(twist.angular[0], twist.angular[1]));
+        pin_impulse += impulse;
+        twist.push(pin, inverse_masses, impulse);
+        changed = impulse != Vec3::sZero();
+    }
     JointRow *row = rows.data();
     for (const JointRow *end = row + locks; row < end; ++row) {
         const float impulse = -row->mass * before.along(*row);
         row->impulse += impulse;
         twist.push(*row, inverse_masses, impulse);
-        total += std::abs(impulse);
+        changed |= impulse != 0;
     }
-    // The locks' impulses do not show in the free rows, so those need not wait for them.
-    Twist freely = before;
     for (const JointRow *end = rows.data() + rows.size(); row < end; ++row) {
-        const float impulse = solve_free_row(*row, freely.along(*row), yielding);
+        const float speed = before.along(*row);
+        if (!row->driven && row->impulse == 0 && speed >= row->slowest && speed <= row->fastest) continue;
+        const float impulse = solve_free_row(*row, speed, yielding);
         if (impulse == 0) continue;
         twist.push(*row, inverse_masses, impulse);
-        freely = twist;
-        total += std::abs(impulse);
+        before = twist;
+        changed = true;
     }
     twist.give_to(bodies);
-    return total != 0;
+    return changed;
 }
 
 void JointBlock::store(JointValues &impulses) const {
     float shared[6] = {};
+    Vec3 pin_shared = Vec3::sZero();
     for (size_t at = rows.size(); at-- > 0;) {
         const JointRow &row = rows[at];
         float impulse = impulses[row.slot] = at < locks ? row.impulse - shared[at] : row.impulse;
         if (at >= locks) impulse += impulses[row.motor_slot] = row.motor_impulse;
         for (size_t lock = 0; lock < min(at, locks); ++lock) shared[lock] += row.shares[lock] * impulse;
+        pin_shared += row.pin_share * impulse;
     }
+    if (pinned) ::store(pin_impulse - pin_shared, impulses + pin_slot);
     impulses[UNKEPT] = 0;
 }
 
@@ -322,10 +393,10 @@ JointEffort JointBlock::effort(const Body *const bodies[2]) const {
 }
 
 bool JointBlock::correct(Body *const bodies[2], JointPose &pose, float baumgarte, const JointDrift &drift) {
-    float worst = 0;
+    float worst = pose.pinned ? pose.pin_error.Abs().ReduceMax() : 0;
     for (const Coordinate &coordinate : pose.locked) worst = max(worst, std::abs(coordinate.value));
     uint broken = 0;
-    for (Coordinate coordinate : pose.free) {
+    for (Coordinate &coordinate : pose.free) {
         coordinate.value = beyond_limits(coordinate);
         if (coordinate.value == 0 || has_soft_limits(coordinate)) continue;
         worst = max(worst, std::abs(coordinate.value));
@@ -335,7 +406,15 @@ bool JointBlock::correct(Body *const bodies[2], JointPose &pose, float baumgarte
     if (!(worst > ERROR_TO_IGNORE)) return false;
 
     const Mobility mobility(bodies);
-    if (mobility.has_locked_axes) drop_redundant(pose, mobility);
+    JointPin pin;
+    const JointPin *whole_pin = prepare(pose, mobility, pin);
+    Twist step{{Vec3::sZero(), Vec3::sZero()}, {Vec3::sZero(), Vec3::sZero()}};
+    Vec3 pin_change = Vec3::sZero();
+    if (whole_pin != nullptr) {
+        const Vec3 most = Vec3::sReplicate(drift.linear), whole = Vec3::sClamp(pose.pin_error, -most, most);
+        pin_change = -whole - baumgarte * (pose.pin_error - whole);
+        step.push(pin, mobility.linear, pin.impulse_for(pin_change));
+    }
     JointRow rows[7];
     float changes[6];
     size_t count = 0;
@@ -346,17 +425,16 @@ bool JointBlock::correct(Body *const bodies[2], JointPose &pose, float baumgarte
         // Turning a link about one pin pulls it off its next, and an overloaded chain had better bend than part.
         float change = -whole - (coordinate.angular ? 0.5f : 1.0f) * baumgarte * (coordinate.value - whole);
         for (size_t lock = 0; lock < count; ++lock) change -= rows[count].shares[lock] * changes[lock];
-        return change;
+        return change - rows[count].pin_share.Dot(pin_change);
     };
-    Twist step{{Vec3::sZero(), Vec3::sZero()}, {Vec3::sZero(), Vec3::sZero()}};
     for (const Coordinate &coordinate : pose.locked) {
-        if (!mobility.make_row(rows[count], coordinate, pose.arms, rows, count)) continue;
+        if (!mobility.make_row(rows[count], coordinate, pose.arms, whole_pin, rows, count)) continue;
         changes[count] = change_of(coordinate, drift.locked_angle);
         step.push(rows[count], mobility.linear, rows[count].mass * changes[count]);
         ++count;
     }
     for (const Coordinate &coordinate : pose.free) {
-        if (!mobility.make_row(rows[count], coordinate, pose.arms, rows, count)) continue;
+        if (!mobility.make_row(rows[count], coordinate, pose.arms, whole_pin, rows, count)) continue;
         const float change = change_of(coordinate, drift.limited_angle) - step.along(rows[count]);
         if (change * coordinate.value < 0) step.push(rows[count], mobility.linear, rows[count].mass * change);
     }

@@ -4,7 +4,7 @@
 // pass satisfies all locks, and a motor or limit moves a door about its pin, with the inertia that it has there.
 #pragma once
 
-#include "convert.h"
+#include "joint_pin.h"
 
 #include <Jolt/Core/StaticArray.h>
 #include <Jolt/Physics/Body/Body.h>
@@ -31,6 +31,11 @@ struct Coordinate {
 struct JointPose {
     // From each centre of mass to where the joint's forces act.
     Vec3 arms[2];
+    // Whether all translation is locked, and how far it is off. Every coordinate is then an angle.
+    bool pinned = false;
+    Vec3 pin_error;
+    // Where the first of the pin's three impulses is kept.
+    uint8_t pin_slot = 0;
     StaticArray<Coordinate, 6> locked;
     StaticArray<Coordinate, 7> free;
 };
@@ -46,12 +51,16 @@ enum class JointEffort : uint8_t { None, Straining, Moving };
 struct JointRow {
     // The row's speed is `linear`·(v₂ - v₁) + `angular[1]`·ω₂ - `angular[0]`·ω₁. A unit impulse adds `turn` to ω.
     Vec3 linear, angular[2], turn[2];
+    // The impulse of the pin that was taken out of it.
+    Vec3 pin_share;
     float inverse_mass, mass;
     // Of the lock or the limit.
     float impulse;
     uint8_t slot, motor_slot;
     // Whether the motor runs at its speed, rather than being held back by the limit.
     bool runs;
+    // Whether it has a motor, spring or friction.
+    bool driven;
     // How much of each locked row was taken out of it.
     float shares[6];
 
@@ -66,7 +75,7 @@ struct JointRow {
 class JointBlock {
 public:
     void reserve(size_t count) { rows.reserve(count); }
-    void clear() { rows.clear(), locks = 0; }
+    void clear() { rows.clear(), locks = 0, pinned = false; }
 
     void set_up(Body *const bodies[2], JointPose &pose, const JointValues &impulses, float delta_time);
     void warm_start(Body *const bodies[2], float ratio);
@@ -82,6 +91,11 @@ public:
 
 private:
     Vec3 inverse_masses[2];
+    // The pin comes before all rows.
+    JointPin pin;
+    Vec3 pin_impulse;
+    bool pinned = false;
+    uint8_t pin_slot = 0;
     // The locked ones come first.
     Array<JointRow> rows;
     size_t locks = 0;

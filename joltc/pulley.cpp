@@ -21,9 +21,11 @@ float Pulley::measure() {
         if (!body.IsDynamic()) continue;
         const MotionProperties &motion = *body.GetMotionProperties();
         side.turn = motion.MultiplyWorldSpaceInverseInertiaByVector(body.GetRotation(), side.angular);
+        inverse_mass += side.angular.Dot(side.turn);
+        if (motion.LockTranslation(direction).LengthSq() < LEAST_FREEDOM_SQUARED) continue;
         side.move = motion.LockTranslation(motion.GetInverseMass() * linear);
         // As if no axis were locked, so that a rope all but across a body's track does not fling it along.
-        inverse_mass += motion.GetInverseMass() * linear.LengthSq() + side.angular.Dot(side.turn);
+        inverse_mass += motion.GetInverseMass() * linear.LengthSq();
     }
     return length;
 }
@@ -49,8 +51,7 @@ bool Pulley::SolveVelocityConstraint(float) {
     if (ferrojolt::IsImmovable(inverse_mass)) return false;
     float slack = -inverse_mass * values[0];
     for (int end = 0; end < 2; ++end)
-        slack += sides[end].linear.Dot(bodies[end]->GetLinearVelocity()) +
-                 sides[end].angular.Dot(bodies[end]->GetAngularVelocity());
+        slack += sides[end].linear.Dot(bodies[end]->GetLinearVelocity()) + sides[end].angular.Dot(bodies[end]->GetAngularVelocity());
     const float before = std::exchange(values[0], (Clamp(slack, slowest, fastest) - slack) / inverse_mass);
     push(values[0] - before);
     return values[0] != before;

@@ -5,6 +5,9 @@
 
 #include <Jolt/Physics/Constraints/PointConstraint.h>
 
+// A joint's axis that is within a hundredth of a radian of a body's locked one counts as the same.
+constexpr float LEAST_FREEDOM_SQUARED = 1.0e-4f;
+
 // One end of a joint, relative to its body's centre of mass.
 struct JointEnd {
     Body *body;
