@@ -82,6 +82,29 @@ FjSoftVertex to_vertex(const SoftBodyVertex &vertex) {
 
 } // namespace
 
+ferrojolt::Twist SoftBodies::SurfaceOf(BodyID body) const {
+    const BodyExtra &extra = extras[body.GetIndex()];
+    return {Vec3(extra.surface_linear_velocity), Vec3(extra.surface_angular_velocity)};
+}
+
+bool SoftBodies::AskHook(const Body &rigid, const Body &soft, const ferrojolt::SoftTouch &touch, ferrojolt::Finish &finish) const {
+    FjContact contact{};
+    contact.bodies[0] = rigid.GetID().GetIndex();
+    contact.bodies[1] = soft.GetID().GetIndex();
+    contact.sub_shapes[0] = contact.sub_shapes[1] = touch.part.GetValue();
+    contact.point_count = 1;
+    contact.depth = touch.depth;
+    contact.impulse = touch.impulse;
+    store(touch.point, contact.points[0]);
+    store(touch.normal, contact.normal);
+    store(touch.relative_velocity, contact.relative_velocity);
+    FjContactResponse response{finish.friction, finish.restitution, {}, true};
+    store(-finish.belt, response.surface_velocity);
+    listener.step->hook(listener.step->hook_context, &contact, &response);
+    finish = {-to_vec3(response.surface_velocity), response.friction, response.restitution};
+    return response.enabled;
+}
+
 void fj_soft_body_add(FjWorld *world, uint32_t slot, const FjSoftBodyDesc *desc) noexcept {
     const Ref<Shared> shared = make_shared(*desc);
     const uint32_t body_slot = world->first_soft_slot + slot;
@@ -93,12 +116,14 @@ void fj_soft_body_add(FjWorld *world, uint32_t slot, const FjSoftBodyDesc *desc)
     const SoftBodyCreationSettings settings(shared, RVec3::sZero(), Quat::sIdentity(), object_layer(body_slot, true));
     Body &body = *world->bodies().CreateSoftBodyWithID(BodyID(body_slot), settings);
     motion_of(body).GetVertex(0).mInvMass = shared->mVertices[0].mInvMass = desc->inverse_masses[0];
+    world->soft_bodies.Add(body);
     world->bodies().AddBody(body.GetID(), EActivation::DontActivate);
     world->note_inserts(1);
 }
 
 void fj_soft_body_remove(FjWorld *world, uint32_t slot) noexcept {
     const uint32_t body_slot = world->first_soft_slot + slot;
+    world->soft_bodies.Remove(BodyID(body_slot));
     fj_bodies_remove(world, &body_slot, 1);
 }
 

@@ -121,6 +121,7 @@ uint32_t fj_world_step(FjWorld *world, const FjStep *step) noexcept {
 
     system.SetContactListener(world->listening_bodies > 0 ? &contacts : nullptr);
     world->budget.Begin(system.GetNumBodies(), world->constraints.vehicles.size());
+    world->soft_bodies.BeginStep(step->delta_time / float(step->collision_steps));
     const EPhysicsUpdateError errors = system.Update(step->delta_time, int(step->collision_steps), &world->temp_allocator, &world->jobs);
     world->constraints.end_step(*step);
     give(step->contacts, contacts.recorded.data(), contacts.recorded.size());

@@ -7,6 +7,7 @@
 #include "filters.h"
 #include "jolt/src/touch.h"
 #include "jolt/src/job_pool.h"
+#include "jolt/src/soft_scene.h"
 #include "jolt/src/work_budget.h"
 #include "sleep.h"
 
@@ -68,6 +69,20 @@ private:
     Array<uint32_t> bodies;
 };
 
+class SoftBodies final : public ferrojolt::SoftScene {
+public:
+    SoftBodies(PhysicsSystem &system, const Array<BodyExtra> &extras, const Contacts &listener)
+        : SoftScene(system), extras(extras), listener(listener) {}
+
+    ferrojolt::Twist SurfaceOf(BodyID body) const override;
+    bool HasHook(const Body &rigid) const override { return listener.MayReject(rigid, rigid); }
+    bool AskHook(const Body &rigid, const Body &soft, const ferrojolt::SoftTouch &touch, ferrojolt::Finish &finish) const override;
+
+private:
+    const Array<BodyExtra> &extras;
+    const Contacts &listener;
+};
+
 struct FjWorld {
     JPH_OVERRIDE_NEW_DELETE
 
@@ -102,6 +117,7 @@ struct FjWorld {
     TempAllocatorImplWithMallocFallback temp_allocator;
     ferrojolt::StepBudget budget;
     PhysicsSystem system;
+    SoftBodies soft_bodies{system, extras, contacts};
     WorldConstraints constraints{system, extras};
     Toggles toggles{extras, constraints};
     SleepRules sleep{system, extras};

@@ -86,7 +86,7 @@ impl Contact {
     /// The same contact with `body` first, and the normal pointing away from it.
     #[must_use]
     pub fn seen_from(mut self, body: BodyId) -> Self {
-        if self.bodies[1] == body {
+        if self.bodies[1] == body && self.bodies[0] != body {
             self.bodies.reverse();
             self.sub_shapes.reverse();
             (self.normal, self.relative_velocity) = (-self.normal, -self.relative_velocity);

@@ -6,7 +6,7 @@ use crate::desc::action::ContactChanges;
 use crate::error::InvalidValue;
 use crate::event::Contact;
 use crate::ffi::{RawContact, RawResponse};
-use crate::id::BodyId;
+use crate::id::{BodyId, SoftBodyId};
 use crate::shape::Surface;
 use glam::Vec3;
 use std::fmt;
@@ -16,6 +16,7 @@ use std::fmt;
 /// The first body is one that has [`contact_hook`](crate::BodySettings::contact_hook).
 pub struct PendingContact<'a> {
     contact: Contact,
+    soft_body: Option<SoftBodyId>,
     ledger: &'a Ledger,
     defaults: &'a RawResponse,
     /// -1 if Jolt has the bodies the other way round.
@@ -24,13 +25,22 @@ pub struct PendingContact<'a> {
 }
 
 impl<'a> PendingContact<'a> {
-    pub(super) fn new(ledger: &'a Ledger, raw: &RawContact, defaults: &'a RawResponse) -> Self {
-        let contact = Contact::from_raw(raw, raw.bodies.map(|slot| ledger.id(slot)));
-        let (contact, sign) = match ledger.record(raw.bodies[0]).build.properties.contact_hook {
+    /// Jolt's slots for soft bodies begin at `first_soft_slot`. Only the second body can be soft.
+    pub(super) fn new(
+        ledger: &'a Ledger,
+        first_soft_slot: u32,
+        raw: &RawContact,
+        defaults: &'a RawResponse,
+    ) -> Self {
+        let [first, second] = raw.bodies;
+        let soft_body = second.checked_sub(first_soft_slot).map(|slot| ledger.soft_bodies.id(slot));
+        let slots = [first, if soft_body.is_some() { first } else { second }];
+        let contact = Contact::from_raw(raw, slots.map(|slot| ledger.id(slot)));
+        let (contact, sign) = match ledger.record(first).build.properties.contact_hook {
             true => (contact, 1.0),
             false => (contact.seen_from(contact.bodies[1]), -1.0),
         };
-        Self { contact, ledger, defaults, sign, changes: None }
+        Self { contact, soft_body, ledger, defaults, sign, changes: None }
     }
 
     /// Where and how the bodies touch.
@@ -38,16 +48,25 @@ impl<'a> PendingContact<'a> {
         &self.contact
     }
 
+    /// The soft body that stands in the second body's place, if a point of one makes the contact. It
+    /// has no [`BodyId`], so [`Contact::bodies`] then names the first body twice.
+    pub fn soft_body(&self) -> Option<SoftBodyId> {
+        self.soft_body
+    }
+
     /// The user data of the two bodies.
     pub fn user_data(&self) -> [u64; 2] {
-        self.contact.bodies.map(|id| self.ledger.record(id.slot).user_data)
+        let [first, second] = self.contact.bodies.map(|id| self.ledger.record(id.slot).user_data);
+        let soft = self.soft_body.map(|id| self.ledger.soft_bodies.record(id.slot));
+        [first, soft.map_or(second, |soft| soft.settings.user_data)]
     }
 
     /// The material and user data of each body's shape where they touch.
     pub fn surfaces(&self) -> [Surface; 2] {
         let surface = |id: BodyId, part| self.ledger.record(id.slot).build.shape.surface(part);
-        [0, 1].map(|side| {
-            surface(self.contact.bodies[side], self.contact.sub_shapes[side]).unwrap_or_default()
+        [0, 1].map(|side| match (side, self.soft_body) {
+            (1, Some(_)) => Surface::default(),
+            _ => surface(self.contact.bodies[side], self.contact.sub_shapes[side]).unwrap_or_default(),
         })
     }
 

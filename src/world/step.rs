@@ -113,9 +113,9 @@ impl PhysicsWorld {
         self.scratch.before_step(&self.ledger, &self.raw);
         self.start_drifting_characters();
 
-        let ledger = &self.ledger;
+        let (ledger, first_soft_slot) = (&self.ledger, self.raw.capacity().max_bodies);
         let call_hook = |contact: &RawContact, defaults: &RawResponse| {
-            let mut pending = PendingContact::new(ledger, contact, defaults);
+            let mut pending = PendingContact::new(ledger, first_soft_slot, contact, defaults);
             hook?(&mut pending);
             pending.changes
         };

@@ -4,6 +4,8 @@ mod belts;
 mod characters;
 mod driving;
 mod garage;
+mod cloth_on_ground;
+mod cloth_loads;
 mod joint_drives;
 mod joint_limits;
 mod joints;
