@@ -118,8 +118,8 @@ private:
     }
 
     JPH_INLINE void measure_pin() {
-        const Vec3 offset =
-            joint.kind == FJ_JOINT_SIX_DOF ? frames[0] * Vec3(axes[0].min, axes[1].min, axes[2].min) : Vec3::sZero();
+        const Vec3 fixed_at(axes[0].min, axes[1].min, axes[2].min);
+        const Vec3 offset = fixed_at == Vec3::sZero() ? fixed_at : frames[0] * fixed_at;
         pose.arms[0] += offset;
         pose.pinned = true;
         pose.pin_error = gap - offset;

@@ -38,6 +38,7 @@ void Mover::run() {
 
     ride();
     const Vec3 carried = place;
+    if (!move.stands) surface();
     step_out();
     goal += place - carried;
     const Array<Touch> shoves = std::move(met);
@@ -70,7 +71,8 @@ void Mover::ride() {
         if (!way || (*way - goal).Length() > 4 * normal.Dot(shove->place - goal) + GRAZE) break;
         goal = *way;
     }
-    slide(goal, {}, true);
+    slide(carry, {}, Passing::ShoversAndGround);
+    if (goal != carry) slide(goal, {}, Passing::Shovers);
 }
 
 bool Mover::comes_at_it(const Touch &touch) const {
@@ -83,6 +85,19 @@ bool Mover::yields_to(const Touch &touch) const {
     if (!touch.body->IsDynamic() || touch.body->GetID().GetIndex() == move.ground || steps.is_walkable(touch.normal))
         return true;
     return touch.gap < -around.padding - LEANING && !comes_at_it(touch);
+}
+
+// Lifts it out of a mesh that cuts through its lower half. The shortest way out of each triangle leads nowhere.
+void Mover::surface() {
+    bool is_cut = false;
+    around.within(place, -around.padding - GRAZE, [&](const Touch &touch) { is_cut |= touch.on_triangle; });
+    if (!is_cut) return;
+    const float waist = 0.51f * (foot + around.reach(up));
+    const std::optional<RayHit> floor = around.ray(place + up * (waist - foot), -up, waist - around.padding);
+    if (!floor || floor->distance <= 0 || !steps.is_walkable(floor->normal)) return;
+    around.escaping = floor->body;
+    slide(place + up * (waist - floor->distance));
+    around.escaping = nullptr;
 }
 
 // Gets its padding back, as far as there is room.
@@ -111,12 +126,12 @@ void Mover::step_out() {
 }
 
 // Goes as near to `goal` as it can, along whatever it meets.
-void Mover::slide(Vec3Arg goal, Planes planes, bool still_only) {
+void Mover::slide(Vec3Arg goal, Planes planes, Passing passing) {
     const float longest = 4 * (goal - place).Length();
     for (int i = 0; i < MAX_SLIDES; ++i) {
         const std::optional<Vec3> way = planes.slide(place, goal);
         if (!way || way->Length() < NEGLIGIBLE || way->Length() > longest) return;
-        const std::optional<Touch> hit = around.sweep(place, *way, still_only);
+        const std::optional<Touch> hit = around.sweep(place, *way, passing);
         place = hit ? hit->place : place + *way;
         if (!hit) return;
         met.push_back(*hit);
@@ -251,7 +266,7 @@ std::optional<Footing> Mover::settle(Vec3Arg from, float floor, bool from_edge) 
         // where the drop has been measured.
         const bool is_ledge = (from - place).Dot(up) > stride * Tan(move.max_slope) + HEIGHT_TOLERANCE;
         const bool too_far = is_ledge && !from_edge && floor - found->height > reach;
-        if (!too_far && level(place - top).Length() <= stride + 0.05f * radius) return found;
+        if (!too_far && level(place - top).Length() <= 0.05f * radius) return found;
     }
     place = top;
     met.resize(met_before);

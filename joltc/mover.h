@@ -42,10 +42,11 @@ private:
 
     void ride();
     bool yields_to(const Touch &touch) const;
+    void surface();
     void step_out();
     void walk(Vec3Arg way);
     void fly(Vec3Arg way);
-    void slide(Vec3Arg goal, Planes planes = {}, bool still_only = false);
+    void slide(Vec3Arg goal, Planes planes = {}, Passing passing = Passing::Nothing);
     void advance(Vec3 goal, float *floor);
     bool step_up(const Touch &edge, Vec3 &goal, float &floor, Planes &planes);
     std::optional<Footing> descend(float distance, const Landing &landing);

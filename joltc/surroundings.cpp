@@ -301,7 +301,7 @@ std::optional<float> Surroundings::distance_to(Piece &piece, Vec3Arg from, Vec3A
     return advance(0, before);
 }
 
-std::optional<Touch> Surroundings::sweep(Vec3Arg from, Vec3Arg way, bool still_only) {
+std::optional<Touch> Surroundings::sweep(Vec3Arg from, Vec3Arg way, Passing passing) {
     const float length = way.Length();
     if (!(length > 0)) return {};
     const AABox path = AABox::sFromTwoPoints(from, from + way);
@@ -313,7 +313,10 @@ std::optional<Touch> Surroundings::sweep(Vec3Arg from, Vec3Arg way, bool still_o
         ferrojolt::Spend(ferrojolt::cost::NODE);
         if (ferrojolt::OutOfWork()) break;
         if (!piece.may_reach(path, GRAZE)) continue;
-        if (still_only && (rides_along(*piece.last.body) || shift_of(*piece.last.body) != Vec3::sZero())) continue;
+        const Body &body = *piece.last.body;
+        if (passing != Passing::Nothing &&
+            (rides_along(body) ? passing == Passing::ShoversAndGround : shift_of(body) != Vec3::sZero()))
+            continue;
         const std::optional<float> distance = distance_to(piece, from, direction, length, nearest);
         // Of a face and the edge of a flush one beside it, the face is nearer.
         if (!distance || (first && *distance >= nearest && piece.last.gap >= first->gap)) continue;
@@ -321,7 +324,7 @@ std::optional<Touch> Surroundings::sweep(Vec3Arg from, Vec3Arg way, bool still_o
         first = piece.last;
     }
     // A face that it only grazes may have led it into such an edge.
-    if (first && !still_only)
+    if (first && passing == Passing::Nothing)
         within(first->place, first->gap, [&](const Touch &touch) {
             const bool alike = touch.normal.Dot(first->normal) > 0.99f;
             if (alike && touch.gap < first->gap && touch.normal.Dot(direction) < -1e-4f) first = touch;

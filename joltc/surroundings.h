@@ -33,6 +33,9 @@ struct RayHit {
     SubShapeID part;
 };
 
+// What a sweep passes through, because `first_shove` has dealt with it or because it carries the character.
+enum class Passing : uint8 { Nothing, Shovers, ShoversAndGround };
+
 class Surroundings {
 public:
     // `move` gives the body, its rotation and padding, its ground and the other riders of that.
@@ -41,8 +44,8 @@ public:
     // Looks up at once what a move within `places` will need.
     void cover(const AABox &places);
 
-    // The first thing in the way. With `still_only` it leaves out what `first_shove` has dealt with.
-    std::optional<Touch> sweep(Vec3Arg from, Vec3Arg way, bool still_only = false);
+    // The first thing in the way.
+    std::optional<Touch> sweep(Vec3Arg from, Vec3Arg way, Passing passing = Passing::Nothing);
     // The first moving body that it would have met, had it gone from the start to `goal` during the step.
     std::optional<Touch> first_shove(Vec3Arg goal);
     // Calls `visit` with each touch whose gap is at most `gap`.

@@ -1,46 +1,15 @@
 //! The model that an example runs on: an OBJ file that its first argument names, or a staircase.
 
-use ferrojolt::prelude::math::*;
-use std::error::Error;
-use std::path::Path;
-use std::{env, fs};
+#[path = "obj.rs"]
+mod obj;
 
-type Mesh = (Vec<Vec3>, Vec<[u32; 3]>);
+use ferrojolt::prelude::math::*;
+use obj::Mesh;
+use std::env;
+use std::error::Error;
 
 pub fn from_arguments() -> Result<Mesh, Box<dyn Error>> {
-    match env::args_os().nth(1) {
-        Some(path) => {
-            Ok(read_obj(path.as_ref()).map_err(|cause| format!("{}: {cause}", path.display()))?)
-        }
-        None => Ok(staircase()),
-    }
-}
-
-fn read_obj(path: &Path) -> Result<Mesh, Box<dyn Error>> {
-    let bytes = fs::read(path)?;
-    let text = String::from_utf8_lossy(bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes));
-    let text = text.replace("\r\n", "\n").replace('\r', "\n");
-    let options = tobj::LoadOptions {
-        triangulate: true,
-        ignore_points: true,
-        ignore_lines: true,
-        ..Default::default()
-    };
-    let (models, _) =
-        tobj::load_obj_buf(&mut text.as_bytes(), &options, |_| Ok(Default::default()))?;
-    let (mut vertices, mut triangles) = Mesh::default();
-    for mesh in models.into_iter().map(|model| model.mesh) {
-        let first = vertices.len() as u32;
-        vertices.extend(mesh.positions.chunks_exact(3).map(Vec3::from_slice));
-        triangles.extend(
-            mesh.indices
-                .as_chunks()
-                .0
-                .iter()
-                .map(|corners: &[u32; 3]| corners.map(|corner| first + corner)),
-        );
-    }
-    if triangles.is_empty() { Err("it holds no faces".into()) } else { Ok((vertices, triangles)) }
+    env::args_os().nth(1).map_or_else(|| Ok(staircase()), |path| obj::read(path.as_ref()))
 }
 
 /// Eight steps that go down along +Z.

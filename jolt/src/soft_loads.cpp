@@ -1,6 +1,7 @@
 // The rigid bodies around a soft body: which they are, what they ask of it, and what it has done to them.
 #include "soft_contacts.h"
 
+#include "thickness.h"
 #include "work_budget.h"
 
 #include <Jolt/Physics/Collision/ShapeCast.h>
@@ -208,14 +209,18 @@ uint SoftContacts::ChooseSubsteps(float duration) const {
     const SoftBodySharedSettings &fabric = *motion.GetSettings();
     const uint asked = motion.GetNumIterations();
     const bool can_carry = outlook.is_pinned || motion.GetPressure() > 0 || !fabric.mVolumeConstraints.empty();
-    float load = 0;
-    for (const SoftCollider &other : colliders)
-        if (other.is_load) load += 1 / max(other.body->GetMotionProperties()->GetInverseMass(), 1.0e-12f);
+    float load = 0, haste = 0;
+    for (const SoftCollider &other : colliders) {
+        if (!other.is_load) continue;
+        load += 1 / max(other.body->GetMotionProperties()->GetInverseMass(), 1.0e-12f);
+        // A marble may not go much further in a sub-step than it is thick.
+        haste = max(haste, (other.PathAt(other.center) - outlook.pin_velocity).Length() / (2 * Thickness(*other.body)));
+    }
     if (!can_carry || load == 0 || fabric.mEdgeConstraints.empty()) return asked;
 
     // Edges that are meant to give need not be solved much more stiffly than that.
     const float stiffness = min(STIFFNESS_PER_LOAD * load, 4 / max(fabric.mEdgeConstraints[0].mCompliance, 1.0e-12f));
-    const float wanted = duration * min(Sqrt(stiffness * outlook.inverse_mass), 1 / SHORTEST_SUBSTEP);
+    const float wanted = duration * min(max(haste, Sqrt(stiffness * outlook.inverse_mass)), 1 / SHORTEST_SUBSTEP);
     const uint most = min(MOST_SUBSTEPS, MOST_VERTEX_SUBSTEPS / uint(vertices.size()));
     return max(asked, uint(min(wanted, float(most))));
 }

@@ -79,7 +79,7 @@ void SoftContacts::TryPart(Layer layer, const Part &part, uint vertex, float &un
     Plane plane(Vec4::sZero());
     float depth = -FLT_MAX;
     int found = NO_PART;
-    const CollideSoftBodyVertexIterator only({&point, 0}, {&vertices[vertex].mInvMass, 0}, {&plane, 0}, {&depth, 0}, {&found, 0});
+    const CollideSoftBodyVertexIterator only(&point, &vertices[vertex].mInvMass, &plane, &depth, &found);
     part.shape->CollideSoftBodyVertices(part.pose, part.scale, only, 1, int(&part - parts[layer].data()));
     if (found == NO_PART) unknown_from = min(unknown_from, to_bounds);
     if (found == NO_PART || !(-depth < best.distance)) return;

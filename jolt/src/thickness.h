@@ -17,4 +17,10 @@ inline float Slop(const JPH::Body &a, const JPH::Body &b, float most) {
     return most;
 }
 
+// How deep a contact may be taken to be, with its points so far apart. Once they have slid past each other its
+// plane is a guess, and a push by that could take a plank through the floor.
+inline float BelievedDepth(JPH::Vec3Arg apart, JPH::Vec3Arg normal, float slop, float most) {
+    return apart.Cross(normal).LengthSq() > JPH::Square(0.05f) ? JPH::min(most, JPH::max(4 * slop, 1.0e-3f)) : most;
+}
+
 } // namespace ferrojolt

@@ -3,7 +3,7 @@
 use super::CharacterMut;
 use crate::body::{Body, BodyView};
 use crate::check::Check;
-use crate::desc::body::Velocities;
+use crate::desc::body::{MotionType, Velocities};
 use crate::desc::character::{Ground, Ride};
 use crate::limits;
 use crate::math::{RVec3, Vec3, to_rvec3, to_vec3, widen};
@@ -15,6 +15,9 @@ use glam::{DQuat, DVec3};
 pub(super) const TOP_SPEED: f32 = 0.9999 * limits::MAX_SPEED;
 
 /// How far above its ground a character without gravity still moves with it, in metres.
+/// How far ground that is lighter than the character can snatch it away in a move, in metres.
+const LOOSE_REACH: f32 = 0.25;
+
 const HOVER_HEIGHT: f32 = 20.0;
 
 impl PhysicsWorld {
@@ -69,8 +72,14 @@ impl CharacterMut<'_> {
         let (ground, body) = self.carrier()?;
         let (up, position) = (self.settings().up.as_dvec3(), self.position());
         let (way, turn) = carried(body, &ground, position, up);
-        // Ground that was teleported leaves the character behind.
-        let follows = |way: Vec3| way.length() <= limits::MAX_SPEED * delta_time;
+        // Ground that was teleported leaves the character behind, and so does a can that is picked up.
+        let is_loose = body.motion_type() == MotionType::Dynamic
+            && body.mass_properties().mass < self.settings().mass;
+        let reach = match is_loose {
+            true => LOOSE_REACH + 4.0 * self.state().drift.length() * delta_time,
+            false => limits::MAX_SPEED * delta_time,
+        };
+        let follows = |way: Vec3| way.length() <= reach;
         if !follows(way) {
             return None;
         }

@@ -66,7 +66,8 @@ impl<'a> PendingContact<'a> {
         let surface = |id: BodyId, part| self.ledger.record(id.slot).build.shape.surface(part);
         [0, 1].map(|side| match (side, self.soft_body) {
             (1, Some(_)) => Surface::default(),
-            _ => surface(self.contact.bodies[side], self.contact.sub_shapes[side]).unwrap_or_default(),
+            _ => surface(self.contact.bodies[side], self.contact.sub_shapes[side])
+                .unwrap_or_default(),
         })
     }
 

@@ -6,10 +6,11 @@ use crate::support::*;
 fn hammock(world: &mut PhysicsWorld, weave: f32, whole_rim: bool) -> Outcome<SoftBodyId> {
     let side = (2.0 / weave).round() as u32 + 1;
     let on_edge = |at: u32| at.is_multiple_of(side - 1);
-    let pins: Vec<u32> =
-        (0..side * side).filter(|at| on_edge(at % side) || (whole_rim && on_edge(at / side))).collect();
+    let pins: Vec<u32> = (0..side * side)
+        .filter(|at| on_edge(at % side) || (whole_rim && on_edge(at / side)))
+        .collect();
     let mesh = SoftBodyMesh::grid(side, side, weave)?.with_pins(&pins)?;
-    Ok(world.create_soft_body(&mesh, at(-1.0, 0.0, -1.0), &SoftBodySettings::default().tethered(std::env::var("LOOSE").is_err()))?)
+    Ok(world.create_soft_body(&mesh, at(-1.0, 0.0, -1.0), &SoftBodySettings::default())?)
 }
 
 fn things() -> Outcome<Vec<(&'static str, Shape, f32)>> {
@@ -29,39 +30,58 @@ fn things() -> Outcome<Vec<(&'static str, Shape, f32)>> {
     ])
 }
 
-#[test]
-fn explore() -> Outcome {
-    let get = |name: &str, default: &str| -> Vec<f32> { std::env::var(name).unwrap_or(default.into()).split(',').map(|n| n.parse().unwrap()).collect() };
-    for rim in get("RIM", "1") { for rate in get("RATE", "60") { for weave in get("WEAVE", "0.1") { for height in get("DROP", "2") {
-        println!("rim {rim} rate {rate} weave {weave} drop {height}");
-        let mut all = things()?; all.push(("ragdoll", ball(0.1), 0.0));
-        for (name, shape, mass) in all {
-            if std::env::var("ONLY").is_ok_and(|only| only != name) { continue }
-            let clock = std::time::Instant::now();
-            let mut world = empty_world();
-            let cloth = hammock(&mut world, weave, rim > 0.0)?;
-            if height > 0.0 { run(&mut world, 100); } if std::env::var("TRACE").is_ok() { run(&mut world, 300); let mut vs = Vec::new(); world.soft_body(cloth)?.read_velocities(&mut vs); println!("alone {} {:?}", vs.iter().map(|v| v.length()).fold(0.0, f32::max), world.soft_body(cloth)?.bounds()); }
-            let start = BodySettings::new_dynamic().position(at(0.13, height + shape.bounds().max.length() * 0.7, 0.07)).rotation(Quat::from_rotation_x(0.4) * Quat::from_rotation_z(0.7));
-            let ids = if mass > 0.0 { vec![world.create_body(&shape, &start.mass(mass))?] } else {
-                world.create_ragdoll(&RagdollSettings::humanoid(1.8, 75.0)?, Pose::new(at(0.0, height + 0.3, -0.9), Quat::from_rotation_x(1.5)))?;
-                world.body_ids().collect()
-            };
-            let (mut low, mut rebound, mut slept) = (9.0f32, -9.0f32, 0.0);
-            let mut landed = false;
-            for step in 0..(get("SECS", "5")[0] * rate) as usize {
-                assert!(world.step(1.0 / rate)?.is_complete());
-                let y = place(&world, ids[0]).y;
-                low = ids.iter().map(|&id| place(&world, id).y).fold(low, f32::min);
-                landed |= step > 3 && velocity(&world, ids[0]).y > 0.0;
-                if landed { rebound = rebound.max(y) }
-                if slept == 0.0 && !awake(&world, ids[0]) && !world.soft_body(cloth)?.is_active() { slept = step as f32 / rate }
-                if std::env::var("TRACE").is_ok() { let mut vs = Vec::new(); world.soft_body(cloth)?.read_velocities(&mut vs); println!("{step} {:.3} {:.3} {:.3}", place(&world, ids[0]), velocity(&world, ids[0]), vs.iter().map(|v| v.length()).fold(0.0, f32::max)); }
-                if y < -3.0 { break }
+/// Fails if one of the bodies gets below the hammock without having gone over its rim.
+fn assert_held(world: &mut PhysicsWorld, ids: &[BodyId], rate: f32, case: &str) -> Outcome {
+    for _ in 0..(1.5 * rate) as u32 {
+        assert!(world.step(1.0 / rate)?.is_complete());
+        for at in ids.iter().map(|&id| place(world, id)) {
+            if at.x.abs().max(at.z.abs()) > 0.95 {
+                return Ok(());
             }
-            let end = place(&world, ids[0]);
-            if std::env::var("BAD").is_err() || low < -0.9 {
-            println!("  {name:10} low {low:.2} rebound {rebound:.2} end {end:.2} speed {:.2} slept {slept:.1} {:?} {}", velocity(&world, ids[0]).length(), clock.elapsed().as_millis(), if end.y < -1.5 {"LOST"} else {""}); }
+            assert!(at.y > -0.6, "{case} at {rate} Hz is at {at}");
         }
-    }}}}
+    }
+    Ok(())
+}
+
+#[test]
+fn a_hammock_holds_ordinary_things() -> Outcome {
+    let tilted = Quat::from_rotation_x(0.4) * Quat::from_rotation_z(0.7);
+    for (rate, weave, whole_rim, drop) in [
+        (60.0, 0.1, false, 0.0),
+        (30.0, 0.1, true, 2.0),
+        (60.0, 0.25, false, 2.0),
+        (240.0, 0.25, true, 0.5),
+    ] {
+        for (name, shape, mass) in things()? {
+            let mut world = empty_world();
+            hammock(&mut world, weave, whole_rim)?;
+            let start =
+                at(0.13, 0.0, 0.07) + to_rvec3(Vec3::Y * (drop + shape.bounds().max.length()));
+            let start = BodySettings::new_dynamic().position(start).rotation(tilted).mass(mass);
+            let id = world.create_body(&shape, &start)?;
+            assert_held(&mut world, &[id], rate, &format!("a {name} on a weave of {weave} m"))?;
+        }
+    }
+    Ok(())
+}
+
+#[test]
+fn a_ball_and_a_ragdoll_come_to_rest_in_a_hammock() -> Outcome {
+    for is_ball in [true, false] {
+        let mut world = empty_world();
+        hammock(&mut world, 0.1, true)?;
+        if is_ball {
+            world.create_body(&ball(0.3), &dynamic(0.0, 0.3, 0.0).mass(5.0))?;
+        } else {
+            let lying = Pose::new(at(0.0, 0.3, -0.9), Quat::from_rotation_x(1.5));
+            world.create_ragdoll(&RagdollSettings::humanoid(1.8, 75.0)?, lying)?;
+        }
+        run(&mut world, 240);
+        for id in world.body_ids() {
+            assert!(place(&world, id).y > -0.3, "{}", place(&world, id));
+            near(velocity(&world, id), Vec3::ZERO, 0.2);
+        }
+    }
     Ok(())
 }

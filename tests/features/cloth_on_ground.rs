@@ -104,7 +104,6 @@ fn cloth_slides_and_bounces_as_the_ground_says() -> Outcome {
             throw(&mut world, id, Vec3::X * 4.0)?;
             run_for(&mut world, 0.5, rate);
             // Frictions combine by their geometric mean.
-            eprintln!("{rate} {friction} {}", mean_velocity(&world, id).x);
             near(mean_velocity(&world, id).x, 4.0 - friction.sqrt() * G * 0.5, 0.05);
         }
         let mut world = space();
@@ -113,6 +112,29 @@ fn cloth_slides_and_bounces_as_the_ground_says() -> Outcome {
         throw(&mut world, id, Vec3::NEG_Y * 5.0)?;
         run_for(&mut world, 0.5, rate);
         near(mean_velocity(&world, id), Vec3::Y * 3.0, 0.05);
+    }
+    Ok(())
+}
+
+#[test]
+fn a_hook_decides_for_cloth_as_for_bodies() -> Outcome {
+    for ledge in [block(2.0, 0.01, 2.0), flat_mesh(4, 1.0)] {
+        let mut world = empty_world();
+        world.create_body(&ledge, &fixed(0.0, 0.0, 0.0).contact_hook(true))?;
+        let id = world.create_soft_body(&cloth(), at(0.0, -0.3, 0.0), &Default::default())?;
+        throw(&mut world, id, Vec3::Y * 4.0)?;
+        for _ in 0..90 {
+            world.step_with_hook(DT, |pending| {
+                assert_eq!(pending.soft_body(), Some(id));
+                if pending.contact().normal.y < 0.7 {
+                    pending.reject();
+                } else {
+                    pending.set_surface_velocity(Vec3::X * 0.5).unwrap();
+                }
+            })?;
+        }
+        near(vertices(&world, id)[14].y, ledge.bounds().max.y + 0.01, 0.003);
+        near(mean_velocity(&world, id), Vec3::X * 0.5, 0.02);
     }
     Ok(())
 }

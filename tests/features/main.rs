@@ -2,14 +2,15 @@
 
 mod belts;
 mod characters;
+mod cloth_loads;
+mod cloth_on_ground;
 mod driving;
 mod garage;
-mod cloth_on_ground;
-mod cloth_loads;
 mod joint_drives;
 mod joint_limits;
 mod joints;
 mod locked_joints;
+mod playing;
 mod ragdolls;
 mod released;
 mod rollback;

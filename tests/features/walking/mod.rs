@@ -1,9 +1,11 @@
 //! Characters on seeded stairs, ledges, walls, slopes and moving ground, at many sizes, speeds and rates.
 
+mod odd_stairs;
 mod riding;
 mod settings;
 mod stairs;
 mod steering;
+mod tight_spots;
 
 use crate::support::*;
 use fastrand::Rng;
@@ -53,7 +55,7 @@ fn heading(degrees: f32) -> Vec3 {
     v(cos, 0.0, sin)
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 enum Figure {
     Capsule(f32, f32),
     Cylinder(f32, f32),

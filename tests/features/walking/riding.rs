@@ -283,3 +283,17 @@ fn it_pushes_a_crate_on_a_moving_platform_as_on_a_still_one() {
         }
     }
 }
+
+#[test]
+fn a_can_that_is_thrown_from_under_it_goes_alone() -> Outcome {
+    let mut world = floored().0;
+    let can = world.create_body(&cube(0.05), &dynamic(0.0, 0.05, 0.0).mass(0.4))?;
+    let mut walker = Walker::new(world, PERSON, CharacterSettings::default(), Vec3::Y * 0.2, 60.0);
+    walker.tick(Vec3::ZERO);
+    assert_eq!(walker.me().ground().map(|ground| ground.body), Some(can));
+    walker.world.body_mut(can)?.set_position(at(1.0, 1.0, 0.0))?;
+    walker.world.body_mut(can)?.set_linear_velocity(Vec3::X * 10.0)?;
+    (0..30).for_each(|_| walker.tick(Vec3::ZERO));
+    near(walker.feet(), Vec3::ZERO, 0.01);
+    Ok(())
+}
