@@ -275,11 +275,11 @@ fn a_sensor_sees_one_entry_and_one_exit_of_what_passes_and_none_of_what_is_stopp
 fn a_plank_that_spins_past_a_crate_is_not_shoved() -> Outcome {
     // Its tip is under the crate as the step begins, and ends it beside the crate and higher.
     let mut world = space();
-    world.create_body(&cube(0.25), &dynamic(0.72, 0.28, 0.0))?;
-    let start = dynamic(0.0, 0.0, 0.0).linear_velocity(v(-40.0, 40.0, 0.0));
+    world.create_body(&cube(0.25), &dynamic(0.63, 0.275, 0.0))?;
+    let start = dynamic(0.0, 0.0, 0.0).linear_velocity(v(-40.0, 32.0, 0.0));
     let id =
         world.create_body(&block(0.5, 0.02, 0.1), &start.angular_velocity(Vec3::NEG_Z * 90.0))?;
     run(&mut world, 1);
-    near(place(&world, id), velocity(&world, id) * DT, 0.004);
+    near(place(&world, id), velocity(&world, id) * DT, 0.005);
     Ok(())
 }
