@@ -55,6 +55,7 @@ void set_plain_properties(FjWorld &world, Body &body, const FjBodyProperties &pr
     body.SetFriction(properties.friction);
     body.SetRestitution(properties.restitution);
     body.SetIsSensor((properties.flags & FJ_BODY_SENSOR) != 0);
+    world.level.Note(body.GetID(), body.IsKinematic() || (body.IsDynamic() && body.IsSensor()));
 
     MotionProperties &motion = *body.GetMotionPropertiesUnchecked();
     motion.SetLinearDamping(properties.linear_damping);
@@ -116,6 +117,7 @@ void fj_bodies_remove(FjWorld *world, const uint32_t *slots, size_t count) noexc
         if (world->body(*slot).IsInBroadPhase()) enabled.push_back(BodyID(*slot));
         BodyExtra &extra = world->extras[*slot];
         world->listening_bodies -= extra.needs_listener();
+        world->level.Note(BodyID(*slot), false);
         extra.flags = 0;
         extra.has_surface_velocity = false;
     }

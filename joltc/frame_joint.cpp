@@ -51,6 +51,9 @@ bool is_driven(const FjJointAxis &axis) { return axis.motor != 0 || axis.frictio
 bool has_target(const FjJointAxis &axis) { return (axis.motor & FJ_MOTOR_POSITION) != 0; }
 
 // Within half a turn of zero.
+// In metres or radians. A joint that is off by less is corrected once in a step.
+constexpr float ONE_PASS_ERROR = 1.0e-3f;
+
 float wrapped(float angle) { return angle - (angle > JPH_PI ? 2 * JPH_PI : angle < -JPH_PI ? -2 * JPH_PI : 0); }
 
 } // namespace
@@ -329,6 +332,7 @@ void FrameJoint::SetupVelocityConstraint(float delta_time) {
     for (Coordinate &coordinate : pose.free)
         if (coordinate.drive != nullptr && coordinate.drive->motor == FJ_MOTOR_VELOCITY)
             coordinate.target_velocity = speed_within_geared_limits(world, *this, coordinate, delta_time);
+    is_aligned = false;
     block.store(values);
     block.set_up(bodies, pose, values, delta_time);
     std::fill_n(values, fj_joint_layouts[kind].impulses, 0.0f);
@@ -340,6 +344,7 @@ void FrameJoint::SetupVelocityConstraint(float delta_time) {
 }
 
 bool FrameJoint::SolvePositionConstraint(float delta_time, float baumgarte) {
+    if (is_aligned) return false;
     Survey survey(*this, 0);
     JointPose &pose = survey.measure();
     const Vec3 turns[] = {bodies[0]->GetAngularVelocity() * delta_time, bodies[1]->GetAngularVelocity() * delta_time};
@@ -353,7 +358,9 @@ bool FrameJoint::SolvePositionConstraint(float delta_time, float baumgarte) {
         // Nothing else turns a cart with its track.
         if (path != nullptr) drift.locked_angle += slide.Length() * delta_time / TIGHTEST_BEND;
     }
-    return JointBlock::correct(bodies, pose, baumgarte, drift);
+    const float error = JointBlock::correct(bodies, pose, baumgarte, drift);
+    is_aligned = error < ONE_PASS_ERROR;
+    return error > 0;
 }
 
 void FrameJoint::SaveState(StateRecorder &stream) const {

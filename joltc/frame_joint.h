@@ -36,6 +36,7 @@ private:
 
     JointBlock block;
     int pushing_iterations = 0;
+    bool is_aligned = false;
     uint32_t kind, path_rotation;
     // A bit for each axis that is held rigidly at one value.
     uint32_t locked = 0;

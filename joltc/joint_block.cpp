@@ -392,7 +392,7 @@ JointEffort JointBlock::effort(const Body *const bodies[2]) const {
     return effort;
 }
 
-bool JointBlock::correct(Body *const bodies[2], JointPose &pose, float baumgarte, const JointDrift &drift) {
+float JointBlock::correct(Body *const bodies[2], JointPose &pose, float baumgarte, const JointDrift &drift) {
     float worst = pose.pinned ? pose.pin_error.Abs().ReduceMax() : 0;
     for (const Coordinate &coordinate : pose.locked) worst = max(worst, std::abs(coordinate.value));
     uint broken = 0;
@@ -403,7 +403,7 @@ bool JointBlock::correct(Body *const bodies[2], JointPose &pose, float baumgarte
         pose.free[broken++] = coordinate;
     }
     pose.free.resize(broken);
-    if (!(worst > ERROR_TO_IGNORE)) return false;
+    if (!(worst > ERROR_TO_IGNORE)) return 0;
 
     const Mobility mobility(bodies);
     JointPin pin;
@@ -438,11 +438,11 @@ bool JointBlock::correct(Body *const bodies[2], JointPose &pose, float baumgarte
         const float change = change_of(coordinate, drift.limited_angle) - step.along(rows[count]);
         if (change * coordinate.value < 0) step.push(rows[count], mobility.linear, rows[count].mass * change);
     }
-    if (!step.is_finite()) return false;
+    if (!step.is_finite()) return 0;
     for (int end = 0; end < 2; ++end) {
         if (!bodies[end]->IsDynamic()) continue;
         bodies[end]->AddPositionStep(step.linear[end]);
         bodies[end]->AddRotationStep(step.angular[end]);
     }
-    return true;
+    return worst;
 }

@@ -86,8 +86,9 @@ public:
     void store(JointValues &impulses) const;
     JointEffort effort(const Body *const bodies[2]) const;
 
-    // Moves the bodies to undo each error in full up to the drift, and `baumgarte` of the rest.
-    static bool correct(Body *const bodies[2], JointPose &pose, float baumgarte, const JointDrift &drift);
+    // Moves the bodies to undo each error in full up to the drift, and `baumgarte` of the rest. Returns the
+    // largest error, or 0 if it moved nothing.
+    static float correct(Body *const bodies[2], JointPose &pose, float baumgarte, const JointDrift &drift);
 
 private:
     Vec3 inverse_masses[2];

@@ -117,6 +117,7 @@ void fj_soft_body_add(FjWorld *world, uint32_t slot, const FjSoftBodyDesc *desc)
     Body &body = *world->bodies().CreateSoftBodyWithID(BodyID(body_slot), settings);
     motion_of(body).GetVertex(0).mInvMass = shared->mVertices[0].mInvMass = desc->inverse_masses[0];
     world->soft_bodies.Add(body);
+    world->level.Note(body.GetID(), true);
     world->bodies().AddBody(body.GetID(), EActivation::DontActivate);
     world->note_inserts(1);
 }

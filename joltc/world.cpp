@@ -32,6 +32,7 @@ FjWorld::FjWorld(const FjWorldDesc &desc)
     system.SetBodyActivationListener(&toggles);
     system.SetConstraintSource(&constraints);
     system.mStepBudget = &budget;
+    system.mLevel = &level;
     system.mSleepTest = &sleep;
 }
 

@@ -7,6 +7,7 @@
 #include "filters.h"
 #include "jolt/src/touch.h"
 #include "jolt/src/job_pool.h"
+#include "jolt/src/level.h"
 #include "jolt/src/soft_scene.h"
 #include "jolt/src/work_budget.h"
 #include "sleep.h"
@@ -116,6 +117,7 @@ struct FjWorld {
     Contacts contacts{extras};
     TempAllocatorImplWithMallocFallback temp_allocator;
     ferrojolt::StepBudget budget;
+    ferrojolt::Level level;
     PhysicsSystem system;
     SoftBodies soft_bodies{system, extras, contacts};
     WorldConstraints constraints{system, extras};

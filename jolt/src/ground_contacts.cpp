@@ -1,6 +1,7 @@
 #include "ground_contacts.h"
 
 #include "ground_hits.h"
+#include "level.h"
 #include "work_budget.h"
 
 #include <Jolt/Physics/Collision/AABoxCast.h>
@@ -36,7 +37,7 @@ public:
         bounds.ExpandBy(Vec3::sReplicate(found.reach));
         region = region.Intersect(bounds);
         if (!region.IsValid()) return;
-        static_cast<const BroadPhase &>(system.GetBroadPhaseQuery()).CastAABoxNoLock({region, Vec3::sZero()}, *this, {}, {});
+        system.mLevel->Cast(system, {region, Vec3::sZero()}, *this);
 
         if (met > CROWD) nearest.clear();
         SortFrom(0, &Neighbour::from_contact);

@@ -9,15 +9,15 @@ using namespace JPH;
 namespace ferrojolt {
 
 Movers::Movers(PhysicsUpdateContext::Step &step, const BroadPhase &broad_phase)
-    : courses(*step.mContext->mTempAllocator), swept(step.mNumCCDBodies.exchange(0)), bodies(*step.mContext->mBodyManager),
+    : courses(*step.mContext->mTempAllocator), swept(step.mNumCCDBodies.exchange(0)), system(*step.mContext->mPhysicsSystem), bodies(*step.mContext->mBodyManager),
       broad_phase(broad_phase), delta_time(step.mContext->mStepDeltaTime), numbers(step.mActiveBodyToCCDBody),
       active(step.mNumActiveBodyToCCDBody), boxes(*step.mContext->mTempAllocator),
-      tree{List(*step.mContext->mPhysicsSystem), swept, *step.mContext->mTempAllocator} {}
+      tree{List(), swept, *step.mContext->mTempAllocator} {}
 
 // A kinematic body gives way to nothing, so each body in its way looks out for itself.
-void Movers::SweepWhatIsPushed(const PhysicsSystem &system, Body &pusher) {
+void Movers::SweepWhatIsPushed(Body &pusher) {
     const Course course(pusher, delta_time);
-    ForEachInTrees(course.box, [&](Body &body) {
+    ForEachInTrees(course.box, false, [&](Body &body) {
         if (!body.IsRigidBody() || body.IsSensor() || !MayMeet(system, body, pusher)) return;
         if (HasMoved(body) && numbers[body.GetIndexInActiveBodiesInternal()] >= 0) return;
         if (course.box.Meets(Course(body).box) == NEVER) return;
@@ -27,18 +27,18 @@ void Movers::SweepWhatIsPushed(const PhysicsSystem &system, Body &pusher) {
     });
 }
 
-TempArray<MotionTree::Item> &Movers::List(const PhysicsSystem &system) {
+TempArray<MotionTree::Item> &Movers::List() {
     const BodyID *ids = bodies.GetActiveBodiesUnsafe(EBodyType::RigidBody);
     for (uint32 i = 0; i < active; ++i) {
         if (numbers[i] < 0) continue;
         Body &body = bodies.GetBody(ids[i]);
-        if (body.IsKinematic() && !body.IsSensor()) SweepWhatIsPushed(system, body);
+        if (body.IsKinematic() && !body.IsSensor()) SweepWhatIsPushed(body);
     }
     std::sort(sleepers.begin(), sleepers.end());
     sleepers.erase(std::unique(sleepers.begin(), sleepers.end()), sleepers.end());
     swept += uint32(sleepers.size());
 
-    const auto note_kind = [&](const Body &body) { meets_dynamic |= body.IsSensor() || IsContinuous(body); };
+    const auto note_kind = [&](const Body &body) { meets_dynamic |= MeetsLooseBodies(body); };
     for (uint32 i = 0; i < active; ++i)
         if (numbers[i] >= 0) note_kind(bodies.GetBody(ids[i]));
     for (const BodyID &id : sleepers) note_kind(bodies.GetBody(id));
@@ -55,7 +55,7 @@ TempArray<MotionTree::Item> &Movers::List(const PhysicsSystem &system) {
         const auto number = uint32(NumberOf(body));
         courses[number] = Course(body, delta_time);
         courses[number].open = number < swept && body.IsDynamic() && !body.IsSensor();
-        boxes.push_back({courses[number].box, number});
+        if (meets_dynamic || !body.IsDynamic() || body.IsSensor()) boxes.push_back({courses[number].box, number});
     };
     for (uint32 i = 0; i < active; ++i)
         if (numbers[i] >= 0) add(ids[i]);

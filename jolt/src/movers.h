@@ -2,6 +2,7 @@
 #pragma once
 
 #include "course.h"
+#include "level.h"
 #include "local_array.h"
 
 #include <Jolt/Physics/Collision/AABoxCast.h>
@@ -10,6 +11,8 @@
 #include <Jolt/Physics/PhysicsUpdateContext.h>
 
 namespace ferrojolt {
+
+inline bool MeetsLooseBodies(const JPH::Body &body) { return body.IsSensor() || IsContinuous(body); }
 
 class Movers {
 public:
@@ -22,14 +25,15 @@ public:
 
     // These call `visit` for each body that the box may meet, in no fixed order. The broad phase's boxes are
     // wider than the bodies, by an amount that depends on its history, so the caller goes by true bounds.
-    template <class Visit> void ForEachResting(const MovingBox &box, const Visit &visit) const {
-        ForEachInTrees(box, [&](JPH::Body &body) {
+    // With `level_only` they may leave out loose bodies.
+    template <class Visit> void ForEachResting(const MovingBox &box, bool level_only, const Visit &visit) const {
+        ForEachInTrees(box, level_only, [&](JPH::Body &body) {
             if (!HasMoved(body) && NumberOf(body) < 0) visit(Course(body));
         });
     }
     template <class Visit> void ForEachNumber(const MovingBox &box, const Visit &visit) const { tree.Query(box, visit); }
-    template <class Visit> void ForEach(const MovingBox &box, const Visit &visit) const {
-        ForEachResting(box, visit);
+    template <class Visit> void ForEach(const MovingBox &box, bool level_only, const Visit &visit) const {
+        ForEachResting(box, level_only, visit);
         ForEachNumber(box, [&](JPH::uint32 number) { visit(courses[number]); });
     }
 
@@ -41,21 +45,24 @@ public:
     bool meets_dynamic = false;
 
 private:
-    template <class Visit> void ForEachInTrees(const MovingBox &box, const Visit &visit) const {
+    template <class Visit> void ForEachInTrees(const MovingBox &box, bool level_only, const Visit &visit) const {
         struct Collector final : JPH::CastShapeBodyCollector {
             Collector(JPH::BodyManager &bodies, const Visit &visit) : bodies(bodies), visit(visit) {}
             void AddHit(const JPH::BroadPhaseCastResult &hit) override { visit(bodies.GetBody(hit.mBodyID)); }
             JPH::BodyManager &bodies;
             const Visit &visit;
         } collector(bodies, visit);
-        broad_phase.CastAABoxNoLock({box.Padded().start, box.end.mMin - box.start.mMin}, collector, {}, {});
+        const JPH::AABoxCast cast{box.Padded().start, box.end.mMin - box.start.mMin};
+        if (level_only) system.mLevel->Cast(system, cast, collector);
+        else broad_phase.CastAABoxNoLock(cast, collector, {}, {});
     }
 
     // A body that a hit wakes joins the end of the active list, beyond those that have.
     bool HasMoved(const JPH::Body &body) const { return body.IsRigidBody() && body.GetIndexInActiveBodiesInternal() < active; }
-    void SweepWhatIsPushed(const JPH::PhysicsSystem &system, JPH::Body &pusher);
-    TempArray<MotionTree::Item> &List(const JPH::PhysicsSystem &system);
+    void SweepWhatIsPushed(JPH::Body &pusher);
+    TempArray<MotionTree::Item> &List();
 
+    const JPH::PhysicsSystem &system;
     JPH::BodyManager &bodies;
     const JPH::BroadPhase &broad_phase;
     const float delta_time;

@@ -85,7 +85,7 @@ private:
     void FindHit(Sweep &sweep) {
         sweep.hit = {};
         SweepSearch search(system, *sweep.course, sweep.hit);
-        movers.ForEach(search.Box(), [&](const Course &other) { search.Add(other); });
+        movers.ForEach(search.Box(), !MeetsLooseBodies(*sweep.course->body), [&](const Course &other) { search.Add(other); });
         search.FindHit(sweep.work_left);
         sweep.may_sense = search.MaySense();
     }
@@ -96,7 +96,7 @@ private:
         Hit end;
         end.time = until;
         SweepSearch search(system, *sweep.course, end);
-        movers.ForEach(search.Box(), [&](const Course &other) { search.Add(other); });
+        movers.ForEach(search.Box(), !MeetsLooseBodies(*sweep.course->body), [&](const Course &other) { search.Add(other); });
         search.RecordSensors(sweep.work_left);
     }
 
@@ -120,7 +120,7 @@ private:
         LocalArray<Course, 8> grounds;
         grounds.push_back(other);
         const MovingBox box{bounds, bounds};
-        movers.ForEach(box, [&](const Course &next) {
+        movers.ForEach(box, true, [&](const Course &next) {
             const Body &body = *next.body;
             if (&body == other.body || body.IsDynamic() || body.IsSensor() || box.Meets(next.box) == NEVER) return;
             if (MayMeet(system, *own.body, body)) grounds.push_back(next);
@@ -205,7 +205,7 @@ private:
         ride.FitBox();
         Hit obstacle;
         SweepSearch search(system, ride, obstacle);
-        movers.ForEachResting(search.Box(), [&](const Course &next) { search.Add(next); });
+        movers.ForEachResting(search.Box(), !MeetsLooseBodies(*own.body), [&](const Course &next) { search.Add(next); });
         search.FindHit(sweep.work_left);
         own.center = ride.CenterAt(obstacle.time);
         own.FitBox();

@@ -4,6 +4,7 @@
 #include <Jolt/Jolt.h>
 
 #include <Jolt/Physics/Body/Body.h>
+#include <Jolt/Physics/PhysicsSettings.h>
 
 namespace ferrojolt {
 
@@ -12,15 +13,22 @@ inline float Thickness(const JPH::Body &body) { return JPH::max(body.GetShape()-
 
 // How deep two bodies may rest in each other.
 inline float Slop(const JPH::Body &a, const JPH::Body &b, float most) {
+    // With less between them, a heap of limbs would not come to rest.
+    const float share = a.IsDynamic() && b.IsDynamic() ? 0.12f : 0.05f;
     for (const JPH::Body *body : {&a, &b})
-        if (body->IsDynamic()) most = JPH::min(most, JPH::max(0.05f * Thickness(*body), 1.0e-4f));
+        if (body->IsDynamic()) most = JPH::min(most, JPH::max(share * Thickness(*body), 1.0e-4f));
     return most;
 }
 
-// How deep a contact may be taken to be, with its points so far apart. Once they have slid past each other its
-// plane is a guess, and a push by that could take a plank through the floor.
-inline float BelievedDepth(JPH::Vec3Arg apart, JPH::Vec3Arg normal, float slop, float most) {
-    return apart.Cross(normal).LengthSq() > JPH::Square(0.05f) ? JPH::min(most, JPH::max(4 * slop, 1.0e-3f)) : most;
+// Negative by as much as a contact should be pushed out, where `apart` leads from its first point to its second.
+JPH_INLINE float Separation(const JPH::Body &a, const JPH::Body &b, JPH::Vec3Arg apart, JPH::Vec3Arg normal,
+                            const JPH::PhysicsSettings &settings) {
+    const float gap = apart.Dot(normal);
+    if (gap >= 0) return gap;
+    const float slop = Slop(a, b, settings.mPenetrationSlop), most = settings.mMaxPenetrationDistance;
+    // Once the points have slid past each other the plane is a guess, and could push a plank through the floor.
+    const bool is_stale = apart.LengthSq() - gap * gap > JPH::Square(0.05f);
+    return JPH::max(gap + slop, is_stale ? -JPH::min(most, JPH::max(1.5f * slop, 1.0e-3f)) : -most);
 }
 
 } // namespace ferrojolt

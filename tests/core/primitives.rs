@@ -364,3 +364,26 @@ fn shapes_and_worlds_cross_threads_and_drop_in_any_order() -> Outcome {
     assert!(holds(&kept, Vec3::ZERO));
     Ok(())
 }
+
+#[test]
+fn balls_and_capsules_overlap_as_their_axes_say() -> Outcome {
+    let rng = &mut fastrand::Rng::with_seed(1);
+    for _ in 0..400 {
+        let [(first, a, a_half), (second, b, b_half)] = [(); 2].map(|()| {
+            let half = if rng.u8(..4) == 0 { 0.0 } else { between(rng, 0.05, 1.0) };
+            let shape = if half > 0.0 { Shape::new_capsule(half, 0.3).unwrap() } else { ball(0.3) };
+            (shape, Pose::new(to_rvec3(in_cube(rng, 0.5)), turn(rng)), half)
+        });
+        let along = |pose: Pose, half: f32, at: u8| {
+            to_vec3(pose.position) + pose.rotation * Vec3::Y * half * (f32::from(at) / 30.0 - 1.0)
+        };
+        let pairs = (0..=60).flat_map(|i| (0..=60).map(move |j| (i, j)));
+        let distances = pairs.map(|(i, j)| along(a, a_half, i).distance(along(b, b_half, j)));
+        let mut world = empty_world();
+        world.create_body(&first, &BodySettings::new_static().pose(a))?;
+        let depth = world.overlap_shape(&second, b, &ANY)?.first().map_or(0.0, |hit| hit.depth);
+        // The samples are up to 3.3 cm apart.
+        near(depth, (0.6 - distances.fold(f32::MAX, f32::min)).max(0.0), 0.024);
+    }
+    Ok(())
+}
