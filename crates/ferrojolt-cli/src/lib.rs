@@ -1,5 +1,4 @@
-//! Turns OBJ, glTF, STL, PLY and height maps into [`ferrojolt`] shapes. This is the library behind the
-//! `ferrojolt` command, for build scripts and engines.
+//! [`ferrojolt_cook`] with its importers: the library behind the `ferrojolt` command.
 //!
 //! ```
 //! use ferrojolt_cli::{CookOptions, ShapeType, cook_file};
@@ -13,26 +12,6 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 //!
-//! | feature | effect |
-//! |---|---|
-//! | `command` (default) | Builds the `ferrojolt` binary. |
-//! | `decomposition` (default) | [`ShapeType::Decomposition`], by parry3d's V-HACD. |
-//! | `avx2` (default) and the rest | Those of [`ferrojolt`]. |
+//! The feature `command` builds the binary. The others are those of [`ferrojolt_cook`].
 
-mod cook;
-mod error;
-mod import;
-pub mod limits;
-mod model;
-mod naming;
-mod options;
-mod polygon;
-mod report;
-mod weld;
-
-pub use cook::{Cooked, CookedPack, cook_file, cook_model, cook_pack};
-pub use error::{Error, Place};
-pub use import::{FileRead, Format};
-pub use model::Model;
-pub use options::{Channel, CookOptions, Origin, ShapeType, UpAxis};
-pub use report::{Bounds, Dropped, Report};
+pub use ferrojolt_cook::*;

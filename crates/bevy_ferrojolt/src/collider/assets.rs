@@ -8,7 +8,7 @@ use bevy::mesh::PrimitiveTopology;
 use bevy::platform::collections::HashSet;
 use bevy::prelude::*;
 use ferrojolt::Shape;
-use ferrojolt_cli::{CookOptions, Model, ShapeType, cook_model};
+use ferrojolt_cook::{CookOptions, Model, ShapeType, cook_model};
 
 /// A `.shape` file, as `ferrojolt cook` or [`Shape::save_binary_state`] writes it. Any file is safe to load.
 #[derive(Asset, TypePath, Clone, Debug, Deref)]
@@ -137,7 +137,7 @@ fn cook(mesh: &Mesh, kind: MeshCollider) -> Result<Shape, Box<dyn std::error::Er
         MeshCollider::Decomposition => ShapeType::Decomposition,
     };
     let options =
-        CookOptions::default().shape(shape).two_sided(kind == MeshCollider::TwoSidedTrimesh);
+        CookOptions::default().shape(shape).one_sided(kind != MeshCollider::TwoSidedTrimesh);
     Ok(cook_model(Model::new(&positions, &triangles)?, &options)?.shape)
 }
 

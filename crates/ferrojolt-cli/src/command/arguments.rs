@@ -146,9 +146,12 @@ pub struct Cook {
     /// The reach of the largest convex shape that will touch a mesh; less keeps thinner triangles [default: 300]
     #[arg(long, value_name = "METRES")]
     max_convex_extent: Option<f32>,
-    /// Let bodies meet a mesh from behind too
+    /// Let bodies pass through the back of a mesh
     #[arg(long)]
-    two_sided: bool,
+    one_sided: bool,
+    /// Simplify a mesh, so that it stays within this distance of the source
+    #[arg(long, value_name = "METRES")]
+    simplify: Option<f64>,
 
     /// Print the report as one JSON object
     #[arg(long, help_heading = "Builds")]
@@ -226,7 +229,7 @@ impl Cook {
     pub fn options(&self) -> CookOptions {
         let mut options = CookOptions::default()
             .ignore_names(self.ignore_names)
-            .two_sided(self.two_sided)
+            .one_sided(self.one_sided)
             .big_endian(self.big_endian)
             .flip_rows(self.flip_rows);
         macro_rules! set_if_given {
@@ -237,7 +240,7 @@ impl Cook {
             )*};
         }
         set_if_given!(shape scale up origin buffer_root max_convex_extent max_hulls resolution);
-        set_if_given!(concavity spacing height height_bits raw_size channel no_data);
+        set_if_given!(concavity spacing height height_bits raw_size channel no_data simplify);
         options
     }
 

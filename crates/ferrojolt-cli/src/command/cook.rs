@@ -125,6 +125,9 @@ impl Outcome {
         if let Some(error) = self.report.height_error {
             say(format_args!("  heights    rounded by at most {:.3} mm", error * 1000.0));
         }
+        if let Some(error) = self.report.surface_error {
+            say(format_args!("  surface    within {:.3} mm of the source", error * 1000.0));
+        }
         let tiles = self
             .report
             .tiles

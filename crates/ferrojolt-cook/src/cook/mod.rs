@@ -10,14 +10,13 @@ mod scene;
 mod tile;
 
 use crate::error::{Result, fault};
-use crate::import::{self, HeightMap, Input, Source};
-use crate::model::NO_MATERIAL;
+use crate::height_map::HeightMap;
+use crate::model::{NO_MATERIAL, Source};
 use crate::{Bounds, CookOptions, Model, Origin, Report, ShapeType};
 use ferrojolt::glam::{DVec3, Quat, Vec3};
 use ferrojolt::limits::MAX_SHAPE_EXTENT;
 use ferrojolt::{CompoundChild, PhysicsMaterial, Shape};
 use scene::Scene;
-use std::path::Path;
 
 /// A shape, and how it came about.
 #[derive(Clone, Debug)]
@@ -39,53 +38,32 @@ pub struct CookedPack {
     pub report: Report,
 }
 
-/// Reads a model or a height map, by its extension, and makes one shape of it.
-pub fn cook_file(path: impl AsRef<Path>, options: &CookOptions) -> Result<Cooked> {
-    with_plan(path.as_ref(), options, |plan| plan.cook(options))
-}
-
 /// Makes one shape of a model.
 ///
 /// ```
 /// use ferrojolt::{ShapeKind, glam::Vec3};
-/// use ferrojolt_cli::{CookOptions, Model, ShapeType, cook_model};
+/// use ferrojolt_cook::{CookOptions, Model, ShapeType, cook_model};
 ///
 /// let corners = [Vec3::ZERO, Vec3::X, Vec3::Y, Vec3::Z];
 /// let wedge = Model::new(&corners, &[[0, 2, 1], [0, 1, 3], [0, 3, 2], [1, 2, 3]])?;
 /// let cooked = cook_model(wedge, &CookOptions::default().shape(ShapeType::ConvexHull))?;
 /// assert_eq!(cooked.shape.kind(), ShapeKind::ConvexHull);
-/// # Ok::<(), ferrojolt_cli::Error>(())
+/// # Ok::<(), ferrojolt_cook::Error>(())
 /// ```
 pub fn cook_model(model: Model, options: &CookOptions) -> Result<Cooked> {
     options.check()?;
-    Plan::new(Source::Model(model), options)?.cook(options)
+    shape(Source::Model(model), options)
 }
 
-/// Reads a model or a height map of any extent, and cuts it into tiles of `tile_size` metres, for
-/// streaming. The tiles are cooked on rayon's threads, and the bytes do not depend on their number.
-pub fn cook_pack(
-    path: impl AsRef<Path>,
-    tile_size: f64,
-    options: &CookOptions,
-) -> Result<CookedPack> {
-    options.check_for_pack(tile_size)?;
-    with_plan(path.as_ref(), options, |plan| match plan {
+pub(crate) fn shape(source: Source, options: &CookOptions) -> Result<Cooked> {
+    Plan::new(source, options)?.cook(options)
+}
+
+pub(crate) fn pack(source: Source, tile_size: f64, options: &CookOptions) -> Result<CookedPack> {
+    match Plan::new(source, options)? {
         Plan::Scene(scene) => tile::of_scene(scene, tile_size, options),
         Plan::Field(map) => tile::of_field(map, tile_size, options),
-    })
-}
-
-fn with_plan<T>(
-    path: &Path,
-    options: &CookOptions,
-    cook: impl FnOnce(Plan) -> Result<T>,
-) -> Result<T> {
-    options.check()?;
-    let outcome = Input::open(path, options).and_then(import::read).and_then(|source| {
-        let texture = matches!(source, Source::HeightMap(HeightMap { may_be_texture: true, .. }));
-        Plan::new(source, options).and_then(cook).map_err(|error| error.for_texture(texture))
-    });
-    outcome.map_err(|error| error.in_file(path))
+    }
 }
 
 /// An input in metres, in the frame of the result.

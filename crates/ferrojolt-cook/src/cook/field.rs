@@ -3,7 +3,7 @@
 use super::scene::Scene;
 use super::{Palette, Piece, origin_of};
 use crate::error::{Result, bail};
-use crate::import::HeightMap;
+use crate::height_map::HeightMap;
 use crate::limits::{MAX_SAMPLES, MAX_SAMPLING_WORK, at_most};
 use crate::model::NO_MATERIAL;
 use crate::{Bounds, CookOptions, Report};

@@ -4,6 +4,7 @@ mod accessor;
 mod buffers;
 mod schema;
 
+use super::Input;
 use super::text::{self, quote};
 use crate::error::{Error, Place, Result, bail, fault};
 use crate::limits::{MAX_PARTS, MAX_TRIANGLES, at_most};
@@ -16,7 +17,6 @@ use ferrojolt::glam::{DAffine3, DMat4, DQuat, DVec3};
 use schema::{Document, Node, Preamble, Primitive, get};
 use std::collections::btree_map::Entry;
 use std::collections::{BTreeMap, HashSet};
-use std::path::Path;
 
 const TRIANGLES: u32 = 4;
 const STRIP: u32 = 5;
@@ -38,12 +38,12 @@ struct Geometry {
     material_of: Vec<u16>,
 }
 
-pub(super) fn read(file: &[u8], path: &Path, root: Option<&Path>) -> Result<Model> {
+pub(super) fn read(Input { bytes: file, path, options }: Input) -> Result<Model> {
     let (json, chunk) =
         if file.starts_with(b"glTF") { buffers::split_glb(file)? } else { (file, None) };
     let document = parse(&String::from_utf8_lossy(&text::decode(json)))?;
     document.extensions_required.iter().try_for_each(|name| check_extension(name))?;
-    let buffers = Buffers::new(&document, chunk, path, root);
+    let buffers = Buffers::new(&document, chunk, path, options.buffer_root.as_deref());
     buffers.total_size.set(file.len());
     let accessors = Accessors::new(&document, &buffers);
     let mut reader = Reader { document: &document, accessors, model: Model::default() };

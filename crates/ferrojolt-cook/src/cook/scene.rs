@@ -4,11 +4,11 @@ use super::convex::Solid;
 use super::mesh::{self, Face};
 use super::{Palette, Piece, origin_of};
 use crate::error::{Error, Result, bail, fault};
-use crate::import::HeightMap;
+use crate::height_map::HeightMap;
 use crate::limits::{MAX_TRIANGLES, at_most};
 use crate::model::Part;
 use crate::naming::{self, Role};
-use crate::{Bounds, CookOptions, Format, Model, Report, ShapeType};
+use crate::{Bounds, CookOptions, Model, Report, ShapeType};
 use ferrojolt::MeshError;
 use ferrojolt::glam::{DMat3, DVec3};
 use std::mem::take;
@@ -51,7 +51,7 @@ impl Scene {
         scene.report.origin = origin.into();
         scene.report.bounds = Bounds::of(bounds.corners().map(|corner| corner - origin));
         if options.scale.is_none() {
-            scene.report.hints.extend(unit_hint(bounds, scene.model.format));
+            scene.report.hints.extend(unit_hint(bounds, scene.model.suspect_size));
         }
         Ok(scene)
     }
@@ -166,11 +166,9 @@ pub(super) fn nothing_left() -> Error {
 }
 
 /// Only a hint: a level and a chair in centimetres can be the same size.
-fn unit_hint(bounds: Bounds, format: Option<Format>) -> Option<String> {
+fn unit_hint(bounds: Bounds, suspect_size: Option<f64>) -> Option<String> {
     let size = bounds.size().max_element();
-    // STL files are mostly small parts in millimetres.
-    let suspect = if format? == Format::Stl { 10.0 } else { 50.0 };
-    (size >= suspect).then(|| {
+    (size >= suspect_size?).then(|| {
         format!(
             "the model is {size:.0} m across; if it is in centimetres, give --scale 0.01, and if \
              in millimetres, --scale 0.001"

@@ -1,11 +1,12 @@
 //! Wavefront OBJ. Material libraries are never opened.
 
+use super::Input;
+use super::polygon::Polygons;
 use super::text::{self, Lines, Words, quote};
 use crate::error::{Place, Result, bail, fault};
 use crate::limits::{MAX_PARTS, MAX_VERTICES, at_most};
 use crate::model::{Model, NO_MATERIAL, Part, checked_name};
 use crate::naming;
-use crate::polygon::Polygons;
 use std::borrow::Cow;
 use std::collections::HashMap;
 use std::ops::Range;
@@ -33,7 +34,7 @@ struct Reader {
     highest: (i64, usize),
 }
 
-pub(super) fn read(bytes: &[u8]) -> Result<Model> {
+pub(super) fn read(Input { bytes, .. }: Input) -> Result<Model> {
     let text = text::decode(bytes);
     let (mut lines, mut reader) = (Lines::new(&text), Reader::default());
     while let Some(line) = lines.next() {

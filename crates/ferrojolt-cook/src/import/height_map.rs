@@ -1,7 +1,8 @@
 //! Height maps: PNG, and raw files without a header.
 
-use super::Format;
+use super::Input;
 use crate::error::{Error, Place, Result, bail, fault};
+use crate::height_map::HeightMap;
 use crate::limits::{MAX_COORDINATE, MAX_SAMPLES, at_most};
 use crate::{Channel, CookOptions, Report};
 use ferrojolt::glam::{DVec2, DVec3};
@@ -10,52 +11,23 @@ use std::io::Cursor;
 /// Deflate shrinks data by at most 1,032 times.
 const MAX_COMPRESSION: u64 = 1100;
 
-/// Heights on a grid. Columns run along +X and rows along +Z.
-pub(crate) struct HeightMap {
-    pub columns: usize,
-    pub rows: usize,
-    /// Row by row. NaN is a hole.
-    pub samples: Vec<f32>,
-    /// Empty, or by sample an index into the report's materials.
-    pub material_of: Vec<u16>,
-    /// Where a first sample of 0 lies.
-    pub start: DVec3,
-    /// Along X and Z.
-    pub spacing: DVec2,
-    /// Metres per unit of a sample.
-    pub unit: f64,
-    /// See [`Error::is_texture`].
-    pub may_be_texture: bool,
-    pub report: Report,
-}
-
-impl HeightMap {
-    pub fn position(&self, column: usize, row: usize) -> Option<DVec3> {
-        let sample = f64::from(self.samples[row * self.columns + column]);
-        let flat = self.spacing * DVec2::new(column as f64, row as f64);
-        (!sample.is_nan()).then(|| self.start + DVec3::new(flat.x, sample * self.unit, flat.y))
-    }
-
-    /// The two triangles of a cell as columns and rows, cut and wound as Jolt does.
-    pub fn cell(column: usize, row: usize) -> [[[usize; 2]; 3]; 2] {
-        let (first, opposite) = ([column, row], [column + 1, row + 1]);
-        [[first, [column, row + 1], opposite], [first, opposite, [column + 1, row]]]
-    }
-}
-
-struct Samples {
+pub(super) struct Samples {
     size: [usize; 2],
     values: Vec<f32>,
     /// The value that stands for the full height.
     white: f64,
 }
 
-pub(super) fn read(bytes: &[u8], format: Format, options: &CookOptions) -> Result<HeightMap> {
-    let Samples { size: [columns, rows], mut values, white } = match format {
-        Format::Png => read_png(bytes, options.channel)?,
-        Format::R16 => read_raw(bytes, options, 65535.0, |bytes| u16::from_le_bytes(bytes).into())?,
-        _ => read_raw(bytes, options, 1.0, f32::from_le_bytes)?,
-    };
+pub(super) fn read_r16(Input { bytes, options, .. }: Input) -> Result<Samples> {
+    read_raw(bytes, options, 65535.0, |bytes| u16::from_le_bytes(bytes).into())
+}
+
+pub(super) fn read_r32(Input { bytes, options, .. }: Input) -> Result<Samples> {
+    read_raw(bytes, options, 1.0, f32::from_le_bytes)
+}
+
+pub(super) fn of_samples(samples: Samples, options: &CookOptions) -> Result<HeightMap> {
+    let Samples { size: [columns, rows], mut values, white } = samples;
     let may_be_texture = white == 255.0 && options.height.or(options.spacing).is_none();
     if columns < 2 || rows < 2 {
         let error = fault!("the map has {columns}x{rows} samples, must have at least 2x2");
@@ -82,7 +54,7 @@ pub(super) fn read(bytes: &[u8], format: Format, options: &CookOptions) -> Resul
     if white == 255.0 {
         report.warnings.push("8 bits give only 256 heights, which makes terraces".into());
     }
-    if options.height.is_none() && format != Format::R32 {
+    if options.height.is_none() && white != 1.0 {
         report.hints.push(
             "heights run from 0 to 1; set the range with --height and the cell size with --spacing"
                 .into(),
@@ -133,7 +105,7 @@ fn read_raw<const N: usize>(
     Ok(Samples { size, values: samples.iter().map(value).collect(), white })
 }
 
-fn read_png(bytes: &[u8], channel: Option<Channel>) -> Result<Samples> {
+pub(super) fn read_png(Input { bytes, options, .. }: Input) -> Result<Samples> {
     let mut cursor = Cursor::new(bytes);
     let decoded = decode_png(&mut cursor);
     let (frame, pixels) =
@@ -147,7 +119,7 @@ fn read_png(bytes: &[u8], channel: Option<Channel>) -> Result<Samples> {
     };
     let is_grey =
         |pixel: &[u8]| value(pixel, 0) == value(pixel, 1) && value(pixel, 1) == value(pixel, 2);
-    let channel = match channel {
+    let channel = match options.channel {
         Some(Channel::Alpha) if channels % 2 == 1 => bail!("the picture has no alpha channel"),
         Some(Channel::Alpha) => channels - 1,
         _ if channels < 3 => 0,

@@ -5,7 +5,7 @@ use super::mesh::{self, Face};
 use super::scene::{Scene, nothing_left};
 use super::{CookedPack, Palette, Piece, assemble};
 use crate::error::Result;
-use crate::import::HeightMap;
+use crate::height_map::HeightMap;
 use crate::limits::{MAX_PADDING, at_most};
 use crate::{Bounds, CookOptions, Report};
 use ferrojolt::glam::{DVec3, I64Vec2, Vec3Swizzles};

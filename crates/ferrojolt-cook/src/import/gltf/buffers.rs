@@ -1,9 +1,10 @@
 //! Finds the bytes of a glTF: in a GLB's chunks, in data URIs, and in files that it may read.
 
 use super::schema::{Document, get};
+use crate::FileRead;
 use crate::error::{Error, Place, Result, bail, fault};
+use crate::import::read_file;
 use crate::import::text::quote;
-use crate::import::{FileRead, read_file};
 use base64::Engine;
 use base64::engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig};
 use percent_encoding::percent_decode_str;

@@ -1,8 +1,19 @@
 //! What became of an input.
 
-use crate::FileRead;
 use ferrojolt::glam::DVec3;
 use serde::{Deserialize, Serialize};
+use std::path::PathBuf;
+
+/// A file that a result depends on.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct FileRead {
+    /// As it was opened.
+    pub path: PathBuf,
+    /// XXH3-64 of the bytes that were read.
+    #[doc(hidden)]
+    pub hash: u64,
+}
 
 /// An axis-aligned box in metres.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -78,6 +89,10 @@ pub struct Report {
     /// The worst rounding of a sample in a height field, in metres.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub height_error: Option<f64>,
+    /// How far the cooked surface may lie from the source, in metres, if triangles were merged,
+    /// simplified or wrapped in the hulls of a decomposition.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub surface_error: Option<f64>,
     /// The names of the materials. A material's user data is its place here.
     pub materials: Vec<String>,
     /// What was skipped, or may not be as meant.

@@ -8,7 +8,7 @@ use std::ops::Range;
 
 /// Faces whose vertices may not have been read yet.
 #[derive(Default)]
-pub(crate) struct Polygons {
+pub(super) struct Polygons {
     corners: Vec<u32>,
     /// Where each polygon ends in `corners`.
     ends: Vec<u32>,

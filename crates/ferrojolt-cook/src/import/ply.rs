@@ -1,10 +1,11 @@
 //! PLY, in ASCII and both byte orders.
 
+use super::Input;
+use super::polygon::Polygons;
 use super::text::{self, Lines, Words, quote};
 use crate::error::{Place, Result, bail, fault};
 use crate::limits::{MAX_TRIANGLES, MAX_VERTICES, at_most};
 use crate::model::{Model, checked_position};
-use crate::polygon::Polygons;
 use ferrojolt::glam::DVec3;
 use std::borrow::Cow;
 
@@ -237,7 +238,7 @@ impl Body<'_> {
     }
 }
 
-pub(super) fn read(bytes: &[u8]) -> Result<Model> {
+pub(super) fn read(Input { bytes, .. }: Input) -> Result<Model> {
     let text = text::decode(bytes);
     let mut lines = Lines::new(&text);
     let (encoding, elements) =

@@ -1,17 +1,22 @@
 //! Triangles in one frame, with the names and materials that came with them.
 
+use crate::FileRead;
 use crate::error::{Result, bail};
-use crate::import::{self, Input, Source};
+use crate::height_map::HeightMap;
 use crate::limits::{self, MAX_COORDINATE, at_most};
-use crate::{CookOptions, FileRead, Format};
 use ferrojolt::glam::{DMat3, DVec3, Vec3};
 use std::collections::HashMap;
 use std::ops::Range;
-use std::path::Path;
 use std::sync::Arc;
 
 /// The material of a triangle that was given none.
 pub(crate) const NO_MATERIAL: u16 = u16::MAX;
+
+/// What can be cooked.
+pub(crate) enum Source {
+    Model(Model),
+    HeightMap(HeightMap),
+}
 
 /// The triangles of a file or a render mesh, with node transforms applied, in the file's own units.
 #[derive(Clone, Debug, Default)]
@@ -22,7 +27,8 @@ pub struct Model {
     pub(crate) material_of: Vec<u16>,
     pub(crate) materials: Materials,
     pub(crate) parts: Vec<Part>,
-    pub(crate) format: Option<Format>,
+    /// From this size on it may well be in another unit than metres.
+    pub(crate) suspect_size: Option<f64>,
     pub(crate) warnings: Vec<String>,
     pub(crate) files_read: Vec<FileRead>,
 }
@@ -78,16 +84,6 @@ pub(crate) fn checked_position(position: impl Into<DVec3>) -> Result<DVec3> {
 }
 
 impl Model {
-    /// Reads a model, by its extension. Of the `options`, only [`CookOptions::buffer_root`] counts here.
-    pub fn read(path: impl AsRef<Path>, options: &CookOptions) -> Result<Self> {
-        let path = path.as_ref();
-        let model = Input::open(path, options).and_then(|input| match import::read(input)? {
-            Source::Model(model) => Ok(model),
-            Source::HeightMap(_) => bail!("this is a height map, not a model"),
-        });
-        model.map_err(|error| error.in_file(path))
-    }
-
     /// A model of one part, such as an engine's render mesh. Triangles run counter-clockwise from the front.
     pub fn new(positions: &[Vec3], triangles: &[[u32; 3]]) -> Result<Self> {
         at_most("vertices", positions.len(), limits::MAX_VERTICES)?;

@@ -89,7 +89,7 @@ pub(super) fn build(
         let materials = palette.list(&materials);
         let indices = if materials.len() > 1 { &material_indices[..] } else { &[] };
         let mut settings =
-            MeshSettings::default().materials(&materials, indices).two_sided(options.two_sided);
+            MeshSettings::default().materials(&materials, indices).two_sided(!options.one_sided);
         if let Some(extent) = options.max_convex_extent {
             settings = settings.max_convex_extent(extent);
         }

@@ -117,8 +117,12 @@ options! {
     buffer_root(PathBuf): Option<PathBuf> = None,
     /// See [`ferrojolt::MeshSettings::max_convex_extent`]. A lower value keeps thinner triangles.
     max_convex_extent(f32): Option<f32> = None,
-    /// See [`ferrojolt::MeshSettings::two_sided`]. Default: `false`.
-    two_sided(bool): bool = false,
+    /// Whether bodies pass through the back of a mesh. Default: `false`, so that a flipped face is
+    /// no hole. See [`ferrojolt::MeshSettings::two_sided`].
+    one_sided(bool): bool = false,
+    /// How far a simplified mesh may lie from the source, in metres. Default: triangles are merged
+    /// only where they are too thin to collide with.
+    simplify(f64): Option<f64> = None,
     /// The most hulls of a decomposition, 4 to 1,024. Default: 256.
     max_hulls(u32): u32 = 256,
     /// The voxels along the longest side for a decomposition, 8 to 256. Default: 64.
@@ -161,13 +165,14 @@ impl CookOptions {
         }
         let extent = self.max_convex_extent.unwrap_or_default();
         check_range("max-convex-extent", extent, 0.0..=MAX_SHAPE_EXTENT)?;
+        check_range("simplify", self.simplify.unwrap_or_default(), 0.0..=MAX_SHAPE_EXTENT.into())?;
         check_range("max-hulls", self.max_hulls, 4..=1024)?;
         check_range("resolution", self.resolution, 8..=256)?;
         check_range("concavity", self.concavity, 0.0..=1.0)?;
         check_range("bits", self.height_bits, 1..=16)
     }
 
-    /// [`check`](Self::check) for [`cook_pack`](crate::cook_pack).
+    /// [`check`](Self::check) for `cook_pack`.
     #[doc(hidden)]
     pub fn check_for_pack(&self, tile_size: f64) -> Result<()> {
         check_range("tile", tile_size, 1.0..=MAX_TILE_SIZE)?;

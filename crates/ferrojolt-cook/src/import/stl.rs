@@ -1,5 +1,6 @@
 //! STL, binary and ASCII. Stored normals are often wrong, so only the order of vertices counts.
 
+use super::Input;
 use super::text::{self, Lines, Words, quote};
 use crate::error::{Place, Result, bail, fault};
 use crate::limits::{MAX_PARTS, MAX_TRIANGLES, at_most};
@@ -12,7 +13,12 @@ const HEADER: usize = 84;
 const FACET: usize = 50;
 const FACET_START: [&str; 2] = ["facet", "normal"];
 
-pub(super) fn read(bytes: &[u8]) -> Result<Model> {
+pub(super) fn read(Input { bytes, .. }: Input) -> Result<Model> {
+    // STL files are mostly small parts in millimetres.
+    Ok(Model { suspect_size: Some(10.0), ..read_either(bytes)? })
+}
+
+fn read_either(bytes: &[u8]) -> Result<Model> {
     let count =
         bytes.get(COUNT_AT..).and_then(<[u8]>::first_chunk).map(|&count| u32::from_le_bytes(count));
     let size = count.map(|count| HEADER as u64 + FACET as u64 * u64::from(count));

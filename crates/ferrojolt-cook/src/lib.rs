@@ -1,0 +1,37 @@
+//! Turns models and height maps into [`ferrojolt`] shapes. [`cook_model`] takes an engine's render
+//! mesh, and with the feature `import`, `cook_file` and `cook_pack` do what the `ferrojolt` command does.
+//!
+//! | feature | effect |
+//! |---|---|
+//! | `import` | Reads OBJ, glTF, STL, PLY, PNG and raw height maps. |
+//! | `decomposition` (default) | [`ShapeType::Decomposition`]. |
+//! | `avx2` (default) and the rest | Those of [`ferrojolt`]. |
+
+// Only files bring names, materials, height maps and tiles.
+#![cfg_attr(not(feature = "import"), allow(dead_code))]
+
+mod cook;
+mod error;
+mod height_map;
+pub mod limits;
+mod model;
+mod naming;
+mod options;
+mod report;
+mod weld;
+
+#[cfg(feature = "import")]
+mod file;
+#[cfg(feature = "import")]
+mod import;
+
+pub use cook::{Cooked, CookedPack, cook_model};
+pub use error::{Error, Place};
+pub use model::Model;
+pub use options::{Channel, CookOptions, Origin, ShapeType, UpAxis};
+pub use report::{Bounds, Dropped, FileRead, Report};
+#[cfg(feature = "import")]
+pub use {
+    file::{cook_file, cook_pack},
+    import::Format,
+};
