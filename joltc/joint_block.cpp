@@ -164,7 +164,8 @@ void drop_redundant(JointPose &pose, Mobility unit) {
     uint kept = 0;
     for (const Coordinate &coordinate : pose.free) {
         JointRow row;
-        if (unit.make_row(row, coordinate, arms, nullptr, rows, pose.locked.size()) && row.inverse_mass > LEAST_FREEDOM_SQUARED)
+        if (unit.make_row(row, coordinate, arms, nullptr, rows, pose.locked.size()) &&
+            row.inverse_mass > LEAST_FREEDOM_SQUARED)
             pose.free[kept++] = coordinate;
     }
     pose.free.resize(kept);
@@ -174,8 +175,8 @@ void turn_pin_into_rows(JointPose &pose) {
     const StaticArray<Coordinate, 6> angles = pose.locked;
     pose.locked.clear();
     for (uint axis = 0; axis < 3; ++axis)
-        pose.locked.push_back({Mat44::sIdentity().GetColumn3(axis), false, uint8_t(pose.pin_slot + axis), UNKEPT,
-                               pose.pin_error[axis]});
+        pose.locked.push_back(
+            {Mat44::sIdentity().GetColumn3(axis), false, uint8_t(pose.pin_slot + axis), UNKEPT, pose.pin_error[axis]});
     for (const Coordinate &angle : angles) pose.locked.push_back(angle);
 }
 

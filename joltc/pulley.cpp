@@ -51,7 +51,8 @@ bool Pulley::SolveVelocityConstraint(float) {
     if (ferrojolt::IsImmovable(inverse_mass)) return false;
     float slack = -inverse_mass * values[0];
     for (int end = 0; end < 2; ++end)
-        slack += sides[end].linear.Dot(bodies[end]->GetLinearVelocity()) + sides[end].angular.Dot(bodies[end]->GetAngularVelocity());
+        slack += sides[end].linear.Dot(bodies[end]->GetLinearVelocity()) +
+                 sides[end].angular.Dot(bodies[end]->GetAngularVelocity());
     const float before = std::exchange(values[0], (Clamp(slack, slowest, fastest) - slack) / inverse_mass);
     push(values[0] - before);
     return values[0] != before;

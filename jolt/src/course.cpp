@@ -31,16 +31,12 @@ Outline::Outline(const Shape &shape) {
     const AABox bounds = shape.GetLocalBounds();
     const float outer = Vec3::sMax(-bounds.mMin, bounds.mMax).Length();
     switch (leaf->GetSubType()) {
-    case EShapeSubType::Sphere:
-        return;
+    case EShapeSubType::Sphere: return;
     case EShapeSubType::Capsule:
     case EShapeSubType::TaperedCapsule:
     case EShapeSubType::Cylinder:
-    case EShapeSubType::TaperedCylinder:
-        axis = placing.GetAxisY().NormalizedOr(Vec3::sZero());
-        break;
-    default:
-        break;
+    case EShapeSubType::TaperedCylinder: axis = placing.GetAxisY().NormalizedOr(Vec3::sZero()); break;
+    default: break;
     }
     const float inner = leaf->GetType() == EShapeType::Convex ? min(shape.GetInnerRadius(), outer) : 0;
     arm = Sqrt(Square(outer) - Square(inner));
@@ -61,7 +57,8 @@ Quat Turned(Vec3Arg turn) {
 float SafeTravel(const Body &body, bool against_level, const PhysicsSettings &settings) {
     const float thickness = Thickness(body), ahead = settings.mSpeculativeContactDistance;
     const float travel = settings.mLinearCastThreshold * thickness;
-    if (travel > ahead) return against_level && body.IsDynamic() && !body.IsSensor() ? min(travel, ahead + KERB) : travel;
+    if (travel > ahead)
+        return against_level && body.IsDynamic() && !body.IsSensor() ? min(travel, ahead + KERB) : travel;
     // What a kinematic body pushes has a thickness of its own.
     if (body.IsKinematic() && !body.IsSensor()) return ahead;
     // Contacts look ahead, but sensors do not.

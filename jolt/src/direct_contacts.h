@@ -28,8 +28,8 @@ struct FirstStep {
 };
 
 // For a convex shape whose lowest point lies over a triangle.
-inline bool MeetsFace(const JPH::ConvexShape::Support &core, float radius, JPH::Vec3Arg a, JPH::Vec3Arg b, JPH::Vec3Arg c,
-                      JPH::Vec3Arg normal, const FirstStep &step) {
+inline bool MeetsFace(const JPH::ConvexShape::Support &core, float radius, JPH::Vec3Arg a, JPH::Vec3Arg b,
+                      JPH::Vec3Arg c, JPH::Vec3Arg normal, const FirstStep &step) {
     const JPH::Vec3 lowest = core.GetSupport(-normal);
     const float height = (lowest - a).Dot(normal), area_sq = normal.LengthSq();
     if (!(height > 0)) return false;
@@ -58,7 +58,8 @@ inline bool LinesMeet(const JPH::ConvexShape::Support &first, float margin, cons
     const auto on_first = [&](float y) { return JPH::Clamp(y, -first_half, first_half); };
     const float crossing = on_first((middle.GetY() - cosine * ahead) / JPH::max(sine_sq, 1.0e-4f));
     const JPH::Vec3 on_second = middle + JPH::Clamp(crossing * cosine - ahead, -second_half, second_half) * along;
-    return step.Finish(on_first(on_second.GetY()) * up, first.GetConvexRadius() + margin, on_second, second.GetConvexRadius());
+    return step.Finish(on_first(on_second.GetY()) * up, first.GetConvexRadius() + margin, on_second,
+                       second.GetConvexRadius());
 }
 
 } // namespace ferrojolt

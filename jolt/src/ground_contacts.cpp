@@ -76,7 +76,9 @@ private:
         shared.Translate(-own.GetCenterOfMassPosition());
         const AABox bounds = body.GetShape()->GetLocalBounds();
         const Vec3 apart(own.GetCenterOfMassPosition() - body.GetCenterOfMassPosition());
-        const auto from = [&](Vec3Arg point) { return bounds.GetSqDistanceTo(body.GetRotation().InverseRotate(apart + point)); };
+        const auto from = [&](Vec3Arg point) {
+            return bounds.GetSqDistanceTo(body.GetRotation().InverseRotate(apart + point));
+        };
         float distance_sq = FLT_MAX;
         for (const GroundHits::Hit &hit : found.Hits()) {
             // Only what lies in front of a face can hide it.

@@ -89,7 +89,8 @@ Vec3 NormalOf(const Vec3 *corners, size_t count, Vec3Arg towards) {
 }
 
 GroundHits::GroundHits(const Body &body, RVec3Arg center, QuatArg rotation, float reach)
-    : reach(reach), tolerance(ToleranceFor(body, center)), body(body), center(center), rotation(Mat44::sRotation(rotation)), zoom(ZoomFor(body)) {}
+    : reach(reach), tolerance(ToleranceFor(body, center)), body(body), center(center),
+      rotation(Mat44::sRotation(rotation)), zoom(ZoomFor(body)) {}
 
 uint32 GroundHits::Collide(const Body &ground, RVec3Arg ground_center, QuatArg ground_rotation) {
     struct Collector final : CollideShapeCollector {
@@ -105,7 +106,8 @@ uint32 GroundHits::Collide(const Body &ground, RVec3Arg ground_center, QuatArg g
     Mat44 zoomed = grounds.back().transform;
     zoomed.SetTranslation(zoom * zoomed.GetTranslation());
     const Vec3 scale = Vec3::sReplicate(zoom);
-    CollisionDispatch::sCollideShapeVsShape(body.GetShape(), ground.GetShape(), scale, scale, rotation, zoomed, {}, {}, settings, collector);
+    CollisionDispatch::sCollideShapeVsShape(body.GetShape(), ground.GetShape(), scale, scale, rotation, zoomed, {}, {},
+                                            settings, collector);
     return uint32(grounds.size() - 1);
 }
 
@@ -124,10 +126,19 @@ void GroundHits::Add(const CollideShapeResult &result) {
         face_normal = line.Cross(given).Cross(line).NormalizedOr(Vec3::sZero());
     }
     const float shrink = 1 / zoom;
-    hits.push_back({shrink * result.mContactPointOn1, shrink * result.mContactPointOn2,
-                    is_inner ? -result.mClosestAxis.NormalizedOr(-given) : given, face_normal,
-                    shrink * result.mPenetrationDepth, result.mSubShapeID1, result.mSubShapeID2, uint32(grounds.size() - 1),
-                    uint32(points.size()), {uint8(result.mShape1Face.size()), uint8(face.size())}, is_inner, 0, 0});
+    hits.push_back({shrink * result.mContactPointOn1,
+                    shrink * result.mContactPointOn2,
+                    is_inner ? -result.mClosestAxis.NormalizedOr(-given) : given,
+                    face_normal,
+                    shrink * result.mPenetrationDepth,
+                    result.mSubShapeID1,
+                    result.mSubShapeID2,
+                    uint32(grounds.size() - 1),
+                    uint32(points.size()),
+                    {uint8(result.mShape1Face.size()), uint8(face.size())},
+                    is_inner,
+                    0,
+                    0});
     for (const Vec3 &corner : result.mShape1Face) points.push_back(shrink * corner);
     for (const Vec3 &corner : face) points.push_back(shrink * corner);
 }
@@ -185,10 +196,12 @@ bool GroundHits::Resolve(uint32 count) {
         // The line on which a cylinder rolls moves with the least change of the normal.
         Face own;
         if (surface || (is_smooth && hit.corner_counts[0] == 2))
-            body.GetShape()->GetSupportingFace(hit.part, rotation.Multiply3x3Transposed(normal), Vec3::sOne(), rotation, own);
+            body.GetShape()->GetSupportingFace(hit.part, rotation.Multiply3x3Transposed(normal), Vec3::sOne(), rotation,
+                                               own);
         else own = FaceOf(hit, 0);
         // A line that is cut to a triangle seen from its side gets points beside itself.
-        if (surface && own.size() == 2 && piece.size() > 2 && NormalOf(piece.data(), piece.size(), normal).Dot(normal) < 0.5f)
+        if (surface && own.size() == 2 && piece.size() > 2 &&
+            NormalOf(piece.data(), piece.size(), normal).Dot(normal) < 0.5f)
             piece.clear();
         hit.first_pair = uint32(points.size());
         if (own.size() >= 2) Clip(hit, own, piece, normal, normal.Dot(hit.normal) < 0.87f ? likely_depth : FLT_MAX);
@@ -227,7 +240,8 @@ bool GroundHits::NextManifold(uint32 &ground, ContactManifold &manifold) {
 
     Vec3 sum = Vec3::sZero();
     const auto is_before = [](const Hit &hit, uint32 ground) { return hit.ground < ground; };
-    for (Hit *hit = std::lower_bound(hits.begin(), hits.end(), ground, is_before); hit < hits.end() && hit->ground == ground; ++hit) {
+    for (Hit *hit = std::lower_bound(hits.begin(), hits.end(), ground, is_before);
+         hit < hits.end() && hit->ground == ground; ++hit) {
         if (hit->pair_count == 0 || hit->normal.Dot(lead.normal) < alike) continue;
         // The first names the manifold in the cache. That changes less often than the deepest.
         if (ours.empty()) manifold.mSubShapeID1 = hit->part, manifold.mSubShapeID2 = hit->piece;

@@ -101,13 +101,15 @@ void Impact::Aim(Patch &patch) const {
     const float restitution = patch.meeting.settings.mCombinedRestitution;
     // The step gave our body the speed of its middle. Left in, that would add to some bounces and take from others.
     float early = 0;
-    if (own.legs == 0 && own.travel != Vec3::sZero() && !parties[patch.parties[0] + patch.parties[1]].body->IsDynamic()) {
+    if (own.legs == 0 && own.travel != Vec3::sZero() &&
+        !parties[patch.parties[0] + patch.parties[1]].body->IsDynamic()) {
         const Vec3 gravity = own.body->GetMotionProperties()->GetGravityFactor() * system.GetGravity();
         early = (patch.parties[0] == 0 ? 1.0f : -1.0f) * gravity.Dot(touch.normal) * (time - 0.5f) * delta_time;
     }
     for (uint32 i = 0; i < touch.point_count; ++i) {
         const float approach = Closing(patch, i).Dot(touch.normal), closes = max(touch.gaps[i], 0.0f) / seconds_left;
-        const bool bounces = restitution > 0 && approach > max(closes, system.GetPhysicsSettings().mMinVelocityForRestitution);
+        const bool bounces =
+            restitution > 0 && approach > max(closes, system.GetPhysicsSettings().mMinVelocityForRestitution);
         patch.targets[i] = bounces ? min(0.0f, -restitution * (approach + early) - early) : closes;
     }
 }
@@ -127,7 +129,8 @@ float Impact::Relax(Patch &patch, bool rubs) {
         };
         const float give = inverse_mass(touch.normal);
         if (IsImmovable(give)) continue;
-        const float total = max(0.0f, patch.impulses[i] + (Closing(patch, i).Dot(touch.normal) - patch.targets[i]) / give);
+        const float total =
+            max(0.0f, patch.impulses[i] + (Closing(patch, i).Dot(touch.normal) - patch.targets[i]) / give);
         push((total - std::exchange(patch.impulses[i], total)) * touch.normal, give);
 
         Vec3 slip = Closing(patch, i) - settings.mRelativeLinearSurfaceVelocity -

@@ -21,12 +21,14 @@ public:
     }
 
     // Finds all of the level that the box may meet, and perhaps other bodies too.
-    void Cast(const JPH::PhysicsSystem &system, const JPH::AABoxCast &cast, JPH::CastShapeBodyCollector &collector) const {
+    void Cast(const JPH::PhysicsSystem &system, const JPH::AABoxCast &cast,
+              JPH::CastShapeBodyCollector &collector) const {
         const auto &broad_phase = static_cast<const JPH::BroadPhase &>(system.GetBroadPhaseQuery());
         if (mobile.size() > FEW) return broad_phase.CastAABoxNoLock(cast, collector, {}, {});
         broad_phase.CastAABoxNoLock(cast, collector, JPH::SpecifiedBroadPhaseLayerFilter(STATIC_TREE), {});
         for (const JPH::BodyID id : mobile)
-            if (system.GetBodyLockInterfaceNoLock().TryGetBody(id)->IsInBroadPhase() && !collector.ShouldEarlyOut()) collector.AddHit({id, 0});
+            if (system.GetBodyLockInterfaceNoLock().TryGetBody(id)->IsInBroadPhase() && !collector.ShouldEarlyOut())
+                collector.AddHit({id, 0});
     }
 
 private:

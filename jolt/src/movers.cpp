@@ -9,10 +9,11 @@ using namespace JPH;
 namespace ferrojolt {
 
 Movers::Movers(PhysicsUpdateContext::Step &step, const BroadPhase &broad_phase)
-    : courses(*step.mContext->mTempAllocator), swept(step.mNumCCDBodies.exchange(0)), system(*step.mContext->mPhysicsSystem), bodies(*step.mContext->mBodyManager),
-      broad_phase(broad_phase), delta_time(step.mContext->mStepDeltaTime), numbers(step.mActiveBodyToCCDBody),
-      active(step.mNumActiveBodyToCCDBody), boxes(*step.mContext->mTempAllocator),
-      tree{List(), swept, *step.mContext->mTempAllocator} {}
+    : courses(*step.mContext->mTempAllocator), swept(step.mNumCCDBodies.exchange(0)),
+      system(*step.mContext->mPhysicsSystem), bodies(*step.mContext->mBodyManager), broad_phase(broad_phase),
+      delta_time(step.mContext->mStepDeltaTime), numbers(step.mActiveBodyToCCDBody),
+      active(step.mNumActiveBodyToCCDBody),
+      boxes(*step.mContext->mTempAllocator), tree{List(), swept, *step.mContext->mTempAllocator} {}
 
 // A kinematic body gives way to nothing, so each body in its way looks out for itself.
 void Movers::SweepWhatIsPushed(Body &pusher) {

@@ -31,7 +31,9 @@ public:
             if (!HasMoved(body) && NumberOf(body) < 0) visit(Course(body));
         });
     }
-    template <class Visit> void ForEachNumber(const MovingBox &box, const Visit &visit) const { tree.Query(box, visit); }
+    template <class Visit> void ForEachNumber(const MovingBox &box, const Visit &visit) const {
+        tree.Query(box, visit);
+    }
     template <class Visit> void ForEach(const MovingBox &box, bool level_only, const Visit &visit) const {
         ForEachResting(box, level_only, visit);
         ForEachNumber(box, [&](JPH::uint32 number) { visit(courses[number]); });
@@ -58,7 +60,9 @@ private:
     }
 
     // A body that a hit wakes joins the end of the active list, beyond those that have.
-    bool HasMoved(const JPH::Body &body) const { return body.IsRigidBody() && body.GetIndexInActiveBodiesInternal() < active; }
+    bool HasMoved(const JPH::Body &body) const {
+        return body.IsRigidBody() && body.GetIndexInActiveBodiesInternal() < active;
+    }
     void SweepWhatIsPushed(JPH::Body &pusher);
     TempArray<MotionTree::Item> &List();
 

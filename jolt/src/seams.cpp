@@ -58,7 +58,8 @@ bool Seams::Hides(const Floor &floor, const Hit &hit) const {
     const float facing = hit.face_normal.Dot(floor.hit->face_normal);
     if (hit.corner_counts[1] < 2 || floor.HeightOf(hit.on_piece) > found.tolerance) return false;
     // The floor's own continuation, a ceiling, or a wall.
-    if (hit.IsOnFace() && (facing > SMOOTH || facing < -0.9f || Rises(floor, found.Corners(hit, 1), hit.corner_counts[1])))
+    if (hit.IsOnFace() &&
+        (facing > SMOOTH || facing < -0.9f || Rises(floor, found.Corners(hit, 1), hit.corner_counts[1])))
         return false;
     // Another part may hang into a gap, or hook round the floor's rim.
     return hit.part == floor.hit->part || Lowest(floor, hit) >= -floor.sunk - found.tolerance;
@@ -73,13 +74,16 @@ std::optional<Vec3> Seams::SurfaceAt(const Hit &hit, GroundHits::Face &face) con
         SubShapeID rest;
         face.clear();
         if (shape.GetLeafShape(hit.piece, rest)->GetType() != EShapeType::Convex) face = found.FaceOf(hit, 1);
-        else shape.GetSupportingFace(hit.piece, ground.transform.Multiply3x3Transposed(-up), Vec3::sOne(), ground.transform, face);
+        else
+            shape.GetSupportingFace(hit.piece, ground.transform.Multiply3x3Transposed(-up), Vec3::sOne(),
+                                    ground.transform, face);
         if (face.size() < 2) continue;
 
         const Vec3 slope = face.size() > 2 ? NormalOf(face.data(), face.size(), up) : Vec3::sZero();
         if (!Rises(floor, face.data(), face.size())) return slope.Dot(up) > SMOOTH ? slope : up;
         // The foot of a ramp.
-        if (slope.Dot(up) > 0.5f && abs((hit.on_piece - face[0]).Dot(slope)) <= floor.sunk + found.tolerance) return slope;
+        if (slope.Dot(up) > 0.5f && abs((hit.on_piece - face[0]).Dot(slope)) <= floor.sunk + found.tolerance)
+            return slope;
     }
     return std::nullopt;
 }

@@ -8,7 +8,8 @@
 
 namespace ferrojolt {
 
-// What is left unsolved is a share of a step's fall. That topples a stack of dice where it would not stir one of crates.
+// What is left unsolved is a share of a step's fall. That topples a stack of dice where it would not stir one of
+// crates.
 inline JPH::uint IterationsFor(const JPH::MotionProperties *motion, float fall, JPH::uint usual) {
     // Three times the fall, over the body's largest radius of gyration.
     const float need_squared = 9 * fall * fall * motion->GetInverseInertiaDiagonal().ReduceMin();
@@ -23,7 +24,8 @@ inline JPH::uint IterationsFor(const void *, float, JPH::uint) { return 0; }
 // How near a point of the last step must be to hand on its impulse: nearer than the next point of its patch.
 inline float SamePointSq(const JPH::ContactManifold &manifold, float most_sq) {
     const JPH::ContactPoints &points = manifold.mRelativeContactPointsOn1;
-    for (JPH::uint i = 1; i < points.size(); ++i) most_sq = JPH::min(most_sq, 0.25f * (points[i] - points[i - 1]).LengthSq());
+    for (JPH::uint i = 1; i < points.size(); ++i)
+        most_sq = JPH::min(most_sq, 0.25f * (points[i] - points[i - 1]).LengthSq());
     return most_sq;
 }
 

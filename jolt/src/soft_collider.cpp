@@ -29,7 +29,9 @@ SoftCollider::SoftCollider(const Body &body, const Departure *from, RVec3Arg ori
     if (body.IsStatic()) return;
     velocity = end_velocity = {body.GetLinearVelocity(), body.GetAngularVelocity()};
     if (from == nullptr) path.Add(velocity, step);
-    else path = {Vec3(body.GetCenterOfMassPosition() - from->center), TurnOf(body.GetRotation() * from->rotation.Conjugated())};
+    else
+        path = {Vec3(body.GetCenterOfMassPosition() - from->center),
+                TurnOf(body.GetRotation() * from->rotation.Conjugated())};
 
     if (yields) {
         const MotionProperties &motion = *body.GetMotionProperties();
@@ -77,7 +79,8 @@ void SoftCollider::Advance(float time, float substep) {
 void SoftCollider::ResistRolling(float share) {
     const float most = share * kick.linear.Length() / inverse_mass.ReduceMax() * body->GetShape()->GetInnerRadius();
     const Vec3 axis = velocity.angular.NormalizedOr(Vec3::sZero()), turn = inverse_inertia.Multiply3x3(axis);
-    if (most > 0 && turn.Dot(axis) > 0) velocity.angular -= turn * min(most, velocity.angular.Length() / turn.Dot(axis));
+    if (most > 0 && turn.Dot(axis) > 0)
+        velocity.angular -= turn * min(most, velocity.angular.Length() / turn.Dot(axis));
 }
 
 Twist SoftCollider::Kick() const {

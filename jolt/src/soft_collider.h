@@ -48,7 +48,9 @@ public:
     float Reach(float substep) const;
 
     // Between where things are now, and where they would be if they moved with the body to its end pose.
-    JPH::Vec3 ToEnd(JPH::Vec3Arg point) const { return moves ? from_end.Multiply3x3Transposed(point - from_end.GetTranslation()) : point; }
+    JPH::Vec3 ToEnd(JPH::Vec3Arg point) const {
+        return moves ? from_end.Multiply3x3Transposed(point - from_end.GetTranslation()) : point;
+    }
     JPH::Plane FromEnd(const JPH::Plane &plane) const { return moves ? plane.GetTransformed(from_end) : plane; }
 
     // Where the contacts of this sub-step have taken a point of it.

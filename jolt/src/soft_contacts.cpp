@@ -32,7 +32,8 @@ JPH_INLINE const Finish &SoftContacts::FinishAt(Layer layer, uint vertex, const 
 }
 
 template <int Count>
-void SoftContacts::KeepOff(SoftCollider &other, const Plane &plane_at_end, const Finish &finish, float gap, const Blend<Count> &point) {
+void SoftContacts::KeepOff(SoftCollider &other, const Plane &plane_at_end, const Finish &finish, float gap,
+                           const Blend<Count> &point) {
     Vec3 position = Vec3::sZero();
     for (int i = 0; i < Count; ++i) position += point.weights[i] * vertices[point.vertices[i]].mPosition;
     const Plane plane = other.FromEnd(plane_at_end);
@@ -62,7 +63,8 @@ void SoftContacts::KeepOff(SoftCollider &other, const Plane &plane_at_end, const
     const float bounce = approach > least_bounce_speed ? finish.restitution * approach : 0;
     float speed_change = max(0.0f, bounce - relative.Dot(normal));
     // Contacts that share vertices undo part of each other. Their speeds stay true if they follow the positions.
-    if (Count > 1 && bounce == 0) speed_change = min(depth / substep, max(0.0f, MOST_PARTING_SPEED - relative.Dot(normal)));
+    if (Count > 1 && bounce == 0)
+        speed_change = min(depth / substep, max(0.0f, MOST_PARTING_SPEED - relative.Dot(normal)));
     const float push = speed_change / along_normal;
     const Vec3 slip = relative - relative.Dot(normal) * normal, along_slip = slip.NormalizedOr(Vec3::sZero());
     const Vec3 rub = -along_slip * min(finish.friction * push, slip.Length() / max(inverse_mass(along_slip), 1.0e-20f));
@@ -168,8 +170,10 @@ void SoftContacts::AbsorbRebound() {
     if (!outlook.is_pinned || edges.empty() || edges[0].mCompliance > 0) return;
     for (SoftCollider &other : colliders) {
         if (!other.is_load || !other.touched) continue;
-        const float away = (other.velocity.linear - outlook.pin_velocity).Dot(other.kick.linear.NormalizedOr(Vec3::sZero()));
-        if (away > 0) other.velocity.Add(other.kick, -min(REBOUND_LOSS * away, MOST_REBOUND_LOSS) * (1 - body.GetRestitution()));
+        const float away =
+            (other.velocity.linear - outlook.pin_velocity).Dot(other.kick.linear.NormalizedOr(Vec3::sZero()));
+        if (away > 0)
+            other.velocity.Add(other.kick, -min(REBOUND_LOSS * away, MOST_REBOUND_LOSS) * (1 - body.GetRestitution()));
     }
 }
 

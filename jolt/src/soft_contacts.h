@@ -61,7 +61,9 @@ private:
         bool meets_vertices = true, meets_triangles = false;
 
         bool IsConvex() const { return shape->GetType() == JPH::EShapeType::Convex; }
-        JPH::Vec3 ToLocal(JPH::Vec3Arg point) const { return pose.Multiply3x3Transposed(point - pose.GetTranslation()) / scale; }
+        JPH::Vec3 ToLocal(JPH::Vec3Arg point) const {
+            return pose.Multiply3x3Transposed(point - pose.GetTranslation()) / scale;
+        }
     };
 
     // The surface that was nearest to a vertex when it was at `anchor`.
@@ -111,7 +113,8 @@ private:
     void TryPart(Layer layer, const Part &part, JPH::uint vertex, float &unknown_from);
     bool Trace(JPH::uint vertex);
     bool IsLevelFlat() const;
-    bool Accepts(const Part &part, const JPH::Plane &plane, JPH::Vec3Arg point_at_end, JPH::uint vertex, Finish &out_finish) const;
+    bool Accepts(const Part &part, const JPH::Plane &plane, JPH::Vec3Arg point_at_end, JPH::uint vertex,
+                 Finish &out_finish) const;
 
     // soft_contacts.cpp
     float Moved(Layer layer, JPH::uint vertex) const;
@@ -122,7 +125,8 @@ private:
     void KeepOffLevel();
     void RestOnLevel(JPH::uint vertex);
     template <int Count>
-    void KeepOff(SoftCollider &other, const JPH::Plane &plane, const Finish &finish, float gap, const Blend<Count> &point);
+    void KeepOff(SoftCollider &other, const JPH::Plane &plane, const Finish &finish, float gap,
+                 const Blend<Count> &point);
     void AbsorbRebound();
 
     // soft_triangles.cpp

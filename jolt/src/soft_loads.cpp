@@ -39,13 +39,17 @@ private:
     Function on_hit;
 };
 
-template <class Base, class Function> Calling<Base, Function> Call(Function on_hit) { return Calling<Base, Function>(on_hit); }
+template <class Base, class Function> Calling<Base, Function> Call(Function on_hit) {
+    return Calling<Base, Function>(on_hit);
+}
 
 // What stops a body, whatever a hook may say.
 class LevelBodies final : public BodyFilter {
 public:
     explicit LevelBodies(const SoftScene &scene) : scene(scene) {}
-    bool ShouldCollideLocked(const Body &body) const override { return !body.IsDynamic() && !body.IsSensor() && !scene.HasHook(body); }
+    bool ShouldCollideLocked(const Body &body) const override {
+        return !body.IsDynamic() && !body.IsSensor() && !scene.HasHook(body);
+    }
 
 private:
     const SoftScene &scene;
@@ -100,11 +104,13 @@ void SoftContacts::FindColliders(SoftBodyUpdateContext &context) {
     auto found = Call<CollideShapeBodyCollector>([&](BodyID id) {
         // The tree's boxes depend on its history.
         const Body &other = find(id);
-        if (other.IsRigidBody() && !other.IsSensor() && other.GetWorldSpaceBounds().Overlaps(in_world)) candidates.push_back(id);
+        if (other.IsRigidBody() && !other.IsSensor() && other.GetWorldSpaceBounds().Overlaps(in_world))
+            candidates.push_back(id);
     });
     system.GetBroadPhaseQuery().CollideAABox(in_world, found, {}, filter);
     for (const Departure &from : scene.Departures())
-        if (from.bounds.Overlaps(in_world) && filter.ShouldCollide(find(from.body).GetObjectLayer())) candidates.push_back(from.body);
+        if (from.bounds.Overlaps(in_world) && filter.ShouldCollide(find(from.body).GetObjectLayer()))
+            candidates.push_back(from.body);
     std::sort(candidates.begin(), candidates.end());
     candidates.erase(std::unique(candidates.begin(), candidates.end()), candidates.end());
 
@@ -125,7 +131,8 @@ void SoftContacts::FindColliders(SoftBodyUpdateContext &context) {
     triangle_room = -1;
     vertex_travel = 0;
     barriers.clear();
-    const bool has_hooks = std::any_of(colliders.begin(), colliders.end(), [](const SoftCollider &other) { return other.has_hook; });
+    const bool has_hooks =
+        std::any_of(colliders.begin(), colliders.end(), [](const SoftCollider &other) { return other.has_hook; });
     for (const Layer layer : {DYNAMIC, LEVEL}) {
         travel[layer] = 0;
         triangle_contacts[layer].clear();
@@ -137,10 +144,13 @@ void SoftContacts::FindColliders(SoftBodyUpdateContext &context) {
 void SoftContacts::AddCollider(const Body &other, float duration) {
     const PhysicsSystem &system = scene.system;
     const Array<Departure> &all = scene.Departures();
-    const Departure *from = std::lower_bound(all.begin(), all.end(), other.GetID(), [](const Departure &each, BodyID id) { return each.body < id; });
+    const Departure *from = std::lower_bound(all.begin(), all.end(), other.GetID(),
+                                             [](const Departure &each, BodyID id) { return each.body < id; });
     if (from == all.end() || from->body != other.GetID()) from = nullptr;
     // A soft body that lies still lets a sleeper lie.
-    const bool yields = other.IsDynamic() && (other.IsActive() || outlook.speed > 2 * system.GetPhysicsSettings().mPointVelocitySleepThreshold);
+    const bool yields =
+        other.IsDynamic() &&
+        (other.IsActive() || outlook.speed > 2 * system.GetPhysicsSettings().mPointVelocitySleepThreshold);
     SoftCollider collider(other, from, body.GetPosition(), system.GetGravity(), duration, yields);
     const Twist surface = scene.SurfaceOf(other.GetID());
     collider.finish = {surface.linear, system.GetCombineFriction()(body, SubShapeID(), other, SubShapeID()),
@@ -155,19 +165,22 @@ void SoftContacts::AddCollider(const Body &other, float duration) {
         Spend(cost::SOFT_COLLIDER);
         const Mat44 pose = Mat44::sRotationTranslation(leaf.mShapeRotation, Vec3(leaf.mShapePositionCOM));
         const Vec3 scale = leaf.GetShapeScale();
-        list.push_back({pose, scale, leaf.mShape->GetWorldSpaceBounds(pose, scale), leaf.mShape, leaf.mSubShapeIDCreator, uint(colliders.size())});
+        list.push_back({pose, scale, leaf.mShape->GetWorldSpaceBounds(pose, scale), leaf.mShape,
+                        leaf.mSubShapeIDCreator, uint(colliders.size())});
     });
     AABox swept = outlook.bounds;
     swept.ExpandBy(Vec3::sReplicate(collider.Reach(duration)));
     const Vec3 end(other.GetCenterOfMassPosition() - body.GetPosition());
-    other.GetShape()->CollectTransformedShapes(swept, end, other.GetRotation(), Vec3::sOne(), SubShapeIDCreator(), found, {});
+    other.GetShape()->CollectTransformedShapes(swept, end, other.GetRotation(), Vec3::sOne(), SubShapeIDCreator(),
+                                               found, {});
     if (list.size() > before) colliders.push_back(collider);
 }
 
 float SoftContacts::LongestEdge() const {
     float edge_sq = 0;
     for (const SoftBodyMotionProperties::Face &face : motion.GetFaces()) {
-        const Vec3 a = vertices[face.mVertex[0]].mPosition, b = vertices[face.mVertex[1]].mPosition, c = vertices[face.mVertex[2]].mPosition;
+        const Vec3 a = vertices[face.mVertex[0]].mPosition, b = vertices[face.mVertex[1]].mPosition,
+                   c = vertices[face.mVertex[2]].mPosition;
         edge_sq = max(max(edge_sq, (b - a).LengthSq()), max((c - b).LengthSq(), (a - c).LengthSq()));
     }
     return Sqrt(edge_sq);
@@ -178,7 +191,8 @@ void SoftContacts::SortParts(float duration) {
     if (colliders.empty()) return;
     const auto &edges = motion.GetSettings()->mEdgeConstraints;
     const bool stretches = motion.GetPressure() > 0 || (!edges.empty() && edges[0].mCompliance > 0);
-    const float edge = stretches ? LongestEdge() : longest_rest_edge, reach = radius + MARGIN + outlook.speed * duration;
+    const float edge = stretches ? LongestEdge() : longest_rest_edge,
+                reach = radius + MARGIN + outlook.speed * duration;
 
     // A floor or a wall, whose edges are all far away.
     const auto is_one_face = [&](const Part &part, Vec3Arg size) {
@@ -199,9 +213,12 @@ void SoftContacts::SortParts(float duration) {
             if (layer == LEVEL || other.is_load || OutOfWork()) continue;
             Spend(int64_t(vertices.size()) / 8);
             const float most_sq = Square(edge + reach + other.PathAt(part.bounds.GetCenter()).Length() * other.Step());
-            const auto is_near = [&](const SoftBodyVertex &vertex) { return part.bounds.GetSqDistanceTo(vertex.mPosition) < most_sq; };
+            const auto is_near = [&](const SoftBodyVertex &vertex) {
+                return part.bounds.GetSqDistanceTo(vertex.mPosition) < most_sq;
+            };
             // A sleeper does not show what it rests on.
-            other.is_load = (other.falling > 0.1f || !other.yields) && std::any_of(vertices.begin(), vertices.end(), is_near);
+            other.is_load =
+                (other.falling > 0.1f || !other.yields) && std::any_of(vertices.begin(), vertices.end(), is_near);
         }
 }
 
@@ -230,14 +247,16 @@ Vec3 SoftContacts::StopAtLevel(const Body &other, Vec3Arg way) const {
     // The next rigid step undoes so little.
     if (way.Length() < min(SHALLOW, 0.25f * other.GetShape()->GetInnerRadius())) return way;
     const PhysicsSystem &system = scene.system;
-    const auto share = system.mStepBudget->ForSoftColliders(colliders.size() * system.GetNumActiveBodies(EBodyType::SoftBody));
+    const auto share =
+        system.mStepBudget->ForSoftColliders(colliders.size() * system.GetNumActiveBodies(EBodyType::SoftBody));
     Vec3 left = way;
     for (int walls = 0; walls < 2; ++walls) {
         if (left.IsNearZero()) return left;
         std::tuple<float, BodyID, uint32, uint32> first{FLT_MAX, BodyID(), 0, 0};
         Vec3 inwards = Vec3::sZero();
         auto found = Call<CastShapeCollector>([&](const ShapeCastResult &hit) {
-            const decltype(first) order{hit.mFraction, hit.mBodyID2, hit.mSubShapeID2.GetValue(), hit.mSubShapeID1.GetValue()};
+            const decltype(first) order{hit.mFraction, hit.mBodyID2, hit.mSubShapeID2.GetValue(),
+                                        hit.mSubShapeID1.GetValue()};
             const Vec3 normal = hit.mPenetrationAxis.NormalizedOr(Vec3::sZero());
             if (order < first && normal.Dot(left) * (1 - hit.mFraction) > 1.0e-5f) first = order, inwards = normal;
         });
@@ -245,7 +264,8 @@ Vec3 SoftContacts::StopAtLevel(const Body &other, Vec3Arg way) const {
         settings.mUseShrunkenShapeAndConvexRadius = settings.mReturnDeepestPoint = true;
         const RShapeCast cast(other.GetShape(), Vec3::sOne(), other.GetCenterOfMassTransform(), left);
         system.GetNarrowPhaseQueryNoLock().CastShape(cast, settings, other.GetCenterOfMassPosition(), found, {},
-                                                     system.GetDefaultLayerFilter(other.GetObjectLayer()), LevelBodies(scene));
+                                                     system.GetDefaultLayerFilter(other.GetObjectLayer()),
+                                                     LevelBodies(scene));
         if (OutOfWork()) break;
         if (inwards == Vec3::sZero()) return left;
         left -= inwards * (inwards.Dot(left) * (1 - std::get<0>(first)));
@@ -287,12 +307,15 @@ void SoftContacts::SleepTogether(SoftBodyUpdateContext &context) {
     const PhysicsSettings &settings = scene.system.GetPhysicsSettings();
     const auto may_sleep = [&](const SoftCollider &other) {
         const float reach = other.body->GetShape()->GetLocalBounds().GetExtent().ReduceMax();
-        const float speed = other.body->GetLinearVelocity().Length() + other.body->GetAngularVelocity().Length() * reach;
+        const float speed =
+            other.body->GetLinearVelocity().Length() + other.body->GetAngularVelocity().Length() * reach;
         return !other.yields || (other.body->GetAllowSleeping() && speed <= settings.mPointVelocitySleepThreshold);
     };
-    if (!settings.mAllowSleeping || !std::all_of(colliders.begin(), colliders.end(), may_sleep)) context.mCanSleep = ECanSleep::CannotSleep;
+    if (!settings.mAllowSleeping || !std::all_of(colliders.begin(), colliders.end(), may_sleep))
+        context.mCanSleep = ECanSleep::CannotSleep;
     for (const SoftCollider &other : colliders)
-        if (context.mCanSleep == ECanSleep::CanSleep && other.falling > 0.5f) bodies.DeactivateBody(other.body->GetID());
+        if (context.mCanSleep == ECanSleep::CanSleep && other.falling > 0.5f)
+            bodies.DeactivateBody(other.body->GetID());
         else if (is_carried(other)) bodies.ResetSleepTimer(other.body->GetID());
 }
 

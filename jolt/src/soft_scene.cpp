@@ -15,7 +15,8 @@ namespace {
 constexpr float SLOW = 0.01f;
 
 SoftContacts &ContactsOf(const SoftBodyUpdateContext &context) {
-    return *reinterpret_cast<SoftContacts *>(uintptr_t(context.mBody->GetUserData())); // NOLINT(performance-no-int-to-ptr)
+    // NOLINTNEXTLINE(performance-no-int-to-ptr)
+    return *reinterpret_cast<SoftContacts *>(uintptr_t(context.mBody->GetUserData()));
 }
 
 // All that a body may pass if nothing stops it.
@@ -54,15 +55,18 @@ void SoftScene::BeginStep(float step) {
         const Body &body = *system.GetBodyLockInterfaceNoLock().TryGetBody(*id);
         const AABox bounds = BoundsAhead(body, system.GetGravity(), step);
         if (bounds.Overlaps(all) && !body.IsSensor())
-            departures.push_back({body.GetCenterOfMassPosition(), body.GetRotation(), body.GetLinearVelocity(), bounds, *id});
+            departures.push_back(
+                {body.GetCenterOfMassPosition(), body.GetRotation(), body.GetLinearVelocity(), bounds, *id});
     }
-    std::sort(departures.begin(), departures.end(), [](const Departure &a, const Departure &b) { return a.body < b.body; });
+    std::sort(departures.begin(), departures.end(),
+              [](const Departure &a, const Departure &b) { return a.body < b.body; });
 
     for (const auto &[id, own] : contacts) {
         const Body &soft = own->body;
         const auto reaches = [&](const Departure &from) {
             return from.bounds.Overlaps(soft.GetWorldSpaceBounds()) && from.velocity.Length() * step > SLOW &&
-                   system.GetObjectLayerPairFilter().ShouldCollide(soft.GetObjectLayer(), system.GetBodyInterfaceNoLock().GetObjectLayer(from.body));
+                   system.GetObjectLayerPairFilter().ShouldCollide(
+                       soft.GetObjectLayer(), system.GetBodyInterfaceNoLock().GetObjectLayer(from.body));
         };
         if (!soft.IsActive() && std::any_of(departures.begin(), departures.end(), reaches)) {
 #ifdef JPH_ENABLE_ASSERTS
@@ -79,7 +83,9 @@ void BeginSoftStep(const PhysicsSystem &system, float step) {
 
 void FindSoftColliders(SoftBodyUpdateContext &context) { ContactsOf(context).FindColliders(context); }
 
-void FindSoftPlanes(const SoftBodyUpdateContext &context, uint first, uint count) { ContactsOf(context).FindPlanes(first, count); }
+void FindSoftPlanes(const SoftBodyUpdateContext &context, uint first, uint count) {
+    ContactsOf(context).FindPlanes(first, count);
+}
 
 uint SoftSubsteps(const SoftBodyUpdateContext &context) { return ContactsOf(context).Substeps(); }
 

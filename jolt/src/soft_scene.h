@@ -39,7 +39,8 @@ public:
     virtual Twist SurfaceOf(JPH::BodyID body) const = 0;
     virtual bool HasHook(const JPH::Body &rigid) const = 0;
     // Returns whether they collide. Any thread may ask.
-    virtual bool AskHook(const JPH::Body &rigid, const JPH::Body &soft, const SoftTouch &touch, Finish &finish) const = 0;
+    virtual bool AskHook(const JPH::Body &rigid, const JPH::Body &soft, const SoftTouch &touch,
+                         Finish &finish) const = 0;
 
     JPH::PhysicsSystem &system;
 

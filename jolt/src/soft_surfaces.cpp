@@ -35,7 +35,8 @@ void SoftContacts::FindNearest(Layer layer, uint first, uint count, Vec3 SoftBod
     // Jolt looks for the greatest depth, which stands in for the distance until the end.
     for (uint i = 0; i < count; ++i) {
         const Vec3 point = vertices[first + i].*where;
-        batch[i] = {Plane(Vec4::sZero()), IsSane(point) ? point : Vec3::sZero(), -FLT_MAX, time, travel[layer], NO_PART};
+        batch[i] = {
+            Plane(Vec4::sZero()), IsSane(point) ? point : Vec3::sZero(), -FLT_MAX, time, travel[layer], NO_PART};
     }
     Vec3 at_end[SoftBodyUpdateContext::cVertexCollisionBatch];
     const auto is_plain = [&](const Part &part) { return part.IsConvex() && !colliders[part.collider].has_hook; };
@@ -51,8 +52,9 @@ void SoftContacts::FindNearest(Layer layer, uint first, uint count, Vec3 SoftBod
             points = StridedPtr<const Vec3>(at_end);
         }
         if (count == 1 && Sqrt(part.bounds.GetSqDistanceTo(*points)) > max(-batch->distance, 0.0f)) continue;
-        const CollideSoftBodyVertexIterator all(points, {&vertices[first].mInvMass, sizeof(SoftBodyVertex)}, {&batch->plane, sizeof(Nearest)},
-                                                {&batch->distance, sizeof(Nearest)}, {&batch->part, sizeof(Nearest)});
+        const CollideSoftBodyVertexIterator all(points, {&vertices[first].mInvMass, sizeof(SoftBodyVertex)},
+                                                {&batch->plane, sizeof(Nearest)}, {&batch->distance, sizeof(Nearest)},
+                                                {&batch->part, sizeof(Nearest)});
         part.shape->CollideSoftBodyVertices(part.pose, part.scale, all, count, int(&part - parts[layer].data()));
     }
     for (uint i = 0; i < count; ++i) batch[i].distance = -batch[i].distance;
@@ -159,15 +161,19 @@ bool SoftContacts::IsLevelFlat() const {
     const Part &nearest_part = parts[LEVEL][common->part];
     const auto is_behind = [&](const Part &part) {
         if (colliders[part.collider].has_hook) return false;
-        if (&part == &nearest_part && is_one_part && (part.IsConvex() || part.shape->GetType() == EShapeType::Plane)) return true;
-        const bool keeps_its_place = part.collider == nearest_part.collider || !(colliders[part.collider].moves || colliders[nearest_part.collider].moves);
-        return keeps_its_place && common->plane.SignedDistance(part.bounds.GetSupport(common->plane.GetNormal())) < 0.5f * radius;
+        if (&part == &nearest_part && is_one_part && (part.IsConvex() || part.shape->GetType() == EShapeType::Plane))
+            return true;
+        const bool keeps_its_place = part.collider == nearest_part.collider ||
+                                     !(colliders[part.collider].moves || colliders[nearest_part.collider].moves);
+        return keeps_its_place &&
+               common->plane.SignedDistance(part.bounds.GetSupport(common->plane.GetNormal())) < 0.5f * radius;
     };
     return std::all_of(parts[LEVEL].begin(), parts[LEVEL].end(), is_behind);
 }
 
 // Asks the hook about a point that moves like `vertex`.
-bool SoftContacts::Accepts(const Part &part, const Plane &plane, Vec3Arg point_at_end, uint vertex, Finish &out_finish) const {
+bool SoftContacts::Accepts(const Part &part, const Plane &plane, Vec3Arg point_at_end, uint vertex,
+                           Finish &out_finish) const {
     Spend(cost::HIT);
     const SoftCollider &other = colliders[part.collider];
     const float distance = plane.SignedDistance(point_at_end);
@@ -181,10 +187,12 @@ bool SoftContacts::Accepts(const Part &part, const Plane &plane, Vec3Arg point_a
     const Vec3 normal = other.FromEnd(plane).GetNormal();
     const Vec3 relative = vertices[vertex].mVelocity - other.velocity.At(point - other.center);
     const float inverse_mass = vertices[vertex].mInvMass;
-    const float impulse = inverse_mass > 0 ? (1 + other.finish.restitution) * max(0.0f, -relative.Dot(normal)) / inverse_mass : 0;
+    const float impulse =
+        inverse_mass > 0 ? (1 + other.finish.restitution) * max(0.0f, -relative.Dot(normal)) / inverse_mass : 0;
     out_finish = other.finish;
     if (!IsSane(point) || !IsSane(relative) || !normal.IsNormalized(0.01f)) return true;
-    const SoftTouch touch{body.GetPosition() + point, normal, relative, triangle.mSubShapeID2, radius - distance, impulse};
+    const SoftTouch touch{body.GetPosition() + point, normal, relative, triangle.mSubShapeID2,
+                          radius - distance,          impulse};
     return scene.AskHook(*other.body, body, touch, out_finish);
 }
 

@@ -42,9 +42,11 @@ void SoftContacts::RefreshTriangles(float reach) {
             AABox bounds = part.bounds.Transformed(colliders[part.collider].from_end);
             bounds.ExpandBy(Vec3::sReplicate(margin));
             for (const SoftBodyMotionProperties::Face &face : motion.GetFaces()) {
-                AABox own = AABox::sFromTwoPoints(vertices[face.mVertex[0]].mPreviousPosition, vertices[face.mVertex[1]].mPreviousPosition);
+                AABox own = AABox::sFromTwoPoints(vertices[face.mVertex[0]].mPreviousPosition,
+                                                  vertices[face.mVertex[1]].mPreviousPosition);
                 own.Encapsulate(vertices[face.mVertex[2]].mPreviousPosition);
-                if (own.Overlaps(bounds) && !OutOfWork()) CollideTriangle(face.mVertex, layer, int(&part - parts[layer].data()), margin);
+                if (own.Overlaps(bounds) && !OutOfWork())
+                    CollideTriangle(face.mVertex, layer, int(&part - parts[layer].data()), margin);
             }
         }
     }
@@ -61,7 +63,8 @@ void SoftContacts::CollideTriangle(const uint32 *corners, Layer layer, int part_
         if (!(points[i].LengthSq() < 1.0e8f)) return;
         has_pin |= vertex.mInvMass == 0;
         const Nearest &own = nearest[layer][corners[i]], &first = nearest[layer][corners[0]];
-        over_one_face = over_one_face && !has_pin && own.part == part_index && own.plane.GetNormal().IsClose(first.plane.GetNormal(), SAME_PLANE_SQ);
+        over_one_face = over_one_face && !has_pin && own.part == part_index &&
+                        own.plane.GetNormal().IsClose(first.plane.GetNormal(), SAME_PLANE_SQ);
     }
     // Its vertices then keep all of it off.
     if (over_one_face) return;
@@ -73,9 +76,11 @@ void SoftContacts::CollideTriangle(const uint32 *corners, Layer layer, int part_
     AnyHitCollisionCollector<CollideShapeCollector> found;
     const auto collide = [&](auto &&test) { test.Collide(points[0], points[1], points[2], 0b111, SubShapeID()); };
     if (part.shape->GetSubType() == EShapeSubType::Sphere)
-        collide(CollideSphereVsTriangles(static_cast<const SphereShape *>(part.shape), part.scale, Vec3::sOne(), part.pose, Mat44::sIdentity(), SubShapeID(), settings, found));
+        collide(CollideSphereVsTriangles(static_cast<const SphereShape *>(part.shape), part.scale, Vec3::sOne(),
+                                         part.pose, Mat44::sIdentity(), SubShapeID(), settings, found));
     else
-        collide(CollideConvexVsTriangles(static_cast<const ConvexShape *>(part.shape), part.scale, Vec3::sOne(), part.pose, Mat44::sIdentity(), SubShapeID(), settings, found));
+        collide(CollideConvexVsTriangles(static_cast<const ConvexShape *>(part.shape), part.scale, Vec3::sOne(),
+                                         part.pose, Mat44::sIdentity(), SubShapeID(), settings, found));
     if (!found.HadHit()) return;
 
     const CollideShapeResult &hit = found.mHit;
@@ -87,13 +92,17 @@ void SoftContacts::CollideTriangle(const uint32 *corners, Layer layer, int part_
     const float gap = has_pin ? min(radius, -hit.mPenetrationDepth) : radius;
 
     Finish finish = other.finish;
-    const uint free_corner = *std::max_element(corners, corners + 3, [&](uint a, uint b) { return vertices[a].mInvMass < vertices[b].mInvMass; });
-    if (other.has_hook && !Accepts(part, Plane::sFromPointAndNormal(hit.mContactPointOn1, normal), hit.mContactPointOn2, free_corner, finish)) return;
+    const uint free_corner = *std::max_element(
+        corners, corners + 3, [&](uint a, uint b) { return vertices[a].mInvMass < vertices[b].mInvMass; });
+    if (other.has_hook && !Accepts(part, Plane::sFromPointAndNormal(hit.mContactPointOn1, normal), hit.mContactPointOn2,
+                                   free_corner, finish))
+        return;
 
     if (layer == DYNAMIC && other.yields) barriers.push_back({Vec3::sZero(), finish, corners, &part});
 
     ContactPoints on_part, on_triangle;
-    ManifoldBetweenTwoFaces(hit.mContactPointOn1, hit.mContactPointOn2, normal, margin, hit.mShape1Face, hit.mShape2Face, on_part, on_triangle);
+    ManifoldBetweenTwoFaces(hit.mContactPointOn1, hit.mContactPointOn2, normal, margin, hit.mShape1Face,
+                            hit.mShape2Face, on_part, on_triangle);
     if (on_part.size() > 4) PruneContactPoints(normal, on_part, on_triangle);
     for (uint i = 0; i < on_part.size(); ++i) {
         const Vec3 at = on_triangle[i];
@@ -107,7 +116,8 @@ void SoftContacts::CollideTriangle(const uint32 *corners, Layer layer, int part_
         }
         // Beside a pin, the free corners would have to move many times as far as the point.
         if (weights.ReduceSum() > 0 && (other.yields || free_share > 0.25f))
-            triangle_contacts[layer].push_back({Plane::sFromPointAndNormal(on_part[i], normal), finish, point, gap, part.collider});
+            triangle_contacts[layer].push_back(
+                {Plane::sFromPointAndNormal(on_part[i], normal), finish, point, gap, part.collider});
     }
 }
 
@@ -134,9 +144,12 @@ bool SoftContacts::FindBreach(const Barrier &barrier, TriangleContact &out_conta
 
     Vec3 weights = Vec3::sMax(Vec3(u, v, w), Vec3::sZero());
     weights /= weights.ReduceSum();
-    const Plane plane = Plane::sFromPointAndNormal(part.pose.GetTranslation(), other.from_end.Multiply3x3Transposed(normal));
-    const Blend<3> point{{barrier.corners[0], barrier.corners[1], barrier.corners[2]}, {weights[0], weights[1], weights[2]}};
-    out_contact = {plane, barrier.finish, point, radius + part.shape->GetInnerRadius() * part.scale.Abs().ReduceMin(), part.collider};
+    const Plane plane =
+        Plane::sFromPointAndNormal(part.pose.GetTranslation(), other.from_end.Multiply3x3Transposed(normal));
+    const Blend<3> point{{barrier.corners[0], barrier.corners[1], barrier.corners[2]},
+                         {weights[0], weights[1], weights[2]}};
+    out_contact = {plane, barrier.finish, point, radius + part.shape->GetInnerRadius() * part.scale.Abs().ReduceMin(),
+                   part.collider};
     return true;
 }
 

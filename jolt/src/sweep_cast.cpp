@@ -43,7 +43,8 @@ public:
             const bool is_cleared = number == 0 && own.legs > 0 && (!other.body->IsDynamic() || other.body == own.met);
             const float speed = closing.Length() + cast.outline.arm * spin.Length();
             // The last hit has dealt with all that was within its reach.
-            cleared_until = is_cleared && !senses ? own.since + 0.5f * ReachOf(*own.body, HIT_REACH) / max(speed, 1.0e-3f) : -1;
+            cleared_until =
+                is_cleared && !senses ? own.since + 0.5f * ReachOf(*own.body, HIT_REACH) / max(speed, 1.0e-3f) : -1;
 
             const Shape &shape = *cast.body->GetShape();
             if (!turns || senses || closing.Length() * (end - begin) > 0.5f * safe_depth) Cast(shape);
@@ -196,7 +197,8 @@ bool MoveFar(const Course &own, const Course &other, const PhysicsSettings &sett
     const Vec3 frame_turn = frame.outline.Shown(frame.turn, frame.rotation);
     const Vec3 closing = cast.travel - frame.travel - frame_turn.Cross(cast.From(frame, own.since));
     const float swing = cast.outline.Swing(cast.outline.Shown(cast.turn - frame_turn, cast.rotation));
-    return closing.Length() + swing > SafeTravel(*own.body, !other.body->IsDynamic() && !other.body->IsSensor(), settings);
+    return closing.Length() + swing >
+           SafeTravel(*own.body, !other.body->IsDynamic() && !other.body->IsSensor(), settings);
 }
 
 void CastCourse(const Course &own, const Course &other, float start, const PhysicsSettings &settings,

@@ -85,7 +85,8 @@ private:
     void FindHit(Sweep &sweep) {
         sweep.hit = {};
         SweepSearch search(system, *sweep.course, sweep.hit);
-        movers.ForEach(search.Box(), !MeetsLooseBodies(*sweep.course->body), [&](const Course &other) { search.Add(other); });
+        movers.ForEach(search.Box(), !MeetsLooseBodies(*sweep.course->body),
+                       [&](const Course &other) { search.Add(other); });
         search.FindHit(sweep.work_left);
         sweep.may_sense = search.MaySense();
     }
@@ -96,7 +97,8 @@ private:
         Hit end;
         end.time = until;
         SweepSearch search(system, *sweep.course, end);
-        movers.ForEach(search.Box(), !MeetsLooseBodies(*sweep.course->body), [&](const Course &other) { search.Add(other); });
+        movers.ForEach(search.Box(), !MeetsLooseBodies(*sweep.course->body),
+                       [&](const Course &other) { search.Add(other); });
         search.RecordSensors(sweep.work_left);
     }
 
@@ -115,7 +117,8 @@ private:
 
         const RVec3 center = own.CenterAt(hit.time);
         const Quat rotation = own.RotationAt(hit.time);
-        AABox bounds = own.body->GetShape()->GetWorldSpaceBounds(RMat44::sRotationTranslation(rotation, center), Vec3::sOne());
+        AABox bounds =
+            own.body->GetShape()->GetWorldSpaceBounds(RMat44::sRotationTranslation(rotation, center), Vec3::sOne());
         bounds.ExpandBy(Vec3::sReplicate(HIT_REACH));
         LocalArray<Course, 8> grounds;
         grounds.push_back(other);
@@ -125,17 +128,20 @@ private:
             if (&body == other.body || body.IsDynamic() || body.IsSensor() || box.Meets(next.box) == NEVER) return;
             if (MayMeet(system, *own.body, body)) grounds.push_back(next);
         });
-        std::sort(grounds.begin() + 1, grounds.end(), [](const Course &a, const Course &b) { return a.body->GetID() < b.body->GetID(); });
+        std::sort(grounds.begin() + 1, grounds.end(),
+                  [](const Course &a, const Course &b) { return a.body->GetID() < b.body->GetID(); });
 
         const StepBudget::Share share(*system.mStepBudget, sweep.work_left);
         GroundHits found(*own.body, center, rotation, ReachOf(*own.body, HIT_REACH) + min(hit.slack, 4 * HIT_REACH));
-        for (const Course &ground : grounds) found.Collide(*ground.body, ground.CenterAt(hit.time), ground.RotationAt(hit.time));
+        for (const Course &ground : grounds)
+            found.Collide(*ground.body, ground.CenterAt(hit.time), ground.RotationAt(hit.time));
         float depth = -FLT_MAX;
         for (const GroundHits::Hit &piece : found.Hits())
             if (piece.ground == 0) depth = max(depth, piece.depth);
         // The contacts of a body that is astride a wall say nothing of the side that it came from.
         const bool is_solid = own.body->GetShape()->GetSubShapeIDBitsRecursive() == 0;
-        const bool trusts_cast = hit.is_core ? is_solid || depth > Thickness(*own.body) : found.Hits().empty() && hit.slack == 0;
+        const bool trusts_cast =
+            hit.is_core ? is_solid || depth > Thickness(*own.body) : found.Hits().empty() && hit.slack == 0;
         if (trusts_cast || OutOfWork()) {
             impact.Add(other, hit.meeting);
         } else {
@@ -205,7 +211,8 @@ private:
         ride.FitBox();
         Hit obstacle;
         SweepSearch search(system, ride, obstacle);
-        movers.ForEachResting(search.Box(), !MeetsLooseBodies(*own.body), [&](const Course &next) { search.Add(next); });
+        movers.ForEachResting(search.Box(), !MeetsLooseBodies(*own.body),
+                              [&](const Course &next) { search.Add(next); });
         search.FindHit(sweep.work_left);
         own.center = ride.CenterAt(obstacle.time);
         own.FitBox();
