@@ -30,7 +30,7 @@ use std::sync::{Arc, OnceLock};
 
 /// The convex radius of a shape that is given none, in metres.
 fn default_convex_radius(least_half_extent: f32) -> f32 {
-    (0.2 * least_half_extent).min(0.05).max(0.0)
+    if least_half_extent > 0.0 { (0.2 * least_half_extent).min(0.05) } else { 0.0 }
 }
 
 /// What a body collides with.
