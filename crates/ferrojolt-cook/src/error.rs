@@ -68,8 +68,8 @@ impl Error {
         self
     }
 
-    pub(crate) fn for_texture(mut self, texture: bool) -> Self {
-        self.0.texture |= texture;
+    pub(crate) fn for_texture(mut self) -> Self {
+        self.0.texture = true;
         self
     }
 
@@ -89,7 +89,7 @@ impl Error {
     }
 
     /// Whether the input is more likely a texture than a height map: a picture in colour, or one
-    /// of 8 bits that makes no height field and was given no height or spacing.
+    /// of 8 bits that the options refuse.
     #[doc(hidden)]
     pub fn is_texture(&self) -> bool {
         self.0.texture

@@ -1,7 +1,6 @@
 //! Reads a file and cooks it.
 
 use crate::error::Result;
-use crate::height_map::HeightMap;
 use crate::model::Source;
 use crate::{CookOptions, Cooked, CookedPack, cook, import};
 use std::path::Path;
@@ -28,9 +27,5 @@ fn with_source<T>(
     options: &CookOptions,
     cook: impl FnOnce(Source) -> Result<T>,
 ) -> Result<T> {
-    let outcome = import::read(path, options).and_then(|source| {
-        let texture = matches!(source, Source::HeightMap(HeightMap { may_be_texture: true, .. }));
-        cook(source).map_err(|error| error.for_texture(texture))
-    });
-    outcome.map_err(|error| error.in_file(path))
+    import::read(path, options).and_then(cook).map_err(|error| error.in_file(path))
 }

@@ -17,8 +17,6 @@ pub(crate) struct HeightMap {
     pub spacing: DVec2,
     /// Metres per unit of a sample.
     pub unit: f64,
-    /// See [`crate::Error::is_texture`].
-    pub may_be_texture: bool,
     pub report: Report,
 }
 

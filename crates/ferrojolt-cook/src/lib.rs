@@ -3,13 +3,14 @@
 //!
 //! | feature | effect |
 //! |---|---|
-//! | `import` | Reads OBJ, glTF, STL, PLY, PNG and raw height maps. |
+//! | `import` | Reads OBJ, glTF, FBX, STL and PLY, and PNG, TIFF and raw height maps. |
 //! | `decomposition` (default) | [`ShapeType::Decomposition`]. |
 //! | `avx2` (default) and the rest | Those of [`ferrojolt`]. |
 
 // Only files bring names, materials, height maps and tiles.
 #![cfg_attr(not(feature = "import"), allow(dead_code))]
 
+mod collider;
 mod cook;
 mod error;
 mod height_map;
@@ -18,6 +19,7 @@ mod model;
 mod naming;
 mod options;
 mod report;
+mod roles;
 mod weld;
 
 #[cfg(feature = "import")]
@@ -28,8 +30,8 @@ mod import;
 pub use cook::{Cooked, CookedPack, cook_model};
 pub use error::{Error, Place};
 pub use model::Model;
-pub use options::{Channel, CookOptions, Origin, ShapeType, UpAxis};
-pub use report::{Bounds, Dropped, FileRead, Report};
+pub use options::{Channel, CookOptions, Origin, SampleType, ShapeType, UpAxis};
+pub use report::{Became, Bounds, Dropped, FileRead, MaterialProperties, Object, Report};
 #[cfg(feature = "import")]
 pub use {
     file::{cook_file, cook_pack},

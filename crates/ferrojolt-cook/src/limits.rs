@@ -11,7 +11,7 @@ pub const MAX_TRIANGLES: u64 = ferrojolt::limits::MAX_MESH_TRIANGLES as u64;
 pub const MAX_VERTICES: u64 = 3 * MAX_TRIANGLES;
 /// The corners of one polygon. Clipping its ears can take time with their square.
 pub const MAX_POLYGON_CORNERS: u64 = 1 << 14;
-/// The objects, groups, solids or placed meshes of a model.
+/// The objects, groups, solids, placed meshes, colliders or convex pieces of a model.
 pub const MAX_PARTS: u64 = 1 << 20;
 /// The materials of a model.
 pub const MAX_MATERIALS: u64 = u16::MAX as u64;
@@ -26,6 +26,12 @@ pub(crate) const MAX_SAMPLING_WORK: u64 = 1 << 32;
 /// The voxels in all triangles' bounds, for a decomposition.
 #[cfg(feature = "decomposition")]
 pub(crate) const MAX_VOXEL_WORK: u64 = 1 << 30;
+/// The bytes that compressed geometry or a TIFF may unpack to, for each byte of its files.
+pub const MAX_INFLATION: u64 = 4096;
+/// The morph targets of one primitive that have a weight.
+pub const MAX_MORPH_TARGETS: u64 = 256;
+/// The nodes above a node of an FBX.
+pub const MAX_FBX_DEPTH: u32 = 1024;
 /// The size of a coordinate, in a file and after its transforms.
 pub const MAX_COORDINATE: f64 = 1e12;
 /// The side of a tile in metres. With the triangles that overhang it, it must fit in one shape.

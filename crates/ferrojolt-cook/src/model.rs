@@ -1,11 +1,12 @@
 //! Triangles in one frame, with the names and materials that came with them.
 
-use crate::FileRead;
+use crate::collider::Collider;
 use crate::error::{Result, bail};
 use crate::height_map::HeightMap;
 use crate::limits::{self, MAX_COORDINATE, at_most};
+use crate::{FileRead, MaterialProperties};
 use ferrojolt::glam::{DMat3, DVec3, Vec3};
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -27,19 +28,34 @@ pub struct Model {
     pub(crate) material_of: Vec<u16>,
     pub(crate) materials: Materials,
     pub(crate) parts: Vec<Part>,
+    /// Each comes after its parent.
+    pub(crate) nodes: Vec<Node>,
+    /// Whether a name may have its mesh's joined on, and a group's may be a list, as in an OBJ.
+    pub(crate) joins_names: bool,
     /// From this size on it may well be in another unit than metres.
     pub(crate) suspect_size: Option<f64>,
     pub(crate) warnings: Vec<String>,
     pub(crate) files_read: Vec<FileRead>,
 }
 
-/// An object, group, solid or placed mesh.
+/// A place in the tree of a scene.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Node {
+    pub name: Arc<str>,
+    pub parent: Option<usize>,
+    pub has_mesh: bool,
+    pub is_trigger: bool,
+    /// Its level of detail, if its parent is a group of those.
+    pub level: Option<u32>,
+}
+
+/// An object, group, solid, placed mesh or collider.
 #[derive(Clone, Debug)]
 pub(crate) struct Part {
     /// That of the node or object, and that of its mesh or group. Either may be empty.
     pub names: [Arc<str>; 2],
-    /// Whether it lies under a node that is marked `-noimp`.
-    pub excluded: bool,
+    pub node: Option<usize>,
+    pub collider: Option<Box<Collider>>,
     /// Its own axes, which may be scaled and sheared.
     pub axes: DMat3,
     pub triangles: Range<usize>,
@@ -47,13 +63,18 @@ pub(crate) struct Part {
 
 impl Part {
     pub fn new(names: [Arc<str>; 2], triangles: Range<usize>) -> Self {
-        Self { names, excluded: false, axes: DMat3::IDENTITY, triangles }
+        Self { names, node: None, collider: None, axes: DMat3::IDENTITY, triangles }
+    }
+
+    pub fn name(&self) -> &str {
+        &self.names[usize::from(self.names[0].is_empty())]
     }
 }
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Materials {
     pub names: Vec<String>,
+    pub properties: BTreeMap<String, MaterialProperties>,
     numbers: HashMap<String, u16>,
 }
 
@@ -115,6 +136,22 @@ impl Model {
     /// Three indices into the vertices each.
     pub fn triangles(&self) -> &[[u32; 3]] {
         &self.triangles
+    }
+
+    /// Every name that a part goes by.
+    pub(crate) fn names_of<'a>(&self, part: &'a Part) -> impl Iterator<Item = &'a str> + use<'a> {
+        let [object, group] = &part.names;
+        let list = if self.joins_names && group.contains(char::is_whitespace) { group } else { "" };
+        // Of `UCX_Gate props`, the first word is the mark.
+        [&**object].into_iter().chain(list.split_whitespace()).chain([&**group])
+    }
+
+    /// Adds triangles whose vertices begin at `base`. If `axes` mirrored those, fronts stay fronts.
+    pub(crate) fn add_triangles(&mut self, triangles: &[[u32; 3]], base: u32, axes: DMat3) {
+        let mirrored = axes.determinant() < 0.0;
+        self.triangles.extend(triangles.iter().map(|&[a, b, c]| {
+            if mirrored { [a, c, b] } else { [a, b, c] }.map(|corner| base + corner)
+        }));
     }
 
     pub(crate) fn corners(&self, triangle: usize) -> [DVec3; 3] {

@@ -1,95 +1,111 @@
-//! The names by which artists mark collision for Godot and Unreal.
+//! The names by which artists mark collision for Godot and Unreal, and levels of detail.
 
 use crate::ShapeType;
-use crate::model::Part;
-use std::collections::HashSet;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Mark<'a> {
-    /// Godot's `-noimp`.
-    Excluded,
+    /// Godot's `-noimp`, which holds for all below it.
+    NotImported,
+    /// Godot's `-navmesh` and `-occonly`.
+    NotSolid,
     /// Godot's `-col` and `-colonly`.
     Mesh,
+    /// `Stone_Col`, which is a mark beside an object of this name and otherwise a column.
+    MeshBeside(&'a str),
     /// Godot's `-convcol` and `-convcolonly`.
     Convex,
+    /// Godot's `-rigid`.
+    Rigid,
     /// Unreal's prefixes, and the rest of the name.
     Proxy(ShapeType, &'a str),
 }
 
 pub(crate) fn mark(name: &str) -> Option<Mark<'_>> {
-    let prefix = name.get(..4).unwrap_or_default().to_ascii_uppercase();
+    let suffixes = || name.match_indices(['-', '_', '$']).filter_map(|(at, _)| suffix(name, at));
     let proxy = |shape| Some(Mark::Proxy(shape, &name[4..]));
-    // Like Godot, disregard a duplicate's number: `Wall-col.001`, `Wall-col2`.
-    let stem = name.trim_end_matches(|c: char| c.is_ascii_digit() || ". _".contains(c));
-    let suffix = stem.rsplit_once(['-', '_', '$']).unwrap_or_default().1.to_ascii_lowercase();
-    match (prefix.as_str(), suffix.as_str()) {
-        (_, "noimp") => Some(Mark::Excluded),
-        ("UCX_", _) => proxy(ShapeType::ConvexHull),
-        ("UBX_", _) => proxy(ShapeType::Box),
-        ("USP_", _) => proxy(ShapeType::Sphere),
-        ("UCP_", _) => proxy(ShapeType::Capsule),
-        (_, "col" | "colonly") => Some(Mark::Mesh),
-        (_, "convcol" | "convcolonly") => Some(Mark::Convex),
-        _ => None,
+    match name.get(..4).unwrap_or_default().to_ascii_uppercase().as_str() {
+        _ if suffixes().any(|mark| mark == Mark::NotImported) => Some(Mark::NotImported),
+        "UCX_" => proxy(ShapeType::ConvexHull),
+        "UBX_" => proxy(ShapeType::Box),
+        "USP_" => proxy(ShapeType::Sphere),
+        "UCP_" => proxy(ShapeType::Capsule),
+        _ => suffixes().next_back(),
     }
 }
 
-/// What becomes of a part.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Role {
-    /// It is cooked with the others of this role, as the options say.
-    Plain,
-    /// It becomes one convex shape.
-    Piece(ShapeType),
-    VisualOnly,
-}
-
-/// The role of each part. Warns of Unreal pieces whose mesh is not in the file.
-pub(crate) fn roles(parts: &[Part], warnings: &mut Vec<String>) -> Vec<Role> {
-    let marks: Vec<Option<Mark>> = (parts.iter())
-        .map(|part| match part.excluded {
-            true => Some(Mark::Excluded),
-            false => part.names.iter().find_map(|name| mark(name)),
-        })
-        .collect();
-    let unmarked = parts.iter().zip(&marks).filter(|(_, mark)| mark.is_none());
-    let meshes: HashSet<String> =
-        unmarked.flat_map(|(part, _)| &part.names).map(|name| name.to_lowercase()).collect();
-
-    let (mut replaced, mut stray) = (HashSet::new(), None);
-    for mark in &marks {
-        if let Some(Mark::Proxy(_, rest)) = mark {
-            let whole = rest.to_lowercase();
-            let original = without_number(&whole, '.');
-            let owners = [&whole, original, without_number(original, '_')];
-            match owners
-                .into_iter()
-                .find_map(|owner| meshes.get(owner).filter(|_| !owner.is_empty()))
-            {
-                Some(owner) => _ = replaced.insert(owner),
-                None => stray = stray.or(Some(rest)),
-            }
+/// The word after the separator at `at`. A duplicate's number may follow it, and then the name of
+/// the mesh, which Blender joins on. The more ordinary the word, the less may follow.
+fn suffix(name: &str, at: usize) -> Option<Mark<'_>> {
+    let rest = &name[at + 1..];
+    let (word, tail) = rest.split_at(rest.bytes().take_while(u8::is_ascii_alphabetic).count());
+    let is = |known: &str| word.eq_ignore_ascii_case(known);
+    let deliberate = !name[at..].starts_with('_');
+    let after_number = tail.trim_start_matches(|c: char| c.is_ascii_digit() || ". ".contains(c));
+    if !(after_number.is_empty() || after_number.starts_with('_')) {
+        return None;
+    }
+    let is_last = without_number(without_mesh(tail), '.').is_empty();
+    Some(match () {
+        () if is("noimp") => Mark::NotImported,
+        () if is("occonly") => Mark::NotSolid,
+        () if is("colonly") => Mark::Mesh,
+        () if is("convcol") || is("convcolonly") => Mark::Convex,
+        () if is("navmesh") && (deliberate || is_last || !tail.contains(char::is_alphabetic)) => {
+            Mark::NotSolid
         }
-    }
-    if let Some(rest) = stray.filter(|_| !meshes.is_empty()) {
-        warnings
-            .push(format!("the collision piece for {rest:?} names no mesh, so it replaces none"));
-    }
-
-    // In Godot only what is marked collides.
-    let godot = marks.iter().any(|mark| matches!(mark, Some(Mark::Mesh | Mark::Convex)));
-    let is_replaced =
-        |part: &Part| part.names.iter().any(|name| replaced.contains(&name.to_lowercase()));
-    let role = |(part, mark): (&Part, &Option<Mark>)| match *mark {
-        Some(Mark::Excluded) => Role::VisualOnly,
-        Some(Mark::Convex) => Role::Piece(ShapeType::ConvexHull),
-        Some(Mark::Proxy(shape, _)) => Role::Piece(shape),
-        None if godot || is_replaced(part) => Role::VisualOnly,
-        Some(Mark::Mesh) | None => Role::Plain,
-    };
-    parts.iter().zip(&marks).map(role).collect()
+        () if is("rigid") && deliberate => Mark::Rigid,
+        () if is("col") && deliberate && (word != "Col" || is_last || after_number.is_empty()) => {
+            Mark::Mesh
+        }
+        () if word == "Col" && is_last => Mark::MeshBeside(&name[..at]),
+        () if is("col") && is_last => Mark::Mesh,
+        () => return None,
+    })
 }
 
-fn without_number(name: &str, separator: char) -> &str {
+/// `Wall_Cube.001` without the name that Blender gave its mesh.
+pub(crate) fn without_mesh(name: &str) -> &str {
+    const MESHES: [&str; 10] = [
+        "Circle",
+        "Cone",
+        "Cube",
+        "Cylinder",
+        "Grid",
+        "Icosphere",
+        "Mesh",
+        "Plane",
+        "Sphere",
+        "Torus",
+    ];
+    match name.rsplit_once('_') {
+        Some((object, mesh)) if MESHES.contains(&without_number(mesh, '.')) => object,
+        _ => name,
+    }
+}
+
+pub(crate) fn without_number(name: &str, separator: char) -> &str {
     name.trim_end_matches(|c: char| c.is_ascii_digit()).strip_suffix(separator).unwrap_or(name)
+}
+
+/// For `Rock_LOD1` and `LOD1_Rock`, `Rock` and 1.
+pub(crate) fn level_of_detail(name: &str) -> Option<(&str, u32)> {
+    const SEPARATORS: [char; 5] = ['_', '-', '.', ' ', ':'];
+    name.match_indices(['l', 'L']).rev().find_map(|(at, _)| {
+        let (before, word) = (&name[..at], name.get(at..at + 3)?);
+        let follows_letter = before.ends_with(char::is_alphabetic);
+        // `RockLOD1` has a level, and `Clod1` has none.
+        let starts_word =
+            !follows_letter || (word.starts_with('L') && before.ends_with(char::is_lowercase));
+        if !(word.eq_ignore_ascii_case("lod") && starts_word) {
+            return None;
+        }
+        let rest = name[at + 3..].trim_start_matches(['_', ' ']);
+        let (digits, after) = rest.split_at(rest.bytes().take_while(u8::is_ascii_digit).count());
+        let subject = match before {
+            "" => without_number(without_mesh(after), '.'),
+            _ => before,
+        };
+        let level = digits.parse().ok().filter(|_| !after.starts_with(char::is_alphabetic))?;
+        Some((subject.trim_matches(SEPARATORS), level))
+    })
 }

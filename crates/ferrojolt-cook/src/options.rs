@@ -1,9 +1,11 @@
 //! What to make of an input.
 
-use crate::error::{Result, bail};
+use crate::Became;
+use crate::error::{Result, bail, fault};
 use crate::limits::{MAX_COORDINATE, MAX_TILE_SIZE};
 use ferrojolt::glam::DVec3;
 use ferrojolt::limits::MAX_SHAPE_EXTENT;
+use glob::Pattern;
 use std::fmt::Display;
 use std::ops::RangeInclusive;
 use std::path::PathBuf;
@@ -28,6 +30,21 @@ pub enum ShapeType {
     Cylinder,
     /// A grid of heights; a model is sampled from above.
     HeightField,
+}
+
+impl From<ShapeType> for Became {
+    fn from(shape: ShapeType) -> Self {
+        match shape {
+            ShapeType::Mesh => Self::Mesh,
+            ShapeType::ConvexHull => Self::Hull,
+            ShapeType::Decomposition => Self::Decomposition,
+            ShapeType::Box => Self::Box,
+            ShapeType::Sphere => Self::Sphere,
+            ShapeType::Capsule => Self::Capsule,
+            ShapeType::Cylinder => Self::Cylinder,
+            ShapeType::HeightField => Self::HeightField,
+        }
+    }
 }
 
 /// The axis that points up in a model. It is turned to +Y, and never mirrored.
@@ -63,7 +80,7 @@ pub enum Origin {
     Center,
 }
 
-/// The channel of a PNG that holds the heights.
+/// The channel of a picture that holds the heights.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Channel {
@@ -75,6 +92,24 @@ pub enum Channel {
     Blue,
     /// Alpha.
     Alpha,
+}
+
+/// How a raw height map stores a sample.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum SampleType {
+    /// 0 to 255, for 0 to the full height.
+    U8,
+    /// 0 to 65,535, for 0 to the full height.
+    U16,
+    /// A signed height of 16 bits.
+    I16,
+    /// A signed height of 32 bits.
+    I32,
+    /// A floating-point height of 32 bits.
+    F32,
+    /// A floating-point height of 64 bits.
+    F64,
 }
 
 macro_rules! options {
@@ -113,6 +148,15 @@ options! {
     origin(Origin): Origin = Origin::At(DVec3::ZERO),
     /// Whether to disregard the collision names of Godot and Unreal. Default: `false`.
     ignore_names(bool): bool = false,
+    /// Whether to cook a glTF's render meshes in place of its authored colliders. Default: `false`.
+    ignore_colliders(bool): bool = false,
+    /// Whether to cook a glTF's triggers, and nothing else, for a sensor. Default: `false`.
+    triggers(bool): bool = false,
+    /// Patterns such as `Wall*`, in any case. Only objects that match one are cooked, with what is
+    /// below them. Default: all objects.
+    include(Vec<String>): Vec<String> = Vec::new(),
+    /// Patterns for objects that are left out, with what is below them.
+    exclude(Vec<String>): Vec<String> = Vec::new(),
     /// A folder that a glTF may read buffers from, beside its own.
     buffer_root(PathBuf): Option<PathBuf> = None,
     /// See [`ferrojolt::MeshSettings::max_convex_extent`]. A lower value keeps thinner triangles.
@@ -133,21 +177,26 @@ options! {
     /// The distance between heights, before `scale`. Default: 1 for a height map, and for a model
     /// 1/256 of its longer side.
     spacing(f64): Option<f64> = None,
-    /// The height of white in a PNG or of 65,535 in an r16, and the factor on an r32, before `scale`.
+    /// The height of the highest unsigned sample, or the factor on other samples, before `scale`.
     /// Default: 1.
     height(f64): Option<f64> = None,
     /// The bits that a height is stored in, 1 to 16. Default: 16.
     height_bits(u32): u32 = 16,
     /// The columns and rows of a raw height map. Default: a square.
     raw_size([u32; 2]): Option<[u32; 2]> = None,
+    /// The samples of a raw height map. Default: as its extension says.
+    sample_type(SampleType): Option<SampleType> = None,
     /// Whether a raw height map is big-endian. Default: `false`.
     big_endian(bool): bool = false,
     /// Whether a height map's first row lies at the far end of Z. Default: `false`.
     flip_rows(bool): bool = false,
-    /// The channel to take from a PNG in colour.
+    /// The channel to take from a picture in colour.
     channel(Channel): Option<Channel> = None,
     /// The sample, as stored in the file, that stands for a hole. NaN always does.
     no_data(f64): Option<f64> = None,
+    /// Whether a picture of 8 bits is refused as a texture.
+    #[doc(hidden)]
+    refuse_eight_bits(bool): bool = false,
 }
 
 impl CookOptions {
@@ -162,6 +211,10 @@ impl CookOptions {
             for coordinate in origin.to_array() {
                 check_range("origin", coordinate, -MAX_COORDINATE..=MAX_COORDINATE)?;
             }
+        }
+        self.patterns()?;
+        if self.triggers && self.ignore_colliders {
+            bail!("--triggers and --ignore-colliders exclude each other");
         }
         let extent = self.max_convex_extent.unwrap_or_default();
         check_range("max-convex-extent", extent, 0.0..=MAX_SHAPE_EXTENT)?;
@@ -180,6 +233,17 @@ impl CookOptions {
             bail!("with --tile, --shape must be mesh or height-field");
         }
         self.check()
+    }
+
+    /// Those to include, and those to exclude.
+    pub(crate) fn patterns(&self) -> Result<[Vec<Pattern>; 2]> {
+        let compile = |flag: &str, patterns: &[String]| -> Result<Vec<Pattern>> {
+            let one = |text: &String| {
+                Pattern::new(text).map_err(|error| fault!("--{flag} is {text:?}: {}", error.msg))
+            };
+            patterns.iter().map(one).collect()
+        };
+        Ok([compile("include", &self.include)?, compile("exclude", &self.exclude)?])
     }
 
     pub(crate) fn metres_per_unit(&self) -> f64 {

@@ -2,6 +2,7 @@
 
 use ferrojolt::glam::DVec3;
 use serde::{Deserialize, Serialize};
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 /// A file that a result depends on.
@@ -57,10 +58,65 @@ pub struct Dropped {
     pub thin: u64,
     /// They repeat an earlier one.
     pub duplicate: u64,
-    /// Collision names in the file say that they are only for show.
+    /// The file's colliders or names, or a pattern, leave them out. [`Report::objects`] says which.
     pub visual_only: u64,
     /// They touch a hole in a height map.
     pub hole: u64,
+}
+
+/// What an object was cooked as.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Became {
+    /// It was left out.
+    #[default]
+    Nothing,
+    /// Triangles of a mesh.
+    Mesh,
+    /// A convex hull, or one for each of its islands.
+    Hull,
+    /// Hulls of a decomposition.
+    Decomposition,
+    /// A box.
+    Box,
+    /// A sphere.
+    Sphere,
+    /// A capsule, which may taper.
+    Capsule,
+    /// A cylinder, which may taper.
+    Cylinder,
+    /// Heights of a height field.
+    HeightField,
+}
+
+/// An object, group, solid, node or collider of a model, with all its instances.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct Object {
+    /// Empty if it has none.
+    pub name: String,
+    /// None for an authored primitive.
+    pub triangles: u64,
+    /// What it was cooked as.
+    pub became: Became,
+    /// Why it was left out, with the name of the object or the pattern that did it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reason: Option<String>,
+}
+
+/// What a file says of a physics material. A shape stores only the name: give these to its body.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct MaterialProperties {
+    /// The friction at rest.
+    pub static_friction: f64,
+    /// The friction while sliding.
+    pub dynamic_friction: f64,
+    /// 0 for no bounce, and 1 for a bounce without loss.
+    pub restitution: f64,
 }
 
 /// What was read, and what became of it. The command's `--json` prints its serialised form, with
@@ -95,6 +151,11 @@ pub struct Report {
     pub surface_error: Option<f64>,
     /// The names of the materials. A material's user data is its place here.
     pub materials: Vec<String>,
+    /// By name, those of the materials that are physics materials.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub material_properties: BTreeMap<String, MaterialProperties>,
+    /// What each object of a model became.
+    pub objects: Vec<Object>,
     /// What was skipped, or may not be as meant.
     pub warnings: Vec<String>,
     /// Options that the input seems to need.

@@ -1,5 +1,6 @@
 //! The command line.
 
+use crate::failure;
 use clap::{Args, Parser, Subcommand, ValueEnum};
 use ferrojolt_cli::{CookOptions, Origin};
 use std::path::PathBuf;
@@ -53,6 +54,20 @@ choices! {
         /// (x, y, z) becomes (x, z, -y)
         Z,
     }
+    SampleType {
+        /// 0 to 255, for 0 to --height
+        U8,
+        /// 0 to 65535, for 0 to --height
+        U16,
+        /// Signed heights of 16 bits
+        I16,
+        /// Signed heights of 32 bits
+        I32,
+        /// Floating-point heights of 32 bits
+        F32,
+        /// Floating-point heights of 64 bits
+        F64,
+    }
     Channel {
         /// Red, or grey
         Red,
@@ -75,7 +90,7 @@ pub struct Arguments {
 
 #[derive(Subcommand)]
 pub enum Command {
-    /// Cook an OBJ, glTF, GLB, STL, PLY, PNG, r16, raw or r32 file, or a folder of them
+    /// Cook an OBJ, glTF, GLB, FBX, STL, PLY, PNG, TIFF, r16, raw or r32 file, or a folder of them
     Cook(Box<Cook>),
     /// Print the head and the contents of a cooked shape, a pack or a snapshot
     Info {
@@ -112,6 +127,12 @@ pub struct Preview {
     /// How far the camera looks down, in degrees
     #[arg(long, default_value_t = 25.0)]
     pub pitch: f64,
+    /// Paint the backs of triangles magenta, and all else grey
+    #[arg(long)]
+    pub back_faces: bool,
+    /// Draw the rims of holes in red, and all else grey
+    #[arg(long)]
+    pub holes: bool,
 }
 
 #[derive(Args)]
@@ -122,6 +143,37 @@ pub struct Cook {
     /// The file to write, or for a folder the folder [default: beside the input]
     #[arg(short, long)]
     pub output: Option<PathBuf>,
+    /// Let a glTF read buffers from anywhere below this folder
+    #[arg(long = "root", value_name = "FOLDER")]
+    pub buffer_root: Option<PathBuf>,
+
+    /// Print the report as one JSON object
+    #[arg(long, help_heading = "Builds")]
+    pub json: bool,
+    /// Write the files that were read as a Makefile rule
+    #[arg(long, value_name = "FILE", help_heading = "Builds")]
+    pub depfile: Option<PathBuf>,
+    /// The number of threads [default: one for each core]
+    #[arg(short, long, value_parser = clap::value_parser!(u16).range(1..=1024), help_heading = "Builds")]
+    pub jobs: Option<u16>,
+    /// In a folder, cook unchanged files too
+    #[arg(long, help_heading = "Builds")]
+    pub force: bool,
+    /// Let a file with a warning fail
+    #[arg(long, help_heading = "Builds")]
+    pub deny_warnings: bool,
+    /// Disregard every ferrojolt.toml
+    #[arg(long, help_heading = "Builds")]
+    pub no_settings: bool,
+
+    #[command(flatten)]
+    pub flags: Flags,
+}
+
+// What a settings file can give too. A doc comment would replace that of the subcommand.
+#[derive(Default, Parser)]
+#[command(allow_negative_numbers = true)]
+pub struct Flags {
     /// What to make [default: mesh for a model, height-field for a height map]
     #[arg(long, ignore_case = true)]
     shape: Option<ShapeType>,
@@ -140,9 +192,18 @@ pub struct Cook {
     /// Disregard the collision names of Godot and Unreal
     #[arg(long)]
     ignore_names: bool,
-    /// Let a glTF read buffers from anywhere below this folder
-    #[arg(long = "root", value_name = "FOLDER")]
-    buffer_root: Option<PathBuf>,
+    /// Cook a glTF's render meshes in place of its authored colliders
+    #[arg(long)]
+    ignore_colliders: bool,
+    /// Cook a glTF's triggers and nothing else, for a sensor
+    #[arg(long)]
+    triggers: bool,
+    /// Cook only objects that match, such as "Wall*"; may be repeated
+    #[arg(long, value_name = "PATTERN")]
+    include: Vec<String>,
+    /// Leave out objects that match; may be repeated
+    #[arg(long, value_name = "PATTERN")]
+    exclude: Vec<String>,
     /// The reach of the largest convex shape that will touch a mesh; less keeps thinner triangles [default: 300]
     #[arg(long, value_name = "METRES")]
     max_convex_extent: Option<f32>,
@@ -152,19 +213,6 @@ pub struct Cook {
     /// Simplify a mesh, so that it stays within this distance of the source
     #[arg(long, value_name = "METRES")]
     simplify: Option<f64>,
-
-    /// Print the report as one JSON object
-    #[arg(long, help_heading = "Builds")]
-    pub json: bool,
-    /// Write the files that were read as a Makefile rule
-    #[arg(long, value_name = "FILE", help_heading = "Builds")]
-    pub depfile: Option<PathBuf>,
-    /// The number of threads [default: one for each core]
-    #[arg(short, long, value_parser = clap::value_parser!(u16).range(1..=1024), help_heading = "Builds")]
-    pub jobs: Option<u16>,
-    /// In a folder, cook unchanged files too
-    #[arg(long, help_heading = "Builds")]
-    pub force: bool,
 
     /// The most hulls, 4 to 1024 [default: 256]
     #[arg(long, help_heading = "Decomposition")]
@@ -179,7 +227,7 @@ pub struct Cook {
     /// The distance between samples [default: 1, or 1/256 of a model]
     #[arg(long, help_heading = "Heights")]
     spacing: Option<f64>,
-    /// The height of white or 65535, or the factor on an r32 [default: 1]
+    /// The height of white or 65535, or the factor on signed and float samples [default: 1]
     #[arg(long, help_heading = "Heights")]
     height: Option<f64>,
     /// The bits that a height is stored in, 1 to 16 [default: 16]
@@ -188,13 +236,16 @@ pub struct Cook {
     /// The samples of a raw map [default: a square]
     #[arg(long, value_name = "COLUMNSxROWS", value_parser = size, help_heading = "Heights")]
     raw_size: Option<[u32; 2]>,
+    /// How a raw map stores a sample [default: f32 for r32, otherwise u16]
+    #[arg(long, ignore_case = true, help_heading = "Heights")]
+    sample_type: Option<SampleType>,
     /// The raw map is big-endian
     #[arg(long, help_heading = "Heights")]
     big_endian: bool,
     /// The first row lies at the far end of Z
     #[arg(long, help_heading = "Heights")]
     flip_rows: bool,
-    /// The channel to take from a PNG in colour
+    /// The channel to take from a picture in colour
     #[arg(long, ignore_case = true, help_heading = "Heights")]
     channel: Option<Channel>,
     /// The stored value that stands for a hole
@@ -204,12 +255,9 @@ pub struct Cook {
 
 impl Command {
     /// Finds what is wrong with the command line whatever the files hold.
-    pub fn check(&self) -> crate::Result<()> {
+    pub fn check(&self) -> failure::Result<()> {
         match *self {
-            Self::Cook(ref cook) => Ok(match cook.tile {
-                Some(size) => cook.options().check_for_pack(size),
-                None => cook.options().check(),
-            }?),
+            Self::Cook(ref cook) => cook.flags.check(),
             Self::Preview(Preview { size: [width, height], .. })
                 if width.max(height) > MAX_SIDE =>
             {
@@ -225,13 +273,33 @@ impl Command {
     }
 }
 
-impl Cook {
-    pub fn options(&self) -> CookOptions {
-        let mut options = CookOptions::default()
-            .ignore_names(self.ignore_names)
-            .one_sided(self.one_sided)
-            .big_endian(self.big_endian)
-            .flip_rows(self.flip_rows);
+impl Flags {
+    pub fn check(&self) -> failure::Result<()> {
+        let options = self.over(CookOptions::default());
+        Ok(self.tile.map_or_else(|| options.check(), |size| options.check_for_pack(size))?)
+    }
+
+    /// Whether they speak of a height map.
+    pub fn give_heights(&self) -> bool {
+        self.height.or(self.spacing).is_some() || self.channel.is_some()
+    }
+
+    /// Sets the options that were given, and leaves the others.
+    pub fn over(&self, mut options: CookOptions) -> CookOptions {
+        macro_rules! switch_on {
+            ($($name:ident)*) => {$(
+                if self.$name {
+                    options = options.$name(true);
+                }
+            )*};
+        }
+        switch_on!(ignore_names ignore_colliders triggers one_sided big_endian flip_rows);
+        if !self.include.is_empty() {
+            options = options.include(self.include.clone());
+        }
+        if !self.exclude.is_empty() {
+            options = options.exclude(self.exclude.clone());
+        }
         macro_rules! set_if_given {
             ($($name:ident)*) => {$(
                 if let Some(value) = &self.$name {
@@ -239,13 +307,9 @@ impl Cook {
                 }
             )*};
         }
-        set_if_given!(shape scale up origin buffer_root max_convex_extent max_hulls resolution);
+        set_if_given!(shape scale up origin sample_type max_convex_extent max_hulls resolution);
         set_if_given!(concavity spacing height height_bits raw_size channel no_data simplify);
         options
-    }
-
-    pub fn extension(&self) -> &'static str {
-        if self.tile.is_some() { "pack" } else { "shape" }
     }
 }
 

@@ -1,11 +1,13 @@
 //! `ferrojolt cook` for a folder.
 
 use crate::arguments::Cook;
-use crate::cache::{Cache, Record};
-use crate::cook::{Outcome, cook, failure_json};
+use crate::cache::{self, Cache};
+use crate::failure::{Result, about};
+use crate::fate::Fate;
+use crate::job::Job;
 use crate::output::{self, complain, count, say};
-use crate::{Result, about};
-use ferrojolt_cli::Format;
+use crate::plan::Plan;
+use crate::stale;
 use indicatif::{ProgressBar, ProgressStyle};
 use rayon::prelude::*;
 use serde_json::{Value, json};
@@ -13,148 +15,132 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
-enum Fate {
-    Done(Box<(Outcome, Option<Record>)>),
-    Texture,
-    Failed(String),
-}
-
-/// Adds the inputs below `folder`. Hidden entries and links to folders are passed over.
-fn search(folder: &Path, inputs: &mut Vec<PathBuf>, failures: &mut Vec<(PathBuf, Fate)>) {
-    let entries = folder.read_dir().and_then(Iterator::collect::<std::io::Result<Vec<_>>>);
-    let entries = entries.unwrap_or_else(|error| {
-        complain("error", about(folder)(&error));
-        failures.push((folder.into(), Fate::Failed(about(folder)(error))));
-        Vec::new()
-    });
-    for entry in
-        entries.iter().filter(|entry| !entry.file_name().as_encoded_bytes().starts_with(b"."))
-    {
-        if entry.file_type().is_ok_and(|kind| kind.is_dir()) {
-            search(&entry.path(), inputs, failures);
-        } else if Format::of(entry.path()).is_some() {
-            inputs.push(entry.path());
-        }
-    }
-}
-
-/// `a/chair.obj` becomes `a/chair.shape`, or `a/chair.obj.shape` if another input would take that name.
-fn outputs(inputs: &[PathBuf], arguments: &Cook, folder: &Path) -> Vec<PathBuf> {
-    // Some file systems ignore case.
-    let key = |path: &Path| path.to_string_lossy().to_lowercase();
-    let mut claims = HashMap::<String, u32>::new();
-    for name in inputs.iter().flat_map(|input| [key(input), key(&input.with_extension(""))]) {
-        *claims.entry(name).or_default() += 1;
-    }
-    let output = |input: &PathBuf| {
-        let path = folder.join(input.strip_prefix(&arguments.input).unwrap_or(input));
-        match claims[&key(&input.with_extension(""))] {
-            1 => path.with_extension(arguments.extension()),
-            _ => path.with_added_extension(arguments.extension()),
-        }
+fn settle(job: &Job, output: &Path, force: bool, cache: &Cache) -> Fate {
+    let outcome = match if force { None } else { cache.unchanged(job, output) } {
+        Some(outcome) => job.check_warnings(&outcome.report).map(|()| outcome),
+        None => job.cook(output).inspect(|outcome| cache.record(job, outcome)),
     };
-    inputs.iter().map(output).collect()
-}
-
-fn settle(input: &Path, output: &Path, arguments: &Cook, cache: &Cache) -> Fate {
-    if let Some((outcome, record)) = cache.unchanged(input, output) {
-        return Fate::Done(Box::new((outcome, Some(record))));
-    }
-    match cook(input, output, arguments) {
-        Ok(outcome) => {
-            let record = cache.record(&outcome);
-            Fate::Done(Box::new((outcome, record)))
-        }
-        Err(error) if error.downcast_ref().is_some_and(ferrojolt_cli::Error::is_texture) => {
-            Fate::Texture
-        }
-        Err(error) => Fate::Failed(error.to_string()),
+    match outcome {
+        Ok(outcome) => Fate::Done(Box::new(outcome)),
+        Err(error) => match error.downcast_ref::<ferrojolt_cli::Error>() {
+            Some(error) if error.is_texture() => Fate::Texture(error.message().into()),
+            _ => Fate::Failed(error.to_string()),
+        },
     }
 }
 
-/// Returns how many files failed.
-pub fn run(arguments: &Cook) -> Result<u64> {
-    let (start, folder) = (Instant::now(), arguments.output.as_ref().unwrap_or(&arguments.input));
-    let (mut inputs, mut fates) = (Vec::new(), Vec::new());
-    search(&arguments.input, &mut inputs, &mut fates);
-    if inputs.is_empty() {
-        return Err(about(&arguments.input)("the folder holds no models or height maps").into());
-    }
-    inputs.sort();
-    std::fs::create_dir_all(folder).map_err(about(folder))?;
-    let (outputs, cache) = (outputs(&inputs, arguments, folder), Cache::open(folder, arguments));
-
+fn cook_all(
+    jobs: Vec<(Job, PathBuf)>,
+    arguments: &Cook,
+    cache: &Cache,
+) -> Result<Vec<(PathBuf, Fate)>> {
     // It draws only on a terminal.
     let style = ProgressStyle::with_template("{wide_bar} {pos}/{len} files, {elapsed}")?;
-    let bar = ProgressBar::new(inputs.len() as u64).with_style(style);
+    let bar = ProgressBar::new(jobs.len() as u64).with_style(style);
     bar.tick();
     // Files differ much in size, so each is a job of its own.
-    fates.par_extend(inputs.into_par_iter().zip(&outputs).with_max_len(1).map(
-        |(input, output)| {
-            let fate = settle(&input, output, arguments, &cache);
-            bar.suspend(|| fate.print(arguments.json));
-            bar.inc(1);
-            (input, fate)
-        },
-    ));
+    let fates = jobs.into_par_iter().with_max_len(1).map(|(job, output)| {
+        let fate = settle(&job, &output, arguments.force, cache);
+        bar.suspend(|| fate.print(&job.input, arguments.json));
+        bar.inc(1);
+        (job.input, fate)
+    });
+    let fates = fates.collect();
     bar.finish_and_clear();
-
-    let done = || {
-        fates
-            .iter()
-            .filter_map(|(_, fate)| if let Fate::Done(done) = fate { Some(&**done) } else { None })
-    };
-    cache.save(done().filter_map(|(outcome, record)| Some((&*outcome.output, record.clone()?))))?;
-    if let Some(depfile) = &arguments.depfile {
-        output::write_depfile(depfile, done().map(|(outcome, _)| outcome.rule()))?;
-    }
-    let files = fates.iter().map(|(input, fate)| fate.json(input)).collect();
-    Ok(summarise(files, start, arguments.json))
+    Ok(fates)
 }
 
-fn summarise(files: Vec<Value>, start: Instant, json: bool) -> u64 {
-    let [cooked, unchanged, textures, failed] = ["cooked", "unchanged", "texture", "failed"]
-        .map(|status| files.iter().filter(|file| file["status"] == status).count() as u64);
+/// A glTF's buffer is no input, but it is not unused either.
+fn credit_buffers(others: &mut [(PathBuf, Fate)], cooked: &[(PathBuf, Fate)]) {
+    let outcomes = cooked.iter().filter_map(|(_, fate)| fate.outcome());
+    let readers: HashMap<&PathBuf, &PathBuf> =
+        outcomes.flat_map(|it| it.files_read.iter().map(move |file| (file, &it.input))).collect();
+    for (path, fate) in others {
+        if let Some(reader) = readers.get(path) {
+            *fate = Fate::Skipped(format!("it is a part of {}", reader.display()));
+        }
+    }
+}
+
+/// Returns what went wrong, if the run went to its end all the same.
+pub fn run(arguments: &Cook) -> Result<Option<String>> {
+    let (start, source) = (Instant::now(), &arguments.input);
+    let folder = arguments.output.as_ref().unwrap_or(source);
+    let Plan { jobs, mut others, mut warnings } = Plan::new(arguments, folder);
+    let is_skipped = |(_, fate): &(PathBuf, Fate)| matches!(fate, Fate::Skipped(_));
+    let is_empty = jobs.is_empty() && others.iter().all(is_skipped);
+    let nothing = || Err(about(source)("the folder holds no models or height maps").into());
+    if is_empty && !cache::is_in(folder) {
+        others.iter().for_each(|(path, fate)| fate.print(path, arguments.json));
+        return nothing();
+    }
+    std::fs::create_dir_all(folder).map_err(about(folder))?;
+    let cache = Cache::open(folder, source)?;
+    let mut fates = cook_all(jobs, arguments, &cache)?;
+    credit_buffers(&mut others, &fates);
+    others.iter().for_each(|(path, fate)| fate.print(path, arguments.json));
+    fates.extend(others);
+    fates.sort_by(|a, b| a.0.cmp(&b.0));
+
+    let done = || fates.iter().filter_map(|(_, fate)| fate.outcome());
+    let failed = fates.iter().filter(|(_, fate)| matches!(fate, Fate::Failed(_)));
+    let run = stale::Run {
+        source,
+        current: done().map(|outcome| &*outcome.output).collect(),
+        failed: failed.map(|(path, _)| &**path).collect(),
+    };
+    let removed = stale::remove(&run, &cache, &mut warnings);
+    cache.save()?;
+    if is_empty && removed.is_empty() {
+        return nothing();
+    }
+    if let Some(depfile) = &arguments.depfile {
+        output::write_depfile(depfile, done().map(|outcome| outcome.rule()))?;
+    }
+    warnings.iter().for_each(|warning| complain("warning", warning));
+    let files = fates.iter().map(|(input, fate)| fate.json(input)).collect();
+    summarise(files, &removed, &warnings, start, arguments.json);
+    Ok(match (run.failed.len() as u64, warnings.len() as u64) {
+        (failed @ 1.., _) => Some(format!("{} could not be cooked", count(failed, "file"))),
+        (_, warned @ 1..) if arguments.deny_warnings => {
+            Some(format!("--deny-warnings: the folder has {}", count(warned, "warning")))
+        }
+        _ => None,
+    })
+}
+
+fn summarise(
+    files: Vec<Value>,
+    removed: &[PathBuf],
+    warnings: &[String],
+    start: Instant,
+    json: bool,
+) {
+    let [cooked, unchanged, textures, skipped, failed] =
+        ["cooked", "unchanged", "texture", "skipped", "failed"]
+            .map(|status| files.iter().filter(|file| file["status"] == status).count() as u64);
     let seconds = start.elapsed().as_secs_f64();
     if json {
         let sum = |key| files.iter().filter_map(|file| file[key].as_u64()).sum::<u64>();
-        output::print_json(&json!({
-            "cooked": cooked, "unchanged": unchanged, "textures": textures, "failed": failed,
+        let removed: Vec<_> = removed.iter().map(|path| path.to_string_lossy()).collect();
+        return output::print_json(&json!({
+            "cooked": cooked, "unchanged": unchanged, "textures": textures, "skipped": skipped, "failed": failed,
             "source_triangles": sum("source_triangles"), "dropped_triangles": sum("dropped_triangles"),
-            "seconds": seconds, "files": files,
+            "seconds": seconds, "files": files, "removed": removed, "warnings": warnings,
         }));
-    } else {
-        let textures = if textures > 0 {
-            format!(", {} passed over", count(textures, "texture"))
-        } else {
-            String::new()
-        };
-        say(format_args!(
-            "{cooked} cooked, {unchanged} unchanged, {failed} failed{textures}, {seconds:.3} s"
-        ));
     }
-    failed
-}
-
-impl Fate {
-    fn print(&self, json: bool) {
-        match self {
-            Self::Done(done) if done.0.seconds.is_some() => {
-                if !json {
-                    done.0.print();
-                }
-                done.0.print_advice();
-            }
-            Self::Failed(error) => complain("error", error),
-            Self::Done(_) | Self::Texture => {}
-        }
+    for path in removed {
+        say(format_args!("{} is removed: no input makes it any more", path.display()));
     }
-
-    fn json(&self, input: &Path) -> Value {
-        match self {
-            Self::Done(done) => done.0.json(),
-            Self::Texture => json!({ "input": input.to_string_lossy(), "status": "texture" }),
-            Self::Failed(error) => failure_json(input, error),
-        }
-    }
+    let rest = [
+        (textures, "texture", "passed over"),
+        (skipped, "other file", "passed over"),
+        (removed.len() as u64, "stale output", "removed"),
+    ];
+    let rest = rest.iter().filter(|(number, ..)| *number > 0);
+    let rest: String =
+        rest.map(|&(number, noun, fate)| format!(", {} {fate}", count(number, noun))).collect();
+    say(format_args!(
+        "{cooked} cooked, {unchanged} unchanged, {failed} failed{rest}, {seconds:.3} s"
+    ));
 }

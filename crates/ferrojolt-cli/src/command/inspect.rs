@@ -1,7 +1,7 @@
 //! `ferrojolt info` and `ferrojolt verify`.
 
+use crate::failure::{Result, about};
 use crate::output::{self, complain, count, say};
-use crate::{Result, about};
 use ferrojolt::glam::{Quat, Vec3};
 use ferrojolt::{BinaryStateError, FileHead, Shape, ShapeError, ShapeKind, Snapshot};
 use ferrojolt_cli::limits::MAX_FILE_BYTES;

@@ -3,24 +3,27 @@
 mod arguments;
 mod cache;
 mod cook;
+mod failure;
+mod fate;
 mod folder;
 mod inspect;
+mod job;
+mod outcome;
 mod output;
+mod plan;
 mod preview;
+mod rims;
+mod search;
+mod settings;
+mod stale;
+mod texture;
 
 use arguments::{Arguments, Command};
 use clap::Parser;
 use std::process::ExitCode;
 
-type Result<T> = std::result::Result<T, Box<dyn std::error::Error + Send + Sync>>;
-
 /// The exit status, as clap has it.
 const WRONG_COMMAND_LINE: u8 = 2;
-
-/// Says which file an error is about.
-fn about<E: std::fmt::Display>(path: &std::path::Path) -> impl Fn(E) -> String {
-    move |error| format!("{}: {error}", path.display())
-}
 
 fn main() -> ExitCode {
     let command = Arguments::parse().command;

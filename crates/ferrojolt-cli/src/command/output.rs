@@ -1,6 +1,6 @@
 //! Writing files whole or not at all, and printing.
 
-use crate::{Result, about};
+use crate::failure::{Result, about};
 use std::fmt::Display;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};

@@ -1,9 +1,10 @@
 //! `ferrojolt preview`: an orthographic view, drawn with a depth buffer.
 
 use crate::arguments::Preview;
+use crate::failure::{Result, about};
 use crate::inspect::Stored;
 use crate::output::{self, count, say};
-use crate::{Result, about};
+use crate::rims;
 use ferrojolt::Shape;
 use ferrojolt::glam::{DAffine3, DMat3, DVec2, DVec3, Vec3, Vec3Swizzles};
 use ferrojolt_cli::{CookOptions, Format, cook_file};
@@ -19,11 +20,24 @@ const LIGHT: Vec3 = Vec3::new(-0.36, 0.72, 0.59);
 /// An edge is drawn where neighbouring normals differ by more than this cosine.
 const CREASE: f32 = 0.9;
 
-/// Takes a triangle in the view's frame, and the number of its part.
-type Visit<'a> = &'a mut dyn FnMut([DVec3; 3], u32) -> std::result::Result<(), String>;
+const PLAIN: Vec3 = Vec3::splat(0.8);
+const BACK_FACE: Vec3 = Vec3::new(1.0, 0.0, 1.0);
+const RIM: Vec3 = Vec3::new(1.0, 0.0, 0.0);
+
+/// Takes a shape without children, its transform to the view's frame, and its number.
+type Visit<'a> = &'a mut dyn FnMut(&Shape, DAffine3, u32) -> std::result::Result<(), String>;
+
+/// Fronts stay fronts in a mirror.
+fn triangles_of(shape: &Shape, transform: DAffine3) -> impl Iterator<Item = [DVec3; 3]> {
+    let mirrored = transform.matrix3.determinant() < 0.0;
+    shape.triangles().map(move |[a, b, c]| {
+        if mirrored { [a, c, b] } else { [a, b, c] }
+            .map(|at| transform.transform_point3(at.as_dvec3()))
+    })
+}
 
 /// Returns the number of parts. A pack's tiles are loaded one at a time.
-fn each_triangle(stored: &Stored, view: DAffine3, visit: Visit) -> Result<u32> {
+fn each_part(stored: &Stored, view: DAffine3, visit: Visit) -> Result<u32> {
     let mut parts = 0;
     match stored {
         Stored::Shape(shape) => walk(shape, view, &mut parts, visit)?,
@@ -50,8 +64,7 @@ fn walk(
 ) -> std::result::Result<(), String> {
     if shape.children().len() == 0 {
         *parts = parts.wrapping_add(1);
-        let place = |corner: Vec3| transform.transform_point3(corner.as_dvec3());
-        return shape.triangles().try_for_each(|corners| visit(corners.map(place), *parts));
+        return visit(shape, transform, *parts);
     }
     let scaled = transform * DAffine3::from_scale(shape.scale().as_dvec3());
     shape.children().try_for_each(|child| {
@@ -70,6 +83,8 @@ struct Sample {
     /// 0 is the background.
     part: u32,
     normal: Vec3,
+    is_back: bool,
+    is_rim: bool,
 }
 
 struct Canvas {
@@ -77,6 +92,10 @@ struct Canvas {
     height: usize,
     samples: Vec<Sample>,
     tested: u64,
+    /// Parts lose their colours, so that the marks stand out.
+    has_marks: bool,
+    marks_backs: bool,
+    rim_edges: u64,
 }
 
 impl Canvas {
@@ -86,19 +105,37 @@ impl Canvas {
         let cross = (b - a).cross(c - a);
         // Both sides of a triangle are lit alike.
         let normal = (cross * cross.z.signum()).normalize_or_zero().as_vec3();
+        let is_back = cross.z < 0.0;
+        // Of a sheet with two sides, the front wins.
+        let bias = if is_back && self.marks_backs { 0.05 } else { 0.0 };
         let (first, end) = (a.min(b).min(c).ceil(), a.max(b).max(c).floor() + 1.0);
         for y in first.y as usize..self.height.min(end.y as usize) {
             for x in first.x as usize..self.width.min(end.x as usize) {
                 let [p, q, r] = corners.map(|corner| corner.xy() - DVec2::new(x as f64, y as f64));
                 let weights = DVec3::new(q.perp_dot(r), r.perp_dot(p), p.perp_dot(q)) / cross.z;
-                let depth = weights.dot(DVec3::new(a.z, b.z, c.z)) as f32;
+                let depth = (weights.dot(DVec3::new(a.z, b.z, c.z)) - bias) as f32;
                 let sample = &mut self.samples[y * self.width + x];
                 if weights.cmpge(DVec3::ZERO).all() && depth.is_finite() && depth > sample.depth {
-                    *sample = Sample { depth, part, normal };
+                    *sample = Sample { depth, part, normal, is_back, is_rim: sample.is_rim };
                 }
                 self.tested += 1;
             }
         }
+    }
+
+    /// It shows through whatever lies before it.
+    fn draw_rim(&mut self, [from, to]: [DVec2; 2]) {
+        let steps = from.distance(to).ceil().max(1.0) as u64;
+        for step in 0..=steps {
+            let [x, y] =
+                (from.lerp(to, step as f64 / steps as f64) - 1.0).to_array().map(|it| it as usize);
+            for y in y..self.height.min(y + 2 * SAMPLES) {
+                let row = self.samples[y * self.width..][..self.width].iter_mut();
+                row.skip(x).take(2 * SAMPLES).for_each(|sample| sample.is_rim = true);
+            }
+        }
+        self.tested += steps;
+        self.rim_edges += 1;
     }
 
     fn colour(&self, x: usize, y: usize) -> Vec3 {
@@ -112,9 +149,13 @@ impl Canvas {
             next.part != here.part
                 || (here.part != 0 && (next.normal.dot(here.normal) < CREASE || step > 3.0))
         });
+        let light = 0.72 + 0.32 * here.normal.dot(LIGHT);
         let lit = match here.part {
+            _ if here.is_rim => return RIM,
             0 => BACKGROUND,
-            part => part_colour(part) * (0.72 + 0.32 * here.normal.dot(LIGHT)),
+            _ if here.is_back && self.marks_backs => BACK_FACE * light,
+            _ if self.has_marks => PLAIN * light,
+            part => part_colour(part) * light,
         };
         if is_edge { lit * 0.35 } else { lit }
     }
@@ -144,8 +185,11 @@ fn draw(stored: &Stored, arguments: &Preview) -> Result<(Canvas, u32)> {
     let turn = DMat3::from_rotation_x(arguments.pitch.to_radians())
         * DMat3::from_rotation_y(-arguments.yaw.to_radians());
     let (mut min, mut max, mut triangles) = (DVec3::INFINITY, DVec3::NEG_INFINITY, 0);
-    each_triangle(stored, DAffine3::from_mat3(turn), &mut |[a, b, c], _| {
-        (min, max, triangles) = (min.min(a).min(b).min(c), max.max(a).max(b).max(c), triangles + 1);
+    each_part(stored, DAffine3::from_mat3(turn), &mut |shape, transform, _| {
+        for [a, b, c] in triangles_of(shape, transform) {
+            (min, max) = (min.min(a).min(b).min(c), max.max(a).max(b).max(c));
+            triangles += 1;
+        }
         match triangles > MAX_TRIANGLES {
             true => {
                 Err(format!("it has more than the {MAX_TRIANGLES} triangles that can be drawn"))
@@ -164,15 +208,31 @@ fn draw(stored: &Stored, arguments: &Preview) -> Result<(Canvas, u32)> {
         turn * zoom,
         frame.extend(0.0) / 2.0 - min.midpoint(max) * zoom,
     );
-    let empty = Sample { depth: f32::MIN, part: 0, normal: Vec3::Z };
-    let mut canvas = Canvas { width, height, samples: vec![empty; width * height], tested: 0 };
+    let empty = Sample { depth: f32::MIN, part: 0, normal: Vec3::Z, is_back: false, is_rim: false };
+    let mut canvas = Canvas {
+        width,
+        height,
+        samples: vec![empty; width * height],
+        tested: 0,
+        has_marks: arguments.back_faces || arguments.holes,
+        marks_backs: arguments.back_faces,
+        rim_edges: 0,
+    };
     let budget = MAX_OVERDRAW * canvas.samples.len() as u64 + 16 * triangles;
-    let parts = each_triangle(stored, view, &mut |corners, part| {
-        canvas.fill(corners, part);
-        match canvas.tested > budget {
-            true => Err(format!("its triangles cover the picture more than {MAX_OVERDRAW} times")),
-            false => Ok(()),
+    let check = |canvas: &Canvas| match canvas.tested > budget {
+        true => Err(format!("its triangles cover the picture more than {MAX_OVERDRAW} times")),
+        false => Ok(()),
+    };
+    let parts = each_part(stored, view, &mut |shape, transform, part| {
+        for corners in triangles_of(shape, transform) {
+            canvas.fill(corners, part);
+            check(&canvas)?;
         }
+        for edge in if arguments.holes { rims::of(shape) } else { Vec::new() } {
+            canvas.draw_rim(edge.map(|end| transform.transform_point3(end.as_dvec3()).xy()));
+            check(&canvas)?;
+        }
+        Ok(())
     })?;
     Ok((canvas, parts))
 }
@@ -193,11 +253,8 @@ pub fn run(arguments: &Preview) -> Result<()> {
     writer.write_image_data(&canvas.pixels())?;
     writer.finish()?;
     output::write_atomically(output, &bytes)?;
-    say(format_args!(
-        "{} -> {}, {}",
-        file.display(),
-        output.display(),
-        count(parts.into(), "part")
-    ));
+    let rims = arguments.holes.then(|| format!(", {}", count(canvas.rim_edges, "open edge")));
+    let (parts, rims) = (count(parts.into(), "part"), rims.unwrap_or_default());
+    say(format_args!("{} -> {}, {parts}{rims}", file.display(), output.display()));
     Ok(())
 }

@@ -10,7 +10,7 @@ pub struct Gltf {
     pub buffer: Vec<u8>,
 }
 
-fn floats(values: impl IntoIterator<Item = f32>) -> Vec<u8> {
+pub fn floats(values: impl IntoIterator<Item = f32>) -> Vec<u8> {
     values.into_iter().flat_map(f32::to_le_bytes).collect()
 }
 
@@ -44,7 +44,7 @@ impl Gltf {
         self.push("bufferViews", view)
     }
 
-    fn accessor(&mut self, bytes: &[u8], component: u32, kind: &str, count: usize) -> usize {
+    pub fn accessor(&mut self, bytes: &[u8], component: u32, kind: &str, count: usize) -> usize {
         let view = self.view(bytes);
         self.push(
             "accessors",
@@ -52,12 +52,12 @@ impl Gltf {
         )
     }
 
-    fn with(mut self, key: &str, value: Value) -> Self {
+    pub fn with(mut self, key: &str, value: Value) -> Self {
         self.json[key] = value;
         self
     }
 
-    fn primitive(&mut self) -> &mut Value {
+    pub fn primitive(&mut self) -> &mut Value {
         &mut self.json["meshes"][0]["primitives"][0]
     }
 
@@ -83,7 +83,7 @@ impl Gltf {
         [b"glTF\x02\0\0\0", &(12 + chunks.len() as u32).to_le_bytes()[..], &chunks].concat()
     }
 
-    fn cook(&self) -> Result<Cooked> {
+    pub fn cook(&self) -> Result<Cooked> {
         cook("a.glb", self.glb())
     }
 }
@@ -203,7 +203,7 @@ fn strips_fans_and_every_index_size_keep_their_winding_and_material() -> Result 
     assert!(area(&cooked.shape).abs_diff_eq(Vec3::Y * 3.0, 1e-4));
     let names = [0.3, 2.3, 4.3].map(|x| material_at(&cooked.shape, x, 0.5).unwrap_or_default());
     assert_eq!(names, ["ice", "material_1", "material_7"]);
-    assert_eq!((cooked.report.source_triangles, cooked.report.warnings.len()), (6, 2));
+    assert_eq!((cooked.report.source_triangles, cooked.report.warnings.len()), (6, 1));
     Ok(())
 }
 
@@ -296,15 +296,12 @@ fn a_broken_or_unsupported_gltf_gets_its_cause() {
         *gltf.json.pointer_mut(pointer).expect("the fixture has it") = value;
         assert_refused("a.glb", gltf.glb(), expected);
     }
-    for name in ["KHR_draco_mesh_compression", "EXT_meshopt_compression", "KHR_meshopt_compression"]
-    {
-        let expected = format!("\"{name}\" is unsupported; export the model uncompressed");
-        assert_refused(
-            "a.glb",
-            Gltf::cube().with("extensionsRequired", json!([name])).glb(),
-            &expected,
-        );
-    }
+    let unknown = Gltf::cube().with("extensionsRequired", json!(["ACME_compression"])).glb();
+    assert_refused(
+        "a.glb",
+        unknown,
+        "\"ACME_compression\" is unsupported; export the model uncompressed",
+    );
     assert_refused("a.glb", &Gltf::cube().glb()[..200], "offset 12: the file is cut short");
     assert_refused("a.gltf", Gltf::cube().with_uri("gone.bin"), "buffer 0, \"gone.bin\"");
 }

@@ -149,7 +149,7 @@ fn a_broken_map_gets_its_cause() -> Result {
     assert_refused(
         "a.r32",
         [0.0, f32::INFINITY, 0.0, 0.0].map(f32::to_le_bytes).as_flattened(),
-        "offset 4: a height is inf",
+        "the height in column 1, row 0 is inf",
     );
     for (side, expected) in
         [(16_000, "cannot hold 16000x16000 pixels"), (100_000, "the number of samples")]

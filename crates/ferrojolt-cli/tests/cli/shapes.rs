@@ -211,8 +211,10 @@ fn unreal_pieces_replace_only_their_own_mesh() -> Result {
 #[test]
 fn an_obj_group_that_is_taken_up_again_is_one_piece() -> Result {
     let group = |name, x| obj_box(name, [x, 0.0, 0.0], [1.0; 3]).replacen('o', "g", 1);
-    let cooked =
-        cook("a.obj", [group("UCX_a", 0.0), group("a", 9.0), group("UCX_a", 2.0)].concat())?;
+    let cooked = cook(
+        "a.obj",
+        [group("a-convcol", 0.0), group("a", 9.0), group("a-convcol", 2.0)].concat(),
+    )?;
     assert!(cooked.report.parts == 1 && (cooked.shape.volume() - 3.0).abs() < 1e-4);
     Ok(())
 }

@@ -83,14 +83,15 @@ pub(super) fn sample(scene: Scene, options: &CookOptions) -> Result<HeightMap> {
             rows: first.y as usize..last.y as usize + 1,
         }
     };
-    let windows = scene.all_faces().map(|face| under(flat(face.corners)));
+    let faces = || scene.all_faces().chain(scene.primitive_faces());
+    let windows = faces().map(|face| under(flat(face.corners)));
     let work: u64 =
         windows.map(|window| window.columns.len() as u64 * window.rows.len() as u64).sum();
     at_most("samples under all triangles", work, MAX_SAMPLING_WORK)?;
 
     let (mut samples, mut material_of) =
         (vec![f32::NAN; columns * rows], vec![NO_MATERIAL; columns * rows]);
-    for face in scene.all_faces() {
+    for face in faces() {
         let corners @ [a, b, c] = flat(face.corners);
         let area = (b - a).perp_dot(c - a);
         for (column, row) in under(corners).samples().filter(|_| area.abs() > SLACK * SLACK) {
@@ -111,7 +112,6 @@ pub(super) fn sample(scene: Scene, options: &CookOptions) -> Result<HeightMap> {
         start,
         spacing,
         unit: 1.0,
-        may_be_texture: false,
         report: scene.report,
     })
 }

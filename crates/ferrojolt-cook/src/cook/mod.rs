@@ -5,7 +5,9 @@ mod convex;
 mod decompose;
 mod field;
 mod fit;
+mod islands;
 mod mesh;
+mod primitive;
 mod scene;
 mod tile;
 
@@ -90,7 +92,7 @@ impl Plan {
 
     fn cook(self, options: &CookOptions) -> Result<Cooked> {
         let (Self::Scene(Scene { report, .. }) | Self::Field(HeightMap { report, .. })) = &self;
-        check_reach(report)?;
+        check_reach(report, matches!(self, Self::Field(_)), options)?;
         let (pieces, mut report) = match self {
             Self::Scene(scene) => scene.cook(options)?,
             Self::Field(map) => field::cook_whole(map, options)?,
@@ -101,18 +103,32 @@ impl Plan {
     }
 }
 
-fn check_reach(Report { bounds, hints, .. }: &Report) -> Result<()> {
+fn check_reach(
+    Report { bounds, hints, .. }: &Report,
+    is_field: bool,
+    options: &CookOptions,
+) -> Result<()> {
     let [min, max] = bounds.corners();
     let (reach, limit) = ((-min).max(max).max_element(), f64::from(MAX_SHAPE_EXTENT));
     if reach <= limit {
         return Ok(());
     }
-    let advice = match bounds.size().max_element() <= 2.0 * limit {
-        true => "move it with --origin center, or cut it up with --tile",
-        false => "cut it up with --tile",
+    // Tiles cut only along X and Z, and hold only meshes and fields.
+    let tiles = is_field || matches!(options.shape, None | Some(ShapeType::Mesh));
+    let advice = match bounds.size() {
+        size if size.max_element() <= 2.0 * limit => "move it with --origin center".into(),
+        size if tiles && size.y <= limit => "cut it up with --tile 256".into(),
+        size => {
+            let scale = options.metres_per_unit() / 10f64.powf((reach / limit).log10().ceil());
+            let cause =
+                if is_field && size.y > limit { "--height or the unit" } else { "the unit" };
+            format!("if {cause} is wrong, it fits with --scale {:e}", scale as f32)
+        }
     };
     let error = fault!("it reaches {reach:.0} m from the origin, must reach at most {limit} m");
-    Err(error.advise(hints.first().map(String::as_str)).advise(Some(advice)))
+    // A hint at a unit is of no use unless the model fits in it.
+    let hint = hints.first().filter(|_| !is_field && reach * 0.01 <= limit);
+    Err(error.advise(hint.map(String::as_str)).advise(Some(&advice)))
 }
 
 fn origin_of(bounds: Bounds, options: &CookOptions) -> DVec3 {

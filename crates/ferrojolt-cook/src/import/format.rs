@@ -1,7 +1,8 @@
 //! The one table of formats.
 
-use super::height_map::{self, Samples};
-use super::{Input, gltf, obj, ply, stl};
+use super::heights::{Samples, png, raw, tiff};
+use super::input::Input;
+use super::{fbx, gltf, obj, ply, stl};
 use crate::Model;
 use crate::error::Result;
 use std::path::Path;
@@ -52,11 +53,15 @@ formats! {
     /// PLY.
     Ply ["ply"] Reader::Model(ply::read);
     /// A height map in a PNG.
-    Png ["png"] Reader::Heights(height_map::read_png);
+    Png ["png"] Reader::Heights(png::read);
     /// 16-bit heights without a header.
-    R16 ["r16", "raw"] Reader::Heights(height_map::read_r16);
+    R16 ["r16", "raw"] Reader::Heights(raw::read_r16);
     /// 32-bit floating-point heights without a header.
-    R32 ["r32"] Reader::Heights(height_map::read_r32);
+    R32 ["r32"] Reader::Heights(raw::read_r32);
+    /// FBX, binary and ASCII.
+    Fbx ["fbx"] Reader::Model(fbx::read);
+    /// A height map in a TIFF or GeoTIFF.
+    Tiff ["tif", "tiff"] Reader::Heights(tiff::read);
 }
 
 impl Format {

@@ -1,8 +1,10 @@
 //! Reads files. Each format has a module of its own.
 
+mod fbx;
 mod format;
 mod gltf;
-mod height_map;
+mod heights;
+mod input;
 mod obj;
 mod ply;
 mod polygon;
@@ -12,13 +14,11 @@ mod text;
 pub use format::Format;
 
 use crate::error::{Error, Result, bail};
-use crate::limits::{MAX_FILE_BYTES, at_most};
 use crate::model::Source;
 use crate::{CookOptions, FileRead, Model};
 use format::Reader;
-use std::io::Read;
+use input::{Input, read_file};
 use std::path::Path;
-use twox_hash::XxHash3_64;
 
 impl Model {
     /// Reads a model, by its extension. Of the `options`, only [`CookOptions::buffer_root`] counts here.
@@ -41,28 +41,6 @@ impl FileRead {
     }
 }
 
-fn read_file(path: &Path) -> Result<(Vec<u8>, FileRead)> {
-    let metadata = std::fs::metadata(path).map_err(Error::new)?;
-    // A pipe or a device might never end.
-    if !metadata.is_file() {
-        bail!("this is not a regular file");
-    }
-    at_most("bytes", metadata.len(), MAX_FILE_BYTES)?;
-    let mut bytes = Vec::with_capacity(metadata.len() as usize);
-    let file = std::fs::File::open(path).map_err(Error::new)?;
-    file.take(MAX_FILE_BYTES).read_to_end(&mut bytes).map_err(Error::new)?;
-    let hash = XxHash3_64::oneshot(&bytes);
-    Ok((bytes, FileRead { path: path.into(), hash }))
-}
-
-/// What a reader is given.
-#[derive(Clone, Copy)]
-struct Input<'a> {
-    bytes: &'a [u8],
-    path: &'a Path,
-    options: &'a CookOptions,
-}
-
 pub(crate) fn read(path: &Path, options: &CookOptions) -> Result<Source> {
     let Some(format) = Format::of(path) else {
         std::fs::metadata(path).map_err(Error::new)?;
@@ -81,14 +59,27 @@ pub(crate) fn read(path: &Path, options: &CookOptions) -> Result<Source> {
             let mut model = read(input)?;
             model.files_read.insert(0, file);
             model.suspect_size.get_or_insert(SUSPECT_SIZE);
+            warn_of_encoding(&mut model);
             Source::Model(model)
         }
         Reader::Heights(read) => {
-            let mut map = height_map::of_samples(read(input)?, options)?;
+            let mut map = heights::of_samples(read(input)?, options)?;
             map.report.files_read.push(file);
             Source::HeightMap(map)
         }
     })
+}
+
+fn warn_of_encoding(model: &mut Model) {
+    let parts = model.parts.iter().flat_map(|part| &part.names);
+    let objects = parts.chain(model.nodes.iter().map(|node| &node.name)).map(|name| &**name);
+    let mut names = objects.chain(model.materials.names.iter().map(String::as_str));
+    if let Some(name) = names.find(|name| name.contains(char::REPLACEMENT_CHARACTER)) {
+        let warning = format!(
+            "the name {name:?} is in another encoding than UTF-8, so letters are lost; save the file as UTF-8"
+        );
+        model.warn(&warning);
+    }
 }
 
 /// See [`Model::suspect_size`].

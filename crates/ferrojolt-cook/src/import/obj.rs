@@ -1,12 +1,12 @@
 //! Wavefront OBJ. Material libraries are never opened.
 
-use super::Input;
+use super::input::Input;
 use super::polygon::Polygons;
 use super::text::{self, Lines, Words, quote};
 use crate::error::{Place, Result, bail, fault};
 use crate::limits::{MAX_PARTS, MAX_VERTICES, at_most};
 use crate::model::{Model, NO_MATERIAL, Part, checked_name};
-use crate::naming;
+use crate::naming::{self, Mark};
 use std::borrow::Cow;
 use std::collections::HashMap;
 use std::ops::Range;
@@ -36,7 +36,7 @@ struct Reader {
 
 pub(super) fn read(Input { bytes, .. }: Input) -> Result<Model> {
     let text = text::decode(bytes);
-    let (mut lines, mut reader) = (Lines::new(&text), Reader::default());
+    let (mut lines, mut reader) = (Lines::new(text.as_bytes()), Reader::default());
     while let Some(line) = lines.next() {
         let number = lines.number;
         let mut record = Cow::from(without_comment(line));
@@ -85,7 +85,7 @@ impl Reader {
                 (self.part, self.groups) = (None, HashMap::new());
             }
             // The groups of an object that is marked as collision are one piece.
-            b"g" | b"G" if naming::mark(&self.names[0]).is_none() => {
+            b"g" | b"G" if !self.is_one_piece() => {
                 self.names[1] = checked_name(&name_in(record, line))?;
                 self.part = self.groups.get(&self.names[1]).copied();
             }
@@ -103,6 +103,10 @@ impl Reader {
             _ => {}
         }
         Ok(())
+    }
+
+    fn is_one_piece(&self) -> bool {
+        matches!(naming::mark(&self.names[0]), Some(Mark::Convex | Mark::Proxy(..)))
     }
 
     fn face(&mut self, words: Words, line: usize) -> Result<()> {
@@ -165,6 +169,6 @@ impl Reader {
             }
             model.parts[part[0].part].triangles = start..model.triangles.len();
         }
-        Ok(model)
+        Ok(Model { joins_names: true, ..model })
     }
 }

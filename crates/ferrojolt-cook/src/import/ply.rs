@@ -1,13 +1,12 @@
 //! PLY, in ASCII and both byte orders.
 
-use super::Input;
+use super::input::Input;
 use super::polygon::Polygons;
 use super::text::{self, Lines, Words, quote};
 use crate::error::{Place, Result, bail, fault};
 use crate::limits::{MAX_TRIANGLES, MAX_VERTICES, at_most};
 use crate::model::{Model, checked_position};
 use ferrojolt::glam::DVec3;
-use std::borrow::Cow;
 
 #[derive(Clone, Copy)]
 enum Scalar {
@@ -68,6 +67,7 @@ fn is_invisible(character: char) -> bool {
 
 fn read_header(lines: &mut Lines) -> Result<(Encoding, Vec<Element>)> {
     let first = lines.find(|line| !line.trim_ascii().is_empty()).unwrap_or_default();
+    let first = first.strip_prefix("\u{feff}".as_bytes()).unwrap_or(first);
     if !first.trim_ascii().eq_ignore_ascii_case(b"ply") {
         bail!("a PLY file must begin with \"ply\"");
     }
@@ -160,6 +160,8 @@ struct Body<'a> {
     lines: Lines<'a>,
     words: Words<'a>,
     file_size: usize,
+    /// The first line with more values than the header lists.
+    long_line: Option<usize>,
 }
 
 impl Body<'_> {
@@ -232,18 +234,21 @@ impl Body<'_> {
             }
         }
         if self.words.next().is_some() {
-            bail!("the line has more values than the header says");
+            self.long_line.get_or_insert(self.lines.number);
+            self.words = Words::default();
         }
         checked_position(position)
     }
 }
 
 pub(super) fn read(Input { bytes, .. }: Input) -> Result<Model> {
-    let text = text::decode(bytes);
-    let mut lines = Lines::new(&text);
+    let is_binary = read_header(&mut Lines::new(bytes)).is_ok_and(|it| it.0 != Encoding::Ascii);
+    let decoded = (!is_binary).then(|| text::decode(bytes));
+    let text = decoded.as_deref().map_or(bytes, str::as_bytes);
+    let mut lines = Lines::new(text);
     let (encoding, elements) =
         read_header(&mut lines).map_err(|error| error.at(Place::Line(lines.number)))?;
-    if encoding != Encoding::Ascii && matches!(text, Cow::Owned(_)) {
+    if encoding != Encoding::Ascii && !is_binary {
         return Err(fault!("a binary PLY cannot be in UTF-16").at(Place::Line(1)));
     }
     // After a header whose lines end in CR alone, an LF is the first byte of binary data.
@@ -263,7 +268,8 @@ pub(super) fn read(Input { bytes, .. }: Input) -> Result<Model> {
     }
     at_most("vertices", vertices, MAX_VERTICES)?;
 
-    let mut body = Body { encoding, lines, words: Words::default(), file_size: bytes.len() };
+    let mut body =
+        Body { encoding, lines, words: Words::default(), file_size: bytes.len(), long_line: None };
     let (mut positions, mut faces) = (Vec::with_capacity(vertices as usize), Polygons::default());
     for element in elements.iter().filter(|element| !element.properties.is_empty()) {
         for _ in 0..element.count {
@@ -281,6 +287,9 @@ pub(super) fn read(Input { bytes, .. }: Input) -> Result<Model> {
     let mut model = Model::of_one_part(positions, triangles);
     if encoding != Encoding::Ascii && !body.lines.rest.trim_ascii().is_empty() {
         model.warn(&format!("{} bytes after the last element are skipped", body.lines.rest.len()));
+    }
+    if let Some(line) = body.long_line {
+        model.warn(&format!("line {line} has more values than the header lists; the extra ones are skipped, there and below"));
     }
     Ok(model)
 }

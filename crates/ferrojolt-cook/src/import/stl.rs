@@ -1,6 +1,6 @@
 //! STL, binary and ASCII. Stored normals are often wrong, so only the order of vertices counts.
 
-use super::Input;
+use super::input::Input;
 use super::text::{self, Lines, Words, quote};
 use crate::error::{Place, Result, bail, fault};
 use crate::limits::{MAX_PARTS, MAX_TRIANGLES, at_most};
@@ -25,10 +25,11 @@ fn read_either(bytes: &[u8]) -> Result<Model> {
     // A binary header may begin with "solid" too, so the size decides first.
     if size != Some(bytes.len() as u64) {
         let text = text::decode(bytes);
+        let text = text.as_bytes();
         let start = text.trim_ascii_start().get(..5).unwrap_or_default();
         let binary = text.iter().take(HEADER + FACET).any(|&byte| byte == 0);
         if start.eq_ignore_ascii_case(b"solid") && !binary {
-            let mut reader = Ascii { lines: Lines::new(&text), words: Words::default() };
+            let mut reader = Ascii { lines: Lines::new(text), words: Words::default() };
             return reader.read().map_err(|error| error.at(Place::Line(reader.lines.number)));
         } else if !binary {
             return Err(fault!("an ASCII STL must begin with \"solid\"").at(Place::Line(1)));

@@ -1,24 +1,19 @@
-//! Lines, words and numbers of the text formats. They stay bytes, since only names need an encoding.
+//! Lines, words and numbers of the text formats.
 
 use crate::error::{Result, bail, fault};
 use crate::model::checked_position;
-use encoding_rs::{Encoding, UTF_8, WINDOWS_1252};
+use encoding_rs::UTF_8;
 use ferrojolt::glam::DVec3;
 use std::borrow::Cow;
 
-/// Takes off a byte-order mark, and converts UTF-16.
-pub(super) fn decode(bytes: &[u8]) -> Cow<'_, [u8]> {
-    match Encoding::for_bom(bytes) {
-        None => bytes.into(),
-        Some((encoding, mark)) if encoding == UTF_8 => bytes[mark..].into(),
-        Some((encoding, _)) => encoding.decode(bytes).0.into_owned().into_bytes().into(),
-    }
+/// What is not UTF-8, or marked as UTF-16, becomes U+FFFD.
+pub(super) fn decode(bytes: &[u8]) -> Cow<'_, str> {
+    UTF_8.decode(bytes).0
 }
 
-/// Older Windows tools write names in their code page.
-pub(super) fn name(bytes: &[u8]) -> Cow<'_, str> {
-    let bytes = bytes.trim_ascii();
-    str::from_utf8(bytes).map_or_else(|_| WINDOWS_1252.decode(bytes).0, Cow::from)
+/// A part of a line that was decoded.
+pub(super) fn name(text: &[u8]) -> Cow<'_, str> {
+    String::from_utf8_lossy(text.trim_ascii())
 }
 
 /// A word of the input for a message: short, and with control characters escaped.

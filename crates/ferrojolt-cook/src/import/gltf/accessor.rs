@@ -1,9 +1,11 @@
 //! Typed views of buffers. All bounds are checked when one is opened.
 
 use super::buffers::Buffers;
-use super::schema::{Document, get};
+use super::meshopt;
+use super::schema::{Accessor, Document, get};
 use crate::error::{Result, bail, fault};
 use crate::import::text::quote;
+use crate::limits::{MAX_FILE_BYTES, MAX_INFLATION, at_most};
 use std::cell::{Cell, OnceCell};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -39,16 +41,33 @@ impl Component {
 
     fn read(self, bytes: &[u8], normalized: bool) -> f64 {
         let (two, four) = (|| [bytes[0], bytes[1]], || [bytes[0], bytes[1], bytes[2], bytes[3]]);
-        let (value, one): (f64, f64) = match self {
-            Self::I8 => (bytes[0].cast_signed().into(), i8::MAX.into()),
-            Self::U8 => (bytes[0].into(), u8::MAX.into()),
-            Self::I16 => (i16::from_le_bytes(two()).into(), i16::MAX.into()),
-            Self::U16 => (u16::from_le_bytes(two()).into(), u16::MAX.into()),
-            Self::U32 => (u32::from_le_bytes(four()).into(), u32::MAX.into()),
+        let value: f64 = match self {
+            Self::I8 => bytes[0].cast_signed().into(),
+            Self::U8 => bytes[0].into(),
+            Self::I16 => i16::from_le_bytes(two()).into(),
+            Self::U16 => u16::from_le_bytes(two()).into(),
+            Self::U32 => u32::from_le_bytes(four()).into(),
             Self::F32 => return f32::from_le_bytes(four()).into(),
         };
-        if normalized { (value / one).max(-1.0) } else { value }
+        if normalized { (value / self.one()).max(-1.0) } else { value }
     }
+
+    /// What stands for 1 if it is normalised.
+    fn one(self) -> f64 {
+        match self {
+            Self::I8 => i8::MAX.into(),
+            Self::U8 => u8::MAX.into(),
+            Self::I16 => i16::MAX.into(),
+            Self::U16 => u16::MAX.into(),
+            Self::U32 => u32::MAX.into(),
+            Self::F32 => 1.0,
+        }
+    }
+}
+
+/// The stored value that stands for 1.
+pub(super) fn unit_of(accessor: &Accessor) -> Result<f64> {
+    Ok(if accessor.normalized { Component::of(accessor.component_type)?.one() } else { 1.0 })
 }
 
 /// Elements in a buffer view.
@@ -113,8 +132,8 @@ impl<'a> Accessors<'a> {
     /// An accessor whose elements have `width` components.
     pub fn get(&self, index: usize, width: usize) -> Result<&Values<'a>> {
         let kind = &get(&self.document.accessors, "accessor", index)?.kind;
-        let wanted = ["SCALAR", "VEC2", "VEC3", "VEC4"][width - 1];
-        if kind != wanted {
+        let wanted = ["SCALAR", "VEC2", "VEC3", "VEC4"].get(width - 1).unwrap_or(&"MAT4");
+        if kind != *wanted {
             bail!("accessor {index} has the type {}, must have {wanted}", quote(kind.as_bytes()));
         }
         if let Some(values) = self.opened[index].get() {
@@ -161,20 +180,42 @@ impl<'a> Accessors<'a> {
             )?;
             values.sparse = Some((elements, patch));
         }
-        if count > self.buffers.total_size.get() {
+        if accessor.buffer_view.is_none()
+            && count > self.buffers.total_size.get() + self.buffers.unpacked_size.get()
+        {
             bail!("its count is {count}, must be at most the size of the model's files");
         }
         Ok(values)
     }
 
-    fn view(&self, index: usize, offset: usize, count: usize, size: usize) -> Result<Strided<'a>> {
+    pub fn view_bytes(&self, index: usize) -> Result<&'a [u8]> {
         let view = get(&self.document.buffer_views, "buffer view", index)?;
-        let buffer = self.buffers.get(view.buffer)?;
-        let (start, length) = (view.byte_offset, view.byte_length);
-        let bytes = buffer.get(start..).and_then(|rest| rest.get(..length)).ok_or_else(|| {
-            let (number, size) = (view.buffer, buffer.len());
-            fault!("buffer {number} is cut short: it has {size} bytes, and view {index} takes {length} from {start}")
-        })?;
+        let slice = |number, start, length| {
+            let buffer = self.buffers.get(number)?;
+            buffer.get(start..).and_then(|rest: &[u8]| rest.get(..length)).ok_or_else(|| {
+                let size = buffer.len();
+                fault!("buffer {number} is cut short: it has {size} bytes, and view {index} takes {length} from {start}")
+            })
+        };
+        let Some(packed) = &view.extensions.meshopt else {
+            return slice(view.buffer, view.byte_offset, view.byte_length);
+        };
+        if let Some(bytes) = self.buffers.unpacked[index].get() {
+            return Ok(bytes);
+        }
+        let bytes = slice(packed.buffer, packed.byte_offset, packed.byte_length)?;
+        let size = &self.buffers.unpacked_size;
+        size.update(|sum| sum.saturating_add(packed.count.saturating_mul(packed.byte_stride)));
+        let limit = (self.buffers.total_size.get() as u64 * MAX_INFLATION).min(MAX_FILE_BYTES);
+        at_most("bytes that views unpack to", size.get(), limit)?;
+        let bytes = meshopt::decode(packed, bytes)
+            .map_err(|error| error.within(format_args!("view {index}")))?;
+        Ok(self.buffers.unpacked[index].get_or_init(|| bytes))
+    }
+
+    fn view(&self, index: usize, offset: usize, count: usize, size: usize) -> Result<Strided<'a>> {
+        let bytes = self.view_bytes(index)?;
+        let (view, length) = (&self.document.buffer_views[index], bytes.len());
         let stride = view.byte_stride.filter(|&stride| stride != 0).unwrap_or(size);
         if stride < size {
             bail!("the stride of view {index} is {stride}, must be at least {size}");

@@ -3,7 +3,7 @@
 use super::schema::{Document, get};
 use crate::FileRead;
 use crate::error::{Error, Place, Result, bail, fault};
-use crate::import::read_file;
+use crate::import::input::read_file;
 use crate::import::text::quote;
 use base64::Engine;
 use base64::engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig};
@@ -62,6 +62,9 @@ pub(super) struct Buffers<'a> {
     pub files_read: RefCell<Vec<FileRead>>,
     /// Of the model and the files loaded so far.
     pub total_size: Cell<usize>,
+    /// By view, for those that meshopt packs.
+    pub unpacked: Vec<OnceCell<Vec<u8>>>,
+    pub unpacked_size: Cell<usize>,
 }
 
 impl<'a> Buffers<'a> {
@@ -72,8 +75,20 @@ impl<'a> Buffers<'a> {
         root: Option<&'a Path>,
     ) -> Self {
         let loaded = vec![OnceCell::new(); document.buffers.len()];
-        let (files, files_read, total_size) = Default::default();
-        Self { document, chunk, model, root, loaded, files, files_read, total_size }
+        let unpacked = vec![OnceCell::new(); document.buffer_views.len()];
+        let (files, files_read, total_size, unpacked_size) = Default::default();
+        Self {
+            document,
+            chunk,
+            model,
+            root,
+            loaded,
+            files,
+            files_read,
+            total_size,
+            unpacked,
+            unpacked_size,
+        }
     }
 
     pub fn get(&self, index: usize) -> Result<&[u8]> {
