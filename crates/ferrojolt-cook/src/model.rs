@@ -142,8 +142,7 @@ impl Model {
     pub(crate) fn names_of<'a>(&self, part: &'a Part) -> impl Iterator<Item = &'a str> + use<'a> {
         let [object, group] = &part.names;
         let list = if self.joins_names && group.contains(char::is_whitespace) { group } else { "" };
-        // Of `UCX_Gate props`, the first word is the mark.
-        [&**object].into_iter().chain(list.split_whitespace()).chain([&**group])
+        [&**object, group].into_iter().chain(list.split_whitespace())
     }
 
     /// Adds triangles whose vertices begin at `base`. If `axes` mirrored those, fronts stay fronts.

@@ -1,5 +1,6 @@
 //! glTF and GLB: a sound document, in which some values are then replaced.
 
+use super::physics;
 use super::polygons::{Polygons, name, whole};
 use super::text::encode;
 use super::{BUFFER_FILE, FORBIDDEN_FILE, Input};
@@ -79,6 +80,14 @@ impl Writer {
         let values: Vec<f32> = positions.iter().flat_map(|at| at.to_array()).collect();
         let component = dice.any([F32, F32, I16]);
         primitive["attributes"] = json!({"POSITION": self.accessor(dice, component, &values, 3)});
+        if dice.one_in(3) {
+            let count = 4 * positions.len();
+            let joints: Vec<f32> = (0..count).map(|_| whole(dice, 0) as f32).collect();
+            let weights: Vec<f32> = (0..count).map(|_| dice.f32()).collect();
+            primitive["attributes"]["JOINTS_0"] = self.accessor(dice, 5121, &joints, 4).into();
+            primitive["attributes"]["WEIGHTS_0"] = self.accessor(dice, F32, &weights, 4).into();
+            primitive["targets"] = json!([{"POSITION": primitive["attributes"]["POSITION"]}]);
+        }
         let triangles = match mode {
             4 => corners.len() / 3,
             5 | 6 => corners.len() - 2,
@@ -98,6 +107,9 @@ impl Writer {
             node["translation"] = json!(shift.to_array());
             node["rotation"] = json!(turn.to_array());
             node["scale"] = json!(scale.to_array());
+        }
+        if dice.one_in(4) {
+            (node["skin"], node["weights"]) = (json!(0), json!([dice.f32()]));
         }
         let instances = dice.any([1, 1, 1, 2, 3]);
         if instances > 1 {
@@ -125,9 +137,15 @@ pub fn generate(dice: &mut Dice) -> Input {
         sizes.push(triangles.into_iter().sum::<usize>());
     }
     let (mut nodes, mut roots, mut triangles) = (Vec::<Value>::new(), Vec::new(), 0);
-    for number in 0..dice.usize(1..4) {
+    let (count, has_physics) = (dice.usize(1..4), dice.one_in(3));
+    for number in 0..count {
         let mesh = dice.usize(..meshes.len());
-        let (node, instances) = writer.node(dice, mesh);
+        let (mut node, instances) = writer.node(dice, mesh);
+        if has_physics {
+            // Only the last node is sure to have no children.
+            let own = if number + 1 == count { sizes[mesh] } else { 0 };
+            triangles += instances * physics::attach(dice, &mut node, (number, own));
+        }
         let parent = nodes.get_mut(dice.usize(..=number));
         let siblings = parent.and_then(|parent| parent["children"].as_array_mut());
         siblings.unwrap_or(&mut roots).push(number.into());
@@ -140,6 +158,7 @@ pub fn generate(dice: &mut Dice) -> Input {
     }
     let mut document = json!({"asset": {"version": "2.0"}, "nodes": nodes, "meshes": meshes,
         "accessors": accessors, "bufferViews": views, "buffers": [{}],
+        "skins": [{"joints": [0]}], "extensions": physics::lists(dice),
         "materials": [{"name": name(dice)}, {}], "extensionsRequired": ["KHR_mesh_quantization"]});
     if dice.bool() {
         (document["scene"], document["scenes"]) = (json!(0), json!([{"nodes": roots}]));
@@ -174,7 +193,7 @@ fn wrong_uri(dice: &mut Dice) -> String {
 }
 
 /// Wrong numbers, values of another type, members that are left out and items that are repeated.
-fn replace_some(dice: &mut Dice, value: &mut Value) {
+pub fn replace_some(dice: &mut Dice, value: &mut Value) {
     match value {
         Value::Object(members) => {
             members.retain(|_, _| !(dice.wild() && dice.one_in(4)));
@@ -200,7 +219,7 @@ fn replace_some(dice: &mut Dice, value: &mut Value) {
     }
 }
 
-fn glb(dice: &mut Dice, json: &[u8], buffer: &[u8]) -> Vec<u8> {
+pub fn glb(dice: &mut Dice, json: &[u8], buffer: &[u8]) -> Vec<u8> {
     let mut file = b"glTF".to_vec();
     put_words(&mut file, &[2, 28 + json.len() + buffer.len()].map(|word| whole(dice, word) as u32));
     for (kind, chunk) in [(b"JSON", json), (b"BIN\0", buffer)] {

@@ -4,7 +4,7 @@ use super::Input;
 use super::polygons::whole;
 use crate::dice::Dice;
 use crate::fields;
-use ferrojolt_cli::{Channel, CookOptions};
+use ferrojolt_cli::{Channel, CookOptions, SampleType};
 
 pub const MOST_SAMPLES_A_SIDE: u32 = 12;
 
@@ -27,6 +27,9 @@ pub fn generate(dice: &mut Dice) -> Input {
         match dice.bool() {
             true => size[1] = size[0],
             false => options = options.raw_size(size.map(|side| whole(dice, side as usize) as u32)),
+        }
+        if extension != "r32" && dice.one_in(4) {
+            options = options.sample_type(SampleType::I16).height(1e-3);
         }
         let big_endian = dice.bool();
         options = options.big_endian(big_endian != dice.wild());
@@ -59,7 +62,7 @@ const PASSES: [[u32; 4]; 7] = [
     [0, 1, 1, 2],
 ];
 
-fn deflate(bytes: &[u8]) -> Vec<u8> {
+pub fn deflate(bytes: &[u8]) -> Vec<u8> {
     miniz_oxide::deflate::compress_to_vec_zlib(bytes, 3)
 }
 

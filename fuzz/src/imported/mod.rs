@@ -1,12 +1,15 @@
 //! Fuzzes the importers of `ferrojolt-cli`, cooks whatever they read, and uses what that makes.
 
+mod exports;
 mod gltf;
 mod height_map;
 mod obj;
+mod physics;
 mod ply;
 mod polygons;
 mod stl;
 mod text;
+mod tiff;
 
 use crate::cooked::use_shape::Bench;
 use crate::dice::Dice;
@@ -56,6 +59,10 @@ impl Importer {
             "stl" => stl::generate,
             "ply" => ply::generate,
             "heights" => height_map::generate,
+            "tiff" => tiff::generate,
+            "fbx" => exports::fbx,
+            "draco" => exports::draco,
+            "meshopt" => exports::meshopt,
             _ => return None,
         };
         let folder = tempfile::tempdir().expect("there is a temporary folder");
@@ -86,10 +93,10 @@ impl Fuzzer for Importer {
         let read = Model::read(&path, &input.options);
         let triangles = read.as_ref().map_or(0, |model| model.triangles().len());
         // Deflate gives a thousand bytes for one, and glTF's instances any number of triangles.
-        let inflation = if input.extension == "png" { 20 } else { 1 };
+        let inflation = if matches!(input.extension, "png" | "tif") { 20 } else { 1 };
         allocated::check(start, inflation * input.bytes.len() + buffer.len() + triangles);
 
-        let is_map = matches!(input.extension, "png" | "r16" | "raw" | "r32");
+        let is_map = matches!(input.extension, "png" | "tif" | "r16" | "raw" | "r32");
         let extent = match read {
             Ok(model) => {
                 assert!(!sound || triangles == input.triangles, "{triangles} triangles were read");
@@ -147,6 +154,7 @@ impl Importer {
         options = (options.shape(shape).scale(scale).spacing(cell).resolution(8).max_hulls(4))
             .up(dice.any([UpAxis::X, UpAxis::Y, UpAxis::Y, UpAxis::Z]))
             .origin(dice.any([Origin::Center, Origin::At(DVec3::ZERO)]))
+            .triggers(dice.one_in(30))
             .ignore_names(dice.one_in(4))
             .height_bits(dice.u32(1..=16));
         let tile = (extent * scale / f64::from(dice.between(0.5, 5.0))).max(1.0);

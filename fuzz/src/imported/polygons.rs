@@ -58,8 +58,17 @@ pub fn name(dice: &mut Dice) -> String {
             .any(["", "é", "UCé_", "_", "#", " # 1", "\u{feff}"])
             .repeat(dice.any([1, 1100]));
     }
-    let marked =
-        ["UCX_Tree", "UBX_Tree_01", "USP_Tree", "UCP_x", "a-col", "b-convcol.1", "c-noimp"];
+    let marked = [
+        "UCX_Tree",
+        "UBX_Tree_01",
+        "USP_Tree",
+        "UCP_x",
+        "a-col",
+        "b-convcol.1",
+        "c-noimp",
+        "Tree_LOD1",
+        "d-navmesh_Cube",
+    ];
     match dice.one_in(4) {
         true => dice.any(marked).into(),
         false => dice.any(["Tree", "Wall", "Tür 2"]).into(),

@@ -74,4 +74,8 @@ fn changed_models_and_height_maps_are_refused_or_cook_into_safe_shapes() {
         assert!(tally.count("cooked") > 80 && tally.count("refused") > 80, "{name}: {tally:?}");
         assert!(tally.count("cooked into a pack") > 5, "{name}: {tally:?}");
     }
+    for name in ["fbx", "draco", "meshopt", "tiff"] {
+        let tally = run(name, 150);
+        assert!(tally.count("cooked") > 25 && tally.count("refused") > 25, "{name}: {tally:?}");
+    }
 }

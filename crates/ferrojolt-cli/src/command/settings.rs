@@ -207,7 +207,9 @@ fn parse(values: &Values) -> Result<Flags> {
             (_, [word]) if word == "true" => line.extend(flag.map(|_| format!("--{key}"))),
             (_, [word]) if word == "false" => {}
             _ => {
-                return Err(format!("{key} is {:?}, must be true or false", words.join(", ")).into());
+                return Err(
+                    format!("{key} is {:?}, must be true or false", words.join(", ")).into()
+                );
             }
         }
     }

@@ -6,20 +6,20 @@ use serde_json::{Value, json};
 use std::collections::HashSet;
 use std::fs;
 
-struct Run {
-    code: Option<i32>,
-    out: String,
-    err: String,
+pub struct Run {
+    pub code: Option<i32>,
+    pub out: String,
+    pub err: String,
 }
 
 impl Run {
-    fn json(&self) -> Result<Value> {
+    pub fn json(&self) -> Result<Value> {
         Ok(serde_json::from_str(&self.out)?)
     }
 }
 
 impl Folder {
-    fn run(&self, line: &str) -> Result<Run> {
+    pub fn run(&self, line: &str) -> Result<Run> {
         let mut command = std::process::Command::new(env!("CARGO_BIN_EXE_ferrojolt"));
         let output = command.current_dir(self.0.path()).args(line.split(' ')).output()?;
         Ok(Run {
@@ -29,13 +29,13 @@ impl Folder {
         })
     }
 
-    fn succeed(&self, line: &str) -> Result<Run> {
+    pub fn succeed(&self, line: &str) -> Result<Run> {
         let run = self.run(line)?;
         assert_eq!(run.code, Some(0), "{line}: {}", run.err);
         Ok(run)
     }
 
-    fn read(&self, name: &str) -> Result<Vec<u8>> {
+    pub fn read(&self, name: &str) -> Result<Vec<u8>> {
         Ok(fs::read(self.path(name))?)
     }
 

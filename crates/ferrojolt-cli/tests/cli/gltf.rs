@@ -322,3 +322,57 @@ fn a_deep_hierarchy_is_walked_and_a_flood_of_instances_refused_unread() -> Resul
     );
     Ok(())
 }
+
+#[test]
+fn a_skin_and_morph_weights_place_a_mesh_as_it_is_drawn() -> Result {
+    let mut gltf = Gltf::cube();
+    // The bottom follows the root, and the top the root and the arm by halves.
+    let weights = (0..8).flat_map(|at| {
+        if cube_corner(at).y == 0.0 { [1.0, 0.0, 0.0, 0.0] } else { [0.5, 0.5, 0.0, 0.0] }
+    });
+    let weights = gltf.accessor(&floats(weights), 5126, "VEC4", 8);
+    let joints = gltf.accessor(&[0, 1, 0, 0].repeat(8), 5121, "VEC4", 8);
+    let bind = ferrojolt::glam::Mat4::from_scale(Vec3::splat(100.0)).to_cols_array();
+    let binds = gltf.accessor(&floats([bind; 2].concat()), 5126, "MAT4", 2);
+    gltf.primitive()["attributes"] =
+        json!({"POSITION": 0, "JOINTS_0": joints, "WEIGHTS_0": weights});
+    gltf.primitive()["targets"] = json!([{"POSITION": 0}]);
+    let mut gltf = gltf.with("skins", json!([{"joints": [2, 3], "inverseBindMatrices": binds}])).with(
+        "nodes",
+        json!([
+            {"scale": [0.01, 0.01, 0.01], "children": [1, 2]}, {"mesh": 0, "skin": 0, "translation": [900, 0, 0]},
+            {"children": [3]}, {"translation": [0, 400, 0]},
+        ]),
+    );
+    assert_bounds(&gltf.cook()?, [0.0; 3], [1.0, 3.0, 1.0]);
+    gltf.json["meshes"][0]["weights"] = json!([0.5]);
+    assert_bounds(&gltf.cook()?, [0.0; 3], [1.5, 3.5, 1.5]);
+    gltf.json["skins"][0]["joints"] = json!([2]);
+    assert_refused("a.glb", gltf.glb(), "joint 1 is out of range");
+    Ok(())
+}
+
+#[test]
+fn every_integer_may_be_written_as_a_decimal() -> Result {
+    fn as_decimals(value: &mut Value) {
+        match value {
+            Value::Number(number) => *value = number.as_f64().into(),
+            Value::Array(items) => items.iter_mut().for_each(as_decimals),
+            Value::Object(fields) => fields.values_mut().for_each(as_decimals),
+            _ => {}
+        }
+    }
+    let mut gltf = Gltf::cube().with("scene", json!(0));
+    as_decimals(&mut gltf.json);
+    assert_bounds(&cook("a.gltf", gltf.embedded().replace("36.0", "3.6e1"))?, [0.0; 3], [1.0; 3]);
+    assert_refused("a.gltf", gltf.embedded().replace("36.0", "36.5"), "36.5, expected a count");
+    Ok(())
+}
+
+#[test]
+fn a_meshopt_view_cannot_claim_more_than_its_file_can_hold() {
+    let mut gltf = Gltf::cube();
+    let packed = json!({"buffer": 0, "byteLength": 96, "byteStride": 12, "count": 1 << 28, "mode": "ATTRIBUTES"});
+    gltf.json["bufferViews"][0]["extensions"] = json!({"EXT_meshopt_compression": packed});
+    assert_refused("a.glb", gltf.glb(), "bytes that views unpack to is 3221225472");
+}

@@ -1,13 +1,20 @@
 //! Tests of the importers and the command, in one binary.
 
+mod colliders;
 #[cfg(feature = "command")]
 mod command;
 mod damage;
+mod exports;
+#[cfg(feature = "command")]
+mod folders;
 mod gltf;
 mod heights;
 mod library;
+mod names;
+mod raw_heights;
 mod shapes;
 mod text_formats;
+mod tiff_heights;
 mod tiles;
 
 use ferrojolt::glam::{Affine3A, DVec3};
@@ -55,6 +62,16 @@ fn assert_refused(name: &str, bytes: impl AsRef<[u8]>, expected: &str) {
     let message =
         cook(name, bytes).map_or_else(|error| error.to_string(), |_| "it was cooked".into());
     assert!(message.contains(&format!("{name}: ")) && message.contains(expected), "{message}");
+}
+
+#[track_caller]
+fn assert_warned(cooked: &Cooked, expected: &str) {
+    let warnings = &cooked.report.warnings;
+    assert!(warnings.iter().any(|warning| warning.contains(expected)), "{warnings:?}");
+}
+
+fn sample(name: &str) -> Result<Vec<u8>> {
+    Ok(std::fs::read(PathBuf::from(env!("CARGO_MANIFEST_DIR")).join("samples").join(name))?)
 }
 
 #[track_caller]

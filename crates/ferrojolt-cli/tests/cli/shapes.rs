@@ -11,7 +11,7 @@ fn askew() -> Affine3A {
     )
 }
 
-fn leaves(shape: &Shape) -> Vec<ShapeKind> {
+pub fn leaves(shape: &Shape) -> Vec<ShapeKind> {
     match shape.children().len() {
         0 => vec![shape.kind()],
         _ => shape.children().flat_map(|child| leaves(child.shape)).collect(),
@@ -216,5 +216,26 @@ fn an_obj_group_that_is_taken_up_again_is_one_piece() -> Result {
         [group("a-convcol", 0.0), group("a", 9.0), group("a-convcol", 2.0)].concat(),
     )?;
     assert!(cooked.report.parts == 1 && (cooked.shape.volume() - 3.0).abs() < 1e-4);
+    Ok(())
+}
+
+#[test]
+fn a_ball_rests_on_a_floor_that_faces_down_unless_it_is_one_sided() -> Result {
+    let floor = "v -5 0 -5\nv 5 0 -5\nv 5 0 5\nv -5 0 5\nf 1 2 3 4\n".to_string();
+    let inside_out = obj_box("slab", [-5.0, 0.0, -5.0], [10.0, -1.0, 10.0]);
+    for (text, one_sided) in [(&floor, false), (&inside_out, false), (&floor, true)] {
+        let cooked = cook_with("a.obj", text, &options().one_sided(one_sided))?;
+        let shape = Shape::restore_binary_state(&cooked.shape.save_binary_state()?)?;
+        let mut world = PhysicsWorld::new(WorldSettings::default())?;
+        world.create_body(&shape, &BodySettings::new_static())?;
+        let settings = BodySettings::new_dynamic().position(to_rvec3(Vec3::new(1.0, 1.0, 0.3)));
+        let ball = world.create_body(&Shape::new_sphere(0.25)?, &settings)?;
+        for _ in 0..90 {
+            assert!(world.step(1.0 / 60.0)?.is_complete());
+        }
+        // A resting body may sink in by the penetration slop of 2 cm.
+        let height = to_vec3(world.body(ball)?.position()).y;
+        assert_eq!((height - 0.25).abs() < 0.021, !one_sided, "{height}");
+    }
     Ok(())
 }

@@ -286,3 +286,13 @@ fn a_broken_ply_gets_its_place_and_cause() -> Result {
     );
     Ok(())
 }
+
+#[test]
+fn an_ascii_ply_with_more_values_than_its_header_lists_cooks_with_a_warning() -> Result {
+    let text = "ply\nformat ascii 1.0\nelement vertex 3\nproperty float x\nproperty float y\nproperty float z\n\
+        element face 1\nproperty list uchar int vertex_indices\nend_header\n0 0 0\n0 0 1 255\n1 0 0 7 7\n3 0 1 2 9 9 9\n";
+    let cooked = cook("a.ply", text)?;
+    assert_bounds(&cooked, [0.0; 3], [1.0, 0.0, 1.0]);
+    assert_warned(&cooked, "line 11 has more values than the header lists");
+    Ok(())
+}

@@ -27,15 +27,11 @@ pub(super) fn read(Input { bytes, .. }: Input) -> Result<Model> {
     at_most("vertices after instancing", sum(|mesh| mesh.num_vertices), MAX_VERTICES)?;
 
     let mut model = Model::default();
-    for warning in &scene.metadata.warnings {
-        if matches!(
-            warning.type_,
-            WarningType::TruncatedArray
-                | WarningType::MissingGeometryData
-                | WarningType::UnsupportedVersion
-        ) {
-            model.warn(&format!("the FBX may be misread: {}", &*warning.description));
-        }
+    if scene.metadata.warnings.iter().any(|it| it.type_ == WarningType::UnsupportedVersion) {
+        model.warn(&format!(
+            "the FBX version {} is unknown, so it may be misread",
+            scene.metadata.version
+        ));
     }
     if !scene.nurbs_surfaces.is_empty() {
         model.warn("free-form surfaces are skipped; export them as polygons");
@@ -88,6 +84,7 @@ fn load(bytes: &[u8]) -> Result<ufbx::SceneRoot> {
         ErrorType::MemoryLimit => fault!("the FBX must unpack to at most {memory} bytes"),
         ErrorType::NodeDepthLimit => fault!("its nodes must be at most {MAX_FBX_DEPTH} deep"),
         ErrorType::TruncatedFile => fault!("the file is cut short"),
+        ErrorType::Unknown => fault!("the FBX is damaged, as by an index or a count out of range"),
         _ => fault!("the FBX cannot be read: {}", &*error.description),
     })
 }

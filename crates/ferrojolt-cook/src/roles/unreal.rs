@@ -50,7 +50,9 @@ pub(super) fn replace_meshes(
         let Some(Mark::Proxy(_, rest)) = marks[number] else { continue };
         let whole = rest.to_lowercase();
         let objects = successors(Some(&*whole), |name| without_last_word(name).filter(|_| joined));
-        let mut guesses = objects.take(1 + MAX_JOINED_WORDS).flat_map(|name| {
+        // Other groups may follow it in a list.
+        let listed = whole.split_whitespace().next().filter(|_| joined);
+        let mut guesses = objects.take(1 + MAX_JOINED_WORDS).chain(listed).flat_map(|name| {
             let original = without_number(name, '.');
             [name, original, without_number(original, '_')]
         });

@@ -7,7 +7,7 @@ use crate::import::text;
 use crate::limits::{MAX_FILE_BYTES, MAX_INFLATION, MAX_SAMPLES, at_most};
 use ferrojolt::glam::DVec2;
 use std::io::Cursor;
-use tiff::decoder::{DecodingResult, Limits};
+use tiff::decoder::{ChunkType, DecodingResult, Limits};
 use tiff::tags::Tag;
 use tiff::{ColorType, TiffError};
 
@@ -20,6 +20,7 @@ impl From<TiffError> for Error {
 }
 
 pub(in crate::import) fn read(Input { bytes, options, .. }: Input) -> Result<Samples> {
+    check_counts(bytes)?;
     let most_bytes = (bytes.len() as u64 * MAX_INFLATION).min(MAX_FILE_BYTES);
     let mut limits = Limits::default();
     limits.decoding_buffer_size = most_bytes.try_into().unwrap_or(usize::MAX);
@@ -50,6 +51,12 @@ pub(in crate::import) fn read(Input { bytes, options, .. }: Input) -> Result<Sam
         most_bytes,
     )?;
 
+    let mut above_one = |tag| decoder.find_tag_unsigned::<u16>(tag).map(|it| it > Some(1));
+    let has_planes = above_one(Tag::PlanarConfiguration)? && above_one(Tag::SamplesPerPixel)?;
+    // The decoder panics on these.
+    if has_planes && decoder.get_chunk_type() == ChunkType::Tile {
+        bail!("tiles with a plane for each channel are unsupported; save one channel, or strips");
+    }
     let mut pixels = DecodingResult::U8(Vec::new());
     let planar = decoder.read_image_to_buffer(&mut pixels)?.planes > 1;
     let (mut values, white) = to_floats(pixels);
@@ -82,6 +89,21 @@ pub(in crate::import) fn read(Input { bytes, options, .. }: Input) -> Result<Sam
     // A survey's integers are heights, not shades of grey.
     let white = if spacing.is_some() && bits > 8 { 1.0 } else { white };
     Ok(Samples { spacing, ..Samples::new([columns, rows as usize], values, white) })
+}
+
+/// The decoder allocates for as many values as a tag claims, before it takes any limits.
+fn check_counts(bytes: &[u8]) -> Result<()> {
+    let number = |at: usize, width: usize| {
+        let digits = bytes.get(at..)?.get(..width)?.iter();
+        let shift_in = |bits: u64, &byte: &u8| bits << 8 | u64::from(byte);
+        Some(if bytes[0] == b'M' { digits.fold(0, shift_in) } else { digits.rfold(0, shift_in) })
+    };
+    // BigTIFF has wider offsets and counts.
+    let (word, head) = if number(2, 2) == Some(43) { (8, 8) } else { (4, 2) };
+    let start = number(word, word).and_then(|it| it.try_into().ok()).unwrap_or(bytes.len());
+    let entries = 0..number(start, head).unwrap_or_default() as usize;
+    let mut counts = entries.map_while(|at| number(start + head + at * (4 + 2 * word) + 4, word));
+    counts.try_for_each(|count| at_most("values of a TIFF's tag", count, bytes.len() as u64))
 }
 
 /// Also returns [`Samples::white`].
