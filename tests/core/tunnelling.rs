@@ -209,7 +209,8 @@ fn a_bat_meets_the_ball() -> Outcome {
 fn a_rifle_bullet_flies_at_its_speed_and_stops_at_a_sheet() -> Outcome {
     for (speed, continuous) in [(900.0, true), (900.0, false), (1800.0, false)] {
         let mut world = space();
-        let upright = fixed(1000.0, 0.0, 0.0).rotation(Quat::from_rotation_z(1.5708));
+        let upright =
+            fixed(1000.0, 0.0, 0.0).rotation(Quat::from_rotation_z(std::f32::consts::FRAC_PI_2));
         world.create_body(&flat_mesh(2, 1.0), &upright)?;
         let shot = dynamic(0.0, 0.0, 0.0).linear_velocity(Vec3::X * speed).mass(0.01);
         let id = world.create_body(&ball(0.004), &shot.continuous_collision(continuous))?;
