@@ -55,6 +55,7 @@ void set_plain_properties(FjWorld &world, Body &body, const FjBodyProperties &pr
     body.SetFriction(properties.friction);
     body.SetRestitution(properties.restitution);
     body.SetIsSensor((properties.flags & FJ_BODY_SENSOR) != 0);
+    if (!body.IsStatic()) world.backstop.MakeRoom(body.GetID());
     world.level.Note(body.GetID(), body.IsKinematic() || (body.IsDynamic() && body.IsSensor()));
 
     MotionProperties &motion = *body.GetMotionPropertiesUnchecked();

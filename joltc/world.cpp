@@ -33,6 +33,7 @@ FjWorld::FjWorld(const FjWorldDesc &desc)
     system.SetConstraintSource(&constraints);
     system.mStepBudget = &budget;
     system.mLevel = &level;
+    system.mBackstop = &backstop;
     system.mSleepTest = &sleep;
 }
 
@@ -122,6 +123,7 @@ uint32_t fj_world_step(FjWorld *world, const FjStep *step) noexcept {
 
     system.SetContactListener(world->listening_bodies > 0 ? &contacts : nullptr);
     world->budget.Begin(system.GetNumBodies(), world->constraints.vehicles.size());
+    world->backstop.BeginStep();
     world->soft_bodies.BeginStep(step->delta_time / float(step->collision_steps));
     const EPhysicsUpdateError errors = system.Update(step->delta_time, int(step->collision_steps), &world->temp_allocator, &world->jobs);
     world->constraints.end_step(*step);

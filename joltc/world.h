@@ -5,6 +5,7 @@
 #include "constraints.h"
 #include "convert.h"
 #include "filters.h"
+#include "jolt/src/backstop.h"
 #include "jolt/src/touch.h"
 #include "jolt/src/job_pool.h"
 #include "jolt/src/level.h"
@@ -118,6 +119,7 @@ struct FjWorld {
     TempAllocatorImplWithMallocFallback temp_allocator;
     ferrojolt::StepBudget budget;
     ferrojolt::Level level;
+    ferrojolt::Backstop backstop;
     PhysicsSystem system;
     SoftBodies soft_bodies{system, extras, contacts};
     WorldConstraints constraints{system, extras};

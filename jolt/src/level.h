@@ -31,6 +31,22 @@ public:
                 collector.AddHit({id, 0});
     }
 
+    // In no fixed order.
+    template <class Visit>
+    static void ForEachStatic(const JPH::PhysicsSystem &system, const JPH::AABox &box, const Visit &visit) {
+        struct Collector final : JPH::CastShapeBodyCollector {
+            Collector(const JPH::PhysicsSystem &system, const Visit &visit) : system(system), visit(visit) {}
+            void AddHit(const JPH::BroadPhaseCastResult &hit) override {
+                visit(*system.GetBodyLockInterfaceNoLock().TryGetBody(hit.mBodyID));
+            }
+            const JPH::PhysicsSystem &system;
+            const Visit &visit;
+        } collector(system, visit);
+        static_cast<const JPH::BroadPhase &>(system.GetBroadPhaseQuery())
+            .CastAABoxNoLock({box, JPH::Vec3::sZero()}, collector, JPH::SpecifiedBroadPhaseLayerFilter(STATIC_TREE),
+                             {});
+    }
+
 private:
     // So many are quicker to try in turn than to find in the tree of all that moves.
     static constexpr size_t FEW = 8;

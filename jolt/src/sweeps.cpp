@@ -1,5 +1,6 @@
 #include "sweeps.h"
 
+#include "backstop.h"
 #include "compound_facts.h"
 #include "ground_hits.h"
 #include "impact.h"
@@ -245,6 +246,7 @@ private:
             const float sine = change.GetXYZ().Length();
             const Vec3 turn = 2 * ATan2(sine, change.GetW()) / max(sine, FLT_MIN) * change.GetXYZ();
             body.AddRotationStep(body.GetMotionProperties()->LockAngular(turn));
+            system.mBackstop->Amend(body);
         }
         // The islands will do this for the others.
         if (body.GetIndexInActiveBodiesInternal() < in_islands) return;

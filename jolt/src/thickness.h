@@ -20,9 +20,19 @@ inline float Slop(const JPH::Body &a, const JPH::Body &b, float most) {
     return most;
 }
 
-// Negative by as much as a contact should be pushed out, where `apart` leads from its first point to its second.
-JPH_INLINE float Separation(const JPH::Body &a, const JPH::Body &b, JPH::Vec3Arg apart, JPH::Vec3Arg normal,
+// Marks a body whose centre has come near the plane of a contact with the level, for the backstop. Its own point says
+// nothing of that, as it may have rolled on.
+JPH_INLINE void NotePressed(JPH::Body &own, const JPH::Body &ground, JPH::RVec3Arg on_ground, JPH::Vec3Arg outwards) {
+    if (JPH::Vec3(own.GetCenterOfMassPosition() - on_ground).Dot(outwards) < 0.6f * Thickness(own))
+        own.GetMotionProperties()->mPressedInto = ground.GetID().GetIndexAndSequenceNumber();
+}
+
+// Negative by as much as a contact should be pushed out.
+JPH_INLINE float Separation(JPH::Body &a, JPH::Body &b, JPH::RVec3Arg on_a, JPH::RVec3Arg on_b, JPH::Vec3Arg normal,
                             const JPH::PhysicsSettings &settings) {
+    if (!a.IsDynamic()) NotePressed(b, a, on_a, normal);
+    if (!b.IsDynamic()) NotePressed(a, b, on_b, -normal);
+    const JPH::Vec3 apart(on_b - on_a);
     const float gap = apart.Dot(normal);
     if (gap >= 0) return gap;
     const float slop = Slop(a, b, settings.mPenetrationSlop), most = settings.mMaxPenetrationDistance;

@@ -5,6 +5,7 @@ mod bounded_work;
 mod buoyancy;
 mod compounds;
 mod cooking;
+mod crushing;
 mod debug_draw;
 mod events;
 mod far_queries;

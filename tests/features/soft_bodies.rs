@@ -84,9 +84,12 @@ fn a_pinned_cloth_hangs_at_its_length_follows_its_pins_and_drops_without_them() 
     near(hung[115].with_z(0.0), v(0.5, 2.0, 0.0), 2e-3);
     assert!(!world.soft_body(id)?.is_active());
 
-    let pulled: Vec<_> =
-        top.iter().map(|&pin| (pin, to_rvec3(hung[pin as usize] + Vec3::Y * 0.2))).collect();
-    world.soft_body_mut(id)?.set_positions(&pulled)?;
+    // One jerk would whip the flat sheet into folds, which stay or not by the last bit.
+    for lift in (1..=20u8).map(|tick| Vec3::Y * 0.01 * f32::from(tick)) {
+        let pulled = top.iter().map(|&pin| (pin, to_rvec3(hung[pin as usize] + lift)));
+        world.soft_body_mut(id)?.set_positions(&pulled.collect::<Vec<_>>())?;
+        run(&mut world, 1);
+    }
     run(&mut world, 200);
     near(vertices(&world, id)[115].y, 2.2, 0.01);
 

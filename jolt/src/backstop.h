@@ -1,0 +1,57 @@
+// Keeps the centre of every body on its side of the level.
+//
+// The solver cannot hold a can under a car, or a hand on an arm that is torn along, and pushes them through the
+// floor. Sweeps do not see that. So the way of a body that was pushed far, or is deep in the level, is retraced.
+#pragma once
+
+#include <Jolt/Jolt.h>
+
+#include <Jolt/Physics/Body/Body.h>
+
+namespace JPH {
+class PhysicsSystem;
+}
+
+namespace ferrojolt {
+
+class Backstop {
+public:
+    // Call for each body that can move, outside a step.
+    void MakeRoom(JPH::BodyID body) {
+        while (trails.size() <= body.GetIndex()) trails.emplace_back();
+    }
+    void BeginStep() { ++step; }
+
+    // Call once the body has been moved by its velocities.
+    void Record(const JPH::Body &body, float delta_time) {
+        Trail &trail = trails[body.GetID().GetIndex()];
+        trail = {body.GetCenterOfMassPosition(), {}, {}, step};
+        (body.GetLinearVelocity() * delta_time).StoreFloat3(&trail.travel);
+        (body.GetAngularVelocity() * delta_time).StoreFloat3(&trail.turn);
+    }
+    // Call when a sweep has put it elsewhere.
+    void Amend(const JPH::Body &body) {
+        Trail &trail = trails[body.GetID().GetIndex()];
+        const JPH::RVec3 center = body.GetCenterOfMassPosition();
+        (JPH::Vec3(trail.travel) + JPH::Vec3(center - std::exchange(trail.center, center))).StoreFloat3(&trail.travel);
+    }
+    // Call once the solver has done with these bodies.
+    void Check(const JPH::PhysicsSystem &system, const JPH::BodyID *begin, const JPH::BodyID *end,
+               float delta_time) const;
+
+private:
+    struct Trail {
+        JPH::RVec3 center = JPH::RVec3::sZero();
+        JPH::Float3 travel{0, 0, 0}, turn{0, 0, 0};
+        JPH::uint64 step = 0;
+    };
+
+    JPH::Vec3 TravelOf(const JPH::Body &ground, JPH::RVec3Arg point) const;
+    // Returns whether it had to move the body.
+    bool Retrace(const JPH::PhysicsSystem &system, JPH::Body &body, JPH::BodyID pressed_into, float delta_time) const;
+
+    JPH::Array<Trail> trails;
+    JPH::uint64 step = 0;
+};
+
+} // namespace ferrojolt
