@@ -10,6 +10,8 @@ constexpr uint32_t TRANSLATION = 0b000'111, ROTATION = 0b111'000, SWING = 0b110'
 constexpr float HALF_A_DEGREE = DegreesToRadians(0.5f);
 // Of a path that a body follows without lagging, in metres.
 constexpr float TIGHTEST_BEND = 0.1f;
+// In metres or radians. A joint that is off by less is corrected once in a step.
+constexpr float ONE_PASS_ERROR = 1.0e-3f;
 
 // Where each axis keeps its impulses among a kind's values. Snapshots store them so.
 struct Slots {
@@ -51,9 +53,6 @@ bool is_driven(const FjJointAxis &axis) { return axis.motor != 0 || axis.frictio
 bool has_target(const FjJointAxis &axis) { return (axis.motor & FJ_MOTOR_POSITION) != 0; }
 
 // Within half a turn of zero.
-// In metres or radians. A joint that is off by less is corrected once in a step.
-constexpr float ONE_PASS_ERROR = 1.0e-3f;
-
 float wrapped(float angle) { return angle - (angle > JPH_PI ? 2 * JPH_PI : angle < -JPH_PI ? -2 * JPH_PI : 0); }
 
 } // namespace
@@ -79,7 +78,9 @@ public:
     Vec3 direction() const { return unit_or(gap, to_vec3(joint.values + 1)); }
 
     JPH_INLINE JointPose &measure() {
-        if ((joint.locked & TRANSLATION) == TRANSLATION) measure_pin();
+        // A pin keeps its impulses side by side, which a slider that is shut does not.
+        const bool has_pin = (joint.locked & TRANSLATION) == TRANSLATION && slots.limit[1] == slots.limit[0] + 1;
+        if (has_pin) measure_pin();
         else if (joint.path != nullptr) measure_path();
         else if (joint.kind == FJ_JOINT_DISTANCE) measure_distance();
         else measure_translation();

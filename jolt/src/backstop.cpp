@@ -7,9 +7,14 @@
 
 #include <Jolt/Physics/Collision/CollisionDispatch.h>
 #include <Jolt/Physics/Collision/RayCast.h>
+#include <Jolt/Physics/Collision/Shape/CompoundShape.h>
+#include <Jolt/Physics/Collision/Shape/OffsetCenterOfMassShape.h>
+#include <Jolt/Physics/Collision/Shape/RotatedTranslatedShape.h>
+#include <Jolt/Physics/Collision/Shape/ScaledShape.h>
 #include <Jolt/Physics/Collision/Shape/SphereShape.h>
 #include <Jolt/Physics/Collision/ShapeCast.h>
 
+#include <algorithm>
 #include <tuple>
 
 using namespace JPH;
@@ -21,6 +26,28 @@ namespace {
 constexpr int MOST_WALLS = 3;
 constexpr float SURE_RADIUS = 2.0e-3f;
 constexpr int64_t UNITS_PER_GROUND = 1 << 14;
+
+// A point deep inside a shape, from its centre of mass. That of a ring is not.
+Vec3 HeartOf(const Shape &shape) {
+    if (shape.GetType() == EShapeType::Compound) {
+        const auto &children = static_cast<const CompoundShape &>(shape).GetSubShapes();
+        const auto is_smaller = [](const auto &a, const auto &b) {
+            return a.mShape->GetLocalBounds().GetVolume() < b.mShape->GetLocalBounds().GetVolume();
+        };
+        const auto *child =
+            std::max_element(children.begin(), children.begin() + min<size_t>(children.size(), 16), is_smaller);
+        return child == children.end() ? Vec3::sZero()
+                                       : child->GetPositionCOM() + child->GetRotation() * HeartOf(*child->mShape);
+    }
+    if (shape.GetType() != EShapeType::Decorated) return Vec3::sZero();
+    const Vec3 inner = HeartOf(*static_cast<const DecoratedShape &>(shape).GetInnerShape());
+    switch (shape.GetSubType()) {
+    case EShapeSubType::RotatedTranslated:
+        return static_cast<const RotatedTranslatedShape &>(shape).GetRotation() * inner;
+    case EShapeSubType::Scaled: return static_cast<const ScaledShape &>(shape).GetScale() * inner;
+    default: return inner - static_cast<const OffsetCenterOfMassShape &>(shape).GetOffset();
+    }
+}
 
 // The first surface that a ball would end up in, whatever the order of the hits.
 struct FirstWall final : CastShapeCollector {
@@ -54,8 +81,10 @@ Vec3 Backstop::TravelOf(const Body &ground, RVec3Arg point) const {
 
 bool Backstop::Retrace(const PhysicsSystem &system, Body &body, BodyID pressed_into, float delta_time) const {
     const Trail &trail = trails[body.GetID().GetIndex()];
-    const RVec3 end = body.GetCenterOfMassPosition();
-    const Vec3 way = Vec3(trail.travel) + Vec3(end - trail.center);
+    const Vec3 heart = HeartOf(*body.GetShape());
+    const RVec3 end = body.GetCenterOfMassTransform() * heart;
+    const Vec3 way =
+        Vec3(trail.travel) + Vec3(end - trail.center) - Turned(-Vec3(trail.turn)) * (trail.rotation * heart);
     const auto find = [&](BodyID id) -> const Body & { return *system.GetBodyLockInterfaceNoLock().TryGetBody(id); };
     const auto *listener = static_cast<const TouchListener *>(system.GetContactListener());
 
@@ -93,7 +122,7 @@ bool Backstop::Retrace(const PhysicsSystem &system, Body &body, BodyID pressed_i
         if (!region.Overlaps(ground.GetWorldSpaceBounds())) return;
         if (is_solid && ground.GetID() != pressed_into && MayMeet(system, body, ground)) cast_at(ground);
     });
-    if (!pressed_into.IsInvalid()) cast_at(find(pressed_into));
+    if (!pressed_into.IsInvalid() && pressed_into != body.GetID()) cast_at(find(pressed_into));
     if (wall.depth == 0) return false;
 
     body.AddPositionStep(-wall.depth * wall.inwards);

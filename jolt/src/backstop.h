@@ -1,4 +1,4 @@
-// Keeps the centre of every body on its side of the level.
+// Keeps the heart of every body on its side of the level.
 //
 // The solver cannot hold a can under a car, or a hand on an arm that is torn along, and pushes them through the
 // floor. Sweeps do not see that. So the way of a body that was pushed far, or is deep in the level, is retraced.
@@ -25,7 +25,7 @@ public:
     // Call once the body has been moved by its velocities.
     void Record(const JPH::Body &body, float delta_time) {
         Trail &trail = trails[body.GetID().GetIndex()];
-        trail = {body.GetCenterOfMassPosition(), {}, {}, step};
+        trail = {body.GetCenterOfMassPosition(), body.GetRotation(), {}, {}, step};
         (body.GetLinearVelocity() * delta_time).StoreFloat3(&trail.travel);
         (body.GetAngularVelocity() * delta_time).StoreFloat3(&trail.turn);
     }
@@ -35,6 +35,11 @@ public:
         const JPH::RVec3 center = body.GetCenterOfMassPosition();
         (JPH::Vec3(trail.travel) + JPH::Vec3(center - std::exchange(trail.center, center))).StoreFloat3(&trail.travel);
     }
+    // Has it retraced in any case. A body that is pressed into itself stands for that.
+    static void Doubt(JPH::Body &body) {
+        if (body.IsDynamic() && !body.IsSensor())
+            body.GetMotionProperties()->mPressedInto = body.GetID().GetIndexAndSequenceNumber();
+    }
     // Call once the solver has done with these bodies.
     void Check(const JPH::PhysicsSystem &system, const JPH::BodyID *begin, const JPH::BodyID *end,
                float delta_time) const;
@@ -42,6 +47,7 @@ public:
 private:
     struct Trail {
         JPH::RVec3 center = JPH::RVec3::sZero();
+        JPH::Quat rotation = JPH::Quat::sIdentity();
         JPH::Float3 travel{0, 0, 0}, turn{0, 0, 0};
         JPH::uint64 step = 0;
     };

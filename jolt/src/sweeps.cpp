@@ -33,8 +33,10 @@ public:
         const auto bytes = [&](uint32 number) { return StoredBytes(*movers.courses[number].body->GetShape()); };
         int64_t all = 0;
         for (uint32 i = 0; i < movers.swept; ++i) all += bytes(i);
-        for (uint32 i = 0; i < movers.swept; ++i)
-            sweeps[i] = {&movers.courses[i], {}, StepBudget::UnitsForSweep(bytes(i), movers.swept, all), 0, false};
+        for (uint32 i = 0; i < movers.swept; ++i) {
+            const int64_t units = StepBudget::UnitsForSweep(bytes(i), movers.swept, all);
+            sweeps[i] = {&movers.courses[i], {}, units, units / 2, 0, false};
+        }
     }
 
     void FindHits() {
@@ -59,6 +61,10 @@ public:
             Schedule(sweep);
         }
         for (Sweep &sweep : sweeps) RecordSensors(sweep, 1);
+        for (const Sweep &sweep : sweeps)
+            if (Body &body = *sweep.course->body;
+                sweep.work_left < 0 && body.GetIndexInActiveBodiesInternal() < in_islands)
+                Backstop::Doubt(body);
         for (size_t i = 0; i < setbacks.size(); ++i) Place(movers.courses[i], setbacks[i]);
     }
 
@@ -69,7 +75,8 @@ private:
     struct Sweep {
         Course *course;
         Hit hit;
-        int64_t work_left;
+        // With less than the reserve it starts no new leg, which it might not be able to search.
+        int64_t work_left, reserve;
         uint32 blows;
         // Whether a sensor is near the leg that it is on.
         bool may_sense;
@@ -168,7 +175,7 @@ private:
         Gather(sweep, other, impact);
         if (other.body->IsDynamic()) impact.CloseGap(*other.body);
 
-        bool goes_on = own.legs < MOST_LEGS && sweep.work_left >= 0;
+        bool goes_on = own.legs < MOST_LEGS && sweep.work_left >= sweep.reserve;
         const bool is_blow = impact.Sinks(0.5f * safe_depth);
         if (is_blow) {
             impact.Solve();

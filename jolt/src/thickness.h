@@ -20,20 +20,21 @@ inline float Slop(const JPH::Body &a, const JPH::Body &b, float most) {
     return most;
 }
 
-// Marks a body whose centre has come near the plane of a contact with the level, for the backstop. Its own point says
-// nothing of that, as it may have rolled on.
-JPH_INLINE void NotePressed(JPH::Body &own, const JPH::Body &ground, JPH::RVec3Arg on_ground, JPH::Vec3Arg outwards) {
-    if (JPH::Vec3(own.GetCenterOfMassPosition() - on_ground).Dot(outwards) < 0.6f * Thickness(own))
+// Marks a body that is deep in the level, for the backstop. The gap says nothing once the point has rolled on.
+JPH_INLINE void NotePressed(JPH::Body &own, const JPH::Body &ground, JPH::RVec3Arg on_ground, JPH::Vec3Arg outwards,
+                            float gap) {
+    const float thickness = Thickness(own), height = JPH::Vec3(own.GetCenterOfMassPosition() - on_ground).Dot(outwards);
+    if (JPH::min(gap, height - thickness) < -0.4f * thickness)
         own.GetMotionProperties()->mPressedInto = ground.GetID().GetIndexAndSequenceNumber();
 }
 
 // Negative by as much as a contact should be pushed out.
 JPH_INLINE float Separation(JPH::Body &a, JPH::Body &b, JPH::RVec3Arg on_a, JPH::RVec3Arg on_b, JPH::Vec3Arg normal,
                             const JPH::PhysicsSettings &settings) {
-    if (!a.IsDynamic()) NotePressed(b, a, on_a, normal);
-    if (!b.IsDynamic()) NotePressed(a, b, on_b, -normal);
     const JPH::Vec3 apart(on_b - on_a);
     const float gap = apart.Dot(normal);
+    if (!a.IsDynamic()) NotePressed(b, a, on_a, normal, gap);
+    if (!b.IsDynamic()) NotePressed(a, b, on_b, -normal, gap);
     if (gap >= 0) return gap;
     const float slop = Slop(a, b, settings.mPenetrationSlop), most = settings.mMaxPenetrationDistance;
     // Once the points have slid past each other the plane is a guess, and could push a plank through the floor.

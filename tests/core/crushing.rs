@@ -93,3 +93,21 @@ fn a_heap_of_large_and_small_things_loses_none() -> Outcome {
         Ok(lost.map(|id| format!("{id} of things of {size} m, {rate} Hz, {floor:?}")))
     })
 }
+
+#[test]
+fn a_ring_slides_down_its_post_and_a_weighted_crate_lies_flat() -> Outcome {
+    let (mut world, _) = floored();
+    world.create_body(&Shape::new_cylinder(0.5, 0.08)?, &fixed(0.0, 0.5, 0.0))?;
+    let bar = block(0.12, 0.01, 0.01);
+    let sides = [v(0.0, 0.0, 0.11), v(0.0, 0.0, -0.11)].map(|at| CompoundChild::new(&bar, at));
+    let end = block(0.01, 0.01, 0.12);
+    let ends = [v(0.11, 0.0, 0.0), v(-0.11, 0.0, 0.0)].map(|at| CompoundChild::new(&end, at));
+    let ring = Shape::new_compound(&[sides, ends].concat())?;
+    let ring = world.create_body(&ring, &dynamic(0.015, 1.015, 0.0))?;
+    let weighted = Shape::new_offset_center_of_mass(&cube(0.3), Vec3::NEG_Y * 0.3)?;
+    let weighted = world.create_body(&weighted, &dynamic(3.0, 0.5, 0.0))?;
+    run(&mut world, 120);
+    near(place(&world, ring).y, 0.01, 0.002);
+    near(place(&world, weighted).y, 0.29, 0.0101);
+    Ok(())
+}

@@ -291,3 +291,21 @@ fn everything_is_drawn_and_only_within_the_region() -> Outcome {
     assert_eq!(rim.count(), 16);
     Ok(())
 }
+
+#[test]
+fn a_slider_that_is_shut_keeps_its_load_across_a_restore() -> Outcome {
+    let mut world = empty_world();
+    let id = world.create_body(&cube(0.2), &dynamic(0.3, 0.1, 0.2))?;
+    let shut = JointSettings::slider(RVec3::ZERO, Vec3::X).limits(0.0..=0.0);
+    world.create_joint(None, id, &shut)?;
+    let rider = world.create_body(&cube(0.2), &dynamic(0.9, 0.1, 0.2))?;
+    world.create_joint(id, rider, &JointSettings::point(at(0.6, 0.1, 0.2)))?;
+    run(&mut world, 10);
+    let snapshot = world.snapshot();
+    run(&mut world, 10);
+    let expected = world.state_hash();
+    world.restore(&snapshot)?;
+    run(&mut world, 10);
+    assert_eq!(world.state_hash(), expected);
+    Ok(())
+}

@@ -42,7 +42,7 @@ fn random_programs_keep_the_promises_of_the_api() {
 
 #[test]
 fn games_replay_exactly_from_a_snapshot_from_its_bytes_and_in_a_new_world() {
-    let tally = run("replay", 32);
+    let tally = run("replay", 40);
     for what in MEETINGS {
         assert!(tally.count(what) > 0, "no game had `{what}`: {tally:?}");
     }

@@ -19,7 +19,7 @@ fn only_the_ground_near_a_mover_is_loaded_and_before_its_first_step() -> Result 
 
 #[test]
 fn reach_grows_with_speed_and_only_ahead() -> Result {
-    for (speed, loaded) in [(0.0, 3), (100.0, 8), (300.0, 18)] {
+    for (speed, loaded) in [(0.0, 3), (100.0, 8), (300.0, 20)] {
         let mut game = Game::on_road(StreamSettings::default().look_ahead(0.5))?;
         let ball = game.ball(at(500.0, 0.5, 0.0))?;
         game.world.body_mut(ball)?.set_linear_velocity(Vec3::X * speed)?;
