@@ -5,8 +5,8 @@ use crate::check::{self, Check};
 use crate::desc::builders;
 use crate::error::{MeshError, ShapeError};
 use crate::ffi::ShapeRef;
-use crate::geometry::mesh::{CookError, Cooked, Source, Tree, cook};
-use crate::geometry::thinness::Thinnest;
+use crate::geometry::mesh::{CookError, Cooked, GRID_STEPS, Source, Tree, cook};
+use crate::geometry::thinness::{Margin, Thinnest};
 use crate::limits::rules;
 use glam::Vec3;
 use std::sync::OnceLock;
@@ -64,6 +64,9 @@ impl Default for MeshSettings<'_> {
 }
 
 impl<'a> MeshSettings<'a> {
+    /// That of [`max_convex_extent`](Self::max_convex_extent), in metres.
+    pub const DEFAULT_MAX_CONVEX_EXTENT: f32 = DEFAULT_MAX_CONVEX_EXTENT;
+
     builders! {
         /// How far from its centre the largest convex shape that will touch the mesh reaches, in
         /// metres. Triangles are rounded in that shape's frame, so a lower value keeps thinner ones.
@@ -89,6 +92,13 @@ impl<'a> MeshSettings<'a> {
     #[must_use]
     pub fn materials(self, materials: &'a [PhysicsMaterial], material_indices: &'a [u8]) -> Self {
         Self { materials, material_indices, ..self }
+    }
+
+    /// Whether `triangle` is thick enough to be kept in a mesh whose bounds are `mesh_size` across.
+    #[inline]
+    pub fn keeps(&self, triangle: [Vec3; 3], mesh_size: Vec3) -> bool {
+        Margin::new(self.max_convex_extent, mesh_size.as_dvec3() / GRID_STEPS)
+            .allows(triangle.map(Vec3::as_dvec3))
     }
 }
 

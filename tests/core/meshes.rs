@@ -9,13 +9,20 @@ const CORNER: [Vec3; 3] = [Vec3::ZERO, Vec3::Z, Vec3::X];
 fn keeps_strip(width: f32, pose: (Vec3, Quat), settings: MeshSettings) -> bool {
     let corners = [Vec3::ZERO, Vec3::Z * width, v(1.0, 0.0, width), Vec3::X];
     let vertices = corners.map(|corner| pose.0 + pose.1 * corner);
-    match Shape::new_mesh_with_settings(&vertices, &[[0, 1, 2], [0, 2, 3]], &settings) {
+    let triangles = [[0, 1, 2], [0, 2, 3]];
+    let kept = match Shape::new_mesh_with_settings(&vertices, &triangles, &settings) {
         Ok((_, dropped)) => dropped.is_empty(),
         Err(error) => {
             assert_eq!(error, ShapeError::Mesh(MeshError::NoTriangles));
             false
         }
-    }
+    };
+    let size = vertices.into_iter().fold(Vec3::MIN, Vec3::max)
+        - vertices.into_iter().fold(Vec3::MAX, Vec3::min);
+    let foretold =
+        |corners: [u32; 3]| settings.keeps(corners.map(|at| vertices[at as usize]), size);
+    assert_eq!(triangles.into_iter().all(foretold), kept);
+    kept
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! Wall-clock time and peak memory of reading, cooking and saving a terrain, by its size and format.
 //!
-//! `cargo bench -p ferrojolt-cli -- [MILLIONS OF TRIANGLES, default 1] [FORMAT...]` compares that size
+//! `cargo bench -p ferrojolt-cli --bench input_size -- [MILLIONS OF TRIANGLES, default 1] [FORMAT...]` compares that size
 //! with a tenth of it. Each run is a process of its own, runs alternate, and the best of `ROUNDS`
 //! (default 5) counts.
 

@@ -171,8 +171,8 @@ options! {
     max_hulls(u32): u32 = 256,
     /// The voxels along the longest side for a decomposition, 8 to 256. Default: 64.
     resolution(u32): u32 = 64,
-    /// The empty space that a hull of a decomposition may enclose, as a share of the volume of the
-    /// whole model's hull. Default: 0.001.
+    /// The free room that a hull of a decomposition may take, weighted by its depth, as a share of
+    /// the volume of the whole model's hull. Default: 0.001.
     concavity(f32): f32 = 0.001,
     /// The distance between heights, before `scale`. Default: 1 for a height map, and for a model
     /// 1/256 of its longer side.

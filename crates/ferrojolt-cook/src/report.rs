@@ -145,8 +145,10 @@ pub struct Report {
     /// The worst rounding of a sample in a height field, in metres.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub height_error: Option<f64>,
-    /// How far the cooked surface may lie from the source, in metres, if triangles were merged,
-    /// simplified or wrapped in the hulls of a decomposition.
+    /// What the kept triangles of a mesh became, if thin ones were merged or it was simplified.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub merged_triangles: Option<u64>,
+    /// How far those may lie from the source, and the source from them, in metres.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub surface_error: Option<f64>,
     /// The names of the materials. A material's user data is its place here.

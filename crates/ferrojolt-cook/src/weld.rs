@@ -48,6 +48,13 @@ impl Welder {
         index
     }
 
+    /// Each position once.
+    pub fn distinct(positions: impl Iterator<Item = DVec3>) -> Vec<DVec3> {
+        let mut welder = Self::default();
+        positions.for_each(|position| _ = welder.index(position));
+        welder.finish()
+    }
+
     pub fn finish(self) -> Vec<DVec3> {
         self.positions
     }

@@ -10,4 +10,4 @@ pub(crate) use source::Source;
 pub(crate) use tree::Tree;
 
 /// Jolt stores a vertex as three integers up to this, across the mesh's bounds.
-const GRID_STEPS: f64 = ((1 << 21) - 1) as f64;
+pub(crate) const GRID_STEPS: f64 = ((1 << 21) - 1) as f64;

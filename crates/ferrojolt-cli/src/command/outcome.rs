@@ -67,8 +67,9 @@ impl Outcome {
         if let Some(error) = self.report.height_error {
             say(format_args!("  heights    rounded by at most {:.3} mm", error * 1000.0));
         }
-        if let Some(error) = self.report.surface_error {
-            say(format_args!("  surface    within {:.3} mm of the source", error * 1000.0));
+        if let Some((merged, error)) = self.report.merged_triangles.zip(self.report.surface_error) {
+            let (merged, error) = (count(merged, "triangle"), error * 1000.0);
+            say(format_args!("  merged     into {merged}, within {error:.3} mm of the source"));
         }
         let tiles = self
             .report

@@ -4,6 +4,8 @@ mod colliders;
 #[cfg(feature = "command")]
 mod command;
 mod damage;
+#[cfg(feature = "decomposition")]
+mod decomposition;
 mod exports;
 #[cfg(feature = "command")]
 mod folders;
@@ -13,6 +15,8 @@ mod library;
 mod names;
 mod raw_heights;
 mod shapes;
+mod simplifying;
+mod solids;
 mod text_formats;
 mod tiff_heights;
 mod tiles;

@@ -112,11 +112,11 @@ fn dropped_triangles_are_counted_by_cause_and_seams_are_welded() -> Result {
     let report = cook("a.obj", format!("{SQUARE}{extra}"))?.report;
     assert_eq!(
         [report.source_triangles, report.kept_triangles, report.dropped_triangles],
-        [5, 2, 3]
+        [5, 3, 2]
     );
     assert_eq!(
         [report.dropped.duplicate, report.dropped.degenerate, report.dropped.thin],
-        [1, 1, 1]
+        [1, 1, 0]
     );
     Ok(())
 }

@@ -29,8 +29,7 @@ impl Solid {
     /// `axes` are those of the node. In a format without nodes they say nothing, so the largest
     /// face, which is a side if this is a box, suggests others.
     pub fn of(faces: impl Iterator<Item = Face> + Clone, axes: DMat3) -> Self {
-        let mut welder = Welder::default();
-        faces.clone().flat_map(|face| face.corners).for_each(|corner| _ = welder.index(corner));
+        let points = Welder::distinct(faces.clone().flat_map(|face| face.corners));
         let mut directions = vec![[axes.y_axis, axes.x_axis], [DVec3::Y, DVec3::X]];
         let area = |face: &Face| face.cross().length_squared();
         if let Some(face @ Face { corners: [a, b, c], .. }) =
@@ -38,7 +37,7 @@ impl Solid {
         {
             directions.extend([b - a, c - b, a - c].map(|edge| [face.cross(), edge]));
         }
-        Self { points: welder.finish(), directions, material: main_material(faces) }
+        Self { points, directions, material: main_material(faces) }
     }
 
     pub fn cook(&self, shape: ShapeType, palette: &Palette) -> Result<Piece> {

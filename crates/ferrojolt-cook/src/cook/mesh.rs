@@ -58,6 +58,11 @@ struct Batch {
     material_indices: Vec<u8>,
 }
 
+pub(super) fn settings<'a>(options: &CookOptions) -> MeshSettings<'a> {
+    let extent = options.max_convex_extent.unwrap_or(MeshSettings::DEFAULT_MAX_CONVEX_EXTENT);
+    MeshSettings::default().max_convex_extent(extent).two_sided(!options.one_sided)
+}
+
 /// One mesh with its origin at `origin`, or several if there are too many materials for one.
 pub(super) fn build(
     faces: impl Iterator<Item = Face>,
@@ -88,11 +93,7 @@ pub(super) fn build(
         let vertices: Vec<Vec3> = welder.finish().iter().map(|vertex| vertex.as_vec3()).collect();
         let materials = palette.list(&materials);
         let indices = if materials.len() > 1 { &material_indices[..] } else { &[] };
-        let mut settings =
-            MeshSettings::default().materials(&materials, indices).two_sided(!options.one_sided);
-        if let Some(extent) = options.max_convex_extent {
-            settings = settings.max_convex_extent(extent);
-        }
+        let settings = settings(options).materials(&materials, indices);
         match Shape::new_mesh_with_settings(&vertices, &triangles, &settings) {
             Ok((shape, dropped)) => {
                 built.pieces.push(Piece::new(shape, origin));

@@ -3,12 +3,14 @@
 mod convex;
 #[cfg(feature = "decomposition")]
 mod decompose;
+mod distance;
 mod field;
 mod fit;
 mod islands;
 mod mesh;
 mod primitive;
 mod scene;
+mod simplify;
 mod tile;
 
 use crate::error::{Result, fault};

@@ -2,7 +2,7 @@
 
 use super::convex::Solid;
 use super::mesh::{self, Face};
-use super::{Palette, Piece, islands, origin_of, primitive};
+use super::{Palette, Piece, islands, origin_of, primitive, simplify};
 use crate::collider::{Form, Placed};
 use crate::error::{Error, Result, bail, fault};
 use crate::height_map::HeightMap;
@@ -209,8 +209,27 @@ impl Scene {
         self.named.iter().map(piece).chain(primitives).collect()
     }
 
-    pub fn cook(&self, options: &CookOptions) -> Result<(Vec<Piece>, Report)> {
-        let (faces, mut dropped) = (self.faces(&self.plain), self.report.dropped);
+    /// Replaces the plain parts with one whose triangles all collide, simplified if that is asked for.
+    pub fn simplify(&mut self, tile_size: Option<f64>, options: &CookOptions) {
+        let mut report = take(&mut self.report);
+        let faces = simplify::faces(self.faces(&self.plain), tile_size, options, &mut report);
+        self.report = report;
+        let Some(faces) = faces else { return };
+        let Model { positions, triangles, material_of, .. } = &mut self.model;
+        self.plain =
+            vec![Part::new(Default::default(), triangles.len()..triangles.len() + faces.len())];
+        for Face { corners, material } in faces {
+            triangles.push([0, 1, 2].map(|corner| positions.len() as u32 + corner));
+            positions.extend(corners);
+            material_of.push(material);
+        }
+    }
+
+    pub fn cook(mut self, options: &CookOptions) -> Result<(Vec<Piece>, Report)> {
+        if matches!(options.shape, None | Some(ShapeType::Mesh)) {
+            self.simplify(None, options);
+        }
+        let (faces, mut report) = (self.faces(&self.plain), self.report.clone());
         let mut pieces = match options.shape.unwrap_or(ShapeType::Mesh) {
             shape if self.model.triangles.is_empty() && self.primitives.is_empty() => {
                 vec![Solid::of_points(self.model.positions.clone()).cook(shape, &self.palette)?]
@@ -218,11 +237,13 @@ impl Scene {
             _ if self.plain.is_empty() => Vec::new(),
             ShapeType::Mesh => {
                 let built = mesh::build(faces, DVec3::ZERO, &self.palette, options)?;
-                built.dropped.iter().for_each(|(_, cause)| cause.count_in(&mut dropped));
+                built.dropped.iter().for_each(|(_, cause)| cause.count_in(&mut report.dropped));
                 built.pieces
             }
             #[cfg(feature = "decomposition")]
-            ShapeType::Decomposition => super::decompose::hulls(faces, &self.palette, options)?,
+            ShapeType::Decomposition => {
+                super::decompose::hulls(faces, &self.palette, options, &mut report.warnings)?
+            }
             #[cfg(not(feature = "decomposition"))]
             ShapeType::Decomposition => bail!("this build lacks the feature `decomposition`"),
             shape => vec![Solid::of(faces, self.plain[0].axes).cook(shape, &self.palette)?],
@@ -231,7 +252,7 @@ impl Scene {
         if pieces.is_empty() {
             return Err(nothing_left());
         }
-        Ok((pieces, Report { dropped, ..self.report.clone() }))
+        Ok((pieces, report))
     }
 }
 

@@ -94,7 +94,9 @@ pub(super) fn of_field(map: HeightMap, size: f64, options: &CookOptions) -> Resu
     })
 }
 
-pub(super) fn of_scene(scene: Scene, size: f64, options: &CookOptions) -> Result<CookedPack> {
+pub(super) fn of_scene(mut scene: Scene, size: f64, options: &CookOptions) -> Result<CookedPack> {
+    // As a whole, so that the tiles still meet.
+    scene.simplify(Some(size), options);
     let is_large = |face: &Face| Bounds::of(face.corners).size().xz().max_element() > size;
     // About how many tiles a triangle lies in: those that it covers, and those along its edges.
     let touched = |face: Face| {
