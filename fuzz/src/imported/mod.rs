@@ -93,7 +93,7 @@ impl Fuzzer for Importer {
         let read = Model::read(&path, &input.options);
         let triangles = read.as_ref().map_or(0, |model| model.triangles().len());
         // Deflate gives a thousand bytes for one, and glTF's instances any number of triangles.
-        let inflation = if matches!(input.extension, "png" | "tif") { 20 } else { 1 };
+        let inflation = if matches!(input.extension, "png" | "tif" | "fbx") { 20 } else { 1 };
         allocated::check(start, inflation * input.bytes.len() + buffer.len() + triangles);
 
         let is_map = matches!(input.extension, "png" | "tif" | "r16" | "raw" | "r32");
