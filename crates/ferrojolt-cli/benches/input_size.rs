@@ -1,4 +1,4 @@
-//! Wall-clock time and peak memory of reading, cooking and saving a terrain, by its size and format.
+//! Time and peak memory of reading, cooking and saving a terrain, by its size and format.
 //!
 //! `cargo bench -p ferrojolt-cli --bench input_size -- [MILLIONS OF TRIANGLES, default 1] [FORMAT...]` compares that size
 //! with a tenth of it. Each run is a process of its own, runs alternate, and the best of `ROUNDS`
@@ -78,11 +78,19 @@ fn write_terrain(path: &Path, format: &str, triangles: f64) -> Result<()> {
     Ok(out.flush()?)
 }
 
-/// Prints wall-clock seconds and, where the system tells it, the peak of resident memory in megabytes.
+/// Of all threads, in the kernel too. Linux counts it in hundredths.
+fn cpu_seconds() -> Option<f64> {
+    let status = std::fs::read_to_string("/proc/self/stat").ok()?;
+    let ticks = status.rsplit_once(')')?.1.split_whitespace().skip(11).take(2);
+    ticks.map(|ticks| Some(ticks.parse::<f64>().ok()? / 100.0)).sum()
+}
+
+/// Prints CPU seconds and the peak of resident memory in megabytes. Where the system tells
+/// neither, only wall-clock seconds.
 fn run(path: &str) -> Result<()> {
     let start = Instant::now();
     std::hint::black_box(cook_file(path, &CookOptions::default())?.shape.save_binary_state()?);
-    let seconds = start.elapsed().as_secs_f64();
+    let seconds = cpu_seconds().unwrap_or(start.elapsed().as_secs_f64());
     let kibibytes = std::fs::read_to_string("/proc/self/status").ok().and_then(|text| {
         text.split_once("VmHWM:")?.1.split_whitespace().next()?.parse::<f64>().ok()
     });

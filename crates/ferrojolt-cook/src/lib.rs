@@ -12,6 +12,7 @@
 
 mod collider;
 mod cook;
+mod cooked;
 mod error;
 mod height_map;
 pub mod limits;
@@ -27,7 +28,8 @@ mod file;
 #[cfg(feature = "import")]
 mod import;
 
-pub use cook::{Cooked, CookedPack, cook_model};
+pub use cook::cook_model;
+pub use cooked::{Cooked, CookedPack};
 pub use error::{Error, Place};
 pub use model::Model;
 pub use options::{Channel, CookOptions, Origin, SampleType, ShapeType, UpAxis};

@@ -44,21 +44,24 @@ fn suffix(name: &str, at: usize) -> Option<Mark<'_>> {
     if !(after_number.is_empty() || after_number.starts_with('_')) {
         return None;
     }
-    let is_last = without_number(without_mesh(tail), '.').is_empty();
+    let is_last = || without_number(without_mesh(tail), '.').is_empty();
     Some(match () {
         () if is("noimp") => Mark::NotImported,
         () if is("occonly") => Mark::NotSolid,
         () if is("colonly") => Mark::Mesh,
         () if is("convcol") || is("convcolonly") => Mark::Convex,
-        () if is("navmesh") && (deliberate || is_last || !tail.contains(char::is_alphabetic)) => {
+        () if is("navmesh") && (deliberate || is_last() || !tail.contains(char::is_alphabetic)) => {
             Mark::NotSolid
         }
         () if is("rigid") && deliberate => Mark::Rigid,
-        () if is("col") && deliberate && (word != "Col" || is_last || after_number.is_empty()) => {
+        () if is("col")
+            && deliberate
+            && (word != "Col" || is_last() || after_number.is_empty()) =>
+        {
             Mark::Mesh
         }
-        () if word == "Col" && is_last => Mark::MeshBeside(&name[..at]),
-        () if is("col") && is_last => Mark::Mesh,
+        () if word == "Col" && is_last() => Mark::MeshBeside(&name[..at]),
+        () if is("col") && is_last() => Mark::Mesh,
         () => return None,
     })
 }

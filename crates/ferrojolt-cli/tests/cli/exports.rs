@@ -65,6 +65,8 @@ fn an_fbx_keeps_concave_faces_and_the_first_of_a_group_of_levels() -> Result {
     assert_eq!((cooked.report.dropped.visual_only, height_at(&cooked.shape, 1.2, -1.2)), (4, None));
 
     assert_refused("a.fbx", fbx("0,1,2,3,9,-6", models, &links), "ndex");
+    let whole = fbx("0,1,2,3,4,-6", models, &links);
+    assert_refused("a.fbx", whole.replace("C: \"OO\",1,12\n}\n", ""), "cut short");
     assert_refused("a.fbx", &sample("gate.fbx")?[..9000], "cut short");
     Ok(())
 }

@@ -103,6 +103,15 @@ fn each_name_in_a_list_of_groups_counts() -> Result {
 }
 
 #[test]
+fn levels_that_are_groups_belong_to_their_object() -> Result {
+    let text = boxes(&["LOD0", "LOD1", "Bush\ng LOD1"])
+        .replacen("o LOD0", "o Rock\ng LOD0", 1)
+        .replacen("o LOD1", "g LOD1", 1);
+    assert_eq!(fates(&cook("a.obj", text)?), "m-m");
+    Ok(())
+}
+
+#[test]
 fn a_mark_on_a_group_holds_for_the_meshes_below_it() -> Result {
     let mesh = |name: &str| json!({"name": name, "mesh": 0});
     for (group, expected) in

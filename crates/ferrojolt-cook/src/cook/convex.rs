@@ -1,7 +1,8 @@
 //! One convex shape around some faces.
 
+use super::fit;
 use super::mesh::Face;
-use super::{Palette, Piece, fit};
+use super::piece::{Palette, Piece};
 use crate::error::Result;
 use crate::model::NO_MATERIAL;
 use crate::weld::Welder;

@@ -1,7 +1,7 @@
 //! Height fields, from height maps and from models seen from above.
 
+use super::piece::{Palette, Piece, origin_of};
 use super::scene::Scene;
-use super::{Palette, Piece, origin_of};
 use crate::error::{Result, bail};
 use crate::height_map::HeightMap;
 use crate::limits::{MAX_SAMPLES, MAX_SAMPLING_WORK, at_most};

@@ -1,7 +1,7 @@
 //! Fits a box, a sphere, a capsule or a cylinder around points.
 
-use super::Piece;
 use super::convex::MIN_HALF_EXTENT;
+use super::piece::Piece;
 use crate::error::Result;
 use crate::{Bounds, ShapeType};
 use ferrojolt::Shape;

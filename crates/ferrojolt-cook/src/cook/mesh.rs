@@ -1,6 +1,6 @@
 //! Triangle meshes.
 
-use super::{Palette, Piece};
+use super::piece::{Palette, Piece};
 use crate::error::Result;
 use crate::weld::Welder;
 use crate::{CookOptions, Dropped};
@@ -52,7 +52,6 @@ pub(super) struct Built {
 #[derive(Default)]
 struct Batch {
     welder: Welder,
-    triangles: Vec<[u32; 3]>,
     numbers: Vec<u32>,
     materials: Vec<u16>,
     material_indices: Vec<u8>,
@@ -86,11 +85,12 @@ pub(super) fn build(
         batch.numbers.push(number);
         // Positions that differ only beyond `f32` are one vertex to Jolt.
         let rounded = face.corners.map(|corner| (corner - origin).as_vec3().as_dvec3());
-        batch.triangles.push(rounded.map(|corner| batch.welder.index(corner)));
+        batch.welder.add(rounded);
     }
 
-    for Batch { welder, triangles, numbers, materials, material_indices } in batches {
-        let vertices: Vec<Vec3> = welder.finish().iter().map(|vertex| vertex.as_vec3()).collect();
+    for Batch { welder, numbers, materials, material_indices } in batches {
+        let (vertices, triangles) = welder.finish();
+        let vertices: Vec<Vec3> = vertices.into_iter().map(|vertex| vertex.as_vec3()).collect();
         let materials = palette.list(&materials);
         let indices = if materials.len() > 1 { &material_indices[..] } else { &[] };
         let settings = settings(options).materials(&materials, indices);

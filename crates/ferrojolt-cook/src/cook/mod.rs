@@ -8,6 +8,7 @@ mod field;
 mod fit;
 mod islands;
 mod mesh;
+mod piece;
 mod primitive;
 mod scene;
 mod simplify;
@@ -15,32 +16,13 @@ mod tile;
 
 use crate::error::{Result, fault};
 use crate::height_map::HeightMap;
-use crate::model::{NO_MATERIAL, Source};
-use crate::{Bounds, CookOptions, Model, Origin, Report, ShapeType};
-use ferrojolt::glam::{DVec3, Quat, Vec3};
+use crate::model::Source;
+use crate::{CookOptions, Cooked, CookedPack, Model, Report, ShapeType};
+use ferrojolt::glam::DVec3;
 use ferrojolt::limits::MAX_SHAPE_EXTENT;
-use ferrojolt::{CompoundChild, PhysicsMaterial, Shape};
+use ferrojolt_streaming::limits::MAX_TILES;
+use piece::assemble;
 use scene::Scene;
-
-/// A shape, and how it came about.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct Cooked {
-    /// Use it, or [save](Shape::save_binary_state) it.
-    pub shape: Shape,
-    /// What was read, kept and dropped.
-    pub report: Report,
-}
-
-/// A level in tiles, and how it came about.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct CookedPack {
-    /// The bytes of a [`ferrojolt_streaming::Pack`].
-    pub bytes: Vec<u8>,
-    /// What was read, kept and dropped.
-    pub report: Report,
-}
 
 /// Makes one shape of a model.
 ///
@@ -65,39 +47,42 @@ pub(crate) fn shape(source: Source, options: &CookOptions) -> Result<Cooked> {
 
 pub(crate) fn pack(source: Source, tile_size: f64, options: &CookOptions) -> Result<CookedPack> {
     match Plan::new(source, options)? {
-        Plan::Scene(scene) => tile::of_scene(scene, tile_size, options),
-        Plan::Field(map) => tile::of_field(map, tile_size, options),
+        Plan::Scene(scene) => tile::of_scene(*scene, tile_size, options),
+        Plan::Field(map) => tile::of_field(*map, tile_size, options),
     }
 }
 
 /// An input in metres, in the frame of the result.
 enum Plan {
-    Scene(Scene),
-    Field(HeightMap),
+    Scene(Box<Scene>),
+    Field(Box<HeightMap>),
 }
 
 impl Plan {
     fn new(source: Source, options: &CookOptions) -> Result<Self> {
         Ok(match (source, options.shape) {
             (Source::HeightMap(map), None | Some(ShapeType::HeightField)) => {
-                Self::Field(field::place(map, options)?)
+                Self::Field(field::place(map, options)?.into())
             }
             (Source::HeightMap(map), Some(_)) => {
-                Self::Scene(Scene::of_field(field::place(map, options)?)?)
+                Self::Scene(Scene::of_field(field::place(map, options)?)?.into())
             }
             (Source::Model(model), Some(ShapeType::HeightField)) => {
-                Self::Field(field::sample(Scene::of_model(model, options)?, options)?)
+                Self::Field(field::sample(Scene::of_model(model, options)?, options)?.into())
             }
-            (Source::Model(model), _) => Self::Scene(Scene::of_model(model, options)?),
+            (Source::Model(model), _) => Self::Scene(Scene::of_model(model, options)?.into()),
         })
     }
 
     fn cook(self, options: &CookOptions) -> Result<Cooked> {
-        let (Self::Scene(Scene { report, .. }) | Self::Field(HeightMap { report, .. })) = &self;
+        let report = match &self {
+            Self::Scene(scene) => &scene.report,
+            Self::Field(map) => &map.report,
+        };
         check_reach(report, matches!(self, Self::Field(_)), options)?;
         let (pieces, mut report) = match self {
             Self::Scene(scene) => scene.cook(options)?,
-            Self::Field(map) => field::cook_whole(map, options)?,
+            Self::Field(map) => field::cook_whole(*map, options)?,
         };
         report.parts = pieces.len() as u64;
         report.add_up();
@@ -117,9 +102,12 @@ fn check_reach(
     }
     // Tiles cut only along X and Z, and hold only meshes and fields.
     let tiles = is_field || matches!(options.shape, None | Some(ShapeType::Mesh));
+    let widest = 128.0 * (MAX_TILES as f64).sqrt();
     let advice = match bounds.size() {
         size if size.max_element() <= 2.0 * limit => "move it with --origin center".into(),
-        size if tiles && size.y <= limit => "cut it up with --tile 256".into(),
+        size if tiles && size.y <= limit && size.x.max(size.z) <= widest => {
+            "cut it up with --tile 256".into()
+        }
         size => {
             let scale = options.metres_per_unit() / 10f64.powf((reach / limit).log10().ceil());
             let cause =
@@ -131,69 +119,4 @@ fn check_reach(
     // A hint at a unit is of no use unless the model fits in it.
     let hint = hints.first().filter(|_| !is_field && reach * 0.01 <= limit);
     Err(error.advise(hint.map(String::as_str)).advise(Some(&advice)))
-}
-
-fn origin_of(bounds: Bounds, options: &CookOptions) -> DVec3 {
-    match options.origin {
-        Origin::At(origin) => origin,
-        Origin::Center => bounds.center(),
-    }
-}
-
-/// A shape, and where it lies in the result.
-#[derive(Clone)]
-struct Piece {
-    shape: Shape,
-    position: DVec3,
-    rotation: Quat,
-}
-
-impl Piece {
-    fn new(shape: Shape, position: DVec3) -> Self {
-        Self { shape, position, rotation: Quat::IDENTITY }
-    }
-}
-
-/// One shape of all pieces, with its origin at `origin`. A child's user data is its number.
-fn assemble(pieces: &[Piece], origin: DVec3) -> Result<Shape> {
-    let children: Vec<CompoundChild> = (pieces.iter().zip(0..))
-        .map(|(Piece { shape, position, rotation }, user_data)| CompoundChild {
-            shape,
-            position: (position - origin).as_vec3(),
-            rotation: *rotation,
-            user_data,
-        })
-        .collect();
-    Ok(match children[..] {
-        [only] if (only.position, only.rotation) == (Vec3::ZERO, Quat::IDENTITY) => {
-            only.shape.clone()
-        }
-        [only] => Shape::new_rotated_translated(only.shape, only.position, only.rotation)?,
-        _ => Shape::new_compound(&children)?,
-    })
-}
-
-/// The materials of an input, each made once, so that a file stores it once.
-struct Palette {
-    named: Vec<PhysicsMaterial>,
-    /// For triangles without a material among others with one.
-    unnamed: PhysicsMaterial,
-}
-
-impl Palette {
-    fn new(names: &[String]) -> Result<Self> {
-        let named =
-            (0..).zip(names).map(|(number, name)| Ok(PhysicsMaterial::with_name(number, name)?));
-        Ok(Self { named: named.collect::<Result<_>>()?, unnamed: PhysicsMaterial::new(u64::MAX)? })
-    }
-
-    fn get(&self, number: u16) -> Option<&PhysicsMaterial> {
-        self.named.get(usize::from(number))
-    }
-
-    /// The list for a shape that uses `numbers`, which are distinct.
-    fn list(&self, numbers: &[u16]) -> Vec<PhysicsMaterial> {
-        let numbers = if numbers == [NO_MATERIAL] { &[] } else { numbers };
-        numbers.iter().map(|&number| self.get(number).unwrap_or(&self.unnamed).clone()).collect()
-    }
 }

@@ -1,7 +1,7 @@
 //! The shapes of authored primitives.
 
 use super::convex::{MIN_HALF_EXTENT, paint, thick_hull};
-use super::{Palette, Piece};
+use super::piece::{Palette, Piece};
 use crate::collider::{Placed, Primitive};
 use crate::error::Result;
 use ferrojolt::Shape;

@@ -2,7 +2,8 @@
 
 use super::convex::Solid;
 use super::mesh::{self, Face};
-use super::{Palette, Piece, islands, origin_of, primitive, simplify};
+use super::piece::{Palette, Piece, origin_of};
+use super::{islands, primitive, simplify};
 use crate::collider::{Form, Placed};
 use crate::error::{Error, Result, bail, fault};
 use crate::height_map::HeightMap;

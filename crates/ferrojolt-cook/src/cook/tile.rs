@@ -2,12 +2,12 @@
 
 use super::field::{self, Window};
 use super::mesh::{self, Face};
+use super::piece::{Palette, Piece, assemble};
 use super::scene::{Scene, nothing_left};
-use super::{CookedPack, Palette, Piece, assemble};
 use crate::error::Result;
 use crate::height_map::HeightMap;
 use crate::limits::{MAX_PADDING, at_most};
-use crate::{Bounds, CookOptions, Report};
+use crate::{Bounds, CookOptions, CookedPack, Report};
 use ferrojolt::glam::{DVec3, I64Vec2, Vec3Swizzles};
 use ferrojolt_streaming::PackWriter;
 use ferrojolt_streaming::limits::MAX_TILES;

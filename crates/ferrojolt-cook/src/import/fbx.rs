@@ -2,7 +2,8 @@
 
 use super::input::Input;
 use super::polygon::Polygons;
-use crate::error::{Result, bail, fault};
+use super::text::Lines;
+use crate::error::{Place, Result, bail, fault};
 use crate::limits::{
     MAX_FBX_DEPTH, MAX_INFLATION, MAX_PARTS, MAX_TRIANGLES, MAX_VERTICES, at_most,
 };
@@ -20,6 +21,9 @@ type Triangles = (Vec<[u32; 3]>, Vec<u32>);
 
 pub(super) fn read(Input { bytes, .. }: Input) -> Result<Model> {
     let scene = load(bytes)?;
+    if scene.metadata.ascii {
+        check_text(bytes)?;
+    }
     let meshes = || scene.nodes.iter().filter_map(|node| node.mesh.as_ref());
     let sum = |count: fn(&ufbx::Mesh) -> usize| meshes().map(|it| count(it) as u64).sum::<u64>();
     at_most("placed meshes", meshes().count(), MAX_PARTS)?;
@@ -87,6 +91,29 @@ fn load(bytes: &[u8]) -> Result<ufbx::SceneRoot> {
         ErrorType::Unknown => fault!("the FBX is damaged, as by an index or a count out of range"),
         _ => fault!("the FBX cannot be read: {}", &*error.description),
     })
+}
+
+/// ufbx takes the end of the text, or a zero byte, for the end of whatever is open.
+fn check_text(text: &[u8]) -> Result<()> {
+    let (mut lines, mut open) = (Lines::new(text), 0i64);
+    while let Some(line) = lines.next() {
+        let mut quoted = false;
+        for &byte in line {
+            match byte {
+                0 => return Err(fault!("the text holds a zero byte").at(Place::Line(lines.number))),
+                b'"' => quoted = !quoted,
+                _ if quoted => {}
+                b';' => break,
+                b'{' => open += 1,
+                b'}' => open -= 1,
+                _ => {}
+            }
+        }
+    }
+    match open {
+        1.. => Err(fault!("the file is cut short: expected }}").at(Place::Line(lines.number))),
+        _ => Ok(()),
+    }
 }
 
 fn vector(ufbx::Vec3 { x, y, z }: ufbx::Vec3) -> DVec3 {

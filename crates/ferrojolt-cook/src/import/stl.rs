@@ -56,18 +56,19 @@ fn read_either(bytes: &[u8]) -> Result<Model> {
 }
 
 fn read_binary(facets: &[u8]) -> Result<Model> {
-    let (mut welder, mut triangles) = (Welder::default(), Vec::with_capacity(facets.len() / FACET));
+    let mut welder = Welder::default();
     for (number, facet) in facets.as_chunks::<FACET>().0.iter().enumerate() {
-        let (numbers, mut triangle) = (facet.as_chunks::<4>().0, [0; 3]);
-        for (index, first) in triangle.iter_mut().zip([3, 6, 9]) {
+        let (numbers, mut triangle) = (facet.as_chunks::<4>().0, [DVec3::ZERO; 3]);
+        for (corner, first) in triangle.iter_mut().zip([3, 6, 9]) {
             let position =
                 Vec3::from([0, 1, 2].map(|axis| f32::from_le_bytes(numbers[first + axis])));
             let place = Place::Offset(HEADER + number * FACET + 4 * first);
-            *index = welder.index(checked_position(position).map_err(|error| error.at(place))?);
+            *corner = checked_position(position).map_err(|error| error.at(place))?;
         }
-        triangles.push(triangle);
+        welder.add(triangle);
     }
-    Ok(Model::of_one_part(welder.finish(), triangles))
+    let (positions, triangles) = welder.finish();
+    Ok(Model::of_one_part(positions, triangles))
 }
 
 /// The words of the file, across lines.
@@ -91,20 +92,20 @@ impl<'a> Iterator for Ascii<'a> {
 
 impl<'a> Ascii<'a> {
     fn read(&mut self) -> Result<Model> {
-        let (mut welder, mut triangles, mut parts) = (Welder::default(), Vec::new(), Vec::new());
+        let (mut welder, mut parts) = (Welder::default(), Vec::new());
         while let Some(word) = self.next().filter(|word| word.iter().any(|&byte| byte != 0)) {
             one_of(Some(word), &["solid"])?;
-            let (name, start) =
-                (checked_name(&text::name(self.name(&FACET_START)))?, triangles.len());
+            let (name, start) = (checked_name(&text::name(self.name(&FACET_START)))?, welder.len());
             while one_of(self.next(), &["facet", "endsolid"])? == "facet" {
-                triangles.push(self.facet()?.map(|corner| welder.index(corner)));
-                at_most("triangles", triangles.len(), MAX_TRIANGLES)?;
+                welder.add(self.facet()?);
+                at_most("triangles", welder.len(), MAX_TRIANGLES)?;
             }
             self.name(&["solid"]);
-            parts.push(Part::new([name, Default::default()], start..triangles.len()));
+            parts.push(Part::new([name, Default::default()], start..welder.len()));
             at_most("solids", parts.len(), MAX_PARTS)?;
         }
-        Ok(Model { parts, ..Model::of_one_part(welder.finish(), triangles) })
+        let (positions, triangles) = welder.finish();
+        Ok(Model { parts, ..Model::of_one_part(positions, triangles) })
     }
 
     /// The rest of the line. Some files are a single line, so it also ends before `keywords`

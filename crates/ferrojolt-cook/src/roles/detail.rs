@@ -29,11 +29,16 @@ pub(super) fn keep_finest(model: &Model, marks: &[Option<Mark>], roles: &mut [Op
     });
     let levels: Vec<Level> = (model.parts.iter())
         .map(|part| {
-            let named = || model.names_of(part).find_map(|name| Level::of(name, None));
+            let named = model.names_of(part).find_map(|name| Level::of(name, None));
             // `Rock` is the finest level beside `Rock_LOD1`.
             let (name, subject) = (part.name(), naming::without_mesh(part.name()));
             let plain = Level { subject, group: None, number: 0, name };
-            part.node.and_then(|node| above[node]).or_else(named).unwrap_or(plain)
+            // The group `LOD1` of the object `Rock` is a level of that.
+            let named = named.map(|level| match level.subject {
+                "" if level.name != name => Level { subject, ..level },
+                _ => level,
+            });
+            part.node.and_then(|node| above[node]).or(named).unwrap_or(plain)
         })
         .collect();
     if levels.iter().all(|level| level.number == 0) {
@@ -55,7 +60,7 @@ pub(super) fn keep_finest(model: &Model, marks: &[Option<Mark>], roles: &mut [Op
     }
     for part in open {
         let Level { number, name, .. } = finest[&key(part)];
-        if number < levels[part].number {
+        if number < levels[part].number && !name.is_empty() {
             roles[part] = Some(Role::nothing(format_args!("{name:?} is a finer level of detail")));
         }
     }

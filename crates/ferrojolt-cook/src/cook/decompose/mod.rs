@@ -12,7 +12,7 @@ mod space;
 
 use super::convex::{main_material, paint, thick_hull};
 use super::mesh::Face;
-use super::{Palette, Piece};
+use super::piece::{Palette, Piece};
 use crate::error::{Result, bail};
 use crate::limits::{MAX_VOXEL_WORK, at_most};
 use crate::weld::Welder;

@@ -77,8 +77,8 @@ impl Judge<'_> {
 
 pub(super) fn weld(faces: impl Iterator<Item = Face>) -> (Vec<DVec3>, Vec<[u32; 3]>) {
     let mut welder = Welder::default();
-    let triangles = faces.map(|face| face.corners.map(|corner| welder.index(corner))).collect();
-    (welder.finish(), triangles)
+    faces.for_each(|face| welder.add(face.corners));
+    welder.finish()
 }
 
 /// The island of each vertex, and how many there are.

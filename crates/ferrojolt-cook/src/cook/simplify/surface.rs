@@ -67,15 +67,20 @@ impl<'a> Surface<'a> {
         one_sided: bool,
         dropped: &mut Dropped,
     ) -> Self {
-        let (mut welder, mut listed) = (Welder::default(), Vec::new());
+        let (mut welder, mut materials) = (Welder::default(), Vec::new());
         for face in faces {
             match face.cross() == DVec3::ZERO {
                 true => dropped.degenerate += 1,
-                false => listed.push((face.corners.map(|at| welder.index(at)), face.material)),
+                false => {
+                    welder.add(face.corners);
+                    materials.push(face.material);
+                }
             }
         }
         let vertex = |position| Vertex { position, corner: NONE, valence: 0 };
-        let vertices = welder.finish().into_iter().map(vertex).collect();
+        let (positions, corners) = welder.finish();
+        let mut listed: Vec<_> = corners.into_iter().zip(materials).collect();
+        let vertices = positions.into_iter().map(vertex).collect();
         let (triangles, links) =
             (Vec::with_capacity(listed.len()), vec![[NONE; 2]; 3 * listed.len()]);
         let mut surface = Self { gauge, one_sided, vertices, triangles, links };
