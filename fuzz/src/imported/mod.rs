@@ -157,6 +157,9 @@ impl Importer {
             .triggers(dice.one_in(30))
             .ignore_names(dice.one_in(4))
             .height_bits(dice.u32(1..=16));
+        if dice.one_in(4) {
+            options = options.simplify((cell * scale).min(2000.0)).one_sided(dice.one_in(2));
+        }
         let tile = (extent * scale / f64::from(dice.between(0.5, 5.0))).max(1.0);
         trace!("{options:?}, tiles of {tile}");
 

@@ -52,7 +52,9 @@ fn without_base(mut model: Triangles) -> Triangles {
 fn a_convex_model_is_one_hull() -> Result {
     let cone = lathe(&[[0.0, 0.0], [1.0, 0.0], [0.0, 3.0]], 20);
     let halves = [block([0.0; 3], [1.2, 1.0, 1.0]), block([0.8, 0.0, 0.0], [2.0, 1.0, 1.0])];
-    for model in [ball(1.0, 10), miswound(&moved(&cone, turn)), halves.concat()] {
+    let mut flawed = ball(1.0, 12);
+    flawed.drain(300..302);
+    for model in [ball(1.0, 10), flawed, miswound(&moved(&cone, turn)), halves.concat()] {
         let report = decompose(&model)?.report;
         assert_eq!((report.parts, report.warnings), (1, vec![]));
     }
@@ -98,8 +100,10 @@ fn a_crate_with_battens_and_a_barrel_with_rims_are_at_most_16_solid_hulls() -> R
         [0.3, 0.93],
         [0., 0.93],
     ];
-    for (model, middle) in [(battened, Vec3::splat(0.5)), (lathe(&outline, 12), Vec3::Y * 0.5)] {
-        let cooked = decompose_with(&model, options())?;
+    for (model, middle, resolution) in
+        [(battened, Vec3::splat(0.5), 64), (lathe(&outline, 8), Vec3::Y * 0.5, 32)]
+    {
+        let cooked = decompose_with(&model, options().resolution(resolution))?;
         assert!(cooked.report.parts <= 16 && holds(&cooked, middle)?, "{:?}", cooked.report);
     }
     Ok(())
@@ -121,6 +125,14 @@ fn hollows_stay_free() -> Result {
             assert_eq!(height_at(&cooked.shape, x, z), None);
         }
     }
+
+    // A hall of single sheets has room inside, however small its door.
+    let sides = [0.0, 0.4, 0.6, 1.0];
+    let mut hall = carved([&sides, &[0.0, 0.25, 1.0], &[0.0, 1.0]], |_| true);
+    hall.retain(|corners| {
+        !corners.iter().all(|at| at.z == 0.0 && at.y < 0.3 && (0.3..0.7).contains(&at.x))
+    });
+    assert!(!holds(&decompose(&hall)?, Vec3::splat(0.5))?);
 
     // A flat frame has no volume to go by.
     let mut frame = grid(3, 3, |x, z| Vec3::new(x as f32, 0.0, z as f32));

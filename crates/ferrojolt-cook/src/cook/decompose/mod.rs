@@ -51,21 +51,21 @@ pub(super) fn hulls(
         |face: Face| Face { corners: face.corners.map(|at| (at - min) / voxel + MARGIN), ..face };
     let faces = faces.map(in_voxels);
     let (extent, (points, triangles)) = (bounds.size() / voxel, weld(faces.clone()));
-    let Borders { is_open, base } = Borders::of(&points, &triangles, extent.y);
+    let borders = Borders::of(&points, &triangles, extent.y);
     let walls = faces.clone().map(|face| face.corners);
     let work = |corners| (Bounds::of(corners).size() + 2.0).element_product() as u64;
-    let work: u64 = walls.clone().map(work).sum();
+    let work: u64 = walls.clone().chain(borders.plugs.iter().copied()).map(work).sum();
     at_most("voxels around all triangles", work, MAX_VOXEL_WORK)
         .map_err(|error| error.advise(Some("lower --resolution, or simplify the model")))?;
 
-    let space = Space::around(walls, base, extent);
+    let space = Space::around(walls, &borders, extent);
     let volume = space.volume(&Hull::around(&points)?);
     let judge = Judge { space: &space, max_concavity: f64::from(options.concavity) * volume };
     let patch = |(face, is_open): (Face, bool)| Patch {
         face,
         is_sheet: is_open && space.is_free_around(face.corners),
     };
-    let patches: Vec<Patch> = faces.clone().zip(is_open).map(patch).collect();
+    let patches: Vec<Patch> = faces.clone().zip(borders.is_open).map(patch).collect();
     let area = |only_sheets: bool| -> f64 {
         patches.iter().filter(|patch| patch.is_sheet || !only_sheets).map(Patch::area).sum()
     };
@@ -129,8 +129,8 @@ fn decompose(
         let outside = patches.into_iter().flat_map(|patch| cover.outside(patch));
         missed.extend(judge.parts(outside.collect(), 4)?);
     }
-    let core = judge.space.inner_outside(parts.iter().map(|part| &part.hull));
-    if core.len() as f64 > judge.max_concavity {
+    let (core, count) = judge.space.inner_outside(parts.iter().map(|part| &part.hull));
+    if count as f64 > judge.max_concavity {
         let point = |at| Patch { face: Face { corners: [at; 3], material }, is_sheet: false };
         missed.extend(judge.parts(core.into_iter().map(point).collect(), 1)?);
     }

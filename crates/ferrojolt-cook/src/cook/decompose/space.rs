@@ -2,6 +2,7 @@
 //!
 //! What is free is found from outside, so winding, overlaps and cracks in the model do not matter.
 
+use super::border::Borders;
 use super::hull::{Hull, ON_PLANE};
 use crate::Bounds;
 use crate::cook::distance::nearest_on_triangle;
@@ -40,7 +41,7 @@ pub(super) struct Space {
 impl Space {
     pub fn around(
         triangles: impl Iterator<Item = [DVec3; 3]>,
-        base: Option<f64>,
+        borders: &Borders,
         extent: DVec3,
     ) -> Self {
         let size = (extent + 2.0 * MARGIN + 1.0).ceil().as_usizevec3();
@@ -48,7 +49,9 @@ impl Space {
         let distances = space.distances(triangles);
         let kind = |&distance: &f32| if distance <= WALL { Voxel::Wall } else { Voxel::Inner };
         space.voxels = distances.iter().map(kind).collect();
-        space.flood_around(base);
+        let plugs = space.plug(&borders.plugs);
+        space.flood_around(borders.base);
+        space.unplug(plugs);
         let depth = |(&voxel, distance): (&Voxel, &f32)| match voxel {
             Voxel::Free => weight(*distance),
             _ => 0.0,
@@ -124,6 +127,31 @@ impl Space {
             }
         }
         ways.into_iter().map(Vec3::length).collect()
+    }
+
+    /// Returns the voxels that became walls.
+    fn plug(&mut self, triangles: &[[DVec3; 3]]) -> Vec<usize> {
+        let (mut voxels, mut plugs) = (std::mem::take(&mut self.voxels), Vec::new());
+        for &corners in triangles {
+            self.near(corners, |at, way| {
+                if way.length() <= WALL && voxels[at] == Voxel::Inner {
+                    voxels[at] = Voxel::Wall;
+                    plugs.push(at);
+                }
+            });
+        }
+        self.voxels = voxels;
+        plugs
+    }
+
+    /// Frees the plugs that keep nothing in, as in a sieve.
+    fn unplug(&mut self, mut plugs: Vec<usize>) {
+        let strides = self.strides().to_array();
+        let touches = |at: usize, kind| {
+            strides.iter().any(|by| self.voxels[at + by] == kind || self.voxels[at - by] == kind)
+        };
+        plugs.retain(|&at| touches(at, Voxel::Free) && !touches(at, Voxel::Inner));
+        self.flood(plugs);
     }
 
     /// An open base is closed by a layer of voxels. Those with room above them close nothing.
@@ -230,14 +258,19 @@ impl Space {
         hull.volume.max(columns)
     }
 
-    /// The voxels inside the model that none of `hulls` holds.
-    pub fn inner_outside<'a>(&self, hulls: impl Iterator<Item = &'a Hull>) -> Vec<DVec3> {
+    /// Some of the voxels inside the model that none of `hulls` holds, and how many there are.
+    pub fn inner_outside<'a>(&self, hulls: impl Iterator<Item = &'a Hull>) -> (Vec<DVec3>, usize) {
         let mut left: Vec<bool> = self.voxels.iter().map(|&voxel| voxel == Voxel::Inner).collect();
         for hull in hulls {
             self.columns(hull, |axis, first, last| {
                 (first..=last).step_by(self.strides()[axis]).for_each(|at| left[at] = false);
             });
         }
-        (0..left.len()).filter(|&at| left[at]).map(|at| self.center(at)).collect()
+        // A lattice of so many shows the shape of a core at any resolution.
+        const MOST: usize = 1 << 16;
+        let count = left.iter().filter(|&&is_left| is_left).count();
+        let step = (1usize..).find(|step| step.pow(3) * MOST >= count).unwrap_or(1);
+        let centers = (0..left.len()).filter(|&at| left[at]).map(|at| self.center(at));
+        (centers.filter(|center| center % step as f64 == DVec3::ZERO).collect(), count)
     }
 }
