@@ -24,7 +24,6 @@ namespace ferrojolt {
 namespace {
 
 constexpr int MOST_WALLS = 3;
-constexpr float SURE_RADIUS = 2.0e-3f;
 constexpr int64_t UNITS_PER_GROUND = 1 << 14;
 
 // A point deep inside a shape, from its centre of mass. That of a ring is not.
@@ -103,8 +102,7 @@ bool Backstop::Retrace(const PhysicsSystem &system, Body &body, BodyID pressed_i
         const ShapeCast cast(&core, Vec3::sOne(), Mat44::sTranslation(-wall.way), wall.way);
         CollisionDispatch::sCastShapeVsShapeWorldSpace(cast, settings, ground.GetShape(), Vec3::sOne(), {}, pose, {},
                                                        {}, wall);
-        // A ball of a fraction of a millimetre is lost in the cast's tolerance.
-        if (wall.radius > SURE_RADIUS) return;
+        // The cast can lose a ball that is tiny, or that only just touches.
         const Mat44 inverse = pose.InversedRotationTranslation();
         const RayCast ray(inverse * -wall.way, inverse.Multiply3x3(wall.way));
         RayCastResult hit;
