@@ -19,7 +19,8 @@ fn only_the_ground_near_a_mover_is_loaded_and_before_its_first_step() -> Result 
 
 #[test]
 fn reach_grows_with_speed_and_only_ahead() -> Result {
-    for (speed, loaded) in [(0.0, 3), (100.0, 8), (300.0, 20)] {
+    // Behind it lies only what one step could reach, at 500 m/s or three times its speed.
+    for (speed, loaded, behind) in [(0.0, 3, 480.0), (100.0, 8, 480.0), (300.0, 20, 470.0)] {
         let mut game = Game::on_road(StreamSettings::default().look_ahead(0.5))?;
         let ball = game.ball(at(500.0, 0.5, 0.0))?;
         game.world.body_mut(ball)?.set_linear_velocity(Vec3::X * speed)?;
@@ -27,7 +28,7 @@ fn reach_grows_with_speed_and_only_ahead() -> Result {
         assert_eq!(game.level.stats().in_world, loaded);
         assert!(
             game.has_ground(at(500.0 + speed / 2.0, 0.0, 0.0))?
-                && !game.has_ground(at(480.0, 0.0, 0.0))?
+                && !game.has_ground(at(behind, 0.0, 0.0))?
         );
     }
     Ok(())
