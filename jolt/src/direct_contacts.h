@@ -51,7 +51,8 @@ inline bool HasLineForCore(const JPH::Shape &shape) {
 inline bool LinesMeet(const JPH::ConvexShape::Support &first, float margin, const JPH::ConvexShape::Support &second,
                       JPH::Mat44Arg placing, const FirstStep &step) {
     const JPH::Vec3 up = JPH::Vec3::sAxisY(), along = placing.GetAxisY(), middle = placing.GetTranslation();
-    const float first_half = abs(first.GetSupport(up).GetY()), second_half = abs(second.GetSupport(up).GetY());
+    const float first_half = std::abs(first.GetSupport(up).GetY()),
+                second_half = std::abs(second.GetSupport(up).GetY());
     const float cosine = along.GetY(), sine_sq = JPH::Square(along.GetX()) + JPH::Square(along.GetZ());
     if (!(sine_sq > 1.0e-4f) && first_half > 0 && second_half > 0) return false;
     const float ahead = middle.Dot(along);
