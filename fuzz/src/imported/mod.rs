@@ -47,6 +47,7 @@ const FORBIDDEN_FILE: &str = "outside.bin";
 
 pub struct Importer {
     generate: fn(&mut Dice) -> Input,
+    is_meshopt: bool,
     folder: TempDir,
     bench: Bench,
 }
@@ -68,7 +69,7 @@ impl Importer {
         let folder = tempfile::tempdir().expect("there is a temporary folder");
         fs::create_dir(folder.path().join("model")).expect("it is writable");
         fs::write(folder.path().join(FORBIDDEN_FILE), [0; 4096]).expect("it is writable");
-        Some(Self { generate, folder, bench: Bench::new() })
+        Some(Self { generate, is_meshopt: name == "meshopt", folder, bench: Bench::new() })
     }
 }
 
@@ -92,8 +93,9 @@ impl Fuzzer for Importer {
         let start = allocated::bytes();
         let read = Model::read(&path, &input.options);
         let triangles = read.as_ref().map_or(0, |model| model.triangles().len());
-        // Deflate gives a thousand bytes for one, and glTF's instances any number of triangles.
-        let inflation = if matches!(input.extension, "png" | "tif" | "fbx") { 20 } else { 1 };
+        // Deflate and meshopt give a thousand bytes for one, and glTF's instances any number of triangles.
+        let is_packed = self.is_meshopt || matches!(input.extension, "png" | "tif" | "fbx");
+        let inflation = if is_packed { 20 } else { 1 };
         allocated::check(start, inflation * input.bytes.len() + buffer.len() + triangles);
 
         let is_map = matches!(input.extension, "png" | "tif" | "r16" | "raw" | "r32");
