@@ -13,6 +13,8 @@ use tiff::{ColorType, TiffError};
 
 type Decoder<'a> = tiff::decoder::Decoder<Cursor<&'a [u8]>>;
 
+const MAX_CHANNELS: u64 = 8;
+
 impl From<TiffError> for Error {
     fn from(error: TiffError) -> Self {
         Self::new(error).within("the TIFF cannot be read")
@@ -91,7 +93,8 @@ pub(in crate::import) fn read(Input { bytes, options, .. }: Input) -> Result<Sam
     Ok(Samples { spacing, ..Samples::new([columns, rows as usize], values, white) })
 }
 
-/// The decoder allocates for as many values as a tag claims, before it takes any limits.
+/// The decoder allocates for as many values as a tag claims, before it takes any limits, and it
+/// multiplies rows by channels in 32 bits.
 fn check_counts(bytes: &[u8]) -> Result<()> {
     let number = |at: usize, width: usize| {
         let digits = bytes.get(at..)?.get(..width)?.iter();
@@ -102,8 +105,25 @@ fn check_counts(bytes: &[u8]) -> Result<()> {
     let (word, head) = if number(2, 2) == Some(43) { (8, 8) } else { (4, 2) };
     let start = number(word, word).and_then(|it| it.try_into().ok()).unwrap_or(bytes.len());
     let entries = 0..number(start, head).unwrap_or_default() as usize;
-    let mut counts = entries.map_while(|at| number(start + head + at * (4 + 2 * word) + 4, word));
-    counts.try_for_each(|count| at_most("values of a TIFF's tag", count, bytes.len() as u64))
+    for entry in entries.map(|at| start + head + at * (4 + 2 * word)) {
+        let Some(count) = number(entry + 4, word) else { break };
+        at_most("values of a TIFF's tag", count, bytes.len() as u64)?;
+        let width = match number(entry + 2, 2) {
+            Some(1 | 6) => 1,
+            Some(3 | 8) => 2,
+            Some(16..) => word,
+            _ => 4,
+        };
+        let value = number(entry + 4 + word, width).unwrap_or_default();
+        match number(entry, 2).map(|tag| Tag::from_u16_exhaustive(tag as u16)) {
+            Some(Tag::ImageWidth | Tag::ImageLength) => at_most("samples", value, MAX_SAMPLES)?,
+            Some(Tag::SamplesPerPixel) if value > MAX_CHANNELS => {
+                bail!("its pixels have {value} channels, must have at most {MAX_CHANNELS}")
+            }
+            _ => {}
+        }
+    }
+    Ok(())
 }
 
 /// Also returns [`Samples::white`].
