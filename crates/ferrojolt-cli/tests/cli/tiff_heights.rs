@@ -71,3 +71,19 @@ fn unsigned_samples_are_shades_and_the_others_heights() -> Result {
     assert_refused("a.tif", &survey(false)?[..40], "the TIFF cannot be read");
     Ok(())
 }
+
+#[test]
+fn a_tiff_whose_rows_times_planes_overflow_is_refused() {
+    let tags: [(u16, u32); 8] =
+        [(256, 1), (257, 1 << 31), (262, 1), (273, 8), (277, 4), (278, 1), (279, 1), (284, 2)];
+    let mut bytes = b"II\x2a\0\x08\0\0\0\x08\0".to_vec();
+    for (tag, value) in tags {
+        bytes.extend([&tag.to_le_bytes()[..], &[4, 0, 1, 0, 0, 0], &value.to_le_bytes()].concat());
+    }
+    bytes.extend([0; 4]);
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("tall.tif");
+    std::fs::write(&path, bytes).unwrap();
+    let error = ferrojolt_cli::cook_file(&path, &Default::default()).unwrap_err().to_string();
+    assert!(error.contains("samples"), "{error}");
+}
