@@ -1,6 +1,7 @@
 //! Small values that name things.
 
 use crate::error::BodyError;
+use crate::world::PhysicsWorld;
 use std::fmt;
 
 /// What an arena hands out for the things in it.
@@ -28,7 +29,8 @@ macro_rules! ids {
             }
 
             /// The id as a number, for save games and network messages. It holds in this world and in
-            /// any that was restored from its snapshots, so peers that exchange ids start from one.
+            /// any that was restored from its snapshots. Peers that each build their own world use
+            /// [`to_shared_bits`](Self::to_shared_bits).
             pub const fn to_bits(self) -> u128 {
                 self.slot as u128 | (self.generation as u128) << 32 | (self.world as u128) << 64
             }
@@ -36,6 +38,18 @@ macro_rules! ids {
             /// The id that [`to_bits`](Self::to_bits) gave. Any other number is safe too.
             pub const fn from_bits(bits: u128) -> Self {
                 Self { slot: bits as u32, generation: (bits >> 32) as u32, world: (bits >> 64) as u32 }
+            }
+
+            /// The id without its world. It is the same in all worlds that have created and removed
+            /// such things in the same order, as peers do that build the same scene.
+            pub const fn to_shared_bits(self) -> u64 {
+                self.to_bits() as u64
+            }
+
+            /// The id in `world` of what a peer's [`to_shared_bits`](Self::to_shared_bits) names. Any
+            /// other number is safe too.
+            pub fn from_shared_bits(bits: u64, world: &PhysicsWorld) -> Self {
+                Self { world: world.ledger.tag, ..Self::from_bits(bits.into()) }
             }
         }
 

@@ -192,6 +192,7 @@ impl BodyMut<'_> {
     fn rebuild(&mut self, new: Build, same_shape: bool) -> Result<(), BodyError> {
         let (slot, world) = (self.slot, &mut *self.world);
         world.check_role(slot, &new)?;
+        world.forget_resting(slot);
         let kept = &mut world.ledger.bodies.record_mut(slot).build;
         let old = std::mem::replace(Arc::make_mut(kept), new.clone());
         let (before, after) = (*old.properties, *new.properties);

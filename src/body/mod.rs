@@ -27,7 +27,7 @@ pub struct MovedBody {
     pub id: BodyId,
     /// Its position and rotation.
     pub pose: Pose,
-    /// Of its centre of mass, in m/s.
+    /// Of its centre of mass, in m/s. For a character, that of its last move.
     pub linear_velocity: Vec3,
     /// In rad/s.
     pub angular_velocity: Vec3,
@@ -233,7 +233,8 @@ impl PhysicsWorld {
     /// Replaces the contents of `poses` with those of the bodies that may have moved since just
     /// before the last step, by [`BodyId::index`]. Call it after each step to update a scene.
     ///
-    /// These are the bodies that are awake, that fell asleep in that step, or that you moved.
+    /// These are the bodies that are awake, that fell asleep in that step, or that you or a
+    /// [`restore`](Self::restore) changed.
     pub fn read_moved_poses(&self, poses: &mut Vec<(BodyId, Pose)>) {
         poses.clear();
         self.raw.active_poses(self.moved.members(), |slot, pose| {
@@ -253,6 +254,11 @@ impl PhysicsWorld {
                 angular_velocity,
             });
         });
+        for (slot, character) in &self.ledger.characters {
+            if let Ok(place) = bodies.binary_search_by_key(slot, |body| body.id.slot) {
+                bodies[place].linear_velocity = character.velocity;
+            }
+        }
     }
 }
 

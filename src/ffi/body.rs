@@ -169,6 +169,7 @@ impl World {
     }
 
     pub fn configure_body(&mut self, slot: u32, config: BodyConfig) {
+        self.journal.note(slot);
         self.dynamic[slot as usize] = config.0.motion_type == sys::FJ_DYNAMIC;
         assert!(
             self.dynamic[slot as usize] || !self.vehicles.contains_key(&slot),
@@ -197,11 +198,13 @@ impl World {
     }
 
     pub fn set_pose(&mut self, slot: u32, pose: &Checked<Pose>) {
+        self.journal.note(slot);
         // SAFETY: we hold the world alone, and the slot is live.
         unsafe { sys::fj_body_set_pose(self.as_mut_ptr(), self.live(slot), &(**pose).into()) }
     }
 
     pub fn set_velocities(&mut self, slot: u32, velocities: &Checked<Velocities>) {
+        self.journal.note(slot);
         let [linear, angular] = [velocities.linear, velocities.angular].map(|v| v.to_array());
         // SAFETY: we hold the world alone, the slot is live, and each array has three floats.
         unsafe {
@@ -215,11 +218,13 @@ impl World {
     }
 
     pub fn set_active(&mut self, slot: u32, active: bool) {
+        self.journal.note(slot);
         // SAFETY: we hold the world alone, and the slot is live.
         unsafe { sys::fj_body_set_active(self.as_mut_ptr(), self.live(slot), active) }
     }
 
     pub fn push(&mut self, slot: u32, push: &Checked<Push>) {
+        self.journal.note(slot);
         let push = sys::FjPush {
             linear: push.linear.into(),
             angular: push.angular.into(),

@@ -26,7 +26,7 @@ pub(crate) use joint::JointState;
 pub(crate) use query::{Mode, Probe, Ray, Target};
 pub(crate) use shape::ShapeRef;
 pub(crate) use soft_body::SoftBodyState;
-pub(crate) use state::Motion;
+pub(crate) use state::{Motion, Placed};
 pub(crate) use sys::{
     FJ_SHIM_VERSION as SHIM_VERSION, FjBodyMotion as RawMotion, FjBodyState as BodyState,
     FjCachedManifold as CachedManifold, FjCachedPair as CachedPair, FjCachedPoint as CachedPoint,

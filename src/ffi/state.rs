@@ -5,7 +5,7 @@ use crate::check::{Check, Checked, Rule, Verdict, require, show_all};
 use crate::desc::Point;
 use crate::desc::body::{MotionType, Properties, Velocities};
 use crate::limits::MAX_DRIFT;
-use crate::math::widen;
+use crate::math::{Pose, Quat, RVec3, narrow, widen};
 use glam::{DVec3, Vec3};
 
 const DRIFT: Rule<f64> = Rule::from(-MAX_DRIFT, MAX_DRIFT, "m");
@@ -14,6 +14,20 @@ const DRIFT: Rule<f64> = Rule::from(-MAX_DRIFT, MAX_DRIFT, "m");
 #[derive(Clone, Copy, Default)]
 #[repr(transparent)]
 pub(crate) struct Motion(sys::FjBodyMotion);
+
+/// A motion of which all else is zero.
+#[derive(Clone, Copy)]
+pub(crate) struct Placed {
+    center_of_mass: RVec3,
+    rotation: [f32; 4],
+}
+
+impl From<Placed> for Motion {
+    fn from(Placed { center_of_mass, rotation }: Placed) -> Self {
+        let center_of_mass = widen(center_of_mass).into();
+        Self(sys::FjBodyMotion { center_of_mass, rotation, ..Default::default() })
+    }
+}
 
 impl Motion {
     pub fn new(raw: sys::FjBodyMotion, properties: &Properties) -> Verdict<Self> {
@@ -69,6 +83,44 @@ impl Motion {
         self.0.sleep_timer
     }
 
+    /// To the bit.
+    pub fn is_same(&self, other: &Self) -> bool {
+        fn bits(raw: &sys::FjBodyMotion) -> impl PartialEq + use<> {
+            let sys::FjBodyMotion {
+                center_of_mass,
+                sleep_origin,
+                rotation,
+                linear_velocity,
+                angular_velocity,
+                force,
+                torque,
+                sleep_spheres: [first, second, third],
+                sleep_timer,
+                active,
+            } = *raw;
+            (
+                [center_of_mass, sleep_origin].map(|place| place.map(f64::to_bits)),
+                [linear_velocity, angular_velocity, force, torque].map(|xyz| xyz.map(f32::to_bits)),
+                [rotation, first, second, third].map(|xyzw| xyzw.map(f32::to_bits)),
+                (sleep_timer.to_bits(), active),
+            )
+        }
+        bits(&self.0) == bits(&other.0)
+    }
+
+    pub fn placed(&self) -> Option<Placed> {
+        let placed =
+            Placed { center_of_mass: narrow(self.0.center_of_mass), rotation: self.0.rotation };
+        self.is_same(&placed.into()).then_some(placed)
+    }
+
+    /// That of a body whose shape has its centre of mass at `center`.
+    pub fn pose(&self, center: DVec3) -> Pose {
+        let rotation = Quat::from_array(self.0.rotation);
+        let position = DVec3::from(self.0.center_of_mass) - rotation.as_dquat() * center;
+        Pose::new(narrow(position), rotation)
+    }
+
     pub(super) fn rough_pose(&self) -> sys::FjPose {
         sys::FjPose { position: self.0.center_of_mass, rotation: self.0.rotation }
     }
@@ -91,6 +143,7 @@ impl World {
 
     pub fn restore_motions(&mut self, slots: &[u32], motions: &[Motion]) {
         assert_eq!(slots.len(), motions.len());
+        slots.iter().for_each(|&slot| self.journal.note(slot));
         // SAFETY: we hold the world alone, the slots are live, and there is a valid motion for each.
         // The shim activates no body that is static or disabled.
         unsafe {
@@ -110,6 +163,7 @@ impl World {
             let center = DVec3::from(self.state(slot).center_of_mass) + offset;
             DRIFT.check_each("a body's position after the shift", center)?;
         }
+        slots.iter().for_each(|&slot| self.journal.note(slot));
         // SAFETY: we hold the world alone, the loop above has met each slot live, and `offset` is
         // three doubles.
         unsafe {

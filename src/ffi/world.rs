@@ -8,6 +8,7 @@ use crate::desc::action::ContactChanges;
 use crate::desc::joint::JointKind;
 use crate::desc::world::{Capacity, DeltaTime, SimulationSettings};
 use crate::error::WorldError;
+use crate::world::journal::Journal;
 use std::collections::BTreeMap;
 use std::ffi::c_void;
 use std::ptr::NonNull;
@@ -28,6 +29,8 @@ pub(crate) struct World {
     pub(super) joint_counts: BTreeMap<u32, u32>,
     pub(super) vehicles: BTreeMap<u32, vehicle::Counts>,
     pub(super) soft_bodies: BTreeMap<u32, soft_body::Counts>,
+    /// The bodies whose motion was set, which may leave them asleep.
+    pub journal: Journal,
     solved_joints: Vec<u32>,
     stepped_vehicles: Vec<u32>,
 }
@@ -103,6 +106,7 @@ impl World {
             joint_counts: BTreeMap::new(),
             vehicles: BTreeMap::new(),
             soft_bodies: BTreeMap::new(),
+            journal: Journal::default(),
             solved_joints: Vec::new(),
             stepped_vehicles: Vec::new(),
         };

@@ -11,8 +11,10 @@ use crate::desc::{Direction, Point, Reach, builders};
 use crate::error::QueryError;
 use crate::ffi::{self, Mode, Probe, RawHit, Target};
 use crate::id::{BodyId, SubShapeId};
-use crate::math::{Pose, RVec3, Vec3};
+use crate::math::{Pose, RVec3, Vec3, narrow};
 use crate::shape::{Mobility, Shape, Surface};
+use crate::world::ledger::Record;
+use std::cmp::Ordering;
 use std::fmt;
 
 /// A line to look along.
@@ -32,7 +34,7 @@ impl RayCast {
     }
 
     #[inline]
-    fn checked(&self) -> Verdict<ffi::Ray> {
+    pub(crate) fn checked(&self) -> Verdict<ffi::Ray> {
         Ok(ffi::Ray::new(
             Point("origin", self.origin).checked()?,
             Direction(self.direction).checked()?,
@@ -78,7 +80,7 @@ fn nearest(target: Target, point: RVec3, max_distance: f32) -> Result<Option<Raw
 }
 
 /// Jolt cannot collide meshes, height fields and planes with each other.
-fn check_probe(shape: &Shape, pose: Pose) -> Verdict<Checked<Pose>> {
+pub(crate) fn check_probe(shape: &Shape, pose: Pose) -> Verdict<Checked<Pose>> {
     let solid = shape.facts().mobility == Mobility::Dynamic;
     require(
         solid,
@@ -112,6 +114,31 @@ pub struct Hit {
     pub sub_shape: SubShapeId,
     /// The material and user data of that part.
     pub surface: Surface,
+}
+
+impl Hit {
+    /// Of a query that went along `path`.
+    #[inline]
+    pub(crate) fn new(raw: &RawHit, body: BodyId, record: &Record, path: Vec3) -> Self {
+        let sub_shape = SubShapeId::from_bits(raw.sub_shape);
+        Self {
+            body,
+            user_data: record.user_data,
+            point: narrow(raw.point),
+            normal: raw.normal.into(),
+            distance: raw.fraction * path.length(),
+            fraction: raw.fraction,
+            depth: raw.depth.max(0.0),
+            sub_shape,
+            surface: record.build.shape.surface(sub_shape).unwrap_or_default(),
+        }
+    }
+}
+
+/// Nearest or deepest first. Ties go by id, so the order does not depend on the world's history.
+pub(crate) fn hit_order(a: &RawHit, b: &RawHit) -> Ordering {
+    let ids = |hit: &RawHit| (hit.body, hit.sub_shape, hit.probe_sub_shape);
+    a.fraction.total_cmp(&b.fraction).then(b.depth.total_cmp(&a.depth)).then(ids(a).cmp(&ids(b)))
 }
 
 type Predicate<'a> = &'a (dyn Fn(Body<'_>) -> bool + Sync);

@@ -1,13 +1,13 @@
 //! Queries on the bodies of a world. All may run on many threads at once.
 
-use super::{Hit, QueryFilter, RayCast, ShapeCast, check_probe, nearest};
+use super::{Hit, QueryFilter, RayCast, ShapeCast, check_probe, hit_order, nearest};
 use crate::body::BodyView;
 use crate::check::{Check, Checked};
 use crate::desc::{Direction, Point, Reach};
 use crate::error::QueryError;
 use crate::ffi::{Mode, Probe, RawHit, Target};
-use crate::id::{BodyId, SubShapeId};
-use crate::math::{Aabb, Pose, RVec3, Vec3, narrow};
+use crate::id::BodyId;
+use crate::math::{Aabb, Pose, RVec3, Vec3};
 use crate::shape::Shape;
 use crate::world::PhysicsWorld;
 use std::sync::{Mutex, OnceLock};
@@ -27,22 +27,9 @@ impl PhysicsWorld {
 
     #[inline]
     fn hit(&self, raw: &RawHit, path: Vec3) -> Hit {
-        let (record, sub_shape) =
-            (self.ledger.record(raw.body), SubShapeId::from_bits(raw.sub_shape));
-        Hit {
-            body: self.ledger.id(raw.body),
-            user_data: record.user_data,
-            point: narrow(raw.point),
-            normal: raw.normal.into(),
-            distance: raw.fraction * path.length(),
-            fraction: raw.fraction,
-            depth: raw.depth.max(0.0),
-            sub_shape,
-            surface: record.build.shape.surface(sub_shape).unwrap_or_default(),
-        }
+        Hit::new(raw, self.ledger.id(raw.body), self.ledger.record(raw.body), path)
     }
 
-    /// Nearest or deepest first. Ties go by id, so the order does not depend on the world's history.
     fn sorted_hits(
         &self,
         filter: &QueryFilter,
@@ -53,13 +40,7 @@ impl PhysicsWorld {
         self.with_target(filter, |target| {
             query(target, &mut |hits| found.extend_from_slice(hits))
         })?;
-        let ids = |hit: &RawHit| (hit.body, hit.sub_shape, hit.probe_sub_shape);
-        found.sort_unstable_by(|a, b| {
-            a.fraction
-                .total_cmp(&b.fraction)
-                .then(b.depth.total_cmp(&a.depth))
-                .then(ids(a).cmp(&ids(b)))
-        });
+        found.sort_unstable_by(hit_order);
         Ok(found.iter().map(|hit| self.hit(hit, path)).collect())
     }
 

@@ -1,21 +1,22 @@
 //! Copying a whole world, and going back to the copy.
 
+mod casts;
 mod room;
 pub(crate) mod v1;
 
 use crate::attachments::Attached;
 use crate::check::{Checked, Verdict};
 use crate::error::WorldError;
-use crate::ffi::{ContactCache, Motion, NewBody};
+use crate::ffi::ContactCache;
 use crate::world::ledger::SavedLedger;
 use crate::world::{PhysicsWorld, Size, WorldSettings};
 use std::fmt;
-use std::sync::Arc;
 
 /// A whole world at one moment: all that is in it, its contacts, its settings, and which ids come next.
 ///
 /// After [`restore`](PhysicsWorld::restore), the same calls give the same ids, events and
-/// bit-identical results, on any number of threads. A snapshot shares its shapes with the world.
+/// bit-identical results, on any number of threads. A snapshot shares its shapes, and the bodies that are
+/// not awake, with the world and with other snapshots.
 ///
 /// ```
 /// # use ferrojolt::prelude::{math::*, *};
@@ -37,8 +38,6 @@ use std::sync::Arc;
 #[derive(Clone)]
 pub struct Snapshot {
     ledger: SavedLedger,
-    /// For the slots in use, ascending.
-    motions: Vec<Motion>,
     contacts: Checked<ContactCache>,
     attached: Attached,
     /// `max_bodies`, `max_body_pairs` and `max_contact_constraints`.
@@ -56,7 +55,7 @@ impl Snapshot {
 
     /// How many bodies it holds.
     pub fn body_count(&self) -> usize {
-        self.ledger.bodies.entries.len()
+        self.ledger.bodies.len()
     }
 }
 
@@ -69,10 +68,8 @@ impl fmt::Debug for Snapshot {
 impl PhysicsWorld {
     /// The world as it is now.
     pub fn snapshot(&self) -> Snapshot {
-        let slots: Vec<u32> = self.ledger.slots().collect();
         Snapshot {
-            ledger: self.ledger.save(),
-            motions: self.raw.save_motions(&slots),
+            ledger: self.ledger.save(self.save_bodies()),
             contacts: self.raw.save_contacts(),
             attached: self.save_attached(),
             sizes: self.sizes.sizes(),
@@ -97,28 +94,7 @@ impl PhysicsWorld {
         self.raw.restore_contacts(&snapshot.contacts)?;
         let then = &snapshot.ledger;
         self.release_bodies();
-        let newer: Vec<u32> =
-            self.ledger.slots().filter(|&slot| then.bodies.get(slot).is_none()).collect();
-        self.raw.remove_bodies(&newer);
-        newer.iter().for_each(|&slot| self.forget(slot));
-
-        let slots: Vec<u32> = then.bodies.entries.iter().map(|body| body.slot).collect();
-        let mut missing = Vec::new();
-        for (body, motion) in then.bodies.entries.iter().zip(&snapshot.motions) {
-            let (slot, record) = (body.slot, &body.value);
-            match self.ledger.get(slot) {
-                None => missing.push(NewBody::awaiting(slot, record.build.config(), motion)),
-                Some(now) if Arc::ptr_eq(&now.build, &record.build) => {}
-                Some(now) if now.build.is_of(&record.build.shape, &record.build.properties) => {}
-                Some(_) => self.raw.configure_body(slot, record.build.config()),
-            }
-            self.note_teleport(slot);
-            if record.was_active != motion.is_active() {
-                self.toggled.insert(slot);
-            }
-        }
-        self.raw.add_bodies(&missing);
-        self.raw.restore_motions(&slots, &snapshot.motions);
+        self.restore_bodies(then.tag, &then.bodies);
         self.raw.configure(&then.simulation);
         self.ledger.restore(then);
         self.restore_attached(&snapshot.attached);
@@ -132,7 +108,6 @@ impl PhysicsWorld {
     /// Within one release, worlds that got the same calls have the same hash. Between different builds or
     /// CPUs, that needs the `cross-platform-deterministic` feature.
     pub fn state_hash(&self) -> u64 {
-        let slots: Vec<u32> = self.ledger.slots().collect();
-        v1::hash(&self.ledger.save(), &self.raw.save_motions(&slots), &self.save_attached())
+        v1::hash(&self.ledger.save(self.save_bodies()), &self.save_attached())
     }
 }

@@ -44,10 +44,9 @@ impl Snapshot {
         let (bodies, disturbed) = (&self.ledger.bodies, &self.ledger.disturbed);
         // For a body whose contacts still hold and push: whether they move it.
         let is_moved = |slot: u32| {
-            let place = bodies.entries.binary_search_by_key(&slot, |body| body.slot).ok()?;
-            let properties = &bodies.entries[place].value.build.properties;
-            let moved =
-                properties.motion_type == MotionType::Dynamic && self.motions[place].is_active();
+            let body = bodies.get(slot)?;
+            let properties = &body.record.build.properties;
+            let moved = properties.motion_type == MotionType::Dynamic && body.motion.is_active();
             (!properties.sensor && disturbed.binary_search(&slot).is_err()).then_some(moved)
         };
         let solved = self.contacts.pairs.iter().filter(|pair| {

@@ -1,5 +1,6 @@
 //! Things that ids name. A slot is used again, and its generation tells the old id from the new.
 
+use super::journal::Journal;
 use super::vacancies::{Vacancies, Vacancy};
 use crate::error::BodyError;
 use crate::id::Id;
@@ -13,6 +14,7 @@ pub(crate) struct Arena<I, T> {
     /// A bit for each slot in use, so that a walk passes quickly over what a crowd has left empty.
     in_use: Vec<u64>,
     vacancies: Vacancies,
+    pub journal: Journal,
     ids: PhantomData<I>,
 }
 
@@ -60,12 +62,17 @@ impl<I: Id, T> Arena<I, T> {
             records: Vec::new(),
             in_use: Vec::new(),
             vacancies: Vacancies::default(),
+            journal: Journal::default(),
             ids: PhantomData,
         }
     }
 
     pub fn len(&self) -> usize {
         self.records.len() - self.vacancies.len()
+    }
+
+    pub fn vacancies(&self) -> &Vacancies {
+        &self.vacancies
     }
 
     /// Those in use, ascending.
@@ -101,6 +108,7 @@ impl<I: Id, T> Arena<I, T> {
     }
 
     pub fn record_mut(&mut self, slot: u32) -> &mut T {
+        self.journal.note(slot);
         self.records[slot as usize].as_mut().expect("the slot was found live")
     }
 
@@ -116,15 +124,23 @@ impl<I: Id, T> Arena<I, T> {
         self.id(slot)
     }
 
-    fn fill(&mut self, slot: u32, generation: u32, record: T) {
+    /// Leaves the vacancies to the caller.
+    pub fn fill(&mut self, slot: u32, generation: u32, record: T) {
+        self.journal.note(slot);
         self.records[slot as usize] = Some(record);
         self.generations[slot as usize] = generation;
         self.in_use[slot as usize / 64] |= 1 << (slot % 64);
     }
 
-    pub fn remove(&mut self, slot: u32) {
+    /// Leaves the vacancies to the caller.
+    pub fn empty(&mut self, slot: u32) {
+        self.journal.note(slot);
         self.records[slot as usize] = None;
         self.in_use[slot as usize / 64] &= !(1 << (slot % 64));
+    }
+
+    pub fn remove(&mut self, slot: u32) {
+        self.empty(slot);
         let generation = self.generations[slot as usize].wrapping_add(1);
         self.vacancies.push(Vacancy { slot, generation });
     }
@@ -142,13 +158,18 @@ impl<I: Id, T> Arena<I, T> {
     pub fn restore<S>(&mut self, tag: u32, saved: &SavedArena<S>, restore: impl Fn(&S) -> T) {
         set_bits(&self.in_use).for_each(|slot| self.records[slot as usize] = None);
         self.in_use.clear();
-        self.in_use.resize(saved.slot_count().div_ceil(64), 0);
-        self.records.resize_with(saved.slot_count(), || None);
-        self.generations.resize(saved.slot_count(), 0);
+        self.restore_slots(tag, saved.slot_count(), &saved.vacancies);
         for Entry { slot, generation, value } in &saved.entries {
             self.fill(*slot, *generation, restore(value));
         }
-        (self.tag, self.vacancies) = (tag, saved.vacancies.clone());
+    }
+
+    /// The caller first empties the slots that are not in use then, and afterwards fills those that are.
+    pub fn restore_slots(&mut self, tag: u32, count: usize, vacancies: &Vacancies) {
+        self.in_use.resize(count.div_ceil(64), 0);
+        self.records.resize_with(count, || None);
+        self.generations.resize(count, 0);
+        (self.tag, self.vacancies) = (tag, vacancies.clone());
     }
 }
 

@@ -1,6 +1,7 @@
 //! All of a world's state that Jolt does not hold.
 
-use super::arena::{Arena, SavedArena};
+use super::arena::Arena;
+use super::saved_bodies::SavedBodies;
 use super::slot_set::SlotSet;
 use super::touching::{Pair, Touching};
 use crate::check::{Check, Checked, Verdict, require};
@@ -126,7 +127,7 @@ pub(crate) struct Ledger {
 pub(crate) struct SavedLedger {
     pub tag: u32,
     pub simulation: Checked<SimulationSettings>,
-    pub bodies: SavedArena<Record>,
+    pub bodies: SavedBodies,
     /// These three are in the order of their slots.
     pub disturbed: Vec<u32>,
     pub drives: Vec<(u32, Drive)>,
@@ -161,7 +162,7 @@ impl Ledger {
         }
     }
 
-    pub fn save(&self) -> SavedLedger {
+    pub fn save(&self, saved_bodies: SavedBodies) -> SavedLedger {
         // A new field must be saved here or by an attachment.
         let Self {
             simulation,
@@ -180,17 +181,17 @@ impl Ledger {
         SavedLedger {
             tag: bodies.tag,
             simulation: *simulation,
-            bodies: bodies.save(|_, record| record.clone()),
+            bodies: saved_bodies,
             disturbed: disturbed.to_sorted(),
             drives: driven.to_sorted().iter().map(|&slot| (slot, drives[slot as usize])).collect(),
             touching: touching.iter().map(|(_, pair)| pair.clone()).collect(),
         }
     }
 
+    /// All but the bodies.
     pub fn restore(&mut self, saved: &SavedLedger) {
-        let SavedLedger { tag, simulation, bodies, disturbed, drives, touching } = saved;
+        let SavedLedger { tag: _, simulation, bodies: _, disturbed, drives, touching } = saved;
         self.simulation = *simulation;
-        self.bodies.restore(*tag, bodies, Record::clone);
         self.disturbed.clear();
         disturbed.iter().for_each(|&slot| self.disturbed.insert(slot));
         self.driven.clear();

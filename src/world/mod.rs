@@ -3,10 +3,13 @@
 pub(crate) mod arena;
 mod growth;
 mod hook;
+pub(crate) mod journal;
 pub(crate) mod ledger;
 mod pair_table;
+pub(crate) mod saved_bodies;
 mod settings;
 mod slot_set;
+pub(crate) mod slot_tree;
 mod step;
 pub(crate) mod touching;
 pub(crate) mod vacancies;
@@ -24,8 +27,11 @@ use crate::event::PhysicsEvent;
 use crate::ffi;
 use crate::math::{Pose, Vec3};
 use ledger::Ledger;
+use saved_bodies::Resting;
 use slot_set::SlotSet;
+use slot_tree::SlotTree;
 use std::fmt;
+use std::sync::Mutex;
 
 /// Bodies, and the simulation that moves them.
 ///
@@ -60,6 +66,8 @@ pub struct PhysicsWorld {
     pub(crate) moved: SlotSet,
     /// Bodies that may have woken or fallen asleep since their last event.
     pub(crate) toggled: SlotSet,
+    /// The bodies that were not awake at the last snapshot.
+    resting: Mutex<SlotTree<Resting>>,
     scratch: touching::Scratch,
 }
 
@@ -87,6 +95,7 @@ impl PhysicsWorld {
             drifting: Vec::new(),
             moved: SlotSet::default(),
             toggled: SlotSet::default(),
+            resting: Mutex::default(),
             scratch: touching::Scratch::default(),
         })
     }
@@ -146,6 +155,7 @@ impl PhysicsWorld {
         for set in [&mut self.teleported, &mut self.moved, &mut self.toggled] {
             set.remove(slot);
         }
+        self.forget_resting(slot);
     }
 }
 

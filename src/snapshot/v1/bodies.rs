@@ -92,7 +92,7 @@ record!(Motion for ffi::RawMotion {
 });
 
 #[derive(Default)]
-enum Drive {
+pub(super) enum Drive {
     #[default]
     Free,
     Towards(Pose),

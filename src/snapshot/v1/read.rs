@@ -103,17 +103,16 @@ impl<'a> World<'a> {
 
         let in_use = self.slots.generations.len().saturating_sub(self.slots.free.len());
         check::length("the bodies' shapes", shapes.len(), in_use, "one per body")?;
-        let (mut records, mut drives, mut motions) =
-            (self.bodies.into_iter().zip(shapes), Vec::new(), Vec::with_capacity(in_use));
+        let (mut records, mut drives) = (self.bodies.into_iter().zip(shapes), Vec::new());
         let bodies = self.slots.thaw(max_bodies as usize, |slot| {
             let (body, shape) = records.next().expect("there is one for each slot in use");
             let (record, drive, motion) = body
                 .thaw(shape, input)
                 .map_err(|cause| cause.within(format_args!("bodies[{slot}]")))?;
             drives.extend((drive != Drive::Free).then_some((slot, drive)));
-            motions.push(motion);
-            Ok(record)
+            Ok((record, motion))
         })?;
+        let bodies = Bodies::from(bodies);
 
         self.disturbed.sort_unstable();
         self.disturbed.dedup();
@@ -132,7 +131,7 @@ impl<'a> World<'a> {
         require(fits, "max_contact_constraints", constraints, "enough for the contact cache")?;
 
         let attached = Sections { all: &self.sections, input }.read_attached(&ledger.bodies)?;
-        Ok(Snapshot { ledger, motions, contacts, attached, sizes: sizes.map(Size::Claimed) })
+        Ok(Snapshot { ledger, contacts, attached, sizes: sizes.map(Size::Claimed) })
     }
 }
 

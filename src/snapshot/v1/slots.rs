@@ -6,8 +6,9 @@ use crate::check::{self, Rule, Verdict, require};
 use crate::error::InvalidValue;
 use crate::stored::Put;
 use crate::world::arena::{Entry, SavedArena};
-use crate::world::ledger::{Build, Record};
-use crate::world::vacancies::Vacancy;
+use crate::world::ledger::Build;
+use crate::world::saved_bodies::SavedBodies;
+use crate::world::vacancies::{Vacancies, Vacancy};
 
 fields!(pub(super) Slots { generations: Vec<u32>, free: Vec<u32> });
 
@@ -21,9 +22,13 @@ impl Slots {
         }
         let mut generations = vec![0; arena.slot_count()];
         entries.iter().for_each(|entry| generations[entry.slot as usize] = entry.generation);
+        Self::of(generations, vacancies).write(&mut out.bytes);
+    }
+
+    /// `generations` has a place for each slot, and is filled in for those in use.
+    pub fn of(mut generations: Vec<u32>, vacancies: &Vacancies) -> Self {
         vacancies.iter().for_each(|free| generations[free.slot as usize] = free.generation);
         Self { generations, free: vacancies.iter().map(|free| free.slot).collect() }
-            .write(&mut out.bytes);
     }
 
     /// Asks `value` for the thing in each slot in use, ascending.
@@ -64,11 +69,10 @@ pub(super) fn read_arena<T>(
     Slots::read(&mut input.reader, "the slots")?.thaw(most, |_| read(input))
 }
 
-pub(super) type Bodies = SavedArena<Record>;
+pub(super) type Bodies = SavedBodies;
 
 pub(super) fn body_in(bodies: &Bodies, slot: u32) -> Verdict<&Build> {
-    let entry = bodies.get(slot).ok_or_else(|| InvalidValue::new("a body's slot", slot, "in use"));
-    Ok(&entry?.value.build)
+    bodies.build(slot).ok_or_else(|| InvalidValue::new("a body's slot", slot, "in use"))
 }
 
 /// A section of things that each follow the slot of their body, ascending.

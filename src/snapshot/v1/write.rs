@@ -1,19 +1,21 @@
 //! A snapshot as bytes, and as a hash.
 
-use super::bodies::{Body, Simulation};
+use super::bodies::{self, Body, Simulation};
 use super::contacts::{Pair, write_cache};
-use super::record::Record;
+use super::record::{Field, Record};
 use super::slots::Slots;
 use super::values::store_list;
 use super::{FORMAT, Output, characters, joints, ragdolls, section, soft_bodies, vehicles};
 use crate::attachments::Attached;
 use crate::error::BinaryStateError;
-use crate::ffi::{Motion, SHIM_VERSION};
+use crate::ffi::SHIM_VERSION;
 use crate::shape::cooked::RecordWriter;
 use crate::snapshot::Snapshot;
 use crate::stored::Put;
 use crate::world::Size;
 use crate::world::ledger::{Drive, SavedLedger};
+use crate::world::saved_bodies::{SavedBodies, SavedBody};
+use crate::world::slot_tree::Digest;
 
 impl Snapshot {
     /// The snapshot with all its shapes, for a save game or a player who joins late. The bytes load
@@ -35,16 +37,16 @@ impl Snapshot {
 
     fn write_shapes(&self) -> (RecordWriter, Vec<u32>) {
         let mut shapes = RecordWriter::new(FORMAT.begin(SHIM_VERSION, 0));
-        let bodies = self.ledger.bodies.entries.iter();
-        let roots = bodies.map(|body| shapes.add(&body.value.build.shape)).collect();
+        let mut roots = Vec::with_capacity(self.body_count());
+        self.ledger.bodies.for_each(|_, body| roots.push(shapes.add(&body.record.build.shape)));
         (shapes, roots)
     }
 
     fn write_file(&self, shapes: Vec<u8>, roots: Vec<u32>) -> Vec<u8> {
-        let Self { ledger, motions, contacts, attached, sizes } = self;
+        let Self { ledger, contacts, attached, sizes } = self;
         let mut out = Output::file(shapes);
         out.bytes.put_list(roots).put(ledger.tag).put(sizes.map(Size::get));
-        write_bodies(ledger, motions, &mut out);
+        write_bodies(ledger, &mut out);
         write_cache(contacts, &mut out);
         write_sections(attached, &mut out);
         FORMAT.finish(out.bytes)
@@ -52,23 +54,42 @@ impl Snapshot {
 }
 
 /// Of all but the world's tag and sizes, in which peers may differ, and the solver's contacts.
-pub(crate) fn hash(ledger: &SavedLedger, motions: &[Motion], attached: &Attached) -> u64 {
+pub(crate) fn hash(ledger: &SavedLedger, attached: &Attached) -> u64 {
+    let SavedLedger { tag: _, simulation, bodies, disturbed, drives, touching } = ledger;
+    let SavedBodies { awake, resting, vacancies } = bodies;
+    let hash_body = |slot: u32, SavedBody { generation, record, motion }: &_, out: &mut Output| {
+        out.bytes.put([slot, *generation]);
+        Body::store(record, &Drive::Free, motion, out);
+    };
+    let resting = resting.digest(Digest::State, &|leaf| {
+        Output::hash_of(|out| leaf.for_each(|(slot, body)| hash_body(slot, &body.body(), out)))
+    });
     Output::hash_of(|out| {
-        write_bodies(ledger, motions, out);
+        Simulation::store(simulation, out);
+        out.bytes.put([resting, vacancies.digest()]).put([awake.len() as u32, drives.len() as u32]);
+        awake.iter().for_each(|(slot, body)| hash_body(*slot, body, out));
+        for (slot, drive) in drives {
+            u32::store(slot, out);
+            bodies::Drive::store(drive, out);
+        }
+        store_list::<_, u32>(disturbed, out);
+        store_list::<_, Pair>(touching, out);
         attached.hash(out);
     })
 }
 
-fn write_bodies(ledger: &SavedLedger, motions: &[Motion], out: &mut Output) {
+fn write_bodies(ledger: &SavedLedger, out: &mut Output) {
     let SavedLedger { tag: _, simulation, bodies, disturbed, drives, touching } = ledger;
     Simulation::store(simulation, out);
-    Slots::store(bodies, out);
+    let mut generations = vec![0; bodies.slot_count()];
+    bodies.for_each(|slot, body| generations[slot as usize] = body.generation);
+    Slots::of(generations, &bodies.vacancies).write(&mut out.bytes);
     store_list::<_, u32>(disturbed, out);
     let mut drives = drives.iter().peekable();
-    for (body, motion) in bodies.entries.iter().zip(motions) {
-        let drive = drives.next_if(|(slot, _)| *slot == body.slot);
-        Body::store(&body.value, drive.map_or(&Drive::Free, |(_, drive)| drive), motion, out);
-    }
+    bodies.for_each(|slot, SavedBody { record, motion, .. }| {
+        let drive = drives.next_if(|(driven, _)| *driven == slot);
+        Body::store(record, drive.map_or(&Drive::Free, |(_, drive)| drive), motion, out);
+    });
     store_list::<_, Pair>(touching, out);
 }
 
