@@ -42,8 +42,16 @@ void set_velocities(const FjWorld &world, Body &body, Vec3Arg linear, Vec3Arg an
 void set_plain_properties(FjWorld &world, Body &body, const FjBodyProperties &properties) {
     BodyExtra &extra = world.extras[body.GetID().GetIndex()];
     world.listening_bodies -= extra.needs_listener();
-    extra.layer = properties.layer;
-    extra.collides_with = properties.collides_with;
+    world.detectors -= (extra.flags & FJ_BODY_DETECTS_ALL) != 0;
+    world.detectors += (properties.flags & FJ_BODY_DETECTS_ALL) != 0;
+    extra.layer = properties.layer | properties.layers_of_parts;
+    extra.collides_with = properties.collides_with | properties.collides_with_of_parts;
+    ferrojolt::SetOwnMasks(body, properties.layer, properties.collides_with);
+    const uint64 marks = ferrojolt::MarksOf(body);
+    extra.varied = marks != 0;
+    extra.has_sensor_parts = (marks & ferrojolt::HAS_SENSORS) != 0;
+    // A kinematic body must meet sensor parts. The listener drops what else that brings.
+    body.SetCollideKinematicVsNonDynamic((properties.flags & FJ_BODY_DETECTS_ALL) != 0 || extra.has_sensor_parts);
     extra.group = properties.group;
     extra.flags = properties.flags;
     const Vec3 linear = to_vec3(properties.surface_linear_velocity), angular = to_vec3(properties.surface_angular_velocity);
@@ -119,13 +127,22 @@ void fj_bodies_remove(FjWorld *world, const uint32_t *slots, size_t count) noexc
         BodyExtra &extra = world->extras[*slot];
         world->listening_bodies -= extra.needs_listener();
         world->level.Note(BodyID(*slot), false);
+        world->detectors -= (extra.flags & FJ_BODY_DETECTS_ALL) != 0;
         extra.flags = 0;
-        extra.has_surface_velocity = false;
+        extra.has_surface_velocity = extra.varied = extra.has_sensor_parts = false;
     }
     if (!enabled.empty()) world->bodies().RemoveBodies(enabled.data(), int(enabled.size()));
     world->bodies().DestroyBodies(all.data(), int(all.size()));
     for (const BodyID &id : all)
         if (id.GetIndex() < world->first_soft_slot) world->body_memory.take_back(id.GetIndex());
+}
+
+void fj_bodies_part(FjWorld *world, uint32_t first, uint32_t second, bool apart) noexcept {
+    const auto pair = std::minmax({first, second});
+    const int change = apart ? 1 : -1;
+    world->extras[first].partings += change;
+    world->extras[second].partings += change;
+    if ((world->layers.parted[pair] += change) == 0) world->layers.parted.erase(pair);
 }
 
 void fj_bodies_active(const FjWorld *world, FjSink sink) noexcept {

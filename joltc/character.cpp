@@ -64,7 +64,7 @@ void push(FjWorld &world, const FjCharacterMove &move, const Surroundings &aroun
     for (size_t i = 0; i < mover.run_into && strength > 0; ++i) {
         const Touch &touch = mover.met[i];
         const Body &body = *touch.body;
-        if (!body.IsDynamic() || &body == ground || body.GetID().GetIndex() == move.ground ||
+        if (!body.IsDynamic() || touch.spared || &body == ground || body.GetID().GetIndex() == move.ground ||
             mover.terrain().is_walkable(touch.normal))
             continue;
         const Vec3 direction = touch.normal.Dot(up) > 0 ? -mover.terrain().outward(touch) : -touch.normal;
@@ -134,7 +134,7 @@ bool fj_character_move(FjWorld *world, const FjCharacterMove *move, FjCharacterR
     if (ferrojolt::OutOfWork()) return false;
 
     push(*world, *move, around, mover);
-    if (ground != nullptr) weigh_on(*world, *move, *ground->body, around.origin + ground->point);
+    if (ground != nullptr && !ground->spared) weigh_on(*world, *move, *ground->body, around.origin + ground->point);
     *out_result = result;
     give(touched, contacts.data(), contacts.size());
     return true;

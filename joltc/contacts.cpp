@@ -3,7 +3,7 @@
 
 #include "jolt/src/finite.h"
 
-using ferrojolt::Touch;
+using ferrojolt::Fit, ferrojolt::Part, ferrojolt::Touch;
 
 namespace {
 
@@ -33,8 +33,8 @@ FjContact describe(const Body &a, const Body &b, const Touch &touch, const Conta
     // The impulse that would stop the approach at one point and bounce back. The solver has not run yet.
     const float approach = -relative_velocity.Dot(touch.normal);
     if (contact.sensor || !(approach > 0)) return contact;
-    const float inverse_mass =
-        inverse_effective_mass(a, touch.Arm(0), touch.normal) + inverse_effective_mass(b, touch.Arm(1), touch.normal);
+    const float inverse_mass = settings.mInvMassScale1 * inverse_effective_mass(a, touch.Arm(0), touch.normal) +
+                               settings.mInvMassScale2 * inverse_effective_mass(b, touch.Arm(1), touch.normal);
     if (!ferrojolt::IsImmovable(inverse_mass))
         contact.impulse = (1 + settings.mCombinedRestitution) * approach / inverse_mass;
     return contact;
@@ -46,9 +46,21 @@ void Contacts::OnContactAdded(const Body &a, const Body &b, const ContactManifol
                               ContactSettings &settings) {
     if (!extras[a.GetID().GetIndex()].needs_listener() && !extras[b.GetID().GetIndex()].needs_listener()) return;
     const Touch touch(a.GetCenterOfMassPosition(), b.GetCenterOfMassPosition(), manifold);
-    const bool is_overlap = settings.mIsSensor;
-    Decide(a, b, touch, settings);
-    if (is_overlap || !settings.mIsSensor) Record(a, b, touch, settings);
+    decide(a, b, touch, &manifold, settings);
+    Record(a, b, touch, settings);
+}
+
+// Without a dynamic body, a sensor part goes by the rules of a sensor.
+Fit Contacts::fit_of(const Body &a, const Body &b, const Part (&parts)[2]) const {
+    const Fit fit = FitOf(parts[0], parts[1]);
+    const uint32_t first = a.GetID().GetIndex(), second = b.GetID().GetIndex();
+    if (fit == Fit::Collides && (extras[first].ground == second || extras[second].ground == first)) return Fit::Passes;
+    if (a.IsDynamic() || b.IsDynamic()) return fit;
+    const auto notices = [&](const Body &own, const Part &part, const Body &other) {
+        const bool detects_all = (extras[own.GetID().GetIndex()].flags & FJ_BODY_DETECTS_ALL) != 0;
+        return part.IsSensor() ? detects_all || other.IsKinematic() : detects_all && own.IsKinematic();
+    };
+    return notices(a, parts[0], b) || notices(b, parts[1], a) ? fit : Fit::Passes;
 }
 
 bool Contacts::MayReject(const Body &a, const Body &b) const {
@@ -57,7 +69,20 @@ bool Contacts::MayReject(const Body &a, const Body &b) const {
 }
 
 void Contacts::Decide(const Body &a, const Body &b, const Touch &touch, ContactSettings &settings) const {
+    decide(a, b, touch, nullptr, settings);
+}
+
+void Contacts::decide(const Body &a, const Body &b, const Touch &touch, const ContactManifold *manifold, ContactSettings &settings) const {
     const BodyExtra &extra_a = extras[a.GetID().GetIndex()], &extra_b = extras[b.GetID().GetIndex()];
+    if (extra_a.varied || extra_b.varied) {
+        const Part parts[] = {{a, touch.parts[0]}, {b, touch.parts[1]}};
+        settings.mIsSensor = fit_of(a, b, parts) != Fit::Collides;
+        if (settings.mIsSensor) return;
+        const bool may_blend = manifold != nullptr && (a.IsDynamic() || b.IsDynamic());
+        const Grip grip = (may_blend ? blend_over_patch(a, b, *manifold) : std::nullopt).value_or(combine(parts[0].grip, parts[1].grip));
+        settings.mCombinedFriction = grip.friction;
+        settings.mCombinedRestitution = grip.restitution;
+    }
     if (extra_a.has_surface_velocity || extra_b.has_surface_velocity) {
         // Jolt takes the turning part about the first body's centre of mass.
         settings.mRelativeLinearSurfaceVelocity = extra_b.surface_velocity_at(Vec3(touch.centers[0] - touch.centers[1])) -
@@ -68,21 +93,46 @@ void Contacts::Decide(const Body &a, const Body &b, const Touch &touch, ContactS
     if (!settings.mIsSensor && MayReject(a, b)) ask_hook(a, b, touch, settings);
 }
 
-void Contacts::ask_hook(const Body &a, const Body &b, const Touch &touch, ContactSettings &settings) const {
-    const FjContact contact = describe(a, b, touch, settings);
-    FjContactResponse response{settings.mCombinedFriction, settings.mCombinedRestitution, {}, true};
+FjContactResponse Contacts::ask_hook(const Body &a, const Body &b, const Touch &touch, ContactSettings &settings, uint32_t wheel) const {
+    FjContact contact = describe(a, b, touch, settings);
+    contact.wheel = wheel;
+    FjContactResponse response{settings.mCombinedFriction, settings.mCombinedRestitution, {}, {1, 1}, {1, 1}, true};
     store(settings.mRelativeLinearSurfaceVelocity, response.surface_velocity);
     step->hook(step->hook_context, &contact, &response);
     settings.mCombinedFriction = response.friction;
     settings.mCombinedRestitution = response.restitution;
     settings.mRelativeLinearSurfaceVelocity = to_vec3(response.surface_velocity);
     settings.mIsSensor = !response.enabled;
+    if (!response.enabled) return response;
+    settings.mInvMassScale1 = settings.mInvInertiaScale1 = response.inverse_mass_scales[0];
+    settings.mInvMassScale2 = settings.mInvInertiaScale2 = response.inverse_mass_scales[1];
+    settings.mIsSensor = ferrojolt::IsOnlyReported(settings);
+    return response;
 }
 
 void Contacts::Record(const Body &a, const Body &b, const Touch &touch, const ContactSettings &settings) {
-    const uint32_t flags = extras[a.GetID().GetIndex()].flags | extras[b.GetID().GetIndex()].flags;
-    if ((flags & FJ_BODY_RECORD_CONTACTS) == 0) return;
-    const FjContact contact = describe(a, b, touch, settings);
+    const BodyExtra &extra_a = extras[a.GetID().GetIndex()], &extra_b = extras[b.GetID().GetIndex()];
+    bool for_bodies = ((extra_a.flags | extra_b.flags) & FJ_BODY_RECORD_CONTACTS) != 0, for_parts = false;
+    bool is_overlap = a.IsSensor() || b.IsSensor();
+    if (extra_a.varied || extra_b.varied) {
+        const Part parts[] = {{a, touch.parts[0]}, {b, touch.parts[1]}};
+        const Fit fit = fit_of(a, b, parts);
+        // Only sensor bodies are spared the contacts that look ahead.
+        if (fit == Fit::Passes || (fit == Fit::Overlaps && !is_overlap && touch.depth < -ferrojolt::OVERLAP_GAP)) return;
+        for_bodies &= is_overlap || fit == Fit::Collides;
+        for_parts = parts[0].reports || parts[1].reports || parts[0].is_sensor_part || parts[1].is_sensor_part;
+        is_overlap = fit == Fit::Overlaps;
+    }
+    const bool is_rejected = settings.mIsSensor && !is_overlap && !ferrojolt::IsOnlyReported(settings);
+    if (is_rejected || !(for_bodies || for_parts)) return;
+    FjContact contact = describe(a, b, touch, settings);
+    contact.sensor = is_overlap;
+    contact.for_bodies = for_bodies;
+    contact.for_parts = for_parts;
+    record(contact);
+}
+
+void Contacts::record(const FjContact &contact) {
     const std::lock_guard<std::mutex> lock(recording);
     recorded.push_back(contact);
 }

@@ -14,9 +14,12 @@ constexpr uint32_t NO_JOINT_END = 0xffffffff;
 
 // What we keep beside Jolt's body, by slot.
 struct BodyExtra {
+    // The masks are those of the body and of all its parts together.
     uint32_t layer = 0, collides_with = 0, group = 0, flags = 0;
     Float3 surface_linear_velocity{0, 0, 0}, surface_angular_velocity{0, 0, 0};
     bool has_surface_velocity = false;
+    // Whether its shape has parts, or materials with grips.
+    bool varied = false, has_sensor_parts = false;
     bool toggle_logged = false;
     bool soft = false;
     bool vehicle = false;
@@ -34,7 +37,7 @@ struct BodyExtra {
         return Vec3(surface_linear_velocity) + Vec3(surface_angular_velocity).Cross(arm);
     }
     bool needs_listener() const {
-        return has_surface_velocity || (flags & (FJ_BODY_RECORD_CONTACTS | FJ_BODY_HOOK)) != 0;
+        return has_surface_velocity || varied || (flags & (FJ_BODY_RECORD_CONTACTS | FJ_BODY_HOOK)) != 0;
     }
 };
 
@@ -52,8 +55,16 @@ public:
     BroadPhaseLayer GetBroadPhaseLayer(ObjectLayer layer) const override { return BroadPhaseLayer(uint8(layer & 1)); }
     bool ShouldCollide(ObjectLayer first, ObjectLayer second) const override {
         const BodyExtra &a = extras[slot_of(first)], &b = extras[slot_of(second)];
-        if (a.ground == slot_of(second) || b.ground == slot_of(first) || !masks_match(a, b)) return false;
-        return a.partings == 0 || b.partings == 0 || parted.count(std::minmax({slot_of(first), slot_of(second)})) == 0;
+        // The listener then drops the solid contacts of a character with its ground.
+        const bool stands = a.ground == slot_of(second) || b.ground == slot_of(first);
+        return (!stands || a.has_sensor_parts || b.has_sensor_parts) && may_meet(slot_of(first), slot_of(second));
+    }
+
+    // By their masks, their groups and `parted`.
+    bool may_meet(uint32_t first, uint32_t second) const {
+        const BodyExtra &a = extras[first], &b = extras[second];
+        if (!masks_match(a, b)) return false;
+        return a.partings == 0 || b.partings == 0 || parted.count(std::minmax({first, second})) == 0;
     }
 
     static bool masks_match(const BodyExtra &a, const BodyExtra &b) {
@@ -61,7 +72,7 @@ public:
                (a.group == 0 || a.group != b.group);
     }
 
-    // The pairs of slots that joints keep from colliding, each with the number of those joints.
+    // The pairs of slots that joints or the caller keep from colliding, each with the number of those reasons.
     std::map<std::pair<uint32_t, uint32_t>, uint32_t> parted;
 
 private:

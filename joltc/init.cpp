@@ -1,5 +1,6 @@
 // Process-wide set-up: static initialisers, memory, diagnostics and Jolt's type tables.
 #include "convert.h"
+#include "jolt/src/parts.h"
 
 #include <Jolt/Core/Factory.h>
 #include <Jolt/Physics/Collision/CollisionDispatch.h>
@@ -108,6 +109,7 @@ void fj_init(void) noexcept {
     Factory::sInstance = new Factory();
     RegisterTypes();
     ignore_surface_pairs();
+    ferrojolt::PartShape::Register();
     // Other threads may still use the default material while the process runs its exit handlers.
     static const PhysicsMaterial *volatile kept = PhysicsMaterial::sDefault;
     kept->AddRef();

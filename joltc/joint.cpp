@@ -83,10 +83,7 @@ struct JointRecord {
 };
 
 void count_parting(FjWorld &world, const TwoBodyConstraint &constraint, int change) {
-    const auto pair = std::minmax({constraint.GetBody1()->GetID().GetIndex(), constraint.GetBody2()->GetID().GetIndex()});
-    world.extras[pair.first].partings += change;
-    world.extras[pair.second].partings += change;
-    if ((world.layers.parted[pair] += change) == 0) world.layers.parted.erase(pair);
+    fj_bodies_part(&world, constraint.GetBody1()->GetID().GetIndex(), constraint.GetBody2()->GetID().GetIndex(), change > 0);
 }
 
 } // namespace

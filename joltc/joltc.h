@@ -83,14 +83,30 @@ typedef struct FjMeshDesc {
     bool store_tags;
 } FjMeshDesc;
 
+/* A negative value is left to what the part or material belongs to. */
+typedef struct FjGrip {
+    float friction, restitution;
+} FjGrip;
+
+typedef struct FjPart {
+    uint64_t name; /* Or zero. */
+    FjGrip grip;
+    float mass_scale;
+    uint32_t layer, collides_with;
+    bool has_layer, has_collides_with, sensor, reports;
+} FjPart;
+
 FjShape *fj_shape_new_primitive(uint32_t kind, const float *values, FjMessage *error) FJ_NOEXCEPT;
 FjShape *fj_shape_new_mesh(const FjMeshDesc *desc, FjMessage *error) FJ_NOEXCEPT;
 FjShape *fj_shape_new_compound(const FjChild *children, size_t count, FjMessage *error) FJ_NOEXCEPT;
 FjShape *fj_shape_new_rotated_translated(const FjChild *child, FjMessage *error) FJ_NOEXCEPT;
 FjShape *fj_shape_new_scaled(const FjShape *inner, const float *scale, FjMessage *error) FJ_NOEXCEPT;
 FjShape *fj_shape_new_offset_center_of_mass(const FjShape *inner, const float *offset, FjMessage *error) FJ_NOEXCEPT;
+FjShape *fj_shape_new_part(const FjShape *inner, const FjPart *part) FJ_NOEXCEPT;
 /* Reads Jolt's record of a shape without children, given in consecutive parts. Jolt trusts all of it. */
 FjShape *fj_shape_from_record(const FjBytes *parts, size_t count, FjMessage *error) FJ_NOEXCEPT;
+/* For a new shape without children: one grip for each material, and a height field's material for each cell. */
+void fj_shape_set_grips(FjShape *shape, const FjGrip *grips, size_t count, FjBytes cells, uint32_t cells_per_row) FJ_NOEXCEPT;
 void fj_shape_release(const FjShape *shape) FJ_NOEXCEPT;
 
 /* A mesh's tree or a height field's packed data, which lives as long as the shape. */
@@ -132,13 +148,18 @@ typedef struct FjContact {
     float relative_velocity[3]; /* Of the second body as seen from the first. */
     float depth;
     float impulse;
+    uint32_t wheel; /* Counted from 1, if one of the first body's makes the contact. */
     bool sensor;
+    /* Whose events it is for. With neither, it is for those of the second body, which is soft. */
+    bool for_bodies, for_parts;
 } FjContact;
 
 typedef struct FjContactResponse {
     float friction;
     float restitution;
     float surface_velocity[3]; /* Of the second body as seen from the first. */
+    float inverse_mass_scales[2]; /* With both zero, it is recorded and has no effect. */
+    float wheel_grips[2];         /* Factors on the friction along and across. */
     bool enabled;
 } FjContactResponse;
 
@@ -151,7 +172,7 @@ typedef struct FjStep {
     /* Optional. Called on any of the world's threads, several at once. */
     void (*hook)(const void *context, const FjContact *contact, FjContactResponse *response);
     const void *hook_context;
-    /* FjContact, where a body has FJ_BODY_RECORD_CONTACTS: by collision step, otherwise unordered. */
+    /* FjContact, where a body has FJ_BODY_RECORD_CONTACTS or a part asks for it: by collision step, otherwise unordered. */
     FjSink contacts;
     /* uint32_t, unordered: the bodies that woke or fell asleep since the step before. */
     FjSink toggled;
@@ -192,6 +213,7 @@ void fj_world_shift(FjWorld *world, const uint32_t *bodies, size_t count, const 
 #define FJ_BODY_CONTINUOUS 8
 #define FJ_BODY_RECORD_CONTACTS 32
 #define FJ_BODY_HOOK 64
+#define FJ_BODY_DETECTS_ALL 16
 
 /* What the caller decides about a body. */
 typedef struct FjBodyProperties {
@@ -201,6 +223,7 @@ typedef struct FjBodyProperties {
     uint32_t free_axes; /* Bits 0 to 2: translation. Bits 3 to 5: rotation. */
     uint32_t layer;
     uint32_t collides_with;
+    uint32_t layers_of_parts, collides_with_of_parts;
     uint32_t group;
     float friction;
     float restitution;
@@ -269,6 +292,8 @@ void fj_bodies_add(FjWorld *world, const FjBodyDesc *descs, size_t count) FJ_NOE
 void fj_bodies_remove(FjWorld *world, const uint32_t *bodies, size_t count) FJ_NOEXCEPT;
 /* Wakes the bodies, and what touches them and can collide with them. */
 void fj_bodies_wake_around(FjWorld *world, const uint32_t *bodies, size_t count) FJ_NOEXCEPT;
+/* Keeps two distinct bodies from colliding, or takes one such call back. Do that before either is removed. */
+void fj_bodies_part(FjWorld *world, uint32_t first, uint32_t second, bool apart) FJ_NOEXCEPT;
 /* Sink: uint32_t, unordered. */
 void fj_bodies_active(const FjWorld *world, FjSink sink) FJ_NOEXCEPT;
 /* The active bodies and `extra`, by slot. Sink: FjBodyPose or, with `velocities`, FjMovedBody. */
@@ -298,8 +323,12 @@ typedef struct FjTarget {
     bool sensors;
     /* Also bodies whose layer is 0. */
     bool layerless;
-    /* Optional. A batch calls it on several threads at once. */
+    /* The soft bodies, in place of the rigid ones. */
+    bool soft;
+    bool fronts_only;
+    /* Optional. A batch calls them on several threads at once. */
     bool (*accept)(const void *context, uint32_t body);
+    bool (*accept_part)(const void *context, uint32_t body, uint32_t sub_shape);
     const void *accept_context;
     const FjShape *shape;
     FjPose pose;
@@ -315,7 +344,7 @@ typedef struct FjRay {
     float direction[3];
 } FjRay;
 
-/* A shape that moves along `direction`, or looks `margin` beyond its surface. Null is a point. */
+/* A shape that moves along `direction` or stands, and looks `margin` beyond its surface. Null is a point. */
 typedef struct FjProbe {
     const FjShape *shape;
     FjPose pose;

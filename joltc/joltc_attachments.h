@@ -98,6 +98,15 @@ typedef struct FjRider {
     float carry[3];
 } FjRider;
 
+typedef struct FjCharacterContact {
+    uint32_t body, sub_shape;
+    double point[3];
+    float normal[3];
+} FjCharacterContact;
+
+#define FJ_PASS_THROUGH 1
+#define FJ_DO_NOT_PUSH 2
+
 typedef struct FjCharacterMove {
     uint32_t body;
     uint32_t ground; /* What it stood on, or FJ_NO_BODY. */
@@ -117,13 +126,10 @@ typedef struct FjCharacterMove {
     float strength;
     float padding;
     bool stands; /* Whether it keeps to the ground, and takes steps. */
+    /* Optional. Asked about each piece near the way, with the gap to it at the start. Returns those flags. */
+    uint32_t (*hook)(const void *context, const FjCharacterContact *contact, float gap);
+    const void *hook_context;
 } FjCharacterMove;
-
-typedef struct FjCharacterContact {
-    uint32_t body, sub_shape;
-    double point[3];
-    float normal[3];
-} FjCharacterContact;
 
 typedef struct FjCharacterResult {
     double position[3];
@@ -231,7 +237,7 @@ void fj_vehicle_drive(FjWorld *world, uint32_t body, const float *input) FJ_NOEX
 void fj_vehicle_save(const FjWorld *world, uint32_t body, FjVehicleState *out_state, FjWheelState *out_wheels) FJ_NOEXCEPT;
 void fj_vehicle_restore(FjWorld *world, uint32_t body, const FjVehicleState *state, const FjWheelState *wheels) FJ_NOEXCEPT;
 
-/* ---- Soft bodies. They have slots of their own, and queries do not find them. ---- */
+/* ---- Soft bodies. They have slots of their own. ---- */
 
 #define FJ_MAX_SOFT_BODIES 1024
 
@@ -263,7 +269,7 @@ typedef struct FjSoftBodyProperties {
     uint32_t layer, collides_with, group, iterations;
     float friction, restitution, damping, gravity_scale, vertex_radius;
     float pressure_times_volume;
-    bool may_sleep;
+    bool may_sleep, record_contacts;
 } FjSoftBodyProperties;
 
 typedef struct FjSoftBodyState {

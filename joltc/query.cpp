@@ -45,11 +45,36 @@ private:
 BodyID id_of(const BodyID &id) { return id; }
 BodyID id_of(const BroadPhaseCastResult &hit) { return hit.mBodyID; }
 
+bool in_layers(const FjTarget &target, uint32_t layer) { return layer == 0 ? target.layerless : (layer & target.layers) != 0; }
+
 bool passes(const FjTarget &target, BodyID id) {
     const BodyExtra &extra = target.world->extras[id.GetIndex()];
-    const bool in_layers = extra.layer == 0 ? target.layerless : (extra.layer & target.layers) != 0;
-    return !extra.soft && in_layers && (target.sensors || (extra.flags & FJ_BODY_SENSOR) == 0) &&
+    return extra.soft == target.soft && (in_layers(target, extra.layer) || (extra.varied && target.layerless)) &&
+           (target.sensors || (extra.flags & FJ_BODY_SENSOR) == 0) &&
            (target.accept == nullptr || target.accept(target.accept_context, id.GetIndex()));
+}
+
+// Whether some parts of a body that passes may be left out.
+bool sifts_parts(const FjTarget &target, const TransformedShape &shape) {
+    return target.world != nullptr && (target.accept_part != nullptr || (ferrojolt::MarksOf(*shape.mShape) & ferrojolt::HAS_PARTS) != 0);
+}
+
+bool part_passes(const FjTarget &target, const TransformedShape &shape, SubShapeID id) {
+    if (!sifts_parts(target, shape)) return true;
+    const uint32_t slot = shape.mBodyID.GetIndex();
+    const ferrojolt::Part part(target.world->body(slot), id);
+    return in_layers(target, part.layer) && (target.sensors || !part.is_sensor_part) &&
+           (target.accept_part == nullptr || target.accept_part(target.accept_context, slot, id.GetValue()));
+}
+
+EBackFaceMode back_faces(const FjTarget &target) {
+    return target.fronts_only ? EBackFaceMode::IgnoreBackFaces : EBackFaceMode::CollideWithBackFaces;
+}
+
+RayCastSettings ray_settings(const FjTarget &target) {
+    RayCastSettings settings;
+    settings.mBackFaceModeTriangles = back_faces(target);
+    return settings;
 }
 
 constexpr float WHOLE_CAST = 1 + FLT_EPSILON;
@@ -171,10 +196,18 @@ template <class Test> void for_each_on_ray(const FjTarget &target, const RRayCas
     else for_each_candidate<RayCastBodyCollector>(target, hits, with_ray, meets, test);
 }
 
+void cast_ray_sifting(const FjTarget &target, const TransformedShape &shape, const RRayCast &ray, Hits &hits) {
+    auto found = collector<CastRayCollector>([&](const RayCastResult &result, auto &self) {
+        if (part_passes(target, shape, result.mSubShapeID2)) hits.add(ray_hit(shape, result), max(0.0f, result.mFraction), self);
+    });
+    shape.CastRay(ray, ray_settings(target), found);
+}
+
 bool cast_ray_once(const FjTarget &target, const FjRay &query, uint32_t mode, FjSink sink) {
     const RRayCast ray(to_rvec3(query.origin), to_vec3(query.direction));
     Hits hits(mode, sink);
     for_each_on_ray(target, ray, hits, [&](const TransformedShape &shape) {
+        if (target.fronts_only || sifts_parts(target, shape)) return cast_ray_sifting(target, shape, ray, hits);
         RayCastResult result;
         if (shape.CastRay(ray, result)) hits.add(ray_hit(shape, result), max(0.0f, result.mFraction));
     });
@@ -207,11 +240,11 @@ bool is_finite(const CollideShapeResult &result) {
 bool fj_cast_ray(const FjTarget *target, const FjRay *query, uint32_t mode, FjSink sink) noexcept {
     if (mode != FJ_ALL) return cast_ray_once(*target, *query, mode, sink);
     const RRayCast ray(to_rvec3(query->origin), to_vec3(query->direction));
-    RayCastSettings settings;
-    settings.mBackFaceModeTriangles = EBackFaceMode::CollideWithBackFaces;
+    const RayCastSettings settings = ray_settings(*target);
     Hits hits(mode, sink);
     for_each_on_ray(*target, ray, hits, [&](const TransformedShape &shape) {
         auto found = collector<CastRayCollector>([&](const RayCastResult &result, auto &) {
+            if (!part_passes(*target, shape, result.mSubShapeID2)) return;
             FjHit hit = ray_hit(shape, result);
             complete_ray_hit(shape, ray, hit);
             give_one_of_all(sink, hit);
@@ -222,12 +255,17 @@ bool fj_cast_ray(const FjTarget *target, const FjRay *query, uint32_t mode, FjSi
 }
 
 bool fj_cast_shape(const FjTarget *target, const FjProbe *probe, uint32_t mode, FjSink sink) noexcept {
-    const Shape &moving = *to_jolt(probe->shape);
+    SphereShape ball(max(probe->margin, FLT_EPSILON));
+    ball.SetEmbedded();
+    const Shape &moving = probe->shape != nullptr ? *to_jolt(probe->shape) : ball;
     const RVec3 origin = center_of_mass(moving, probe->pose);
     const Quat rotation = to_quat(probe->pose.rotation);
     const RShapeCast cast(&moving, Vec3::sOne(), RMat44::sRotationTranslation(rotation, origin), to_vec3(probe->direction));
     ShapeCastSettings settings;
-    settings.mBackFaceModeTriangles = EBackFaceMode::CollideWithBackFaces;
+    settings.mExtraConvexRadius = probe->shape != nullptr ? probe->margin : 0;
+    AABox reach = cast.mShapeWorldBounds;
+    reach.ExpandBy(Vec3::sReplicate(settings.mExtraConvexRadius));
+    settings.mBackFaceModeTriangles = back_faces(*target);
     settings.mActiveEdgeMode = EActiveEdgeMode::CollideWithAll;
     settings.mUseShrunkenShapeAndConvexRadius = true;
     settings.mReturnDeepestPoint = true;
@@ -238,12 +276,12 @@ bool fj_cast_shape(const FjTarget *target, const FjProbe *probe, uint32_t mode, 
     // A round shape that stops short by the default tolerance has a normal that is degrees off.
     settings.mCollisionTolerance = 1.0e-5f;
     const auto search = [&](const BroadPhaseQuery &broad_phase, auto &candidates) {
-        broad_phase.CastAABox({cast.mShapeWorldBounds, cast.mDirection}, candidates);
+        broad_phase.CastAABox({reach, cast.mDirection}, candidates);
     };
-    const auto meets = [&](const AABox &bounds) { return sweep_meets(cast.mShapeWorldBounds, cast.mDirection, bounds, hits); };
+    const auto meets = [&](const AABox &bounds) { return sweep_meets(reach, cast.mDirection, bounds, hits); };
     for_each_candidate<CastShapeBodyCollector>(*target, hits, search, meets, [&](const TransformedShape &shape) {
         auto found = collector<CastShapeCollector>([&](ShapeCastResult result, auto &self) {
-            if (!is_finite(result) || std::isnan(result.mFraction)) return;
+            if (!is_finite(result) || std::isnan(result.mFraction) || !part_passes(*target, shape, result.mSubShapeID2)) return;
             if (result.mFraction > 0)
                 FlatSurfaces(shape, moving, rotation, origin).mend(result, result.mFraction * cast.mDirection, false);
             FjHit hit = contact_hit(shape, result, origin);
@@ -262,7 +300,7 @@ bool fj_overlap(const FjTarget *target, const FjProbe *probe, uint32_t mode, FjS
     const RVec3 origin = center_of_mass(query, probe->pose);
     const RMat44 transform = RMat44::sRotationTranslation(to_quat(probe->pose.rotation), origin);
     CollideShapeSettings settings;
-    settings.mBackFaceMode = EBackFaceMode::CollideWithBackFaces;
+    settings.mBackFaceMode = back_faces(*target);
     settings.mActiveEdgeMode = EActiveEdgeMode::CollideWithAll;
     settings.mMaxSeparationDistance = probe->margin;
 
@@ -274,7 +312,7 @@ bool fj_overlap(const FjTarget *target, const FjProbe *probe, uint32_t mode, FjS
     const auto meets = [&](const AABox &bounds) { return bounds.Overlaps(reach); };
     for_each_candidate<CollideShapeBodyCollector>(*target, hits, search, meets, [&](const TransformedShape &shape) {
         auto found = collector<CollideShapeCollector>([&](CollideShapeResult result, auto &self) {
-            if (!is_finite(result)) return;
+            if (!is_finite(result) || !part_passes(*target, shape, result.mSubShapeID2)) return;
             if (probe->shape != nullptr && result.mPenetrationDepth > 0)
                 FlatSurfaces(shape, query, to_quat(probe->pose.rotation), origin).mend(result, Vec3::sZero(), true);
             hits.add(contact_hit(shape, result, origin), result.GetEarlyOutFraction(), self);
@@ -291,6 +329,7 @@ bool fj_collide_point(const FjTarget *target, const double *position, FjSink sin
     Hits hits(FJ_ALL, sink);
     for_each_candidate<CollideShapeBodyCollector>(*target, hits, search, meets, [&](const TransformedShape &shape) {
         auto found = collector<CollidePointCollector>([&](const CollidePointResult &result, auto &) {
+            if (!part_passes(*target, shape, result.mSubShapeID2)) return;
             FjHit hit{};
             hit.body = shape.mBodyID.GetIndex();
             hit.sub_shape = result.mSubShapeID2.GetValue();

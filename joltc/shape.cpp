@@ -1,5 +1,7 @@
-// Building shapes and reading them back. Materials and the user's data stay on the Rust side.
+// Building shapes and reading them back. Of materials, only their grips are known here.
 #include "convert.h"
+
+#include "jolt/src/parts.h"
 
 #include <Jolt/Physics/Collision/Shape/BoxShape.h>
 #include <Jolt/Physics/Collision/Shape/CapsuleShape.h>
@@ -21,11 +23,18 @@
 
 namespace {
 
+FjShape *hand_out(Shape &shape) {
+    uint64 marks = shape.GetUserData();
+    if (shape.GetType() == EShapeType::Decorated) marks |= ferrojolt::MarksOf(*static_cast<DecoratedShape &>(shape).GetInnerShape());
+    if (shape.GetType() == EShapeType::Compound)
+        for (const auto &child : static_cast<CompoundShape &>(shape).GetSubShapes()) marks |= ferrojolt::MarksOf(*child.mShape);
+    shape.SetUserData(marks);
+    shape.AddRef();
+    return reinterpret_cast<FjShape *>(&shape);
+}
+
 FjShape *hand_out(const Shape::ShapeResult &result, FjMessage *error) {
-    if (result.IsValid()) {
-        result.Get()->AddRef();
-        return reinterpret_cast<FjShape *>(result.Get().GetPtr());
-    }
+    if (result.IsValid()) return hand_out(*result.Get());
     snprintf(reinterpret_cast<char *>(error->text), sizeof error->text, "%s", result.GetError().c_str());
     return nullptr;
 }
@@ -103,6 +112,36 @@ FjShape *fj_shape_new_scaled(const FjShape *inner, const float *scale, FjMessage
 
 FjShape *fj_shape_new_offset_center_of_mass(const FjShape *inner, const float *offset, FjMessage *error) noexcept {
     return hand_out(OffsetCenterOfMassShapeSettings(to_vec3(offset), to_jolt(inner)).Create(), error);
+}
+
+FjShape *fj_shape_new_part(const FjShape *inner, const FjPart *part) noexcept {
+    using namespace ferrojolt;
+    const Ref<PartShape> shape = new PartShape(to_jolt(inner));
+    shape->name = part->name;
+    shape->grip = {part->grip.friction, part->grip.restitution};
+    shape->mass_scale = part->mass_scale;
+    if (part->has_layer) shape->layer = part->layer;
+    if (part->has_collides_with) shape->collides_with = part->collides_with;
+    shape->sensor = part->sensor;
+    shape->reports = part->reports;
+    const bool has_grip = part->grip.friction >= 0 || part->grip.restitution >= 0;
+    shape->SetUserData(HAS_PARTS | (has_grip ? HAS_GRIPS : 0) | (part->sensor ? HAS_SENSORS : 0));
+    return hand_out(*shape);
+}
+
+void fj_shape_set_grips(FjShape *handle, const FjGrip *grips, size_t count, FjBytes cells, uint32_t cells_per_row) noexcept {
+    Shape &shape = *reinterpret_cast<Shape *>(handle);
+    if (shape.GetType() == EShapeType::Empty) return;
+    const Ref<ferrojolt::Grips> own = new ferrojolt::Grips;
+    for (const FjGrip *grip = grips; grip < grips + count; ++grip) own->list.push_back({grip->friction, grip->restitution});
+    own->cells.assign(cells.data, cells.data + cells.size);
+    own->cells_per_row = cells_per_row;
+    if (shape.GetType() == EShapeType::Mesh) {
+        const FjBytes tree = fj_shape_buffer(handle);
+        own->tree = tree.data;
+        own->tree_size = tree.size;
+    }
+    own->GiveTo(shape);
 }
 
 FjShape *fj_shape_from_record(const FjBytes *parts, size_t count, FjMessage *error) noexcept {

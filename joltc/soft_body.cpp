@@ -80,14 +80,7 @@ FjSoftVertex to_vertex(const SoftBodyVertex &vertex) {
     return result;
 }
 
-} // namespace
-
-ferrojolt::Twist SoftBodies::SurfaceOf(BodyID body) const {
-    const BodyExtra &extra = extras[body.GetIndex()];
-    return {Vec3(extra.surface_linear_velocity), Vec3(extra.surface_angular_velocity)};
-}
-
-bool SoftBodies::AskHook(const Body &rigid, const Body &soft, const ferrojolt::SoftTouch &touch, ferrojolt::Finish &finish) const {
+FjContact describe(const Body &rigid, const Body &soft, const ferrojolt::SoftTouch &touch) {
     FjContact contact{};
     contact.bodies[0] = rigid.GetID().GetIndex();
     contact.bodies[1] = soft.GetID().GetIndex();
@@ -98,11 +91,30 @@ bool SoftBodies::AskHook(const Body &rigid, const Body &soft, const ferrojolt::S
     store(touch.point, contact.points[0]);
     store(touch.normal, contact.normal);
     store(touch.relative_velocity, contact.relative_velocity);
-    FjContactResponse response{finish.friction, finish.restitution, {}, true};
+    return contact;
+}
+
+} // namespace
+
+ferrojolt::Twist SoftBodies::SurfaceOf(BodyID body) const {
+    const BodyExtra &extra = extras[body.GetIndex()];
+    return {Vec3(extra.surface_linear_velocity), Vec3(extra.surface_angular_velocity)};
+}
+
+void SoftBodies::Report(const Body &rigid, const Body &soft, const ferrojolt::SoftTouch &touch) const {
+    listener.record(describe(rigid, soft, touch));
+}
+
+bool SoftBodies::AskHook(const Body &rigid, const Body &soft, const ferrojolt::SoftTouch &touch, ferrojolt::Finish &finish) const {
+    const Grip grip = combine(ferrojolt::Part(rigid, touch.part).grip, ferrojolt::Part(soft).grip);
+    finish = {finish.belt, grip.friction, grip.restitution};
+    if (!HasHook(rigid)) return true;
+    const FjContact contact = describe(rigid, soft, touch);
+    FjContactResponse response{finish.friction, finish.restitution, {}, {1, 1}, {1, 1}, true};
     store(-finish.belt, response.surface_velocity);
     listener.step->hook(listener.step->hook_context, &contact, &response);
     finish = {-to_vec3(response.surface_velocity), response.friction, response.restitution};
-    return response.enabled;
+    return response.enabled && response.inverse_mass_scales[0] + response.inverse_mass_scales[1] > 0;
 }
 
 void fj_soft_body_add(FjWorld *world, uint32_t slot, const FjSoftBodyDesc *desc) noexcept {
@@ -134,6 +146,10 @@ void fj_soft_body_configure(FjWorld *world, uint32_t slot, const FjSoftBodyPrope
     extra.layer = properties->layer;
     extra.collides_with = properties->collides_with;
     extra.group = properties->group;
+    ferrojolt::SetOwnMasks(body, extra.layer, extra.collides_with);
+    world->listening_bodies -= extra.needs_listener();
+    extra.flags = properties->record_contacts ? FJ_BODY_RECORD_CONTACTS : 0;
+    world->listening_bodies += extra.needs_listener();
     body.SetFriction(properties->friction);
     body.SetRestitution(properties->restitution);
     SoftBodyMotionProperties &motion = motion_of(body);

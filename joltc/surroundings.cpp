@@ -24,13 +24,11 @@ constexpr int MAX_NEWTON_STEPS = 16;
 
 class MatchingLayers final : public ObjectLayerFilter {
 public:
-    MatchingLayers(const FjWorld &world, uint32_t body) : extras(world.extras), body(body) {}
-    bool ShouldCollide(ObjectLayer layer) const override {
-        return Layers::masks_match(extras[body], extras[slot_of(layer)]);
-    }
+    MatchingLayers(const FjWorld &world, uint32_t body) : layers(world.layers), body(body) {}
+    bool ShouldCollide(ObjectLayer layer) const override { return layers.may_meet(body, slot_of(layer)); }
 
 private:
-    const Array<BodyExtra> &extras;
+    const Layers &layers;
     uint32_t body;
 };
 
@@ -108,17 +106,24 @@ void closest(const Solid &self, const Solid &other, float padding, Touch &touch)
 } // namespace
 
 Surroundings::Surroundings(const FjWorld &world, const FjCharacterMove &move, const Shape &shape)
-    : origin(world.body(move.body).GetPosition()), padding(max(move.padding, MIN_PADDING)), world(world), move(move) {
+    : origin(world.body(move.body).GetPosition()), padding(max(move.padding, MIN_PADDING)), world(world), move(move),
+      own_shape(shape) {
     const Quat rotation = to_quat(move.rotation);
     const Mat44 center = Mat44::sRotationTranslation(rotation, rotation * shape.GetCenterOfMass());
     AllHitCollisionCollector<TransformedShapeCollector> found;
     shape.CollectTransformedShapes(grown(shape.GetWorldSpaceBounds(center, Vec3::sOne()), 1), center.GetTranslation(),
                                    rotation, Vec3::sOne(), {}, found, {});
+    const auto is_sensor = [&](const TransformedShape &leaf) {
+        return ferrojolt::Part(world.body(move.body), shape, leaf.mSubShapeIDCreator.GetID()).is_sensor_part;
+    };
+    if ((ferrojolt::MarksOf(shape) & ferrojolt::HAS_SENSORS) != 0)
+        found.mHits.erase(std::remove_if(found.mHits.begin(), found.mHits.end(), is_sensor), found.mHits.end());
     // A support lives in its buffer, so the parts may not move.
     parts.resize(found.mHits.size());
     for (size_t i = 0; i < parts.size(); ++i) {
         const TransformedShape &leaf = found.mHits[i];
         Part &part = parts[i];
+        part.id = leaf.mSubShapeIDCreator.GetID();
         part.transform = Mat44::sRotationTranslation(leaf.mShapeRotation, Vec3(leaf.mShapePositionCOM));
         part.bounds = grown(leaf.mShape->GetWorldSpaceBounds(part.transform, leaf.GetShapeScale()), padding);
         part.support =
@@ -146,6 +151,7 @@ void Surroundings::cover(const AABox &places) {
     leaves.clear();
     corners.clear();
     pieces.clear();
+    passed.clear();
 
     const FjRider *riders = move.riders, *riders_end = riders + move.rider_count;
     EachLeaf unless_rider([&](const TransformedShape &leaf) {
@@ -164,6 +170,7 @@ void Surroundings::cover(const AABox &places) {
         EachLeaf each([&](const TransformedShape &leaf) { add_leaf(leaf, region); });
         if (carried.GetWorldSpaceBounds().Overlaps(in_world)) carried.CollectTransformedShapes(in_world, each);
     }
+    std::sort(passed.begin(), passed.end());
 }
 
 void Surroundings::add_leaf(const TransformedShape &leaf, const AABox &region) {
@@ -235,8 +242,40 @@ void Surroundings::add_piece(Piece piece, const AABox &its_bounds) {
         const AABox &part = parts[piece.part].bounds;
         piece.places = {its_bounds.mMin - part.mMax, its_bounds.mMax - part.mMin};
         ferrojolt::Spend(ferrojolt::cost::HIT);
-        if (piece.may_reach(covered, 4 * GRAZE)) pieces.push_back(piece);
+        if (!piece.may_reach(covered, 4 * GRAZE) || !collides(parts[piece.part], *piece.last.body, piece.last.leaf))
+            continue;
+        pieces.push_back(piece);
+        if (move.hook != nullptr && !ask_hook(pieces.back())) pieces.pop_back();
     }
+}
+
+bool Surroundings::collides(const Part &part, const Body &body, SubShapeID id) const {
+    using namespace ferrojolt;
+    if (((MarksOf(own_shape) | MarksOf(body)) & HAS_PARTS) == 0) return true;
+    ferrojolt::Part own(world.body(move.body), own_shape, part.id);
+    // A character that is a sensor still walks.
+    own.in_sensor_body = false;
+    return FitOf(own, {body, id}) == Fit::Collides;
+}
+
+// Returns whether the piece is in its way.
+bool Surroundings::ask_hook(Piece &piece) {
+    if (ferrojolt::OutOfWork()) return true;
+    const Touch touch = measure(piece, move.ground != FJ_NO_BODY ? to_vec3(move.carry) : Vec3::sZero());
+    Touch middle = touch;
+    if (touch.on_triangle) {
+        // Its nearest point may lie on a neighbour too.
+        middle.point = middle.normal = Vec3::sZero();
+        for (uint32_t i = 0; i < piece.corners; ++i)
+            middle.point += corners[piece.first_corner + i] / float(piece.corners);
+    }
+    FjCharacterContact contact{touch.body->GetID().GetIndex(), part_at(middle).GetValue(), {}, {}};
+    store(origin + touch.point, contact.point);
+    store(touch.normal, contact.normal);
+    const uint32_t answer = move.hook(move.hook_context, &contact, touch.gap + padding);
+    piece.last.spared = (answer & FJ_DO_NOT_PUSH) != 0;
+    if ((answer & FJ_PASS_THROUGH) != 0) passed.emplace_back(touch.body->GetID(), contact.sub_shape);
+    return (answer & FJ_PASS_THROUGH) == 0;
 }
 
 const Touch &Surroundings::measure(Piece &piece, Vec3Arg place) {
@@ -372,7 +411,18 @@ std::optional<RayHit> Surroundings::ray(Vec3Arg from, Vec3Arg direction, float l
     RayCastSettings settings;
     settings.mBackFaceModeTriangles = EBackFaceMode::CollideWithBackFaces;
     const RRayCast cast(origin + from, direction * length);
-    ClosestHitCollisionCollector<CastRayCollector> first;
+    struct FirstSolid final : ClosestHitCollisionCollector<CastRayCollector> {
+        explicit FirstSolid(const Surroundings &around) : around(around) {}
+        void AddHit(const RayCastResult &hit) override {
+            const Body &body = around.world.body(hit.mBodyID.GetIndex());
+            const auto stops = [&](const Part &part) { return around.collides(part, body, hit.mSubShapeID2); };
+            if (std::any_of(around.parts.begin(), around.parts.end(), stops) &&
+                !std::binary_search(around.passed.begin(), around.passed.end(),
+                                    std::pair(hit.mBodyID, hit.mSubShapeID2.GetValue())))
+                ClosestHitCollisionCollector::AddHit(hit);
+        }
+        const Surroundings &around;
+    } first(*this);
     world.system.GetNarrowPhaseQueryNoLock().CastRay(cast, settings, first, {}, MatchingLayers(world, move.body),
                                                      SolidBodies(move.body));
     if (!first.HadHit() || ferrojolt::OutOfWork()) return {};
@@ -392,7 +442,18 @@ SubShapeID Surroundings::part_at(const Touch &touch) const {
     CollideShapeSettings settings;
     settings.mBackFaceMode = EBackFaceMode::CollideWithBackFaces;
     const RVec3 center = origin + touch.point + touch.normal * lift;
-    ClosestHitCollisionCollector<CollideShapeCollector> nearest;
+    // Another part, which the character passes through, may be nearer.
+    struct OnLeaf final : ClosestHitCollisionCollector<CollideShapeCollector> {
+        explicit OnLeaf(const Touch &touch) : touch(touch) {}
+        void AddHit(const CollideShapeResult &hit) override {
+            const Shape &shape = *touch.body->GetShape();
+            SubShapeID rest;
+            if ((ferrojolt::MarksOf(shape) & ferrojolt::HAS_PARTS) == 0 ||
+                shape.GetLeafShape(hit.mSubShapeID2, rest) == shape.GetLeafShape(touch.leaf, rest))
+                ClosestHitCollisionCollector::AddHit(hit);
+        }
+        const Touch &touch;
+    } nearest(touch);
     touch.body->GetTransformedShape().CollideShape(&ball, Vec3::sOne(), RMat44::sTranslation(center), settings, center,
                                                    nearest);
     return nearest.HadHit() ? nearest.mHit.mSubShapeID2 : touch.leaf;

@@ -24,6 +24,8 @@ struct Touch {
     const Body *body;
     SubShapeID leaf;
     bool on_triangle;
+    // The hook wants it neither pushed nor weighed on.
+    bool spared;
 };
 
 struct RayHit {
@@ -74,6 +76,7 @@ private:
     struct Part {
         Mat44 transform;
         AABox bounds;
+        SubShapeID id;
         const ConvexShape::Support *support = nullptr;
         ConvexShape::SupportBuffer buffer;
     };
@@ -108,6 +111,8 @@ private:
     void add_leaf(const TransformedShape &leaf, const AABox &region);
     void add_triangles(const TransformedShape &leaf, const AABox &region, Piece piece);
     void add_piece(Piece piece, const AABox &bounds);
+    bool collides(const Part &part, const Body &body, SubShapeID id) const;
+    bool ask_hook(Piece &piece);
     const Touch &measure(Piece &piece, Vec3Arg place);
     std::optional<float> distance_to(Piece &piece, Vec3Arg from, Vec3Arg direction, float length, float before);
     bool rides_along(const Body &body) const;
@@ -115,7 +120,10 @@ private:
 
     const FjWorld &world;
     const FjCharacterMove &move;
+    const Shape &own_shape;
     Array<Part> parts;
+    // The bodies and pieces that the hook has let it pass through, sorted.
+    Array<std::pair<BodyID, uint32_t>> passed;
     AABox bounds, covered;
     Array<Leaf> leaves;
     Array<Vec3> corners;

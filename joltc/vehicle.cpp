@@ -66,10 +66,10 @@ bool Vehicle::find_ground() {
         const FjWheelState before = wheel.state;
         const float rounding =
             desc.tester == FJ_TEST_SPHERE ? sphere_radius : roundness * min(own.width / 2, own.radius);
-        wheel.stand_on(
-            find_footing(world, {chassis, own, before, frame * to_vec3(own.position),
-                                 frame.Multiply3x3(to_vec3(own.suspension_direction)), axle_of(wheel),
-                                 frame.Multiply3x3(to_vec3(desc.up)), desc.tester, rounding, wheel.tyre_along.peak()}));
+        wheel.stand_on(find_footing(world, {chassis, own, before, frame * to_vec3(own.position),
+                                            frame.Multiply3x3(to_vec3(own.suspension_direction)), axle_of(wheel),
+                                            frame.Multiply3x3(to_vec3(desc.up)), desc.tester, rounding,
+                                            wheel.tyre_along.peak(), uint32_t(&wheel - wheels.data())}));
         const float travel = std::abs(wheel.state.suspension_length - before.suspension_length);
         stirred |= before.ground != FJ_NO_BODY && travel > WAKING_TRAVEL;
         for (const Body *body : wheel.footing.bodies()) stirred |= body != nullptr && body->IsActive();

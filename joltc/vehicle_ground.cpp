@@ -97,10 +97,17 @@ private:
                probe.chassis.GetMotionProperties()->GetInverseMass();
     }
 
+    // A wheel has the layers of its chassis, and of none of that one's parts.
+    bool is_solid(const Hit &hit) const {
+        using namespace ferrojolt;
+        if (!extra_of(*hit.body).varied && !extra_of(probe.chassis).varied) return true;
+        return FitOf(Part(probe.chassis), {*hit.body, hit.part}) == Fit::Collides;
+    }
+
     // Fills in what the surface does. Returns false if the hook rejects it.
     bool meet_surface(Hit &hit) const {
         const BodyExtra &extra = extra_of(*hit.body);
-        hit.friction = hit.body->GetFriction();
+        hit.friction = extra.varied ? ferrojolt::Part(*hit.body, hit.part).grip.friction : hit.body->GetFriction();
         hit.surface_spin = Vec3(extra.surface_angular_velocity);
         hit.surface_velocity = extra.surface_velocity_at(Vec3(hit.point - hit.body->GetCenterOfMassPosition()));
         if (!world.contacts.MayReject(probe.chassis, *hit.body)) return true;
@@ -118,7 +125,9 @@ private:
         offered.mCombinedFriction = std::sqrt(probe.friction * hit.friction);
         offered.mRelativeLinearSurfaceVelocity = hit.surface_velocity;
         ContactSettings settings = offered;
-        world.contacts.ask_hook(probe.chassis, *hit.body, touch, settings);
+        const FjContactResponse response =
+            world.contacts.ask_hook(probe.chassis, *hit.body, touch, settings, probe.index + 1);
+        std::copy_n(response.wheel_grips, 2, hit.grips);
         if (settings.mCombinedFriction != offered.mCombinedFriction && probe.friction > 0)
             hit.friction = min(Square(settings.mCombinedFriction) / probe.friction, 1.0e12f);
         if (settings.mRelativeLinearSurfaceVelocity != hit.surface_velocity) {
@@ -131,6 +140,7 @@ private:
     template <class Test, class Visit> void cast_ray(const RRayCast &ray, Test test, Visit visit) const {
         const auto on_hit = [&](const RayCastResult &result) {
             Hit hit{&world.body(result.mBodyID.GetIndex()), result.mSubShapeID2, ray.GetPointOnRay(result.mFraction)};
+            if (!is_solid(hit)) return false;
             hit.normal = unit_or(hit.body->GetWorldSpaceSurfaceNormal(hit.part, hit.point), probe.up);
             // The back of a two-sided mesh.
             if (result.mFraction > 0 && hit.normal.Dot(ray.mDirection) > 0) hit.normal = -hit.normal;
@@ -151,6 +161,7 @@ private:
         const auto on_hit = [&](const ShapeCastResult &result) {
             Hit hit{&world.body(result.mBodyID2.GetIndex()), result.mSubShapeID2,
                     probe.origin + result.mContactPointOn2, unit_or(-result.mPenetrationAxis, probe.up)};
+            if (!is_solid(hit)) return false;
             // A cast's normal is rough, the more so on a large shape.
             const Vec3 face = unit_or(hit.body->GetWorldSpaceSurfaceNormal(hit.part, hit.point), hit.normal);
             if (face.Dot(hit.normal) > FACE_COSINE) hit.normal = face;

@@ -22,6 +22,8 @@ struct Probe {
     float rounding;
     // The tyre's peak, as a hook sees it.
     float friction;
+    // Among the vehicle's wheels.
+    uint32_t index;
 };
 
 struct Hit {
@@ -32,6 +34,8 @@ struct Hit {
     // Of the suspension.
     float length = 0;
     float friction = 0;
+    // A hook's factors on the tyre's grip, along and across.
+    float grips[2] = {1, 1};
     // What the surface has and the body has not.
     Vec3 surface_velocity = Vec3::sZero(), surface_spin = Vec3::sZero();
 };

@@ -152,8 +152,8 @@ void Wheel::begin_tyre(Body &chassis, Vec3Arg axle, float delta_time) {
         state.slips[0] = std::abs(state.angular_velocity * desc.radius - speed) / rolling;
         state.slips[1] = ATan(std::abs(drift) / rolling);
     }
-    tyre_along.begin_step(state.slips[0], std::abs(speed), ground.friction);
-    tyre_across.begin_step(state.slips[1], std::abs(speed), ground.friction);
+    tyre_along.begin_step(state.slips[0], std::abs(speed), ground.friction * Square(ground.grips[0]));
+    tyre_across.begin_step(state.slips[1], std::abs(speed), ground.friction * Square(ground.grips[1]));
 }
 
 void Wheel::begin_debris(Body &chassis, float delta_time) {

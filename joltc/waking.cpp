@@ -2,6 +2,8 @@
 #include "access.h"
 #include "world.h"
 
+#include "jolt/src/ground_hits.h"
+
 #include <Jolt/Core/STLLocalAllocator.h>
 #include <Jolt/Physics/Collision/CollideShape.h>
 #include <Jolt/Physics/Collision/CollisionCollectorImpl.h>
@@ -11,13 +13,14 @@
 
 namespace {
 
-// The bodies that are not static, whose masks meet those of `body` and whose bounds are within `reach` of its own.
+// The bodies whose masks meet those of `body` and whose bounds are within `reach` of its own.
 class Neighbours final : public CollideShapeBodyCollector {
 public:
-    Neighbours(const FjWorld &world, const Body &body, float reach)
+    Neighbours(const FjWorld &world, const Body &body, float reach, bool static_too = false)
         : world(world), slot(body.GetID().GetIndex()), region(body.GetWorldSpaceBounds()) {
         region.ExpandBy(Vec3::sReplicate(reach));
-        world.system.GetBroadPhaseQuery().CollideAABox(region, *this, SpecifiedBroadPhaseLayerFilter(MOVING_TREE));
+        if (static_too) world.system.GetBroadPhaseQuery().CollideAABox(region, *this);
+        else world.system.GetBroadPhaseQuery().CollideAABox(region, *this, SpecifiedBroadPhaseLayerFilter(MOVING_TREE));
         // Where the work runs out must not depend on the tree's history.
         std::sort(slots.begin(), slots.end());
     }
@@ -56,6 +59,34 @@ bool is_wide_awake(const Body &body) {
     return body.IsActive() && ShimAccess::mSleepTestTimer(*body.GetMotionProperties()) == 0;
 }
 
+bool senses(const Body &body) { return body.IsSensor() || (ferrojolt::MarksOf(body) & ferrojolt::HAS_SENSORS) != 0; }
+
+// Shows the listener where two bodies touch, as a step would. Solid contacts count only if `reach` is above 0.
+void show_touches(Contacts &listener, const Body &a, const Body &b, float reach, ferrojolt::QueryLimit &limit) {
+    const auto show = [&](const ContactManifold &manifold) {
+        ContactSettings settings{};
+        settings.mIsSensor = a.IsSensor() || b.IsSensor();
+        if (a.GetID() < b.GetID()) listener.OnContactAdded(a, b, manifold, settings);
+        else listener.OnContactAdded(b, a, manifold.SwapShapes(), settings);
+    };
+    if ((a.IsSensor() || b.IsSensor()) && (ferrojolt::MarksOf(a, b) & ferrojolt::HAS_PARTS) == 0) {
+        const std::optional<CollideShapeResult> hit = find_touch(a, b, {}, limit);
+        if (!hit || ferrojolt::OutOfWork()) return;
+        return show({a.GetCenterOfMassPosition(), unit_or(hit->mPenetrationAxis, Vec3::sAxisY()),
+                     hit->mPenetrationDepth, hit->mSubShapeID1, hit->mSubShapeID2, ContactPoints{hit->mContactPointOn1},
+                     ContactPoints{hit->mContactPointOn2}});
+    }
+    limit.Allow(*a.GetShape());
+    limit.Allow(*b.GetShape());
+    ferrojolt::GroundHits found(a, a.GetCenterOfMassPosition(), a.GetRotation(), reach);
+    if (!ferrojolt::OutOfWork()) found.Collide(b, b.GetCenterOfMassPosition(), b.GetRotation());
+    if (reach > 0) found.Resolve(1);
+    if (ferrojolt::OutOfWork()) return;
+    ContactManifold manifold;
+    for (uint32 ground; (reach > 0 && found.NextManifold(ground, manifold)) || found.NextOverlap(manifold);)
+        show(manifold);
+}
+
 } // namespace
 
 void fj_bodies_wake_around(FjWorld *world, const uint32_t *slots, size_t count) noexcept {
@@ -81,37 +112,36 @@ void fj_bodies_wake_around(FjWorld *world, const uint32_t *slots, size_t count) 
 }
 
 void FjWorld::sense_sleepers(const FjStep &step) {
-    Array<uint32_t, STLLocalAllocator<uint32_t, 256>> sensors;
+    Array<uint32_t, STLLocalAllocator<uint32_t, 256>> changed;
     for (const uint32_t *slot = step.changed_bodies; slot < step.changed_bodies + step.changed_count; ++slot) {
-        if (*slot >= extras.size() || (extras[*slot].flags & FJ_BODY_SENSOR) == 0) continue;
-        if (body(*slot).IsInBroadPhase() && !body(*slot).IsActive()) sensors.push_back(*slot);
+        if (*slot >= extras.size() || (extras[*slot].flags & FJ_BODY_ENABLED) == 0) continue;
+        if (detectors == 0 && !extras[*slot].has_sensor_parts && (extras[*slot].flags & FJ_BODY_SENSOR) == 0) continue;
+        if (!body(*slot).IsActive() && (detectors > 0 || senses(body(*slot)))) changed.push_back(*slot);
     }
-    std::sort(sensors.begin(), sensors.end());
+    std::sort(changed.begin(), changed.end());
 
+    const auto detects = [&](const Body &a, const Body &b) {
+        const uint32_t flags = extras[a.GetID().GetIndex()].flags | extras[b.GetID().GetIndex()].flags;
+        return (flags & FJ_BODY_DETECTS_ALL) != 0 && !a.IsDynamic() && !b.IsDynamic();
+    };
+    const auto looks_for = [&](const Body &own, const Body &other) {
+        return detects(own, other) || (senses(own) && !other.IsStatic());
+    };
+    const float reach = max(system.GetPhysicsSettings().mSpeculativeContactDistance, 1.0e-3f);
     ferrojolt::QueryLimit limit;
-    for (const uint32_t slot : sensors) {
-        const Neighbours neighbours(*this, body(slot), 0);
+    for (const uint32_t slot : changed) {
+        const Neighbours neighbours(*this, body(slot), detectors > 0 ? reach : 0, detectors > 0);
         for (const uint32_t neighbour : neighbours.slots) {
-            const Body &sleeper = body(neighbour), &sensor = body(slot);
-            if (sleeper.IsActive() || sleeper.IsSoftBody()) continue;
-            const std::optional<CollideShapeResult> found = find_touch(sleeper, sensor, {}, limit);
+            const Body &own = body(slot), &other = body(neighbour);
+            if (other.IsActive() || other.IsSoftBody() || !looks_for(own, other) || !layers.may_meet(slot, neighbour))
+                continue;
+            const bool has_looked = neighbour < slot && looks_for(other, own) &&
+                                    std::binary_search(changed.begin(), changed.end(), neighbour);
+            if (has_looked || own.IsActive()) continue;
+            const Body &mover = other.IsStatic() ? own : other;
+            show_touches(contacts, mover, other.IsStatic() ? other : own, detects(own, other) ? reach : 0, limit);
             // The step then looks, within its own limits.
-            if (ferrojolt::OutOfWork()) bodies().ActivateBody(sleeper.GetID());
-            if (ferrojolt::OutOfWork() || !found) continue;
-
-            const CollideShapeResult &hit = *found;
-            ContactManifold manifold;
-            manifold.mBaseOffset = sleeper.GetCenterOfMassPosition();
-            manifold.mWorldSpaceNormal = unit_or(hit.mPenetrationAxis, Vec3::sAxisY());
-            manifold.mPenetrationDepth = hit.mPenetrationDepth;
-            manifold.mSubShapeID1 = hit.mSubShapeID1;
-            manifold.mSubShapeID2 = hit.mSubShapeID2;
-            manifold.mRelativeContactPointsOn1.push_back(hit.mContactPointOn1);
-            manifold.mRelativeContactPointsOn2.push_back(hit.mContactPointOn2);
-            ContactSettings overlap{};
-            overlap.mIsSensor = true;
-            if (neighbour < slot) contacts.OnContactAdded(sleeper, sensor, manifold, overlap);
-            else contacts.OnContactAdded(sensor, sleeper, manifold.SwapShapes(), overlap);
+            if (ferrojolt::OutOfWork() && !mover.IsStatic()) bodies().ActivateBody(mover.GetID());
         }
     }
 }

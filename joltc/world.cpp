@@ -13,6 +13,10 @@ constexpr size_t MIN_INSERTS_PER_REBUILD = 1024;
 // does not grow with time, so a large ratio would kick.
 constexpr float MAX_WARM_START_RATIO = 4;
 
+Grip combine_bodies(const Body &a, const Body &b) {
+    return combine({a.GetFriction(), a.GetRestitution()}, {b.GetFriction(), b.GetRestitution()});
+}
+
 // The ordered broad phase can be put in only once the system has been set up.
 struct OrderedWorld final : FjWorld {
     using FjWorld::FjWorld;
@@ -29,6 +33,9 @@ FjWorld::FjWorld(const FjWorldDesc &desc)
     // Two trees of L bodies, old and new, take 2L nodes, and the inserts between rebuilds fewer than 2L/3.
     const uint32_t capacity = 2 * (desc.max_bodies + FJ_MAX_SOFT_BODIES) + 2 * MIN_INSERTS_PER_REBUILD;
     system.Init(capacity, 1, desc.max_body_pairs, desc.max_contact_constraints, layers, every_tree, layers);
+    // The listener puts in those of parts and materials.
+    system.SetCombineFriction([](const Body &a, const SubShapeID &, const Body &b, const SubShapeID &) { return combine_bodies(a, b).friction; });
+    system.SetCombineRestitution([](const Body &a, const SubShapeID &, const Body &b, const SubShapeID &) { return combine_bodies(a, b).restitution; });
     system.SetBodyActivationListener(&toggles);
     system.SetConstraintSource(&constraints);
     system.mStepBudget = &budget;

@@ -5,6 +5,7 @@
 #include "constraints.h"
 #include "convert.h"
 #include "filters.h"
+#include "grip.h"
 #include "jolt/src/backstop.h"
 #include "jolt/src/touch.h"
 #include "jolt/src/job_pool.h"
@@ -21,7 +22,7 @@
 #include <atomic>
 #include <mutex>
 
-// Applies surface velocities and the hook, and records contacts. Installed only while a body needs it.
+// Applies parts, materials, surface velocities and the hook, and records contacts. Installed only while a body needs it.
 class Contacts final : public ferrojolt::TouchListener {
 public:
     explicit Contacts(const Array<BodyExtra> &extras) : extras(extras) {}
@@ -34,13 +35,18 @@ public:
     void Decide(const Body &a, const Body &b, const ferrojolt::Touch &touch, ContactSettings &settings) const override;
     void Record(const Body &a, const Body &b, const ferrojolt::Touch &touch, const ContactSettings &settings) override;
 
-    // The bodies may come in either order.
-    void ask_hook(const Body &a, const Body &b, const ferrojolt::Touch &touch, ContactSettings &settings) const;
+    // The bodies may come in either order. `wheel` is that of an FjContact.
+    FjContactResponse ask_hook(const Body &a, const Body &b, const ferrojolt::Touch &touch, ContactSettings &settings, uint32_t wheel = 0) const;
+    void record(const FjContact &contact);
 
     const FjStep *step = nullptr;
     Array<FjContact> recorded;
 
 private:
+    ferrojolt::Fit fit_of(const Body &a, const Body &b, const ferrojolt::Part (&parts)[2]) const;
+    // `manifold` is null in a sweep.
+    void decide(const Body &a, const Body &b, const ferrojolt::Touch &touch, const ContactManifold *manifold, ContactSettings &settings) const;
+
     const Array<BodyExtra> &extras;
     std::mutex recording;
 };
@@ -73,16 +79,18 @@ private:
 
 class SoftBodies final : public ferrojolt::SoftScene {
 public:
-    SoftBodies(PhysicsSystem &system, const Array<BodyExtra> &extras, const Contacts &listener)
+    SoftBodies(PhysicsSystem &system, const Array<BodyExtra> &extras, Contacts &listener)
         : SoftScene(system), extras(extras), listener(listener) {}
 
     ferrojolt::Twist SurfaceOf(BodyID body) const override;
     bool HasHook(const Body &rigid) const override { return listener.MayReject(rigid, rigid); }
     bool AskHook(const Body &rigid, const Body &soft, const ferrojolt::SoftTouch &touch, ferrojolt::Finish &finish) const override;
+    bool Reports(const Body &soft) const override { return (extras[soft.GetID().GetIndex()].flags & FJ_BODY_RECORD_CONTACTS) != 0; }
+    void Report(const Body &rigid, const Body &soft, const ferrojolt::SoftTouch &touch) const override;
 
 private:
     const Array<BodyExtra> &extras;
-    const Contacts &listener;
+    Contacts &listener;
 };
 
 struct FjWorld {
@@ -101,14 +109,14 @@ struct FjWorld {
     void optimize();
     // Returns whether that left the trees as good as rebuilt.
     bool admit();
-    // Records the sleepers in each static sensor that has changed, which Jolt would not look for.
+    // Records what sensors and detectors find where neither body is awake and one has changed. Jolt would not look.
     void sense_sleepers(const FjStep &step);
 
     BodyMemory body_memory;
     // New bodies that have yet to enter the broad phase, and those of them that start awake.
     Array<BodyID> waiting, waiting_awake;
     Array<BodyExtra> extras;
-    size_t listening_bodies = 0;
+    size_t listening_bodies = 0, detectors = 0;
     float previous_delta_time = 0;
     // The slots of soft bodies follow those of all rigid ones.
     const uint32_t first_soft_slot;

@@ -9,6 +9,7 @@ use crate::desc::Point;
 use crate::error::WorldError;
 use crate::joint::Joints;
 use crate::math::{Pose, RVec3};
+use crate::pairs::Pairs;
 use crate::ragdoll::Ragdolls;
 use crate::snapshot::v1::Output;
 use crate::soft_body::SoftBodies;
@@ -124,4 +125,5 @@ attachments! {
     vehicles: Vehicles,
     ragdolls: Ragdolls,
     soft_bodies: SoftBodies,
+    pairs: Pairs,
 }

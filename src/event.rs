@@ -1,12 +1,12 @@
 //! What happened in a step.
 
 use crate::ffi::RawContact;
-use crate::id::{BodyId, JointId, SubShapeId};
+use crate::id::{BodyId, JointId, SoftBodyId, SubShapeId};
 use crate::math::{RVec3, Vec3, narrow};
 
 /// Something that happened in the last step. See [`PhysicsWorld::events`](crate::PhysicsWorld::events).
 ///
-/// Contact and sensor events are per pair of bodies, however many of their parts touch. Each begin
+/// Contact and sensor events are per pair of bodies, and those with `Part` in their name per pair of parts. Each begin
 /// gets exactly one end, in the step after a body is removed at the latest. Falling asleep ends nothing.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
@@ -39,6 +39,76 @@ pub enum PhysicsEvent {
     /// A joint bore more than its [`break_force`](crate::JointSettings::break_force) or torque, and is
     /// now disabled. Remove it, or enable it to mend it.
     JointBroken(JointId),
+    /// Two parts began to touch, and one has [`report_contacts`](crate::PartSettings::report_contacts).
+    PartContactBegan {
+        /// In the order of the contact's bodies.
+        parts: [PartId; 2],
+        /// The hardest hit between them.
+        contact: Contact,
+    },
+    /// They still touch, and at least one is awake.
+    PartContactPersisted {
+        /// In the order of the contact's bodies.
+        parts: [PartId; 2],
+        /// The hardest hit between them.
+        contact: Contact,
+    },
+    /// They touch no longer. Either may be gone.
+    PartContactEnded([PartId; 2]),
+    /// A part began to overlap a [sensor part](crate::PartSettings::sensor). It is also sent for a sensor
+    /// body, if either side is a sensor part or [reports its contacts](crate::PartSettings::report_contacts).
+    PartEntered {
+        /// The sensor.
+        sensor: PartId,
+        /// The part that entered.
+        part: PartId,
+    },
+    /// It overlaps that sensor no longer. Either may be gone.
+    PartLeft {
+        /// The sensor.
+        sensor: PartId,
+        /// The part that left.
+        part: PartId,
+    },
+    /// A soft body with [`report_contacts`](crate::SoftBodySettings::report_contacts) began to touch a
+    /// rigid one.
+    SoftContactBegan(SoftContact),
+    /// They touch no longer. Either may be gone.
+    SoftContactEnded {
+        /// The soft body.
+        soft_body: SoftBodyId,
+        /// The rigid body.
+        body: BodyId,
+    },
+}
+
+/// Names a part of a body in events.
+///
+/// All that has the same [`user_data`](crate::PartSettings::user_data) in one body is one part, and stays that
+/// when the body gets another shape. Without user data, each convex shape, mesh and height field is a part.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[non_exhaustive]
+pub struct PartId {
+    /// The body.
+    pub body: BodyId,
+    /// That of the part, or 0.
+    pub user_data: u64,
+    /// Without user data, the path to that shape. With it, [`SubShapeId::ROOT`].
+    pub sub_shape: SubShapeId,
+}
+
+/// Where a soft body has met a rigid one.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct SoftContact {
+    /// The soft body.
+    pub soft_body: SoftBodyId,
+    /// The rigid body.
+    pub body: BodyId,
+    /// On the rigid body, where the soft one is nearest.
+    pub point: RVec3,
+    /// Of unit length, out of the rigid body.
+    pub normal: Vec3,
 }
 
 /// A patch where two bodies touch, as it was at the start of the step that found it.
@@ -76,6 +146,10 @@ impl Contact {
             points: raw.points.map(narrow),
             point_count: raw.point_count as u8,
         }
+    }
+
+    pub(crate) fn by_hardness(&self, other: &Self) -> std::cmp::Ordering {
+        self.impulse.total_cmp(&other.impulse).then(self.depth.total_cmp(&other.depth))
     }
 
     /// The one to four corners of the patch, halfway between the two surfaces.

@@ -62,6 +62,7 @@ mod id;
 mod joint;
 pub mod limits;
 pub mod math;
+mod pairs;
 mod query;
 mod ragdoll;
 mod shape;
@@ -73,13 +74,14 @@ mod view;
 mod world;
 
 pub use body::{Body, BodyMut, BodySettings, BodyView, MovedBody};
-pub use character::{Character, CharacterMut, CharacterView};
+pub use character::{Character, CharacterMut, CharacterView, PendingCharacterContact};
 pub use debug_draw::{DebugDrawSettings, DebugItem, DebugRenderer};
 pub use desc::action::Fluid;
 pub use desc::body::{LockedAxes, MotionType};
 pub use desc::character::{CharacterContact, CharacterSettings, Ground, GroundState};
 pub use desc::inertia::MassProperties;
 pub use desc::joint::{JointAxis, JointKind, JointPath, Motor, PathPoint, PathRotation, Spring};
+pub use desc::part::PartSettings;
 pub use desc::soft_body::{SkinnedVertex, SoftBodyMesh, SoftBodySettings};
 pub use desc::vehicle::{
     AntiRollBar, Differential, EngineSettings, GearboxSettings, LeanSettings, TrackSettings,
@@ -90,12 +92,14 @@ pub use error::{
     BinaryStateError, BodyError, ConvexHullError, Error, InvalidValue, MeshError, QueryError,
     ShapeError, ThinTriangles, WorldError,
 };
-pub use event::{Contact, PhysicsEvent, Support};
+pub use event::{Contact, PartId, PhysicsEvent, SoftContact, Support};
 pub use glam;
 pub use id::{BodyId, JointId, RagdollId, SoftBodyId, SubShapeId};
 pub use joint::{Joint, JointImpulse, JointMut, JointSettings, JointView};
-pub use query::{Hit, QueryFilter, RayCast, ShapeCast, ShapeContact, ShapeHit};
-pub use ragdoll::{Bone, Ragdoll, RagdollMut, RagdollSettings, RagdollView};
+pub use query::{Hit, QueryFilter, RayCast, ShapeCast, ShapeContact, ShapeHit, SoftHit};
+pub use ragdoll::{
+    AnimationBone, Bone, Ragdoll, RagdollMut, RagdollSettings, RagdollView, SkeletonMap,
+};
 pub use shape::{
     CompoundChild, CompoundSubShape, DroppedTriangles, HeightFieldSettings, MeshSettings,
     MutableCompound, PhysicsMaterial, Shape, ShapeKind, Surface,

@@ -1,6 +1,7 @@
 #include "backstop.h"
 
 #include "level.h"
+#include "parts.h"
 #include "sweep_search.h"
 #include "thickness.h"
 #include "work.h"
@@ -26,21 +27,25 @@ namespace {
 constexpr int MOST_WALLS = 3;
 constexpr int64_t UNITS_PER_GROUND = 1 << 14;
 
-// A point deep inside a shape, from its centre of mass. That of a ring is not.
-Vec3 HeartOf(const Shape &shape) {
+// A point deep inside a shape, from its centre of mass. That of a ring is not. Adds the way there to `id`.
+Vec3 HeartOf(const Shape &shape, SubShapeIDCreator &id) {
     if (shape.GetType() == EShapeType::Compound) {
-        const auto &children = static_cast<const CompoundShape &>(shape).GetSubShapes();
-        const auto is_smaller = [](const auto &a, const auto &b) {
-            return a.mShape->GetLocalBounds().GetVolume() < b.mShape->GetLocalBounds().GetVolume();
+        const auto &compound = static_cast<const CompoundShape &>(shape);
+        const auto &children = compound.GetSubShapes();
+        const auto rank = [](const Shape &child) {
+            return std::pair((MarksOf(child) & HAS_SENSORS) == 0, child.GetLocalBounds().GetVolume());
         };
+        const auto is_smaller = [&](const auto &a, const auto &b) { return rank(*a.mShape) < rank(*b.mShape); };
         const auto *child =
             std::max_element(children.begin(), children.begin() + min<size_t>(children.size(), 16), is_smaller);
-        return child == children.end() ? Vec3::sZero()
-                                       : child->GetPositionCOM() + child->GetRotation() * HeartOf(*child->mShape);
+        if (child == children.end()) return Vec3::sZero();
+        id = compound.GetSubShapeIDFromIndex(int(child - children.begin()), id);
+        return child->GetPositionCOM() + child->GetRotation() * HeartOf(*child->mShape, id);
     }
     if (shape.GetType() != EShapeType::Decorated) return Vec3::sZero();
-    const Vec3 inner = HeartOf(*static_cast<const DecoratedShape &>(shape).GetInnerShape());
+    const Vec3 inner = HeartOf(*static_cast<const DecoratedShape &>(shape).GetInnerShape(), id);
     switch (shape.GetSubType()) {
+    case PartShape::TYPE: return inner;
     case EShapeSubType::RotatedTranslated:
         return static_cast<const RotatedTranslatedShape &>(shape).GetRotation() * inner;
     case EShapeSubType::Scaled: return static_cast<const ScaledShape &>(shape).GetScale() * inner;
@@ -51,9 +56,11 @@ Vec3 HeartOf(const Shape &shape) {
 // The first surface that a ball would end up in, whatever the order of the hits.
 struct FirstWall final : CastShapeCollector {
     void AddHit(const ShapeCastResult &hit) override {
+        if (!Stops(hit.mSubShapeID2)) return;
         Offer(hit.mFraction, hit.mPenetrationAxis.NormalizedOr(Vec3::sZero()),
               Clamp(hit.mPenetrationDepth, 0.0f, radius));
     }
+    bool Stops(SubShapeID piece) const { return PartsCollide(*own, heart.GetID(), *other, piece); }
     void Offer(float fraction, Vec3Arg normal, float sunk) {
         const float beyond = normal.Dot(way) * (1 - fraction) + sunk;
         const decltype(first) order{fraction, -beyond, ground};
@@ -63,7 +70,10 @@ struct FirstWall final : CastShapeCollector {
     std::tuple<float, float, BodyID> first{FLT_MAX, 0, BodyID()};
     Vec3 inwards = Vec3::sZero();
     float depth = 0;
+    const Body *own = nullptr;
+    SubShapeIDCreator heart;
     // Of the cast in hand.
+    const Body *other = nullptr;
     Vec3 way;
     float radius = 0;
     BodyID ground;
@@ -80,14 +90,15 @@ Vec3 Backstop::TravelOf(const Body &ground, RVec3Arg point) const {
 
 bool Backstop::Retrace(const PhysicsSystem &system, Body &body, BodyID pressed_into, float delta_time) const {
     const Trail &trail = trails[body.GetID().GetIndex()];
-    const Vec3 heart = HeartOf(*body.GetShape());
+    FirstWall wall;
+    wall.own = &body;
+    const Vec3 heart = HeartOf(*body.GetShape(), wall.heart);
     const RVec3 end = body.GetCenterOfMassTransform() * heart;
     const Vec3 way =
         Vec3(trail.travel) + Vec3(end - trail.center) - Turned(-Vec3(trail.turn)) * (trail.rotation * heart);
     const auto find = [&](BodyID id) -> const Body & { return *system.GetBodyLockInterfaceNoLock().TryGetBody(id); };
     const auto *listener = static_cast<const TouchListener *>(system.GetContactListener());
 
-    FirstWall wall;
     wall.radius = Clamp(0.3f * Thickness(body), 1.0e-4f, 0.02f);
     SphereShape core(wall.radius);
     core.SetEmbedded();
@@ -98,6 +109,7 @@ bool Backstop::Retrace(const PhysicsSystem &system, Body &body, BodyID pressed_i
         const WorkLimit limit(UNITS_PER_GROUND);
         wall.way = way - TravelOf(ground, end);
         wall.ground = ground.GetID();
+        wall.other = &ground;
         const Mat44 pose = ground.GetCenterOfMassTransform().PostTranslated(-end).ToMat44();
         const ShapeCast cast(&core, Vec3::sOne(), Mat44::sTranslation(-wall.way), wall.way);
         CollisionDispatch::sCastShapeVsShapeWorldSpace(cast, settings, ground.GetShape(), Vec3::sOne(), {}, pose, {},
@@ -106,7 +118,7 @@ bool Backstop::Retrace(const PhysicsSystem &system, Body &body, BodyID pressed_i
         const Mat44 inverse = pose.InversedRotationTranslation();
         const RayCast ray(inverse * -wall.way, inverse.Multiply3x3(wall.way));
         RayCastResult hit;
-        if (!ground.GetShape()->CastRay(ray, {}, hit)) return;
+        if (!ground.GetShape()->CastRay(ray, {}, hit) || !wall.Stops(hit.mSubShapeID2)) return;
         const Vec3 outwards = ground.GetShape()->GetSurfaceNormal(hit.mSubShapeID2, ray.GetPointOnRay(hit.mFraction));
         if (outwards.Dot(ray.mDirection) < 0) wall.Offer(hit.mFraction, -pose.Multiply3x3(outwards), wall.radius);
     };

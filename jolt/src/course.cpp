@@ -1,6 +1,7 @@
 #include "course.h"
 
 #include "ground_hits.h"
+#include "parts.h"
 #include "thickness.h"
 
 #include <Jolt/Physics/Collision/Shape/RotatedTranslatedShape.h>
@@ -18,7 +19,7 @@ constexpr float KERB = 0.04f;
 } // namespace
 
 Outline::Outline(const Shape &shape) {
-    // These two keep the centre of mass of what they hold.
+    // These keep the centre of mass of what they hold.
     const Shape *leaf = &shape;
     Mat44 placing = Mat44::sIdentity();
     for (;; leaf = static_cast<const DecoratedShape *>(leaf)->GetInnerShape()) {
@@ -26,7 +27,7 @@ Outline::Outline(const Shape &shape) {
             placing = placing * Mat44::sRotation(static_cast<const RotatedTranslatedShape *>(leaf)->GetRotation());
         else if (leaf->GetSubType() == EShapeSubType::Scaled)
             placing = placing.PreScaled(static_cast<const ScaledShape *>(leaf)->GetScale());
-        else break;
+        else if (leaf->GetSubType() != PartShape::TYPE) break;
     }
     const AABox bounds = shape.GetLocalBounds();
     const float outer = Vec3::sMax(-bounds.mMin, bounds.mMax).Length();

@@ -2,6 +2,7 @@
 
 #include "ground_hits.h"
 #include "level.h"
+#include "parts.h"
 #include "work_budget.h"
 
 #include <Jolt/Physics/Collision/AABoxCast.h>
@@ -123,7 +124,7 @@ void AddContacts(const PhysicsSystem &system, ContactConstraintManager &contacts
 
     bool link_and_wake = true;
     ContactManifold manifold;
-    for (uint32 number; found.NextManifold(number, manifold);) {
+    for (uint32 number; found.NextManifold(number, manifold) || found.NextOverlap(manifold);) {
         if (withhold || is_costly) budget.Withhold(pair, own, ground, manifold);
         else contacts.AddContactConstraint(allocator, link_and_wake, pair, own, ground, manifold);
     }
@@ -134,7 +135,8 @@ void AddContacts(const PhysicsSystem &system, ContactConstraintManager &contacts
 bool AddGroundContacts(const PhysicsSystem &system, ContactConstraintManager &contacts,
                        ContactConstraintManager::ContactAllocator &allocator,
                        ContactConstraintManager::BodyPairHandle pair, Body &first, Body &second) {
-    if (first.IsSensor() || second.IsSensor()) return false;
+    // Jolt would merge the overlaps of different parts.
+    if ((first.IsSensor() || second.IsSensor()) && (MarksOf(first, second) & HAS_PARTS) == 0) return false;
     if (IsGroundFor(first, second)) AddContacts(system, contacts, allocator, pair, first, second);
     else if (IsGroundFor(second, first)) AddContacts(system, contacts, allocator, pair, second, first);
     else return false;

@@ -1,5 +1,6 @@
 #include "ground_hits.h"
 
+#include "parts.h"
 #include "seams.h"
 #include "thickness.h"
 #include "work.h"
@@ -15,7 +16,7 @@ namespace ferrojolt {
 
 namespace {
 
-constexpr size_t MOST_MANIFOLDS = 32;
+constexpr size_t MOST_MANIFOLDS = 32, MOST_MANIFOLDS_OF_PARTS = 256;
 
 // A fiftieth of the body's thickness, within bounds, and what rounding does to a position.
 float ToleranceFor(const Body &body, RVec3Arg center) {
@@ -102,6 +103,8 @@ uint32 GroundHits::Collide(const Body &ground, RVec3Arg ground_center, QuatArg g
     settings.mCollectFacesMode = ECollectFacesMode::CollectFaces;
     settings.mMaxSeparationDistance = zoom * reach;
     settings.mSharpShape2 = true;
+    is_varied = MarksOf(body, ground) != 0;
+    has_groups |= is_varied;
     grounds.push_back({&ground, Mat44::sRotationTranslation(ground_rotation, Vec3(ground_center - center))});
     Mat44 zoomed = grounds.back().transform;
     zoomed.SetTranslation(zoom * zoomed.GetTranslation());
@@ -111,7 +114,39 @@ uint32 GroundHits::Collide(const Body &ground, RVec3Arg ground_center, QuatArg g
     return uint32(grounds.size() - 1);
 }
 
+void GroundHits::AddOverlap(const CollideShapeResult &result, uint64 group) {
+    const float depth = result.mPenetrationDepth / zoom;
+    if (grounds.size() > 1 || !(depth > -OVERLAP_GAP)) return;
+    Spend(int64_t(overlaps.size()));
+    if (std::any_of(overlaps.begin(), overlaps.end(), [&](const Overlap &known) { return known.group == group; }))
+        return;
+    overlaps.push_back({result.mContactPointOn1 / zoom, result.mContactPointOn2 / zoom, result.mPenetrationAxis, group,
+                        result.mSubShapeID1, result.mSubShapeID2, depth});
+}
+
+bool GroundHits::NextOverlap(ContactManifold &manifold) {
+    if (overlaps.empty()) return false;
+    const Overlap &overlap = overlaps.back();
+    manifold = {center,
+                overlap.axis.NormalizedOr(Vec3::sAxisY()),
+                overlap.depth,
+                overlap.part,
+                overlap.piece,
+                ContactPoints{overlap.on_body},
+                ContactPoints{overlap.on_piece}};
+    overlaps.pop_back();
+    return true;
+}
+
 void GroundHits::Add(const CollideShapeResult &result) {
+    uint64 group = 0;
+    if (is_varied) {
+        const Part own(body, result.mSubShapeID1), other(*grounds.back().body, result.mSubShapeID2);
+        const Fit fit = FitOf(own, other);
+        if (fit == Fit::Passes) return;
+        group = GroupOf(own, other);
+        if (fit == Fit::Overlaps) return AddOverlap(result, group);
+    }
     if (hits.size() >= FEW) Spend(cost::DELAYED_HIT);
     const Face &face = result.mShape2Face;
     const Vec3 given = -result.mPenetrationAxis.NormalizedOr(-Vec3::sAxisY());
@@ -138,7 +173,8 @@ void GroundHits::Add(const CollideShapeResult &result) {
                     {uint8(result.mShape1Face.size()), uint8(face.size())},
                     is_inner,
                     0,
-                    0});
+                    0,
+                    group});
     for (const Vec3 &corner : result.mShape1Face) points.push_back(shrink * corner);
     for (const Vec3 &corner : face) points.push_back(shrink * corner);
 }
@@ -242,7 +278,7 @@ bool GroundHits::NextManifold(uint32 &ground, ContactManifold &manifold) {
     const auto is_before = [](const Hit &hit, uint32 ground) { return hit.ground < ground; };
     for (Hit *hit = std::lower_bound(hits.begin(), hits.end(), ground, is_before);
          hit < hits.end() && hit->ground == ground; ++hit) {
-        if (hit->pair_count == 0 || hit->normal.Dot(lead.normal) < alike) continue;
+        if (hit->pair_count == 0 || hit->group != lead.group || hit->normal.Dot(lead.normal) < alike) continue;
         // The first names the manifold in the cache. That changes less often than the deepest.
         if (ours.empty()) manifold.mSubShapeID1 = hit->part, manifold.mSubShapeID2 = hit->piece;
         sum += hit->normal;
@@ -253,7 +289,7 @@ bool GroundHits::NextManifold(uint32 &ground, ContactManifold &manifold) {
         }
         hit->pair_count = 0;
     }
-    if (++manifolds == MOST_MANIFOLDS * grounds.size()) merged = hits.size();
+    if (++manifolds == (has_groups ? MOST_MANIFOLDS_OF_PARTS : MOST_MANIFOLDS) * grounds.size()) merged = hits.size();
     manifold.mWorldSpaceNormal = -sum.Normalized();
     KeepFour(manifold);
     return true;

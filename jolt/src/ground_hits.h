@@ -40,6 +40,8 @@ public:
         // In `points`: pairs, on the body and on the piece. There are none before Resolve, or if it drops the hit.
         JPH::uint8 pair_count;
         JPH::uint32 first_pair;
+        // Hits share a manifold only within a group. See parts.h.
+        JPH::uint64 group;
     };
     using Face = JPH::CollideShapeResult::Face;
 
@@ -54,8 +56,11 @@ public:
     // Merges resolved hits on one ground that face the same way, with the body first. Returns false once
     // there are no more.
     bool NextManifold(JPH::uint32 &ground, JPH::ContactManifold &manifold);
+    // The same for where sensors overlap the first ground, with one point for each two parts. Those are no hits.
+    bool NextOverlap(JPH::ContactManifold &manifold);
 
     const auto &Hits() const { return hits; }
+    const JPH::Vec3 *Pairs(const Hit &hit) const { return points.data() + hit.first_pair; }
     const float reach;
     // Pieces whose heights differ by less are flush.
     const float tolerance;
@@ -66,9 +71,16 @@ private:
         const JPH::Body *body;
         JPH::Mat44 transform;
     };
+    struct Overlap {
+        JPH::Vec3 on_body, on_piece, axis;
+        JPH::uint64 group;
+        JPH::SubShapeID part, piece;
+        float depth;
+    };
     static constexpr size_t FEW = 64;
 
     void Add(const JPH::CollideShapeResult &result);
+    void AddOverlap(const JPH::CollideShapeResult &result, JPH::uint64 group);
     const JPH::Vec3 *Corners(const Hit &hit, int side) const {
         return points.data() + hit.first_corner + side * hit.corner_counts[0];
     }
@@ -85,7 +97,10 @@ private:
     LocalArray<Hit, FEW> hits;
     LocalArray<JPH::uint32, FEW> deepest_first;
     LocalArray<JPH::Vec3, 16 * FEW> points;
+    LocalArray<Overlap, 16> overlaps;
     size_t merged = 0, manifolds = 0;
+    // Whether either body has parts or grips: in the search in hand, and in any.
+    bool is_varied = false, has_groups = false;
 };
 
 // Of a face with at least three corners, on the side of `towards`.

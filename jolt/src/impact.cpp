@@ -121,10 +121,13 @@ float Impact::Relax(Patch &patch, bool rubs) {
     float largest = 0;
     for (uint32 i = 0; i < touch.point_count; ++i) {
         const Vec3 arm_a = Arm(patch, 0, i), arm_b = Arm(patch, 1, i);
-        const auto inverse_mass = [&](Vec3Arg way) { return a.InverseMass(arm_a, way) + b.InverseMass(arm_b, way); };
+        const auto inverse_mass = [&](Vec3Arg way) {
+            return settings.mInvMassScale1 * a.InverseMass(arm_a, way) +
+                   settings.mInvMassScale2 * b.InverseMass(arm_b, way);
+        };
         const auto push = [&](Vec3Arg impulse, float give) {
-            a.Push(arm_a, -impulse);
-            b.Push(arm_b, impulse);
+            a.Push(arm_a, -settings.mInvMassScale1 * impulse);
+            b.Push(arm_b, settings.mInvMassScale2 * impulse);
             largest = max(largest, impulse.Length() * give);
         };
         const float give = inverse_mass(touch.normal);

@@ -85,7 +85,9 @@ public:
     Twist kick, nudge;
     // The share of its weight that no rigid body has carried in this step.
     float falling = 0;
-    bool yields, moves = false, has_hook = false;
+    bool yields, moves = false;
+    // Whether each point must ask for its finish, because of a hook or of grips in the shape.
+    bool has_hook = false;
     // Neither it nor its surface can move.
     bool is_still = false;
     // A load is near the soft body, and has nothing else to carry it.

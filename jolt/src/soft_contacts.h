@@ -129,6 +129,9 @@ private:
                  const Blend<Count> &point);
     void AbsorbRebound();
 
+    // soft_reports.cpp
+    void ReportTouches() const;
+
     // soft_triangles.cpp
     void RefreshTriangles(float reach);
     void CollideTriangle(const JPH::uint32 *corners, Layer layer, int part, float margin);

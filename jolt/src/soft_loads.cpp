@@ -1,6 +1,7 @@
 // The rigid bodies around a soft body: which they are, what they ask of it, and what it has done to them.
 #include "soft_contacts.h"
 
+#include "parts.h"
 #include "thickness.h"
 #include "work_budget.h"
 
@@ -156,13 +157,14 @@ void SoftContacts::AddCollider(const Body &other, float duration) {
     collider.finish = {surface.linear, system.GetCombineFriction()(body, SubShapeID(), other, SubShapeID()),
                        system.GetCombineRestitution()(body, SubShapeID(), other, SubShapeID())};
     collider.belt_spin = surface.angular;
-    collider.has_hook = scene.HasHook(other);
+    collider.has_hook = scene.HasHook(other) || (MarksOf(other) & HAS_GRIPS) != 0;
     collider.is_still = surface.IsZero() && collider.velocity.IsZero() && !collider.has_hook;
 
     Array<Part> &list = parts[other.IsDynamic() ? DYNAMIC : LEVEL];
     const size_t before = list.size();
     auto found = Call<TransformedShapeCollector>([&](const TransformedShape &leaf) {
         Spend(cost::SOFT_COLLIDER);
+        if (!PartsCollide(body, {}, other, leaf.mSubShapeIDCreator.GetID())) return;
         const Mat44 pose = Mat44::sRotationTranslation(leaf.mShapeRotation, Vec3(leaf.mShapePositionCOM));
         const Vec3 scale = leaf.GetShapeScale();
         list.push_back({pose, scale, leaf.mShape->GetWorldSpaceBounds(pose, scale), leaf.mShape,
@@ -255,6 +257,8 @@ Vec3 SoftContacts::StopAtLevel(const Body &other, Vec3Arg way) const {
         std::tuple<float, BodyID, uint32, uint32> first{FLT_MAX, BodyID(), 0, 0};
         Vec3 inwards = Vec3::sZero();
         auto found = Call<CastShapeCollector>([&](const ShapeCastResult &hit) {
+            const Body &ground = *system.GetBodyLockInterfaceNoLock().TryGetBody(hit.mBodyID2);
+            if (!PartsCollide(other, hit.mSubShapeID1, ground, hit.mSubShapeID2)) return;
             const decltype(first) order{hit.mFraction, hit.mBodyID2, hit.mSubShapeID2.GetValue(),
                                         hit.mSubShapeID1.GetValue()};
             const Vec3 normal = hit.mPenetrationAxis.NormalizedOr(Vec3::sZero());
@@ -275,6 +279,7 @@ Vec3 SoftContacts::StopAtLevel(const Body &other, Vec3Arg way) const {
 
 void SoftContacts::PushColliders(SoftBodyUpdateContext &context) {
     PhysicsSystem &system = scene.system;
+    if (scene.Reports(body)) ReportTouches();
     // The system hands out its broad phase only as the query half of the interface.
     auto &broad_phase = const_cast<BroadPhase &>(static_cast<const BroadPhase &>(system.GetBroadPhaseQuery()));
     for (const SoftCollider &collider : colliders) {

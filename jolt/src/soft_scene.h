@@ -38,9 +38,11 @@ public:
     // The velocity of a body's surface, as on a belt.
     virtual Twist SurfaceOf(JPH::BodyID body) const = 0;
     virtual bool HasHook(const JPH::Body &rigid) const = 0;
-    // Returns whether they collide. Any thread may ask.
+    // Applies the part's grip and any hook, and returns whether they collide. Any thread may ask.
     virtual bool AskHook(const JPH::Body &rigid, const JPH::Body &soft, const SoftTouch &touch,
                          Finish &finish) const = 0;
+    virtual bool Reports(const JPH::Body &soft) const = 0;
+    virtual void Report(const JPH::Body &rigid, const JPH::Body &soft, const SoftTouch &touch) const = 0;
 
     JPH::PhysicsSystem &system;
 

@@ -3,6 +3,7 @@
 #include "sweep_cast.h"
 
 #include "ground_hits.h"
+#include "parts.h"
 #include "thickness.h"
 #include "work.h"
 
@@ -29,9 +30,9 @@ bool IsCastInOwnFrame(const Course &own, const Course &other) {
 
 class Caster final : CastShapeCollector {
 public:
-    Caster(const Course &own, const Course &other, const PhysicsSettings &settings, HitFinder &finder)
+    Caster(const Course &own, const Course &other, bool senses, const PhysicsSettings &settings, HitFinder &finder)
         : own(own), other(other), cast(IsCastInOwnFrame(own, other) ? other : own), frame(&cast == &own ? other : own),
-          finder(finder), senses(own.body->IsSensor() || other.body->IsSensor()),
+          finder(finder), senses(senses), has_parts((MarksOf(*own.body, *other.body) & HAS_PARTS) != 0),
           is_continuous(IsContinuous(*own.body)), safe_depth(SafeDepth(*own.body, settings)),
           thickness(Thickness(*cast.body)), frame_turns(frame.Swing() > 0.5f * safe_depth) {}
 
@@ -133,6 +134,10 @@ private:
 
     // Offers the hit if, at one of its points, the bodies close in by more than they may.
     void Weigh(const CollideShapeResult &result, float time) {
+        if (has_parts) {
+            const Part moving(*cast.body, casts_core ? last_part : result.mSubShapeID1);
+            if (FitOf(moving, {*frame.body, result.mSubShapeID2}) != (senses ? Fit::Overlaps : Fit::Collides)) return;
+        }
         const Vec3 normal = result.mPenetrationAxis.NormalizedOr(Vec3::sZero());
         if (!casts_core) last_part = result.mSubShapeID1, has_part = true;
         is_deep |= result.mPenetrationDepth > 0.5f * thickness;
@@ -176,7 +181,7 @@ private:
 
     const Course &own, &other, &cast, &frame;
     HitFinder &finder;
-    const bool senses, is_continuous;
+    const bool senses, has_parts, is_continuous;
     const float safe_depth, thickness;
     const bool frame_turns;
 
@@ -201,9 +206,9 @@ bool MoveFar(const Course &own, const Course &other, const PhysicsSettings &sett
            SafeTravel(*own.body, !other.body->IsDynamic() && !other.body->IsSensor(), settings);
 }
 
-void CastCourse(const Course &own, const Course &other, float start, const PhysicsSettings &settings,
+void CastCourse(const Course &own, const Course &other, float start, bool senses, const PhysicsSettings &settings,
                 HitFinder &finder) {
-    Caster(own, other, settings, finder).Run(start);
+    Caster(own, other, senses, settings, finder).Run(start);
 }
 
 } // namespace ferrojolt

@@ -35,9 +35,9 @@ protected:
 // Whether one moves too far against the other for the next step's contacts.
 bool MoveFar(const Course &own, const Course &other, const JPH::PhysicsSettings &settings);
 
-// Offers the hits from `start` on after which `own` would sink in too far, in no fixed order. With a sensor,
-// any touch is a hit.
-void CastCourse(const Course &own, const Course &other, float start, const JPH::PhysicsSettings &settings,
+// Offers the hits from `start` on after which `own` would sink in too far, in no fixed order. If it `senses`,
+// the hits are all touches of a sensor instead.
+void CastCourse(const Course &own, const Course &other, float start, bool senses, const JPH::PhysicsSettings &settings,
                 HitFinder &finder);
 
 } // namespace ferrojolt

@@ -23,8 +23,10 @@ public:
     void Add(const Course &other);
     // These take their work from `units`.
     void FindHit(int64_t &units);
-    void RecordSensors(int64_t &units);
-    bool MaySense() const { return may_sense; }
+    // With `has_reports`, it also records the hits that the hook lets pass and wants reported.
+    void RecordSensors(int64_t &units, bool has_reports);
+    bool MaySense() const { return may_sense || passes_reported; }
+    bool PassesReported() const { return passes_reported; }
 
 private:
     struct Candidate {
@@ -45,6 +47,7 @@ private:
     float Before() const override { return hit.time; }
     void Offer(Hit &found) override;
     void AskUntil(float time);
+    void AddCandidate(const Course &other, float entry, bool senses);
     void SortCandidates();
     void Cast(const Candidate &candidate, HitFinder &finder, int64_t &units) const;
 
@@ -55,7 +58,7 @@ private:
     LocalArray<Candidate, 16> candidates;
     LocalArray<Pending, 4> pending;
     size_t offers = 0;
-    bool may_sense = false;
+    bool may_sense = false, passes_reported = false;
 };
 
 } // namespace ferrojolt

@@ -5,6 +5,7 @@
 #include "ground_hits.h"
 #include "impact.h"
 #include "movers.h"
+#include "parts.h"
 #include "sweep_search.h"
 #include "thickness.h"
 #include "work_budget.h"
@@ -35,7 +36,7 @@ public:
         for (uint32 i = 0; i < movers.swept; ++i) all += bytes(i);
         for (uint32 i = 0; i < movers.swept; ++i) {
             const int64_t units = StepBudget::UnitsForSweep(bytes(i), movers.swept, all);
-            sweeps[i] = {&movers.courses[i], {}, units, units / 2, 0, false};
+            sweeps[i] = {&movers.courses[i], {}, units, units / 2, 0, false, false};
         }
     }
 
@@ -78,8 +79,8 @@ private:
         // With less than the reserve it starts no new leg, which it might not be able to search.
         int64_t work_left, reserve;
         uint32 blows;
-        // Whether a sensor is near the leg that it is on.
-        bool may_sense;
+        // Whether a sensor is near the leg that it is on, and whether that passes a contact without a response.
+        bool may_sense, passes_reported;
     };
     struct Turn {
         float time;
@@ -97,6 +98,7 @@ private:
                        [&](const Course &other) { search.Add(other); });
         search.FindHit(sweep.work_left);
         sweep.may_sense = search.MaySense();
+        sweep.passes_reported = search.PassesReported();
     }
 
     // Only now is it known how far the leg goes.
@@ -107,7 +109,7 @@ private:
         SweepSearch search(system, *sweep.course, end);
         movers.ForEach(search.Box(), !MeetsLooseBodies(*sweep.course->body),
                        [&](const Course &other) { search.Add(other); });
-        search.RecordSensors(sweep.work_left);
+        search.RecordSensors(sweep.work_left, sweep.passes_reported);
     }
 
     void Schedule(Sweep &sweep) {
@@ -159,7 +161,8 @@ private:
                 const Course &ground = grounds[number];
                 Meeting meeting(*own.body, *ground.body, Touch(center, ground.CenterAt(hit.time), manifold));
                 // The hook is asked once about the hit itself.
-                const bool is_decided = number == 0 && meeting.touch.normal.Dot(hit.meeting.touch.normal) > 0.99f;
+                const bool is_decided = number == 0 && MarksOf(*own.body, *ground.body) == 0 &&
+                                        meeting.touch.normal.Dot(hit.meeting.touch.normal) > 0.99f;
                 if (is_decided) meeting.settings = hit.meeting.settings;
                 if (is_decided || meeting.Decide(system)) impact.Add(ground, meeting);
             }

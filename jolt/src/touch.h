@@ -37,6 +37,11 @@ struct Touch {
     float depth;
 };
 
+// Whether a contact that has no effect still counts as a touch.
+inline bool IsOnlyReported(const JPH::ContactSettings &settings) {
+    return settings.mInvMassScale1 == 0 && settings.mInvMassScale2 == 0;
+}
+
 // The only kind of listener that a system may have. A sweep must know whether a hit counts before it
 // can end there, and whether it comes about only once all sweeps are done, so these are separate calls.
 // The first body has the lower id, and both are rigid.
@@ -46,6 +51,7 @@ public:
     // Rejects by setting `mIsSensor`.
     virtual void Decide(const JPH::Body &a, const JPH::Body &b, const Touch &touch,
                         JPH::ContactSettings &settings) const = 0;
+    // Passes over what `Decide` has rejected.
     virtual void Record(const JPH::Body &a, const JPH::Body &b, const Touch &touch,
                         const JPH::ContactSettings &settings) = 0;
 };

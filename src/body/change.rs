@@ -224,7 +224,7 @@ impl BodyMut<'_> {
 fn what_decides_contacts(properties: &Properties) -> impl PartialEq + use<> {
     let Properties { motion_type, layer, collides_with, collision_group, enabled, sensor, .. } =
         *properties;
-    let Properties { report_contacts, report_support, contact_hook, .. } = *properties;
+    let Properties { report_contacts, report_support, contact_hook, detect_all, .. } = *properties;
     (
         motion_type,
         layer,
@@ -235,6 +235,7 @@ fn what_decides_contacts(properties: &Properties) -> impl PartialEq + use<> {
         report_contacts,
         report_support,
         contact_hook,
+        detect_all,
     )
 }
 

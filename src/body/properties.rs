@@ -83,6 +83,10 @@ properties! {
     /// A sensor stops nothing, and sends [events](crate::PhysicsEvent::SensorEntered) as moving bodies enter
     /// and leave it. Default: `false`.
     sensor / set_sensor: bool,
+    /// Whether a kinematic body, a sensor or a body's sensor parts also detect static and kinematic bodies
+    /// and sensors. For a kinematic body those are [contacts](Self::report_contacts) that stop nothing.
+    /// Default: `false`.
+    detect_all / set_detect_all: bool,
     /// Whether a dynamic body that moves or turns fast cannot pass through other dynamic bodies. For
     /// bullets and bats. No body passes through static or kinematic ones. Default: `false`.
     continuous_collision / set_continuous_collision: bool,

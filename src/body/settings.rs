@@ -21,7 +21,8 @@ use crate::math::{Pose, Quat, RVec3, Vec3};
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct BodySettings {
-    pub(crate) pose: Pose,
+    /// Where it starts.
+    pub pose: Pose,
     pub(crate) velocities: Velocities,
     pub(crate) asleep: bool,
     pub(crate) user_data: u64,

@@ -40,6 +40,10 @@ pub type Body<'w> = BodyView<&'w PhysicsWorld>;
 pub type BodyMut<'w> = BodyView<&'w mut PhysicsWorld>;
 
 impl<'w> Body<'w> {
+    pub(crate) fn world(&self) -> &'w PhysicsWorld {
+        self.world
+    }
+
     /// Its shape.
     pub fn shape(&self) -> &'w Shape {
         &self.world.ledger.record(self.slot).build.shape
@@ -166,7 +170,7 @@ impl<W: Deref<Target = PhysicsWorld>> BodyView<W> {
     }
 
     /// Whether it and `other` would stop each other: both are enabled and no sensors, and their layers,
-    /// groups and joints allow it. Their motion types do not count.
+    /// groups and joints allow it, and the pair is not ignored. Their motion types and parts do not count.
     pub fn can_collide_with(&self, other: BodyId) -> bool {
         let Ok(other) = self.world.body(other) else { return false };
         let (a, b) = (self.properties(), other.properties());
@@ -178,7 +182,12 @@ impl<W: Deref<Target = PhysicsWorld>> BodyView<W> {
             let parts = joint.options.enabled && !joint.options.collide;
             parts && joint.body_slots().any(|body| body == other.slot)
         });
-        self.slot != other.slot && solid(a) && solid(b) && masks_match && !grouped && !parted
+        let ignored = self.world.pairs.ignored.contains([self.slot, other.slot]);
+        self.slot != other.slot
+            && solid(a)
+            && solid(b)
+            && masks_match
+            && !(grouped || parted || ignored)
     }
 
     /// In kilograms, as given or from its density. Only that of a dynamic body has any effect.
@@ -188,8 +197,9 @@ impl<W: Deref<Target = PhysicsWorld>> BodyView<W> {
 
     /// Its mass over its volume, in kg/m³. For a shape without volume, the density that was set.
     pub fn density(&self) -> f32 {
-        let volume = self.as_body().shape().facts().solid.volume;
-        match self.properties().mass {
+        let facts = self.as_body().shape().facts();
+        let volume = facts.solid.volume;
+        match self.properties().mass.or(facts.parts.has_density.then(|| self.mass())) {
             Some(mass) if volume > 0.0 => (f64::from(mass) / volume).min(f32::MAX.into()) as f32,
             _ => self.properties().density,
         }

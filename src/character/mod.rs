@@ -1,9 +1,11 @@
 //! Characters: bodies that walk.
 
 mod attachment;
+mod hook;
 mod riding;
 
 pub(crate) use attachment::Characters;
+pub use hook::PendingCharacterContact;
 
 use crate::body::{Body, BodyMut, BodySettings, BodyView};
 use crate::check::{Check, Checked, Verdict, require};
@@ -13,7 +15,7 @@ use crate::desc::character::{
 };
 use crate::desc::world::DeltaTime;
 use crate::error::BodyError;
-use crate::ffi::Arrival;
+use crate::ffi::{Arrival, Passage};
 use crate::id::BodyId;
 use crate::limits::rules;
 use crate::math::{Aabb, Pose, Quat, RVec3, Vec3, to_vec3};
@@ -31,6 +33,8 @@ const SLOW_STEP: f32 = 1.0 / 30.0;
 
 /// What a move touched, and how fast a ceiling that it hit rises.
 type Moved = (Vec<CharacterContact>, Option<f32>);
+
+type Hook<'a> = Option<&'a dyn Fn(&mut PendingCharacterContact)>;
 
 view! {
     /// A character, borrowed from its world: a kinematic body that moves by sliding along what it meets.
@@ -87,6 +91,8 @@ pub(crate) fn check_character_body(build: &Build) -> Verdict {
         format_args!("{motion_type:?}"),
         "Kinematic for a character",
     )?;
+    let rule = "more than sensor parts, for a character";
+    require(!facts.parts.only_sensors, "shape", format_args!("{:?}", build.shape.kind()), rule)?;
     let suits = facts.mobility == Mobility::Dynamic
         && facts.nesting.expanded <= MAX_PARTS
         && can_be_swept(&build.shape);
@@ -246,6 +252,43 @@ impl CharacterMut<'_> {
         delta_time: f32,
         walk_velocity: Vec3,
     ) -> Result<Vec<CharacterContact>, BodyError> {
+        self.walk(delta_time, walk_velocity, None)
+    }
+
+    /// [`update`](Self::update), with `hook` deciding on each convex shape and triangle near its way.
+    ///
+    /// It may be asked about one several times, and about some that the character then does not touch. If
+    /// it panics, the character stays where it was, and the panic resumes here.
+    ///
+    /// ```
+    /// # use ferrojolt::prelude::{math::*, *};
+    /// # let mut world = PhysicsWorld::new(WorldSettings::default())?;
+    /// # let shape = Shape::new_standing_capsule(1.8, 0.3)?;
+    /// # let player = world.create_character(&shape, &BodySettings::new_kinematic(), &CharacterSettings::default())?;
+    /// const LEDGE: u64 = 1;
+    /// // It jumps up through a ledge, and lands on it.
+    /// world.character_mut(player)?.update_with_hook(1.0 / 60.0, Vec3::ZERO, |pending| {
+    ///     if pending.user_data() == LEDGE && (pending.contact().normal.y < 0.7 || pending.gap() < 0.0) {
+    ///         pending.reject();
+    ///     }
+    /// })?;
+    /// # Ok::<(), ferrojolt::Error>(())
+    /// ```
+    pub fn update_with_hook(
+        &mut self,
+        delta_time: f32,
+        walk_velocity: Vec3,
+        hook: impl Fn(&mut PendingCharacterContact<'_>),
+    ) -> Result<Vec<CharacterContact>, BodyError> {
+        self.walk(delta_time, walk_velocity, Some(&hook))
+    }
+
+    fn walk(
+        &mut self,
+        delta_time: f32,
+        walk_velocity: Vec3,
+        hook: Hook,
+    ) -> Result<Vec<CharacterContact>, BodyError> {
         rules::SPEED.check_length("walk_velocity", walk_velocity)?;
         let (CharacterState { settings, flight, .. }, body) = (*self.state(), self.body());
         let up = settings.up;
@@ -255,7 +298,8 @@ impl CharacterMut<'_> {
         let velocity = (walk_velocity.reject_from_normalized(up) + flight)
             .clamp_length_max(body.max_linear_speed());
         let mut drift = self.drift();
-        let Some((touched, ceiling)) = self.stride(delta_time, velocity, drift, gravity, stands)?
+        let Some((touched, ceiling)) =
+            self.stride(delta_time, velocity, drift, gravity, stands, hook)?
         else {
             return Ok(Vec::new());
         };
@@ -283,9 +327,29 @@ impl CharacterMut<'_> {
         delta_time: f32,
         velocity: Vec3,
     ) -> Result<Vec<CharacterContact>, BodyError> {
+        self.slide(delta_time, velocity, None)
+    }
+
+    /// [`move_and_slide`](Self::move_and_slide), with a hook as for [`update_with_hook`](Self::update_with_hook).
+    pub fn move_and_slide_with_hook(
+        &mut self,
+        delta_time: f32,
+        velocity: Vec3,
+        hook: impl Fn(&mut PendingCharacterContact<'_>),
+    ) -> Result<Vec<CharacterContact>, BodyError> {
+        self.slide(delta_time, velocity, Some(&hook))
+    }
+
+    fn slide(
+        &mut self,
+        delta_time: f32,
+        velocity: Vec3,
+        hook: Hook,
+    ) -> Result<Vec<CharacterContact>, BodyError> {
         let stands = self.is_on_ground() && velocity.dot(self.settings().up) <= 0.0;
         let drift = if self.is_on_ground() { self.drift() } else { self.drift_above_ground() };
-        let Some((touched, _)) = self.stride(delta_time, velocity, drift, Vec3::ZERO, stands)?
+        let Some((touched, _)) =
+            self.stride(delta_time, velocity, drift, Vec3::ZERO, stands, hook)?
         else {
             return Ok(Vec::new());
         };
@@ -348,6 +412,7 @@ impl CharacterMut<'_> {
         drift: Vec3,
         gravity: Vec3,
         stands: bool,
+        hook: Hook,
     ) -> Result<Option<Moved>, BodyError> {
         rules::SPEED.check_length("velocity", velocity)?;
         if delta_time == 0.0 {
@@ -365,11 +430,19 @@ impl CharacterMut<'_> {
         let stride = Stride { rotation, ride, velocity, gravity, stands }.checked()?;
         let settings = self.state().settings;
         let (PhysicsWorld { raw, ledger, .. }, mut touched) = (&mut *self.world, Vec::new());
+        let ask = |slot, sub_shape, point, normal, gap| {
+            let contact = CharacterContact { body: ledger.id(slot), sub_shape, point, normal };
+            let mut pending =
+                PendingCharacterContact { contact, gap, ledger, passage: Passage::Blocked };
+            hook.inspect(|hook| hook(&mut pending));
+            pending.passage
+        };
         let arrival = raw.move_character(
             self.slot,
             &settings,
             &stride,
             time,
+            hook.and(Some(&ask)),
             |slot, sub_shape, point, normal| {
                 touched.push(CharacterContact { body: ledger.id(slot), sub_shape, point, normal })
             },

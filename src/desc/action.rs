@@ -85,6 +85,8 @@ pub(crate) struct ContactChanges {
     pub friction: Option<f32>,
     pub restitution: Option<f32>,
     pub surface_velocity: Option<Vec3>,
+    pub inverse_mass_scales: Option<[f32; 2]>,
+    pub wheel_grips: Option<[f32; 2]>,
     pub rejected: bool,
 }
 
@@ -93,6 +95,12 @@ impl Check for ContactChanges {
         rules::FRICTION.check("friction", self.friction.unwrap_or_default())?;
         rules::FRACTION.check("restitution", self.restitution.unwrap_or_default())?;
         rules::SPEED.check_length("surface_velocity", self.surface_velocity.unwrap_or_default())?;
+        for (name, factors) in [
+            ("an inverse mass scale", self.inverse_mass_scales),
+            ("a wheel's grip", self.wheel_grips),
+        ] {
+            factors.iter().flatten().try_for_each(|&v| rules::FACTOR.check(name, v).map(drop))?;
+        }
         Ok(self)
     }
 }

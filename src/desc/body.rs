@@ -102,6 +102,7 @@ properties! {
     enabled: bool = true,
     allow_sleeping: bool = true,
     sensor: bool = false,
+    detect_all: bool = false,
     continuous_collision: bool = false,
     report_contacts: bool = false,
     report_support: bool = false,
@@ -116,6 +117,10 @@ impl Properties {
         } else {
             self.locked_axes
         }
+    }
+
+    pub fn moves(&self) -> bool {
+        self.motion_type != MotionType::Static
     }
 
     pub fn records_contacts(&self) -> bool {

@@ -5,6 +5,7 @@ pub(crate) mod body;
 pub(crate) mod character;
 pub(crate) mod inertia;
 pub(crate) mod joint;
+pub(crate) mod part;
 mod settings;
 pub(crate) mod soft_body;
 pub(crate) mod vehicle;

@@ -39,6 +39,7 @@ macro_rules! settings {
         impl $name {
             $crate::desc::builders!($($(#[$doc])* $field: $kind),*);
 
+            #[allow(dead_code, unused_mut, reason = "some have no field with a rule")]
             fn check_fields(mut self) -> $crate::check::Verdict<Self> {
                 $($(self.$field = $rule.check(stringify!($field), self.$field)?;)?)*
                 Ok(self)

@@ -52,6 +52,9 @@ settings! {
     collision_group: u32 = 0,
     /// Whether it falls asleep when it comes to rest. Default: `true`.
     allow_sleeping: bool = true,
+    /// Whether it sends [events](crate::PhysicsEvent::SoftContactBegan) for the rigid bodies that it touches.
+    /// Default: `false`.
+    report_contacts: bool = false,
     /// Yours. Default: 0.
     user_data: u64 = 0,
 }

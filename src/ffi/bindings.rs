@@ -23,6 +23,7 @@ pub const FJ_BODY_SENSOR: u32 = 4;
 pub const FJ_BODY_CONTINUOUS: u32 = 8;
 pub const FJ_BODY_RECORD_CONTACTS: u32 = 32;
 pub const FJ_BODY_HOOK: u32 = 64;
+pub const FJ_BODY_DETECTS_ALL: u32 = 16;
 pub const FJ_NO_BODY: u32 = 4294967295;
 pub const FJ_JOINT_FIXED: u32 = 0;
 pub const FJ_JOINT_POINT: u32 = 1;
@@ -45,6 +46,8 @@ pub const FJ_PATH_FOLLOW: u32 = 3;
 pub const FJ_ON_GROUND: u32 = 0;
 pub const FJ_ON_STEEP_GROUND: u32 = 1;
 pub const FJ_IN_AIR: u32 = 2;
+pub const FJ_PASS_THROUGH: u32 = 1;
+pub const FJ_DO_NOT_PUSH: u32 = 2;
 pub const FJ_VEHICLE_WHEELED: u32 = 0;
 pub const FJ_VEHICLE_TRACKED: u32 = 1;
 pub const FJ_VEHICLE_MOTORCYCLE: u32 = 2;
@@ -165,6 +168,25 @@ impl Default for FjMeshDesc {
 }
 #[repr(C)]
 #[derive(Debug, Default, Copy, Clone)]
+pub struct FjGrip {
+    pub friction: f32,
+    pub restitution: f32,
+}
+#[repr(C)]
+#[derive(Debug, Default, Copy, Clone)]
+pub struct FjPart {
+    pub name: u64,
+    pub grip: FjGrip,
+    pub mass_scale: f32,
+    pub layer: u32,
+    pub collides_with: u32,
+    pub has_layer: bool,
+    pub has_collides_with: bool,
+    pub sensor: bool,
+    pub reports: bool,
+}
+#[repr(C)]
+#[derive(Debug, Default, Copy, Clone)]
 pub struct FjWorldDesc {
     pub max_bodies: u32,
     pub max_body_pairs: u32,
@@ -197,7 +219,10 @@ pub struct FjContact {
     pub relative_velocity: [f32; 3usize],
     pub depth: f32,
     pub impulse: f32,
+    pub wheel: u32,
     pub sensor: bool,
+    pub for_bodies: bool,
+    pub for_parts: bool,
 }
 #[repr(C)]
 #[derive(Debug, Default, Copy, Clone)]
@@ -205,6 +230,8 @@ pub struct FjContactResponse {
     pub friction: f32,
     pub restitution: f32,
     pub surface_velocity: [f32; 3usize],
+    pub inverse_mass_scales: [f32; 2usize],
+    pub wheel_grips: [f32; 2usize],
     pub enabled: bool,
 }
 #[repr(C)]
@@ -245,6 +272,8 @@ pub struct FjBodyProperties {
     pub free_axes: u32,
     pub layer: u32,
     pub collides_with: u32,
+    pub layers_of_parts: u32,
+    pub collides_with_of_parts: u32,
     pub group: u32,
     pub friction: f32,
     pub restitution: f32,
@@ -405,6 +434,14 @@ pub struct FjRider {
     pub carry: [f32; 3usize],
 }
 #[repr(C)]
+#[derive(Debug, Default, Copy, Clone)]
+pub struct FjCharacterContact {
+    pub body: u32,
+    pub sub_shape: u32,
+    pub point: [f64; 3usize],
+    pub normal: [f32; 3usize],
+}
+#[repr(C)]
 #[derive(Debug, Copy, Clone)]
 pub struct FjCharacterMove {
     pub body: u32,
@@ -425,6 +462,14 @@ pub struct FjCharacterMove {
     pub strength: f32,
     pub padding: f32,
     pub stands: bool,
+    pub hook: ::std::option::Option<
+        unsafe extern "C" fn(
+            context: *const ::std::os::raw::c_void,
+            contact: *const FjCharacterContact,
+            gap: f32,
+        ) -> u32,
+    >,
+    pub hook_context: *const ::std::os::raw::c_void,
 }
 impl Default for FjCharacterMove {
     fn default() -> Self {
@@ -434,14 +479,6 @@ impl Default for FjCharacterMove {
             s.assume_init()
         }
     }
-}
-#[repr(C)]
-#[derive(Debug, Default, Copy, Clone)]
-pub struct FjCharacterContact {
-    pub body: u32,
-    pub sub_shape: u32,
-    pub point: [f64; 3usize],
-    pub normal: [f32; 3usize],
 }
 #[repr(C)]
 #[derive(Debug, Default, Copy, Clone)]
@@ -622,6 +659,7 @@ pub struct FjSoftBodyProperties {
     pub vertex_radius: f32,
     pub pressure_times_volume: f32,
     pub may_sleep: bool,
+    pub record_contacts: bool,
 }
 #[repr(C)]
 #[derive(Debug, Default, Copy, Clone)]
@@ -653,8 +691,17 @@ pub struct FjTarget {
     pub layers: u32,
     pub sensors: bool,
     pub layerless: bool,
+    pub soft: bool,
+    pub fronts_only: bool,
     pub accept: ::std::option::Option<
         unsafe extern "C" fn(context: *const ::std::os::raw::c_void, body: u32) -> bool,
+    >,
+    pub accept_part: ::std::option::Option<
+        unsafe extern "C" fn(
+            context: *const ::std::os::raw::c_void,
+            body: u32,
+            sub_shape: u32,
+        ) -> bool,
     >,
     pub accept_context: *const ::std::os::raw::c_void,
     pub shape: *const FjShape,
@@ -795,11 +842,19 @@ unsafe extern "C" {
         offset: *const f32,
         error: *mut FjMessage,
     ) -> *mut FjShape;
+    pub fn fj_shape_new_part(inner: *const FjShape, part: *const FjPart) -> *mut FjShape;
     pub fn fj_shape_from_record(
         parts: *const FjBytes,
         count: usize,
         error: *mut FjMessage,
     ) -> *mut FjShape;
+    pub fn fj_shape_set_grips(
+        shape: *mut FjShape,
+        grips: *const FjGrip,
+        count: usize,
+        cells: FjBytes,
+        cells_per_row: u32,
+    );
     pub fn fj_shape_release(shape: *const FjShape);
     pub fn fj_shape_buffer(shape: *const FjShape) -> FjBytes;
     pub fn fj_shape_convex_triangles(shape: *const FjShape, sink: FjSink);
@@ -826,6 +881,7 @@ unsafe extern "C" {
     pub fn fj_bodies_add(world: *mut FjWorld, descs: *const FjBodyDesc, count: usize);
     pub fn fj_bodies_remove(world: *mut FjWorld, bodies: *const u32, count: usize);
     pub fn fj_bodies_wake_around(world: *mut FjWorld, bodies: *const u32, count: usize);
+    pub fn fj_bodies_part(world: *mut FjWorld, first: u32, second: u32, apart: bool);
     pub fn fj_bodies_active(world: *const FjWorld, sink: FjSink);
     pub fn fj_bodies_active_poses(
         world: *const FjWorld,

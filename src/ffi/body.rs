@@ -16,7 +16,13 @@ use std::marker::PhantomData;
 pub(crate) struct BodyConfig<'a>(sys::FjBodyProperties, PhantomData<&'a ShapeRef>);
 
 impl<'a> BodyConfig<'a> {
-    pub fn new(shape: &'a ShapeRef, properties: &Checked<Properties>, inverses: Inverses) -> Self {
+    /// `of_parts` has the bits of the layers that the shape's parts are in, and that they collide with.
+    pub fn new(
+        shape: &'a ShapeRef,
+        of_parts: [u32; 2],
+        properties: &Checked<Properties>,
+        inverses: Inverses,
+    ) -> Self {
         let flags = [
             (properties.enabled, sys::FJ_BODY_ENABLED),
             (properties.allow_sleeping, sys::FJ_BODY_MAY_SLEEP),
@@ -24,6 +30,7 @@ impl<'a> BodyConfig<'a> {
             (properties.continuous_collision, sys::FJ_BODY_CONTINUOUS),
             (properties.records_contacts(), sys::FJ_BODY_RECORD_CONTACTS),
             (properties.contact_hook, sys::FJ_BODY_HOOK),
+            (properties.detect_all, sys::FJ_BODY_DETECTS_ALL),
         ];
         let locked = properties.all_locked_axes();
         let (inverse_mass, inverse_moments, axes) = inverses.parts();
@@ -43,6 +50,8 @@ impl<'a> BodyConfig<'a> {
             free_axes,
             layer: properties.layer,
             collides_with: properties.collides_with,
+            layers_of_parts: of_parts[0],
+            collides_with_of_parts: of_parts[1],
             group: properties.collision_group,
             friction: properties.friction,
             restitution: properties.restitution,
@@ -138,6 +147,13 @@ impl World {
     pub fn wake_around(&mut self, slots: &[u32]) {
         // SAFETY: we hold the world alone, and the slots are live.
         unsafe { sys::fj_bodies_wake_around(self.as_mut_ptr(), self.all_live(slots), slots.len()) }
+    }
+
+    /// Keeps two bodies from colliding, or takes one such call back.
+    pub fn part_bodies(&mut self, slots: [u32; 2], apart: bool) {
+        let [first, second] = slots.map(|slot| self.live(slot));
+        // SAFETY: we hold the world alone, and the slots are live.
+        unsafe { sys::fj_bodies_part(self.as_mut_ptr(), first, second, apart) }
     }
 
     /// In no particular order.

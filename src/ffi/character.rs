@@ -1,6 +1,6 @@
 //! Moving a character.
 
-use super::callback::sink;
+use super::callback::{Guarded, sink};
 use super::{ShapeRef, World, sys};
 use crate::check::Checked;
 use crate::desc::character::{CharacterSettings, GroundState, Stride};
@@ -8,6 +8,19 @@ use crate::desc::world::DeltaTime;
 use crate::error::BodyError;
 use crate::id::SubShapeId;
 use crate::math::{RVec3, Vec3, narrow};
+use std::ffi::c_void;
+
+/// What a hook lets a character do with a piece of a body.
+#[derive(Clone, Copy, PartialEq)]
+#[repr(u32)]
+pub(crate) enum Passage {
+    Blocked = 0,
+    WithoutPushing = sys::FJ_DO_NOT_PUSH,
+    Through = sys::FJ_PASS_THROUGH,
+}
+
+/// Gets the slot, part, point, normal and gap.
+type Hook<'a> = &'a dyn Fn(u32, SubShapeId, RVec3, Vec3, f32) -> Passage;
 
 /// Where a move has got a character.
 pub(crate) struct Arrival {
@@ -58,22 +71,26 @@ impl World {
             strength: settings.strength,
             padding: settings.padding,
             stands: stride.stands,
+            ..Default::default()
         }
     }
 
     /// Pushes what is in the way, and leaves moving the body to the caller. `touched` gets the slot,
-    /// part, point and normal of each contact, the latest first.
+    /// part, point and normal of each contact, the latest first. A panic of `hook` resumes at the end.
     pub fn move_character(
         &mut self,
         slot: u32,
         settings: &Checked<CharacterSettings>,
         stride: &Checked<Stride>,
         delta_time: Checked<DeltaTime>,
+        hook: Option<Hook>,
         mut touched: impl FnMut(u32, SubShapeId, RVec3, Vec3),
     ) -> Result<Arrival, BodyError> {
-        let riders = self.riders(stride);
+        let (riders, guarded) = (self.riders(stride), Guarded::new(hook));
         let raw = sys::FjCharacterMove {
             delta_time: delta_time.0,
+            hook: hook.and(Some(call_hook)),
+            hook_context: (&raw const guarded).cast(),
             ..self.character_move(slot, settings, stride, &riders)
         };
         let mut result = sys::FjCharacterResult::default();
@@ -83,10 +100,13 @@ impl World {
                 touched(raw.body, sub_shape, narrow(raw.point), raw.normal.into());
             }
         };
-        // SAFETY: we hold the world alone, the slots are live, the values were checked, `riders` outlives
+        // SAFETY: we hold the world alone, the slots are live, the values were checked, `riders` and the hook outlive
         // the call, the shim only compares `ground` with other slots, and the sink takes the type that the header names.
-        if !unsafe { sys::fj_character_move(self.as_mut_ptr(), &raw, &mut result, sink(&mut take)) }
-        {
+        let whole = unsafe {
+            sys::fj_character_move(self.as_mut_ptr(), &raw, &mut result, sink(&mut take))
+        };
+        guarded.finish().resume();
+        if !whole {
             return Err(BodyError::TooMuchWork);
         }
         Ok(Arrival {
@@ -132,4 +152,17 @@ impl World {
             )
         }
     }
+}
+
+unsafe extern "C" fn call_hook(
+    context: *const c_void,
+    contact: *const sys::FjCharacterContact,
+    gap: f32,
+) -> u32 {
+    // SAFETY: `context` is the local of `World::move_character`, on this thread, and `contact` one of the shim.
+    let (hook, raw) = unsafe { (&*context.cast::<Guarded<Option<Hook>>>(), &*contact) };
+    let (part, point) = (SubShapeId::from_bits(raw.sub_shape), narrow(raw.point));
+    let answer =
+        hook.run(|hook| hook.map(|hook| hook(raw.body, part, point, raw.normal.into(), gap)));
+    answer.flatten().unwrap_or(Passage::Blocked) as u32
 }

@@ -20,7 +20,7 @@ mod world;
 
 use bindings as sys;
 pub(crate) use body::{BodyConfig, NewBody};
-pub(crate) use character::Arrival;
+pub(crate) use character::{Arrival, Passage};
 pub(crate) use contacts::{ContactCache, ContactRoom, temp_bytes_per_contact};
 pub(crate) use joint::JointState;
 pub(crate) use query::{Mode, Probe, Ray, Target};

@@ -13,6 +13,8 @@ use std::marker::PhantomData;
 type Searched = Result<(), QueryError>;
 
 type Accept<'a> = Option<&'a (dyn Fn(u32) -> bool + Sync)>;
+/// Gets a slot and a sub-shape id.
+type AcceptPart<'a> = Option<&'a (dyn Fn(u32, u32) -> bool + Sync)>;
 
 #[derive(Clone, Copy)]
 #[repr(u32)]
@@ -31,7 +33,7 @@ impl Ray {
     }
 }
 
-/// What looks for overlaps: a posed shape or a point, and how far beyond it.
+/// What is cast or looks for overlaps: a posed shape or a point, and how far beyond it.
 pub(crate) struct Probe<'a>(sys::FjProbe, PhantomData<&'a ShapeRef>);
 
 impl<'a> Probe<'a> {
@@ -42,6 +44,11 @@ impl<'a> Probe<'a> {
             PhantomData,
         )
     }
+
+    pub fn moving(mut self, direction: Checked<Direction>) -> Self {
+        self.0.direction = direction.0.into();
+        self
+    }
 }
 
 /// What a query runs against.
@@ -49,6 +56,7 @@ impl<'a> Probe<'a> {
 pub(crate) struct Target<'a> {
     raw: sys::FjTarget,
     accept: Accept<'a>,
+    accept_part: AcceptPart<'a>,
 }
 
 impl<'a> Target<'a> {
@@ -63,23 +71,37 @@ impl<'a> Target<'a> {
         Self {
             raw: sys::FjTarget { world, layers, sensors, layerless, ..Default::default() },
             accept,
+            accept_part: None,
         }
+    }
+
+    /// The world's soft bodies, in place of the rigid ones.
+    pub fn soft(mut self) -> Self {
+        self.raw.soft = true;
+        self
+    }
+
+    #[inline]
+    pub fn sifted(mut self, back_faces: bool, accept_part: AcceptPart<'a>) -> Self {
+        self.raw.fronts_only = !back_faces;
+        Self { accept_part, ..self }
     }
 
     pub fn shape(shape: &'a ShapeRef, pose: &Checked<Pose>) -> Self {
         let raw =
             sys::FjTarget { shape: shape.as_ptr(), pose: (**pose).into(), ..Default::default() };
-        Self { raw, accept: None }
+        Self { raw, accept: None, accept_part: None }
     }
 
     /// Lends `query` the target with its filter, and resumes a panic of that filter afterwards.
     #[inline]
     fn lend<R>(mut self, query: impl FnOnce(&sys::FjTarget) -> R) -> R {
-        if self.accept.is_none() {
+        if self.accept.is_none() && self.accept_part.is_none() {
             return query(&self.raw);
         }
-        let accept = Guarded::new(self.accept);
-        self.raw.accept = Some(call_accept);
+        let accept = Guarded::new((self.accept, self.accept_part));
+        self.raw.accept = self.accept.and(Some(call_accept));
+        self.raw.accept_part = self.accept_part.and(Some(call_accept_part));
         self.raw.accept_context = (&raw const accept).cast();
         let outcome = query(&self.raw);
         accept.finish().resume();
@@ -101,19 +123,13 @@ impl<'a> Target<'a> {
 
     pub fn cast_shape(
         self,
-        (shape, pose, direction): (&ShapeRef, &Checked<Pose>, Checked<Direction>),
+        probe: &Probe,
         mode: Mode,
         mut take: impl FnMut(&[RawHit]),
     ) -> Searched {
-        let probe = sys::FjProbe {
-            shape: shape.as_ptr(),
-            pose: (**pose).into(),
-            direction: direction.0.into(),
-            margin: 0.0,
-        };
         // SAFETY: the target and the shape are borrowed and only read, and the sink takes hits.
         self.search(|target| unsafe {
-            sys::fj_cast_shape(target, &probe, mode as u32, sink(&mut take))
+            sys::fj_cast_shape(target, &probe.0, mode as u32, sink(&mut take))
         })
     }
 
@@ -149,6 +165,12 @@ impl<'a> Target<'a> {
 
 unsafe extern "C" fn call_accept(context: *const c_void, slot: u32) -> bool {
     // SAFETY: `context` is the local of `Target::lend`, which is `Sync` and outlives the query.
-    let accept = unsafe { &*context.cast::<Guarded<Accept>>() };
-    accept.run(|accept| accept.is_none_or(|accept| accept(slot))).unwrap_or(false)
+    let accept = unsafe { &*context.cast::<Guarded<(Accept, AcceptPart)>>() };
+    accept.run(|(accept, _)| accept.is_none_or(|accept| accept(slot))).unwrap_or(false)
+}
+
+unsafe extern "C" fn call_accept_part(context: *const c_void, slot: u32, sub_shape: u32) -> bool {
+    // SAFETY: as above.
+    let accept = unsafe { &*context.cast::<Guarded<(Accept, AcceptPart)>>() };
+    accept.run(|(_, accept)| accept.is_none_or(|accept| accept(slot, sub_shape))).unwrap_or(false)
 }

@@ -3,6 +3,7 @@
 use super::callback::sink;
 use super::sys;
 use crate::check::Checked;
+use crate::desc::part::{Grip, PartSettings};
 use crate::desc::{Offset, Placement, Scale};
 use crate::error::ShapeError;
 use crate::geometry::bounds::Bounds;
@@ -159,6 +160,38 @@ impl ShapeRef {
         })
     }
 
+    pub fn part(&self, settings: &Checked<PartSettings>) -> Made {
+        let part = sys::FjPart {
+            name: settings.user_data,
+            grip: settings.grip().into(),
+            mass_scale: settings.mass_scale(),
+            layer: settings.layer.unwrap_or_default(),
+            collides_with: settings.collides_with.unwrap_or_default(),
+            has_layer: settings.layer.is_some(),
+            has_collides_with: settings.collides_with.is_some(),
+            sensor: settings.sensor,
+            reports: settings.report_contacts,
+        };
+        // SAFETY: `self` is alive for the call, Jolt takes its own reference, and the values were checked.
+        make(Form::Other, |_| unsafe { sys::fj_shape_new_part(self.as_ptr(), &part) })
+    }
+
+    /// For a new shape without children. `cells` has a height field's materials, and how many are in a row.
+    pub fn with_grips<'a>(
+        self,
+        grips: impl Iterator<Item = &'a Checked<Grip>>,
+        (cells, per_row): (&[u8], u32),
+    ) -> Self {
+        let grips: Vec<sys::FjGrip> = grips.map(|grip| (**grip).into()).collect();
+        let shape = self.pointer.as_ptr();
+        // SAFETY: nothing else refers to the shape yet. The shim copies both lists, and checks each index
+        // against them.
+        unsafe {
+            sys::fj_shape_set_grips(shape, grips.as_ptr(), grips.len(), cells.into(), per_row)
+        };
+        self
+    }
+
     /// A mesh's tree or a height field's data, where Jolt keeps it. Empty for other shapes.
     #[inline]
     pub fn buffer(&self) -> &[u8] {
@@ -195,5 +228,11 @@ impl ShapeRef {
             sys::fj_shape_bounds(self.as_ptr(), &(**pose).into(), corners.as_mut_ptr().cast())
         };
         Bounds { min: corners[0].into(), max: corners[1].into() }
+    }
+}
+
+impl From<Grip> for sys::FjGrip {
+    fn from(Grip { friction, restitution }: Grip) -> Self {
+        Self { friction: friction.unwrap_or(-1.0), restitution: restitution.unwrap_or(-1.0) }
     }
 }

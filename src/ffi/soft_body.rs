@@ -205,6 +205,7 @@ impl World {
             vertex_radius: settings.vertex_radius,
             pressure_times_volume: body.pressure_times_volume(),
             may_sleep: settings.allow_sleeping,
+            record_contacts: settings.report_contacts,
         };
         // SAFETY: we hold the world alone, the slot holds a soft body, and the values were checked.
         unsafe { sys::fj_soft_body_configure(self.as_mut_ptr(), slot, &properties) }

@@ -242,6 +242,8 @@ unsafe extern "C" fn call_hook(
         response.restitution = changes.restitution.unwrap_or(response.restitution);
         response.surface_velocity =
             changes.surface_velocity.map_or(response.surface_velocity, Into::into);
+        response.inverse_mass_scales = changes.inverse_mass_scales.unwrap_or([1.0; 2]);
+        response.wheel_grips = changes.wheel_grips.unwrap_or([1.0; 2]);
         response.enabled = !changes.rejected;
     }
 }

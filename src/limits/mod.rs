@@ -151,6 +151,14 @@ limits! {
     FRICTION: f32 = from(0.0, 1000.0) "" as MAX_FRICTION,
     |v| body(|b| b.friction(v));
 
+    "A hook's factor on an inverse mass, or on a tyre's grip."
+    FACTOR: f32 = from(0.0, 1000.0) "",
+    |v| outcome(crate::desc::action::ContactChanges { inverse_mass_scales: Some([1.0, v]), ..Default::default() }.check());
+
+    "The pairs of bodies that a world ignores."
+    IGNORED_PAIRS: usize = from(0, 1 << 22) "" as MAX_IGNORED_PAIRS,
+    |v| outcome(crate::pairs::check_ignored_count(v));
+
     "A share: restitution, Baumgarte's factor, a brake, a clutch or a skin weight."
     FRACTION: f32 = from(0.0, 1.0) "",
     |v| body(|b| b.restitution(v));

@@ -1,9 +1,11 @@
 //! Asking what is where: in a world, or on one shape without a world.
 
 mod on_shape;
+mod on_soft_bodies;
 mod on_world;
 
 pub use on_shape::{ShapeContact, ShapeHit};
+pub use on_soft_bodies::SoftHit;
 
 use crate::body::Body;
 use crate::check::{Check, Checked, Verdict, require};
@@ -40,6 +42,22 @@ impl RayCast {
             Direction(self.direction).checked()?,
         ))
     }
+
+    #[inline]
+    fn run(
+        &self,
+        target: Target,
+        filter: &QueryFilter,
+        mode: Mode,
+        take: impl FnMut(&[RawHit]),
+    ) -> Result<(), QueryError> {
+        let ray = self.checked()?;
+        if filter.margin == 0.0 {
+            return target.cast_ray(&ray, mode, take);
+        }
+        let ball = Probe::new(None, &Pose::from(self.origin).checked()?, filter.checked_margin()?);
+        target.cast_shape(&ball.moving(Direction(self.direction).checked()?), mode, take)
+    }
 }
 
 /// A shape to sweep along a line, without turning.
@@ -59,6 +77,16 @@ impl<'a> ShapeCast<'a> {
     pub fn new(shape: &'a Shape, start: impl Into<Pose>, direction: Vec3) -> Self {
         Self { shape, pose: start.into(), direction }
     }
+
+    pub(crate) fn probe(&self, filter: &QueryFilter) -> Verdict<Probe<'a>> {
+        Ok(filter.probe(self.shape, self.pose)?.moving(Direction(self.direction).checked()?))
+    }
+}
+
+/// How far a cast went along `path` or, without one, how far away the hit is.
+#[inline]
+fn distance(hit: &RawHit, path: Vec3) -> f32 {
+    if path == Vec3::ZERO && hit.depth < 0.0 { -hit.depth } else { hit.fraction * path.length() }
 }
 
 /// The hit with the nearest point of any surface. Its depth is minus the distance.
@@ -80,7 +108,7 @@ fn nearest(target: Target, point: RVec3, max_distance: f32) -> Result<Option<Raw
 }
 
 /// Jolt cannot collide meshes, height fields and planes with each other.
-pub(crate) fn check_probe(shape: &Shape, pose: Pose) -> Verdict<Checked<Pose>> {
+fn check_probe(shape: &Shape, pose: Pose) -> Verdict<Checked<Pose>> {
     let solid = shape.facts().mobility == Mobility::Dynamic;
     require(
         solid,
@@ -103,7 +131,7 @@ pub struct Hit {
     pub point: RVec3,
     /// Of unit length and out of the body, on the side that the query came from. A point query has +Y.
     pub normal: Vec3,
-    /// In metres: how far a cast travelled, or how far away the closest point is. Otherwise 0.
+    /// In metres: how far a cast travelled, or how far away the closest point or a hit within the margin is.
     pub distance: f32,
     /// The share of its path that a cast travelled, from 0 to 1.
     pub fraction: f32,
@@ -126,7 +154,7 @@ impl Hit {
             user_data: record.user_data,
             point: narrow(raw.point),
             normal: raw.normal.into(),
-            distance: raw.fraction * path.length(),
+            distance: distance(raw, path),
             fraction: raw.fraction,
             depth: raw.depth.max(0.0),
             sub_shape,
@@ -142,6 +170,7 @@ pub(crate) fn hit_order(a: &RawHit, b: &RawHit) -> Ordering {
 }
 
 type Predicate<'a> = &'a (dyn Fn(Body<'_>) -> bool + Sync);
+type PartPredicate<'a> = &'a (dyn Fn(Body<'_>, SubShapeId) -> bool + Sync);
 
 /// Which bodies a query may find. By default all but sensors, disabled bodies and those in no layer.
 ///
@@ -163,7 +192,11 @@ pub struct QueryFilter<'a> {
     include_layerless: bool,
     exclude_body: Option<BodyId>,
     exclude_bodies: &'a [BodyId],
+    /// See [`back_faces`](Self::back_faces()).
+    pub back_faces: bool,
+    margin: f32,
     predicate: Option<Predicate<'a>>,
+    part_predicate: Option<PartPredicate<'a>>,
 }
 
 impl<'a> QueryFilter<'a> {
@@ -175,14 +208,17 @@ impl<'a> QueryFilter<'a> {
             include_layerless: false,
             exclude_body: None,
             exclude_bodies: &[],
+            back_faces: true,
+            margin: 0.0,
             predicate: None,
+            part_predicate: None,
         }
     }
 
     builders! {
-        /// Finds only bodies whose [`layer`](crate::BodySettings::layer) has one of these bits.
+        /// Finds only bodies and parts whose [`layer`](crate::BodySettings::layer) has one of these bits.
         layers: u32,
-        /// Whether to find sensors too.
+        /// Whether to find sensors and sensor parts too.
         include_sensors: bool,
         /// Whether to find bodies whose layer is 0 too, which collide with nothing.
         include_layerless: bool,
@@ -190,6 +226,12 @@ impl<'a> QueryFilter<'a> {
         exclude_body: BodyId,
         /// Leaves out these bodies as well.
         exclude_bodies: &'a [BodyId],
+        /// Whether triangles are also hit from behind. Those of a two-sided mesh always are.
+        /// Default: `true`.
+        back_faces: bool,
+        /// Grows what is cast or overlapped by this many metres all round, so that a ray becomes a ball.
+        /// Queries for a point or for bounds do not use it. Default: 0.
+        margin: f32,
     }
 
     /// Finds only bodies that `predicate` accepts. It is asked about those that pass the rest of the
@@ -197,6 +239,25 @@ impl<'a> QueryFilter<'a> {
     #[must_use]
     pub fn predicate(self, predicate: &'a (dyn Fn(Body<'_>) -> bool + Sync)) -> Self {
         Self { predicate: Some(predicate), ..self }
+    }
+
+    /// Finds only the parts and triangles that `predicate` accepts, and looks on behind the others. It is
+    /// asked about hits that pass the rest of the filter, and may pass the id to [`Shape::surface`] or
+    /// [`Shape::part_at`]. Queries for bounds do not use it.
+    #[must_use]
+    pub fn part_predicate(
+        self,
+        predicate: &'a (dyn Fn(Body<'_>, SubShapeId) -> bool + Sync),
+    ) -> Self {
+        Self { part_predicate: Some(predicate), ..self }
+    }
+
+    fn checked_margin(&self) -> Verdict<Checked<Reach>> {
+        Reach("margin", self.margin).checked()
+    }
+
+    fn probe<'s>(&self, shape: &'s Shape, pose: Pose) -> Verdict<Probe<'s>> {
+        Ok(Probe::new(Some(shape.raw()), &check_probe(shape, pose)?, self.checked_margin()?))
     }
 
     fn looks_at_bodies(&self) -> bool {

@@ -1,12 +1,12 @@
 //! Queries on the bodies of a world. All may run on many threads at once.
 
-use super::{Hit, QueryFilter, RayCast, ShapeCast, check_probe, hit_order, nearest};
+use super::{Hit, QueryFilter, RayCast, ShapeCast, hit_order, nearest};
 use crate::body::BodyView;
 use crate::check::{Check, Checked};
-use crate::desc::{Direction, Point, Reach};
+use crate::desc::{Point, Reach};
 use crate::error::QueryError;
-use crate::ffi::{Mode, Probe, RawHit, Target};
-use crate::id::BodyId;
+use crate::ffi::{Mode, RawHit, Target};
+use crate::id::{BodyId, SubShapeId};
 use crate::math::{Aabb, Pose, RVec3, Vec3};
 use crate::shape::Shape;
 use crate::world::PhysicsWorld;
@@ -22,7 +22,13 @@ impl PhysicsWorld {
         let accept = |slot| filter.accepts(BodyView::new(self, slot));
         let accept = filter.looks_at_bodies().then_some(&accept as _);
         let includes = [filter.include_sensors, filter.include_layerless];
-        query(Target::world(&self.raw, filter.layers, includes, accept))
+        let accept_part = |slot, id| {
+            let (body, id) = (BodyView::new(self, slot), SubShapeId::from_bits(id));
+            filter.part_predicate.is_none_or(|predicate| predicate(body, id))
+        };
+        let accept_part = filter.part_predicate.and(Some(&accept_part as _));
+        let target = Target::world(&self.raw, filter.layers, includes, accept);
+        query(target.sifted(filter.back_faces, accept_part))
     }
 
     #[inline]
@@ -46,9 +52,9 @@ impl PhysicsWorld {
 
     #[inline]
     fn one_ray_hit(&self, ray: &RayCast, filter: &QueryFilter, mode: Mode) -> Found<Option<Hit>> {
-        let (checked, mut found) = (ray.checked()?, None);
+        let mut found = None;
         self.with_target(filter, |target| {
-            target.cast_ray(&checked, mode, |hits| found = Some(hits[0]))
+            ray.run(target, filter, mode, |hits| found = Some(hits[0]))
         })?;
         Ok(found.map(|hit| self.hit(&hit, ray.direction)))
     }
@@ -88,9 +94,8 @@ impl PhysicsWorld {
         ray: &RayCast,
         filter: &QueryFilter<'_>,
     ) -> Result<Vec<Hit>, QueryError> {
-        let checked = ray.checked()?;
         self.sorted_hits(filter, ray.direction, |target, take| {
-            target.cast_ray(&checked, Mode::All, take)
+            ray.run(target, filter, Mode::All, take)
         })
     }
 
@@ -106,6 +111,7 @@ impl PhysicsWorld {
         for (number, ray) in rays.iter().enumerate() {
             ray.checked().map_err(|error| error.within(format_args!("rays[{number}]")))?;
         }
+        filter.checked_margin()?;
         hits.resize(rays.len(), None);
         let turns = Mutex::new(rays.chunks(RAYS_PER_TURN).zip(hits.chunks_mut(RAYS_PER_TURN)));
         let refusal = OnceLock::new();
@@ -129,12 +135,10 @@ impl PhysicsWorld {
     }
 
     fn shape_hits(&self, cast: &ShapeCast, filter: &QueryFilter, mode: Mode) -> Found<Vec<Hit>> {
-        let (pose, direction) =
-            (check_probe(cast.shape, cast.pose)?, Direction(cast.direction).checked()?);
-        let query = |target: Target, take: &mut dyn FnMut(&[RawHit])| {
-            target.cast_shape((cast.shape.raw(), &pose, direction), mode, take)
-        };
-        self.sorted_hits(filter, cast.direction, query)
+        let probe = cast.probe(filter)?;
+        self.sorted_hits(filter, cast.direction, |target, take| {
+            target.cast_shape(&probe, mode, take)
+        })
     }
 
     /// The first thing that a moving shape hits. If it starts inside bodies, that is the one it is
@@ -173,11 +177,7 @@ impl PhysicsWorld {
         pose: impl Into<Pose>,
         filter: &QueryFilter<'_>,
     ) -> Result<Vec<Hit>, QueryError> {
-        let probe = Probe::new(
-            Some(shape.raw()),
-            &check_probe(shape, pose.into())?,
-            Reach("margin", 0.0).checked()?,
-        );
+        let probe = filter.probe(shape, pose.into())?;
         self.sorted_hits(filter, Vec3::ZERO, |target, take| target.overlap(&probe, Mode::All, take))
     }
 
@@ -204,7 +204,7 @@ impl PhysicsWorld {
         filter: &QueryFilter<'_>,
     ) -> Result<Option<Hit>, QueryError> {
         let found = self.with_target(filter, |target| nearest(target, point, max_distance))?;
-        Ok(found.map(|raw| Hit { distance: (-raw.depth).max(0.0), ..self.hit(&raw, Vec3::ZERO) }))
+        Ok(found.map(|raw| self.hit(&raw, Vec3::ZERO)))
     }
 
     /// The bodies whose [bounds](crate::BodyView::bounds) touch a box, by [`BodyId::index`]. This is

@@ -2,9 +2,11 @@
 
 mod attachment;
 mod settings;
+mod skeleton_map;
 
 pub(crate) use attachment::Ragdolls;
 pub use settings::{Bone, RagdollSettings};
+pub use skeleton_map::{AnimationBone, SkeletonMap};
 
 use crate::body::{BodySettings, BodyView};
 use crate::check::{self, Check, Verdict};

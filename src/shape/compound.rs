@@ -110,7 +110,7 @@ impl Shape {
     }
 }
 
-fn id_bits(children: &[Child]) -> u32 {
+pub(super) fn id_bits(children: &[Child]) -> u32 {
     bit_length(children.len() as u32 - 1)
 }
 

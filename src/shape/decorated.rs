@@ -66,7 +66,7 @@ impl Shape {
     }
 }
 
-fn wrap(child: &CompoundChild) -> Result<(Vec<Child>, Facts), ShapeError> {
+pub(super) fn wrap(child: &CompoundChild) -> Result<(Vec<Child>, Facts), ShapeError> {
     let children = vec![Child::new(child)?];
     let mut facts = Facts::around(&children, None)?;
     // Unlike a compound, a wrapper passes on the centre of a child that has no mass.

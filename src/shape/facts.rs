@@ -2,6 +2,7 @@
 //!
 //! Jolt finds these by recursion, each time it is asked. We find them once, before it sees the shape.
 
+use super::part::PartFacts;
 use super::{Child, Definition};
 use crate::check::require;
 use crate::error::ShapeError;
@@ -49,6 +50,7 @@ pub(crate) struct Facts {
     pub solid: Solid,
     pub mobility: Mobility,
     pub nesting: Nesting,
+    pub parts: PartFacts,
     /// The longest sub-shape id.
     id_bits: u32,
     /// The latest bit at which a compound of one child starts its step, which has no bits.
@@ -66,6 +68,7 @@ impl Facts {
             solid: Solid::NONE,
             mobility,
             nesting: Nesting::default(),
+            parts: PartFacts::default(),
             id_bits,
             lone_child_at: None,
         }
@@ -97,6 +100,7 @@ impl Facts {
             solid: Solid::sum(children.iter().map(Child::solid)),
             mobility: each().map(|facts| facts.mobility).min().unwrap_or(Mobility::Dynamic),
             nesting,
+            parts: each().map(|facts| facts.parts).reduce(PartFacts::beside).unwrap_or_default(),
             id_bits,
             lone_child_at,
         })

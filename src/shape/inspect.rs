@@ -47,6 +47,8 @@ pub enum ShapeKind {
     Scaled,
     /// [`Shape::new_offset_center_of_mass`]
     OffsetCenterOfMass,
+    /// [`Shape::new_part`]
+    Part,
 }
 
 /// What you attached to the part of a shape that was hit.
@@ -88,6 +90,7 @@ impl Shape {
             Definition::RotatedTranslated => ShapeKind::RotatedTranslated,
             Definition::Scaled { .. } => ShapeKind::Scaled,
             Definition::OffsetCenterOfMass { .. } => ShapeKind::OffsetCenterOfMass,
+            Definition::Part(_) => ShapeKind::Part,
         }
     }
 
@@ -100,7 +103,7 @@ impl Shape {
         Aabb::new(self.facts().bounds.min.as_vec3(), self.facts().bounds.max.as_vec3())
     }
 
-    /// In m³. Meshes, height fields, planes and triangles have none. Overlapping children count twice.
+    /// In m³. Meshes, height fields, planes, triangles and sensor parts have none. Overlapping children count twice.
     pub fn volume(&self) -> f32 {
         self.facts().solid.volume as f32
     }
@@ -110,7 +113,7 @@ impl Shape {
         self.facts().solid.center.as_vec3()
     }
 
-    /// Mass and inertia at the default density, 1,000 kg/m³.
+    /// Mass and inertia at the default density, 1,000 kg/m³, but for parts that have their own.
     pub fn mass_properties(&self) -> MassProperties {
         MassProperties::of(&Properties::DEFAULT, &self.facts().solid, self.facts().bounds)
     }
@@ -138,7 +141,7 @@ impl Shape {
         total
     }
 
-    /// The parts of a compound, or the one shape that a scaled, rotated or offset shape wraps.
+    /// The children of a compound, or the one shape that a part or a scaled, rotated or offset shape wraps.
     pub fn children(&self) -> impl ExactSizeIterator<Item = CompoundChild<'_>> {
         self.0.children.iter().map(Child::view)
     }

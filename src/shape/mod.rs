@@ -9,6 +9,7 @@ mod hull;
 mod inspect;
 mod material;
 mod mesh;
+mod part;
 mod primitive;
 mod scale;
 
@@ -21,6 +22,7 @@ pub use mesh::{DroppedTriangles, MeshSettings};
 
 use crate::check::Checked;
 use crate::desc::Placement;
+use crate::desc::part::PartSettings;
 use crate::ffi::ShapeRef;
 use crate::geometry::hull::Hull;
 use crate::geometry::primitive::Primitive;
@@ -42,6 +44,7 @@ fn default_convex_radius(least_half_extent: f32) -> f32 {
 /// |---|---|
 /// | most moving things | [`new_box`](Self::new_box), [`new_sphere`](Self::new_sphere), [`new_capsule`](Self::new_capsule), [`new_convex_hull`](Self::new_convex_hull) |
 /// | moving things with hollows | [`new_compound`](Self::new_compound), [`MutableCompound`] |
+/// | friction, density, layers or events that differ within a body | [`new_part`](Self::new_part), [`PhysicsMaterial`] |
 /// | level geometry | [`new_mesh`](Self::new_mesh), [`new_height_field`](Self::new_height_field), [`new_plane`](Self::new_plane) |
 ///
 /// A large mesh is slow to build, so build it once, [save](Self::save_binary_state) it, and
@@ -90,6 +93,7 @@ enum Definition {
     RotatedTranslated,
     Scaled { scale: Vec3, scanned_triangles: u64 },
     OffsetCenterOfMass { offset: Vec3 },
+    Part(Checked<PartSettings>),
 }
 
 #[derive(Clone, Debug)]
@@ -101,11 +105,18 @@ struct Child {
 
 impl Shape {
     fn leaf(
-        raw: ShapeRef,
+        mut raw: ShapeRef,
         definition: Definition,
         materials: &[PhysicsMaterial],
         facts: Facts,
     ) -> Self {
+        if materials.iter().any(PhysicsMaterial::has_grip) {
+            let cells = match &definition {
+                Definition::HeightField(own) => (&*own.material_indices, own.grid.sample_count - 1),
+                _ => (&[][..], 0),
+            };
+            raw = raw.with_grips(materials.iter().map(PhysicsMaterial::grip), cells);
+        }
         Self(Arc::new(Node {
             raw,
             definition,

@@ -2,12 +2,11 @@
 
 use super::Snapshot;
 use crate::check::{Check, require};
-use crate::desc::Direction;
 use crate::error::QueryError;
 use crate::ffi::{Mode, RawHit, Target};
 use crate::id::BodyId;
 use crate::math::{Pose, Vec3};
-use crate::query::{Hit, RayCast, ShapeCast, check_probe, hit_order};
+use crate::query::{Hit, QueryFilter, RayCast, ShapeCast, hit_order};
 use crate::world::saved_bodies::SavedBody;
 use std::borrow::Cow;
 
@@ -57,10 +56,9 @@ impl Snapshot {
         cast: &ShapeCast<'_>,
         bodies: &[BodyId],
     ) -> Result<Option<Hit>, QueryError> {
-        let (start, path) =
-            (check_probe(cast.shape, cast.pose)?, Direction(cast.direction).checked()?);
+        let probe = cast.probe(&QueryFilter::new())?;
         self.first_hit(bodies, cast.direction, |target, take| {
-            target.cast_shape((cast.shape.raw(), &start, path), Mode::Closest, take)
+            target.cast_shape(&probe, Mode::Closest, take)
         })
     }
 

@@ -10,7 +10,7 @@ use crate::desc::soft_body::{SoftBodyDesc, SoftBodyMesh, SoftBodySettings};
 use crate::error::BodyError;
 use crate::ffi::SoftBodyState;
 use crate::geometry::bounds::Bounds;
-use crate::id::SoftBodyId;
+use crate::id::{BodyId, SoftBodyId};
 use crate::limits::rules;
 use crate::math::{Aabb, Pose, RVec3, Vec3, narrow, widen};
 use crate::view::{lend, view};
@@ -21,7 +21,8 @@ view! {
     /// A soft body, borrowed from its world: vertices that move each on its own, held together by edges.
     ///
     /// Its vertices collide with rigid bodies, and push dynamic ones. It does not collide with itself
-    /// or other soft bodies, sends no events, and queries, characters and wheels pass through it.
+    /// or other soft bodies, and characters and wheels pass through it. It has
+    /// [queries](PhysicsWorld::cast_ray_soft) and [events](SoftBodySettings::report_contacts) of its own.
     ///
     /// ```
     /// # use ferrojolt::prelude::{math::*, *};
@@ -109,6 +110,16 @@ impl<W: Deref<Target = PhysicsWorld>> SoftBodyView<W> {
     /// Whether it is awake.
     pub fn is_active(&self) -> bool {
         self.world.raw.soft_body_summary(self.slot).1
+    }
+
+    /// The rigid bodies that it touches as of the last step, if it has
+    /// [`report_contacts`](SoftBodySettings::report_contacts).
+    pub fn touching(&self) -> impl Iterator<Item = BodyId> {
+        let (id, all) = (self.id(), &self.world.pairs.soft.touching);
+        let own = all[all.partition_point(|touch| touch.soft_body < id)..].iter();
+        own.take_while(move |touch| touch.soft_body == id)
+            .map(|touch| touch.body)
+            .filter(|&body| self.world.contains_body(body))
     }
 
     /// The box around its vertices.

@@ -17,6 +17,7 @@ use std::fmt;
 pub struct PendingContact<'a> {
     contact: Contact,
     soft_body: Option<SoftBodyId>,
+    wheel: Option<(BodyId, usize)>,
     ledger: &'a Ledger,
     defaults: &'a RawResponse,
     /// -1 if Jolt has the bodies the other way round.
@@ -40,7 +41,8 @@ impl<'a> PendingContact<'a> {
             true => (contact, 1.0),
             false => (contact.seen_from(contact.bodies[1]), -1.0),
         };
-        Self { contact, soft_body, ledger, defaults, sign, changes: None }
+        let wheel = raw.wheel.checked_sub(1).map(|index| (ledger.id(first), index as usize));
+        Self { contact, soft_body, wheel, ledger, defaults, sign, changes: None }
     }
 
     /// Where and how the bodies touch.
@@ -52,6 +54,11 @@ impl<'a> PendingContact<'a> {
     /// has no [`BodyId`], so [`Contact::bodies`] then names the first body twice.
     pub fn soft_body(&self) -> Option<SoftBodyId> {
         self.soft_body
+    }
+
+    /// The vehicle and the index of its wheel, if a wheel makes the contact.
+    pub fn wheel(&self) -> Option<(BodyId, usize)> {
+        self.wheel
     }
 
     /// The user data of the two bodies.
@@ -85,7 +92,27 @@ impl<'a> PendingContact<'a> {
         self.changes = ContactChanges { rejected: true, ..self.changes() }.checked().ok();
     }
 
-    /// At first, the root of the product of the two bodies' frictions.
+    /// Lets the bodies pass through each other here, and reports that as a contact without an impulse.
+    /// For a wheel or a soft body it is [`reject`](Self::reject).
+    pub fn report_only(&mut self) {
+        let changes = ContactChanges { inverse_mass_scales: Some([0.0; 2]), ..self.changes() };
+        self.changes = changes.checked().ok();
+    }
+
+    /// Scales the inverse of each body's mass and inertia in this contact. With 0.5 a body acts twice as
+    /// heavy, and with 0 it is not moved at all. Wheels and soft bodies keep their masses.
+    pub fn set_inverse_mass_scales(&mut self, first: f32, second: f32) -> Result<(), InvalidValue> {
+        let scales = if self.sign > 0.0 { [first, second] } else { [second, first] };
+        self.change(ContactChanges { inverse_mass_scales: Some(scales), ..self.changes() })
+    }
+
+    /// Scales the grip of the [wheel](Self::wheel) along and across its way, on top of the contact's
+    /// friction: for a drift, or a flat tyre. It does nothing to other contacts.
+    pub fn set_wheel_grip(&mut self, along: f32, across: f32) -> Result<(), InvalidValue> {
+        self.change(ContactChanges { wheel_grips: Some([along, across]), ..self.changes() })
+    }
+
+    /// At first, the root of the product of the two surfaces' frictions.
     pub fn friction(&self) -> f32 {
         self.changes().friction.unwrap_or(self.defaults.friction)
     }
@@ -95,7 +122,7 @@ impl<'a> PendingContact<'a> {
         self.change(ContactChanges { friction: Some(friction), ..self.changes() })
     }
 
-    /// At first, the greater of the two bodies' restitutions.
+    /// At first, the greater of the two surfaces' restitutions.
     pub fn restitution(&self) -> f32 {
         self.changes().restitution.unwrap_or(self.defaults.restitution)
     }

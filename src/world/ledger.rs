@@ -62,7 +62,13 @@ impl Build {
     }
 
     pub fn config(&self) -> BodyConfig<'_> {
-        BodyConfig::new(self.shape.raw(), &self.properties, self.inverses)
+        let parts = self.shape.facts().parts;
+        BodyConfig::new(
+            self.shape.raw(),
+            [parts.layer, parts.collides_with],
+            &self.properties,
+            self.inverses,
+        )
     }
 
     pub fn is_of(&self, shape: &Shape, properties: &Properties) -> bool {

@@ -5,7 +5,7 @@ mod growth;
 mod hook;
 pub(crate) mod journal;
 pub(crate) mod ledger;
-mod pair_table;
+pub(crate) mod pair_table;
 pub(crate) mod saved_bodies;
 mod settings;
 mod slot_set;
@@ -26,6 +26,7 @@ use crate::error::WorldError;
 use crate::event::PhysicsEvent;
 use crate::ffi;
 use crate::math::{Pose, Vec3};
+use crate::pairs::Pairs;
 use ledger::Ledger;
 use saved_bodies::Resting;
 use slot_set::SlotSet;
@@ -68,7 +69,8 @@ pub struct PhysicsWorld {
     pub(crate) toggled: SlotSet,
     /// The bodies that were not awake at the last snapshot.
     resting: Mutex<SlotTree<Resting>>,
-    scratch: touching::Scratch,
+    pub(crate) pairs: Pairs,
+    pub(crate) scratch: touching::Scratch,
 }
 
 impl PhysicsWorld {
@@ -96,6 +98,7 @@ impl PhysicsWorld {
             moved: SlotSet::default(),
             toggled: SlotSet::default(),
             resting: Mutex::default(),
+            pairs: Pairs::default(),
             scratch: touching::Scratch::default(),
         })
     }

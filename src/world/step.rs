@@ -91,7 +91,7 @@ impl PhysicsWorld {
     }
 
     /// What happened in the last step, in an order that does not depend on threads: ends first, then
-    /// begins and lasting contacts, then sleep, then broken joints.
+    /// begins and lasting contacts, the same for parts and for soft bodies, then sleep, then broken joints.
     ///
     /// Only bodies that ask for events cause any, and the others cost nothing.
     pub fn events(&self) -> &[PhysicsEvent] {
@@ -111,6 +111,7 @@ impl PhysicsWorld {
         self.events.clear();
         self.drive_kinematic_bodies(delta_time);
         self.scratch.before_step(&self.ledger, &self.raw);
+        self.pairs_before_step();
         self.start_drifting_characters();
 
         let (ledger, first_soft_slot) = (&self.ledger, self.raw.capacity().max_bodies);
@@ -136,6 +137,7 @@ impl PhysicsWorld {
         self.ledger.disturbed.clear();
         let collision_step_time = delta_time / self.ledger.simulation.collision_steps as f32;
         self.scratch.after_step(&mut self.ledger, collision_step_time, &mut self.events);
+        self.pairs_after_step(collision_step_time);
         self.review_sleep();
         self.attachments_after_step(collision_step_time);
         let report = StepReport(overflow);

@@ -21,6 +21,8 @@ pub(crate) enum Kind {
     Reported,
     FirstIsSensor,
     SecondIsSensor,
+    /// Each detects the other.
+    BothAreSensors,
 }
 
 #[derive(Clone)]
@@ -36,41 +38,38 @@ impl Pair {
         self.bodies.map(|id| id.slot)
     }
 
-    fn sensor_and_body(&self) -> Option<(BodyId, BodyId)> {
-        match self.kind {
-            Kind::FirstIsSensor => Some(self.bodies.into()),
-            Kind::SecondIsSensor => Some((self.bodies[1], self.bodies[0])),
-            _ => None,
-        }
+    /// Each sensor that sends events, with the body that is in it.
+    fn sensings(&self) -> impl Iterator<Item = (BodyId, BodyId)> {
+        let ([first, second], both) = (self.bodies, self.kind == Kind::BothAreSensors);
+        let sides =
+            [(Kind::FirstIsSensor, (first, second)), (Kind::SecondIsSensor, (second, first))];
+        sides.into_iter().filter(move |side| both || side.0 == self.kind).map(|side| side.1)
     }
 
     pub fn is_overlap(&self) -> bool {
-        self.sensor_and_body().is_some()
+        !matches!(self.kind, Kind::Silent | Kind::Reported)
     }
 
-    fn event_while_touching(&self, is_new: bool) -> Option<PhysicsEvent> {
-        if let Some((sensor, body)) = self.sensor_and_body() {
-            return is_new.then_some(PhysicsEvent::SensorEntered { sensor, body });
+    fn tell_of_touching(&self, is_new: bool, events: &mut Vec<PhysicsEvent>) {
+        if self.kind == Kind::Reported {
+            let hardest = self.contacts.iter().max_by(|a, b| a.by_hardness(b));
+            events.extend(hardest.map(|&hardest| match is_new {
+                true => PhysicsEvent::ContactBegan(hardest),
+                false => PhysicsEvent::ContactPersisted(hardest),
+            }));
+        } else if is_new {
+            let entered = |(sensor, body)| PhysicsEvent::SensorEntered { sensor, body };
+            events.extend(self.sensings().map(entered));
         }
-        let harder = |a: &&Contact, b: &&Contact| {
-            a.impulse.total_cmp(&b.impulse).then(a.depth.total_cmp(&b.depth))
-        };
-        let hardest =
-            *self.contacts.iter().filter(|_| self.kind == Kind::Reported).max_by(harder)?;
-        Some(if is_new {
-            PhysicsEvent::ContactBegan(hardest)
-        } else {
-            PhysicsEvent::ContactPersisted(hardest)
-        })
     }
 
-    fn event_at_end(&self) -> Option<PhysicsEvent> {
-        match self.sensor_and_body() {
-            Some((sensor, body)) => Some(PhysicsEvent::SensorLeft { sensor, body }),
-            None => {
-                (self.kind == Kind::Reported).then_some(PhysicsEvent::ContactEnded(self.bodies))
-            }
-        }
+    fn tell_of_end(&self, events: &mut Vec<PhysicsEvent>) {
+        events.extend(
+            self.sensings().map(|(sensor, body)| PhysicsEvent::SensorLeft { sensor, body }),
+        );
+        events.extend(
+            (self.kind == Kind::Reported).then_some(PhysicsEvent::ContactEnded(self.bodies)),
+        );
     }
 }
 
@@ -78,7 +77,7 @@ pub(crate) type Touching = PairTable<Pair>;
 
 /// Buffers that a step reuses.
 #[derive(Default)]
-pub(super) struct Scratch {
+pub(crate) struct Scratch {
     pub contacts: Vec<RawContact>,
     /// Each contact's bodies and parts, and its place in `contacts`.
     order: Vec<(Key, [u32; 2], u32)>,
@@ -110,25 +109,7 @@ impl Touching {
 impl Scratch {
     pub fn before_step(&mut self, ledger: &Ledger, raw: &ffi::World) {
         self.contacts.clear();
-        self.examined.clear();
-        let touching = &ledger.touching;
-        if touching.iter().len() == 0 {
-            return;
-        }
-        let keys_of = |&slot: &u32| touching.of_slot(slot).map(|(key, _)| key);
-        self.examined.extend(ledger.disturbed.members().iter().flat_map(keys_of));
-        raw.active_bodies(|active| {
-            if active.len() < touching.iter().len() {
-                self.examined.extend(active.iter().flat_map(keys_of));
-            } else {
-                let awake = |&slot: &u32| ledger.get(slot).is_some() && raw.is_active(slot);
-                self.examined.extend(
-                    touching.iter().map(|(key, _)| key).filter(|key| key.iter().any(awake)),
-                );
-            }
-        });
-        self.examined.sort_unstable();
-        self.examined.dedup();
+        list_examined(&ledger.touching, ledger, raw, &mut self.examined);
     }
 
     /// Adds all ends to `events`, and then all else, each in the order of the slots.
@@ -144,6 +125,7 @@ impl Scratch {
             contacts
                 .iter()
                 .zip(0..)
+                .filter(|(contact, _)| contact.for_bodies)
                 .map(|(contact, place)| (contact.bodies, contact.sub_shapes, place)),
         );
         order.sort_unstable();
@@ -153,7 +135,7 @@ impl Scratch {
             let found = order.binary_search_by_key(&key, |entry| entry.0).is_ok();
             let Some(pair) = ledger.touching.get(key) else { continue };
             if !found || (pair.bodies, pair.kind) != identify(ledger, key) {
-                events.extend(pair.event_at_end());
+                pair.tell_of_end(events);
                 ledger.touching.remove(key);
             }
         }
@@ -187,16 +169,44 @@ impl Scratch {
                         .map(|last| Contact { impulse, ..Contact::from_raw(last, bodies) }),
                 );
             }
-            events.extend(pair.event_while_touching(is_new));
+            pair.tell_of_touching(is_new, events);
         }
         ledger.touching.commit();
     }
 }
 
+/// Replaces the contents of `examined` with the keys of `touching` that the coming step looks at, sorted.
+pub(crate) fn list_examined<T>(
+    touching: &PairTable<T>,
+    ledger: &Ledger,
+    raw: &ffi::World,
+    examined: &mut Vec<Key>,
+) {
+    examined.clear();
+    if touching.iter().len() == 0 {
+        return;
+    }
+    let keys_of = |&slot: &u32| touching.of_slot(slot).map(|(key, _)| key);
+    examined.extend(ledger.disturbed.members().iter().flat_map(keys_of));
+    raw.active_bodies(|active| {
+        if active.len() < touching.iter().len() {
+            examined.extend(active.iter().flat_map(keys_of));
+        } else {
+            let awake = |&slot: &u32| ledger.get(slot).is_some() && raw.is_active(slot);
+            examined
+                .extend(touching.iter().map(|(key, _)| key).filter(|key| key.iter().any(awake)));
+        }
+    });
+    examined.sort_unstable();
+    examined.dedup();
+}
+
 /// For two slots that Jolt has just reported, and so are live.
 fn identify(ledger: &Ledger, key: Key) -> ([BodyId; 2], Kind) {
     let [first, second] = key.map(|slot| &ledger.record(slot).build.properties);
-    let kind = if first.sensor {
+    let kind = if first.sensor && second.sensor && second.detect_all {
+        if first.detect_all { Kind::BothAreSensors } else { Kind::SecondIsSensor }
+    } else if first.sensor {
         Kind::FirstIsSensor
     } else if second.sensor {
         Kind::SecondIsSensor
@@ -208,7 +218,7 @@ fn identify(ledger: &Ledger, key: Key) -> ([BodyId; 2], Kind) {
     (key.map(|slot| ledger.id(slot)), kind)
 }
 
-fn touches(contact: &RawContact, delta_time: f32) -> bool {
+pub(crate) fn touches(contact: &RawContact, delta_time: f32) -> bool {
     let approach = -Vec3::from(contact.relative_velocity).dot(contact.normal.into());
     contact.sensor || contact.depth + approach.max(0.0) * delta_time > -TOUCHING_GAP
 }

@@ -15,11 +15,15 @@ mod hulls;
 mod jolt_patches;
 mod levels;
 mod long_shapes;
+mod materials;
 mod mesh_cooker;
 mod meshes;
+mod pairs;
+mod parts;
 mod physics;
 mod primitives;
 mod queries;
+mod query_options;
 #[path = "../../benches/reference/mod.rs"]
 mod reference;
 mod rollback;

@@ -1,8 +1,8 @@
 //! Scenes, shapes and assertions that the topics share.
 
 use fastrand::Rng;
-pub use ferrojolt::limits;
 pub use ferrojolt::prelude::{math::*, *};
+pub use ferrojolt::{PartSettings, limits};
 use std::fmt::{Debug, Display};
 use std::path::Path;
 use std::{env, fs};
@@ -109,6 +109,31 @@ pub fn block(x: f32, y: f32, z: f32) -> Shape {
 
 pub fn material(user_data: u64) -> PhysicsMaterial {
     PhysicsMaterial::new(user_data).unwrap()
+}
+
+pub fn rough(friction: f32) -> PhysicsMaterial {
+    material(0).with_friction(friction).unwrap()
+}
+
+pub fn own() -> PartSettings {
+    PartSettings::default()
+}
+
+/// A compound of parts, each at a position.
+pub fn assembly(parts: &[(&Shape, Vec3, PartSettings)]) -> Shape {
+    let shapes = parts.iter().map(|(shape, _, own)| Shape::new_part(shape, own).unwrap());
+    let shapes: Vec<_> = shapes.collect();
+    let children = shapes.iter().zip(parts).map(|(shape, part)| CompoundChild::new(shape, part.1));
+    Shape::new_compound(&children.collect::<Vec<_>>()).unwrap()
+}
+
+/// Steps, and returns all events.
+pub fn events_of(world: &mut PhysicsWorld, steps: usize) -> Vec<PhysicsEvent> {
+    let step = |_| {
+        run(world, 1);
+        world.events().to_vec()
+    };
+    (0..steps).flat_map(step).collect()
 }
 
 pub fn box_corners(half: Vec3) -> Vec<Vec3> {

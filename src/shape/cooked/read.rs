@@ -1,7 +1,7 @@
 //! Reads records in two passes: how they hang together, and only then what each holds.
 
 use super::kind;
-use super::records::{Face, Grid, Taper};
+use super::records::{Face, Grid, Taper, read_grip, read_part};
 use crate::check::{self, Check, Rule, Verdict, require};
 use crate::error::{BinaryStateError, InvalidValue, ShapeError};
 use crate::geometry::height_field::Field;
@@ -32,7 +32,7 @@ fn describe(kind: u32) -> Option<(&'static str, [usize; 2], usize)> {
     let simple = |name| (name, [0, 0], 1);
     let wrapper = |name| (name, [1, 1], 0);
     Some(match kind {
-        kind::MATERIAL => ("material", [0, 0], 0),
+        kind::MATERIAL | kind::MATERIAL_WITH_GRIP => ("material", [0, 0], 0),
         kind::SPHERE => simple("sphere"),
         kind::BOX => simple("box"),
         kind::CAPSULE => simple("capsule"),
@@ -50,6 +50,7 @@ fn describe(kind: u32) -> Option<(&'static str, [usize; 2], usize)> {
         kind::ROTATED_TRANSLATED => wrapper("rotated-translated shape"),
         kind::SCALED => wrapper("scaled shape"),
         kind::OFFSET_CENTER_OF_MASS => wrapper("offset shape"),
+        kind::PART => wrapper("part"),
         _ => return None,
     })
 }
@@ -119,7 +120,7 @@ impl<'a> Catalogue<'a> {
         let number = check::index(role, number, self.0.len(), "earlier records")?;
         self.0[number].used = true;
         let rule = if material { "a material's record" } else { "a shape's record" };
-        require((self.0[number].kind == kind::MATERIAL) == material, role, number, rule)
+        require(kind::is_material(self.0[number].kind) == material, role, number, rule)
     }
 
     /// Builds everything, and returns the shapes of the records in `roots`.
@@ -157,8 +158,8 @@ struct Built {
 impl Built {
     fn add(&mut self, record: &Record) -> Result<(), ShapeError> {
         let mut body = record.body;
-        let (shape, material) = if record.kind == kind::MATERIAL {
-            (None, Some(read_material(&mut body)?))
+        let (shape, material) = if kind::is_material(record.kind) {
+            (None, Some(read_material(record.kind, &mut body)?))
         } else {
             let children: Vec<_> =
                 numbers(record.children).filter_map(|n| self.shapes[n].as_ref()).collect();
@@ -179,10 +180,11 @@ impl Built {
     }
 }
 
-fn read_material(body: &mut Reader) -> Result<PhysicsMaterial, ShapeError> {
+fn read_material(kind: u32, body: &mut Reader) -> Result<PhysicsMaterial, ShapeError> {
     let (user_data, name) = (body.get("user_data")?, body.bytes("name")?);
     let name = str::from_utf8(name).map_err(|cause| InvalidValue::new("name", cause, "UTF-8"))?;
-    PhysicsMaterial::with_name(user_data, name)
+    let material = PhysicsMaterial::with_name(user_data, name)?;
+    if kind == kind::MATERIAL { Ok(material) } else { material.with_grip(read_grip(body)?) }
 }
 
 fn read_shape(
@@ -235,6 +237,7 @@ fn read_shape(
         kind::OFFSET_CENTER_OF_MASS => {
             Shape::new_offset_center_of_mass(children[0], body.get("offset")?)
         }
+        kind::PART => Shape::new_part(children[0], &read_part(body)?),
         _ => Shape::from_primitive(read_primitive(kind, body)?, materials.first()),
     }
 }

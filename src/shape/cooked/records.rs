@@ -3,8 +3,10 @@
 //! These are frozen. Each conversion names every field of the live struct, so a new one there does
 //! not compile here, and takes a new kind of record.
 
+use crate::check::{Verdict, require};
+use crate::desc::part::{Grip, PartSettings};
 use crate::geometry::{height_field, hull, primitive};
-use crate::stored::Plain;
+use crate::stored::{Plain, Put, Reader};
 use glam::Vec3;
 
 macro_rules! frozen {
@@ -54,4 +56,52 @@ frozen! {
         bits_per_sample: u32,
         active_edge_angle: f32,
     }
+}
+
+fn put_option<T: Plain + Default>(out: &mut Vec<u8>, value: Option<T>) {
+    out.put(u8::from(value.is_some())).put(value.unwrap_or_default());
+}
+
+fn read_flag(body: &mut Reader, name: &str) -> Verdict<bool> {
+    let byte: u8 = body.get(name)?;
+    require(byte <= 1, format_args!("the flag of {name}"), byte, "0 or 1").map(|()| byte == 1)
+}
+
+fn read_option<T: Plain>(body: &mut Reader, name: &str) -> Verdict<Option<T>> {
+    let is_given = read_flag(body, name)?;
+    body.get(name).map(|value| is_given.then_some(value))
+}
+
+pub(super) fn put_grip(out: &mut Vec<u8>, Grip { friction, restitution }: Grip) {
+    put_option(out, friction);
+    put_option(out, restitution);
+}
+
+pub(super) fn read_grip(body: &mut Reader) -> Verdict<Grip> {
+    Ok(Grip {
+        friction: read_option(body, "friction")?,
+        restitution: read_option(body, "restitution")?,
+    })
+}
+
+pub(super) fn put_part<'a>(out: &'a mut Vec<u8>, part: &PartSettings) -> &'a mut Vec<u8> {
+    put_grip(out, part.grip());
+    put_option(out, part.density);
+    put_option(out, part.layer);
+    put_option(out, part.collides_with);
+    out.put([part.sensor, part.report_contacts].map(u8::from)).put(part.user_data)
+}
+
+pub(super) fn read_part(body: &mut Reader) -> Verdict<PartSettings> {
+    let Grip { friction, restitution } = read_grip(body)?;
+    Ok(PartSettings {
+        friction,
+        restitution,
+        density: read_option(body, "density")?,
+        layer: read_option(body, "layer")?,
+        collides_with: read_option(body, "collides_with")?,
+        sensor: read_flag(body, "sensor")?,
+        report_contacts: read_flag(body, "report_contacts")?,
+        user_data: body.get("user_data")?,
+    })
 }

@@ -2,7 +2,7 @@
 
 use super::kind;
 use super::read::check_sub_shapes;
-use super::records::{Face, Grid, Taper};
+use super::records::{Face, Grid, Taper, put_grip, put_part};
 use crate::error::BinaryStateError;
 use crate::geometry::primitive::Primitive;
 use crate::shape::{Definition, PhysicsMaterial, Shape, scale};
@@ -43,10 +43,7 @@ impl RecordWriter {
 
     fn add_material(&mut self, material: &PhysicsMaterial) -> u32 {
         self.records.get(&material.address()).copied().unwrap_or_else(|| {
-            self.add_record(material.address(), &[], &[], |body| {
-                body.put(material.user_data()).put_bytes(material.name().as_bytes());
-                kind::MATERIAL
-            })
+            self.add_record(material.address(), &[], &[], |body| write_material(material, body))
         })
     }
 
@@ -93,7 +90,8 @@ impl Shape {
             bytes.put_list(self.children().map(|child| child.shape.digest()));
             bytes.put(self.materials().len() as u32);
             for material in self.materials() {
-                bytes.put(material.user_data()).put_bytes(material.name().as_bytes());
+                let kind = write_material(material, &mut bytes);
+                bytes.put(kind);
             }
             let kind = write_body(self, &mut bytes);
             XxHash3_64::oneshot(bytes.put(kind))
@@ -101,7 +99,16 @@ impl Shape {
     }
 }
 
-/// Returns the record's kind.
+/// These two return the record's kind.
+fn write_material(material: &PhysicsMaterial, out: &mut Vec<u8>) -> u32 {
+    out.put(material.user_data()).put_bytes(material.name().as_bytes());
+    if !material.has_grip() {
+        return kind::MATERIAL;
+    }
+    put_grip(out, **material.grip());
+    kind::MATERIAL_WITH_GRIP
+}
+
 fn write_body(shape: &Shape, out: &mut Vec<u8>) -> u32 {
     let (kind, _) = match &shape.0.definition {
         Definition::Primitive(primitive) => match **primitive {
@@ -159,6 +166,7 @@ fn write_body(shape: &Shape, out: &mut Vec<u8>) -> u32 {
         Definition::OffsetCenterOfMass { offset } => {
             (kind::OFFSET_CENTER_OF_MASS, out.put(*offset))
         }
+        Definition::Part(settings) => (kind::PART, put_part(out, settings)),
     };
     kind
 }

@@ -76,6 +76,8 @@ record!(pub(super) Properties for body::Properties {
     report_support: bool,
     report_sleep: bool,
     contact_hook: bool,
+} later {
+    "body.detect_all" => detect_all: bool = false,
 });
 
 record!(Motion for ffi::RawMotion {

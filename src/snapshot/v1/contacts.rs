@@ -18,6 +18,7 @@ codes!(pub(super) PairKind for touching::Kind {
     Reported = 1,
     FirstIsSensor = 2,
     SecondIsSensor = 3,
+    BothAreSensors = 4,
 });
 
 fields!(pub(super) Contact {

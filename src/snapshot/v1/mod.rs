@@ -11,6 +11,7 @@ pub(crate) mod characters;
 mod contacts;
 pub(crate) mod joints;
 mod later;
+pub(crate) mod pairs;
 pub(crate) mod ragdolls;
 mod read;
 mod record;
@@ -36,7 +37,8 @@ mod section {
     pub const RAGDOLLS: u32 = 4;
     pub const SOFT_BODIES: u32 = 5;
     pub const LATER_SETTINGS: u32 = 6;
-    pub const LAST: u32 = LATER_SETTINGS;
+    pub const PAIRS: u32 = 7;
+    pub const LAST: u32 = PAIRS;
 }
 
 #[test]

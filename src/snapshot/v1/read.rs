@@ -8,7 +8,7 @@ use super::later::LaterInput;
 use super::record::{Field, Record};
 use super::slots::{Bodies, Slots};
 use super::stream::Input;
-use super::{FORMAT, characters, joints, ragdolls, section, soft_bodies, vehicles};
+use super::{FORMAT, characters, joints, pairs, ragdolls, section, soft_bodies, vehicles};
 use crate::attachments::Attached;
 use crate::check::{self, Check, Verdict, require};
 use crate::error::{BinaryStateError, InvalidValue, ShapeError};
@@ -130,7 +130,7 @@ impl<'a> World<'a> {
         let fits = contacts.fits(ContactRoom { pairs, constraints }.with_slack());
         require(fits, "max_contact_constraints", constraints, "enough for the contact cache")?;
 
-        let attached = Sections { all: &self.sections, input }.read_attached(&ledger.bodies)?;
+        let attached = Sections { all: &self.sections, input }.read_attached(&ledger)?;
         Ok(Snapshot { ledger, contacts, attached, sizes: sizes.map(Size::Claimed) })
     }
 }
@@ -146,12 +146,14 @@ fn read_sections<'a>(reader: &mut Reader<'a>) -> Verdict<BTreeMap<u32, Reader<'a
     Ok(sections)
 }
 
+/// A body that is gone leaves its slot disturbed, which is what ends its pairs.
+pub(super) fn may_touch(ledger: &SavedLedger, id: BodyId) -> bool {
+    ledger.bodies.get(id.slot).is_some_and(|body| body.generation == id.generation)
+        || ledger.disturbed.binary_search(&id.slot).is_ok()
+}
+
 fn check_touching(ledger: &SavedLedger) -> Verdict {
-    // A body that is gone leaves its slot disturbed, which is what ends its pairs.
-    let known = |id: &BodyId| {
-        ledger.bodies.get(id.slot).is_some_and(|body| body.generation == id.generation)
-            || ledger.disturbed.binary_search(&id.slot).is_ok()
-    };
+    let known = |&id: &BodyId| may_touch(ledger, id);
     let mut last_key = [0; 2];
     for (number, pair @ touching::Pair { bodies, .. }) in ledger.touching.iter().enumerate() {
         let key = pair.key();
@@ -173,7 +175,8 @@ struct Sections<'a, 'b> {
 
 impl Sections<'_, '_> {
     /// In the order in which they are written, since later settings count records.
-    fn read_attached(&mut self, bodies: &Bodies) -> Verdict<Attached> {
+    fn read_attached(&mut self, ledger: &SavedLedger) -> Verdict<Attached> {
+        let bodies: &Bodies = &ledger.bodies;
         Ok(Attached {
             joints: self.read(section::JOINTS, "joints", |input| joints::read(input, bodies))?,
             characters: self
@@ -182,6 +185,7 @@ impl Sections<'_, '_> {
                 .read(section::VEHICLES, "vehicles", |input| vehicles::read(input, bodies))?,
             ragdolls: self.read(section::RAGDOLLS, "ragdolls", ragdolls::read)?,
             soft_bodies: self.read(section::SOFT_BODIES, "soft_bodies", soft_bodies::read)?,
+            pairs: self.read(section::PAIRS, "pairs", |input| pairs::read(input, ledger))?,
         })
     }
 

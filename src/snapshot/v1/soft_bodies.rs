@@ -30,6 +30,8 @@ record!(pub(super) Settings for live::SoftBodySettings {
     collision_group: u32,
     allow_sleeping: bool,
     user_data: u64,
+} later {
+    "soft_body.report_contacts" => report_contacts: bool = false,
 });
 
 record!(BindPose for Placement { position: Vector, rotation: Rotation });

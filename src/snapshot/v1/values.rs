@@ -3,7 +3,7 @@
 use super::record::{Field, Record, fields};
 use super::stream::{Input, Output};
 use crate::check::{self, Check, Checked, Rule, Verdict, require};
-use crate::id::{BodyId, JointId, SubShapeId};
+use crate::id::{BodyId, JointId, SoftBodyId, SubShapeId};
 use crate::limits::MAX_DRIFT;
 use crate::math::{self, Mat3, Quat, RVec3, Vec3, narrow, widen};
 use crate::stored::{Put, Reader};
@@ -86,6 +86,9 @@ conversions! {
     Id as BodyId:
         |id, _| [id.slot, id.generation],
         |id, input| Ok(BodyId { slot: id[0], generation: id[1], world: input.tag });
+    Id as SoftBodyId:
+        |id, _| [id.slot, id.generation],
+        |id, input| Ok(SoftBodyId { slot: id[0], generation: id[1], world: input.tag });
     Id as JointId:
         |id, _| [id.slot, id.generation],
         |id, input| Ok(JointId { slot: id[0], generation: id[1], world: input.tag });

@@ -5,7 +5,7 @@ use super::contacts::{Pair, write_cache};
 use super::record::{Field, Record};
 use super::slots::Slots;
 use super::values::store_list;
-use super::{FORMAT, Output, characters, joints, ragdolls, section, soft_bodies, vehicles};
+use super::{FORMAT, Output, characters, joints, pairs, ragdolls, section, soft_bodies, vehicles};
 use crate::attachments::Attached;
 use crate::error::BinaryStateError;
 use crate::ffi::SHIM_VERSION;
@@ -95,7 +95,7 @@ fn write_bodies(ledger: &SavedLedger, out: &mut Output) {
 
 /// A count, and then the number and the bytes of each section that is not empty.
 fn write_sections(attached: &Attached, out: &mut Output) {
-    let Attached { joints, characters, vehicles, ragdolls, soft_bodies } = attached;
+    let Attached { joints, characters, vehicles, ragdolls, soft_bodies, pairs } = attached;
     let (count_at, mut sections) = (out.bytes.len(), Vec::new());
     let mut section = |number: u32, write: &dyn Fn(&mut Output)| {
         write(out);
@@ -106,6 +106,7 @@ fn write_sections(attached: &Attached, out: &mut Output) {
     section(section::VEHICLES, &|out| vehicles::write(vehicles, out));
     section(section::RAGDOLLS, &|out| ragdolls::write(ragdolls, out));
     section(section::SOFT_BODIES, &|out| soft_bodies::write(soft_bodies, out));
+    section(section::PAIRS, &|out| pairs::write(pairs, out));
     // Last, whatever the numbers of the others, as any of them adds to it.
     section(section::LATER_SETTINGS, &|out| out.later.write(&mut out.bytes));
 
