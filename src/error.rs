@@ -174,7 +174,7 @@ pub struct ThinTriangles {
 pub enum BinaryStateError {
     /// They do not begin like this kind of file.
     #[error(
-        "the bytes lack the magic of this kind of ferrojolt file; shapes, snapshots and packs each have their own"
+        "the bytes lack the magic of this kind of ferrojolt file; shapes, snapshots, deltas, states and packs each have their own"
     )]
     NotBinaryState,
     /// They have a format version or byte order that this release cannot read.
@@ -193,6 +193,9 @@ pub enum BinaryStateError {
     /// The text names the record and the cause.
     #[error("the file's structure is refused: {0}")]
     Rejected(String),
+    /// They are a [delta](crate::Snapshot::delta_from) from another snapshot than the one given.
+    #[error("the delta was made from another base than this snapshot")]
+    WrongBase,
 }
 
 /// Why a world could not be made, stepped, changed or restored.

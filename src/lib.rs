@@ -30,6 +30,7 @@
 //! | walk, drive | [`CharacterView`], [`VehicleView`] |
 //! | make ragdolls, cloth and jelly | [`RagdollView`], [`SoftBodyView`] |
 //! | roll back, save a game | [`Snapshot`] |
+//! | play over a network | [`Snapshot::delta_from`], [`BodyState`] |
 //! | see what the physics sees | [`PhysicsWorld::debug_draw`] |
 //!
 //! Units are metres, kilograms, seconds and radians, and vectors are those of [`glam`]. Every value
@@ -68,6 +69,7 @@ mod ragdoll;
 mod shape;
 mod snapshot;
 mod soft_body;
+mod state;
 mod stored;
 mod vehicle;
 mod view;
@@ -104,8 +106,9 @@ pub use shape::{
     CompoundChild, CompoundSubShape, DroppedTriangles, HeightFieldSettings, MeshSettings,
     MutableCompound, PhysicsMaterial, Shape, ShapeKind, Surface,
 };
-pub use snapshot::Snapshot;
+pub use snapshot::{Difference, Snapshot};
 pub use soft_body::{SoftBody, SoftBodyMut, SoftBodyView};
+pub use state::{BodyState, CharacterState, RagdollState, VehicleState};
 pub use stored::FileHead;
 pub use vehicle::{Vehicle, VehicleMut, VehicleView, WheelContact, WheelState};
 pub use world::ledger::RagdollMode;

@@ -6,8 +6,8 @@ macro_rules! view {
         $(#[$doc])*
         #[derive(Clone, Copy)]
         pub struct $view<W> {
-            world: W,
-            slot: u32,
+            pub(crate) world: W,
+            pub(crate) slot: u32,
         }
 
         #[doc = concat!("To read, from [`PhysicsWorld::", stringify!($get), "`].")]

@@ -4,7 +4,7 @@ use super::BodySettings;
 use crate::desc::body::{Properties, Velocities};
 use crate::desc::inertia::MassProperties;
 use crate::event::{Contact, Support};
-use crate::ffi::BodyState;
+use crate::ffi::RawBodyState;
 use crate::id::BodyId;
 use crate::math::{Aabb, Pose, Quat, RVec3, Vec3, narrow, to_rvec3, widen};
 use crate::shape::Shape;
@@ -30,8 +30,8 @@ use std::ops::Deref;
 /// ```
 #[derive(Clone, Copy)]
 pub struct BodyView<W> {
-    pub(super) world: W,
-    pub(super) slot: u32,
+    pub(crate) world: W,
+    pub(crate) slot: u32,
 }
 
 /// A body to read, from [`PhysicsWorld::body`].
@@ -95,12 +95,12 @@ impl<W: Deref<Target = PhysicsWorld>> BodyView<W> {
         &self.world.ledger.record(self.slot).build.properties
     }
 
-    fn state(&self) -> BodyState {
+    fn raw_state(&self) -> RawBodyState {
         self.world.raw.state(self.slot)
     }
 
     pub(super) fn velocities(&self) -> Velocities {
-        let state = self.state();
+        let state = self.raw_state();
         Velocities { linear: state.linear_velocity.into(), angular: state.angular_velocity.into() }
     }
 
@@ -134,7 +134,7 @@ impl<W: Deref<Target = PhysicsWorld>> BodyView<W> {
 
     /// Where its centre of mass is in the world.
     pub fn center_of_mass(&self) -> RVec3 {
-        narrow(self.state().center_of_mass)
+        narrow(self.raw_state().center_of_mass)
     }
 
     /// The velocity of its centre of mass, in m/s.
@@ -149,13 +149,13 @@ impl<W: Deref<Target = PhysicsWorld>> BodyView<W> {
 
     /// The velocity that a point in the world would have if it were fixed to the body.
     pub fn velocity_at(&self, point: RVec3) -> Vec3 {
-        let arm = (widen(point) - DVec3::from(self.state().center_of_mass)).as_vec3();
+        let arm = (widen(point) - DVec3::from(self.raw_state().center_of_mass)).as_vec3();
         self.linear_velocity() + self.angular_velocity().cross(arm)
     }
 
     /// A box in the world that holds it.
     pub fn bounds(&self) -> Aabb {
-        let [min, max] = self.state().bounds.map(|corner| to_rvec3(corner.into()));
+        let [min, max] = self.raw_state().bounds.map(|corner| to_rvec3(corner.into()));
         Aabb::new(min, max)
     }
 

@@ -3,7 +3,7 @@
 use super::check_character_body;
 use crate::attachments::Attachment;
 use crate::check::Verdict;
-use crate::desc::character::CharacterState;
+use crate::desc::character::CharacterRecord;
 use crate::math::RVec3;
 use crate::snapshot::v1::{self, Output};
 use crate::world::PhysicsWorld;
@@ -14,7 +14,7 @@ pub(crate) struct Characters;
 
 impl Attachment for Characters {
     /// By the slot of the body.
-    type Saved = BTreeMap<u32, CharacterState>;
+    type Saved = BTreeMap<u32, CharacterRecord>;
     type Shift = RVec3;
 
     /// A character moves when its owner says so.

@@ -11,7 +11,7 @@ use crate::body::{Body, BodyMut, BodySettings, BodyView};
 use crate::check::{Check, Checked, Verdict, require};
 use crate::desc::body::MotionType;
 use crate::desc::character::{
-    CharacterContact, CharacterSettings, CharacterState, Ground, GroundState, Ride, Stride,
+    CharacterContact, CharacterRecord, CharacterSettings, Ground, GroundState, Ride, Stride,
 };
 use crate::desc::world::DeltaTime;
 use crate::error::BodyError;
@@ -119,7 +119,7 @@ impl PhysicsWorld {
             .create_body(shape, &body.linear_velocity(Vec3::ZERO).angular_velocity(Vec3::ZERO))?;
         self.ledger.characters.insert(
             id.slot,
-            CharacterState { settings, flight, drift: Vec3::ZERO, velocity: flight, ground: None },
+            CharacterRecord { settings, flight, drift: Vec3::ZERO, velocity: flight, ground: None },
         );
         Ok(id)
     }
@@ -157,7 +157,7 @@ impl PhysicsWorld {
     }
 
     /// Does nothing to a body that is no character.
-    fn set_ground(&mut self, slot: u32, ground: Option<Ground>) {
+    pub(crate) fn set_ground(&mut self, slot: u32, ground: Option<Ground>) {
         if let Some(character) = self.ledger.characters.get_mut(&slot) {
             character.ground = ground;
             self.raw.set_character_ground(slot, ground.map(|ground| ground.body.slot));
@@ -172,7 +172,7 @@ lend! {
 }
 
 impl<W: Deref<Target = PhysicsWorld>> CharacterView<W> {
-    fn state(&self) -> &CharacterState {
+    pub(crate) fn record(&self) -> &CharacterRecord {
         &self.world.ledger.characters[&self.slot]
     }
 
@@ -194,12 +194,12 @@ impl<W: Deref<Target = PhysicsWorld>> CharacterView<W> {
     /// How fast its last move really took it, the ground's motion included, in m/s. Its body's
     /// own velocity stays zero.
     pub fn linear_velocity(&self) -> Vec3 {
-        self.state().velocity
+        self.record().velocity
     }
 
     /// What holds it up, as of its last move.
     pub fn ground_state(&self) -> GroundState {
-        match self.state().ground {
+        match self.record().ground {
             Some(Ground { steep: false, .. }) => GroundState::OnGround,
             Some(_) => GroundState::OnSteepGround,
             None => GroundState::InAir,
@@ -213,17 +213,17 @@ impl<W: Deref<Target = PhysicsWorld>> CharacterView<W> {
 
     /// What it stands or slides on, as of its last move.
     pub fn ground(&self) -> Option<Ground> {
-        self.state().ground
+        self.record().ground
     }
 
     /// Its settings.
     pub fn settings(&self) -> CharacterSettings {
-        *self.state().settings
+        *self.record().settings
     }
 }
 
 impl CharacterMut<'_> {
-    fn state_mut(&mut self) -> &mut CharacterState {
+    pub(crate) fn record_mut(&mut self) -> &mut CharacterRecord {
         self.world
             .ledger
             .characters
@@ -238,7 +238,7 @@ impl CharacterMut<'_> {
 
     /// Changes its settings, such as which way is up.
     pub fn set_settings(&mut self, settings: &CharacterSettings) -> Result<(), BodyError> {
-        self.state_mut().settings = settings.checked()?;
+        self.record_mut().settings = settings.checked()?;
         Ok(())
     }
 
@@ -290,7 +290,7 @@ impl CharacterMut<'_> {
         hook: Hook,
     ) -> Result<Vec<CharacterContact>, BodyError> {
         rules::SPEED.check_length("walk_velocity", walk_velocity)?;
-        let (CharacterState { settings, flight, .. }, body) = (*self.state(), self.body());
+        let (CharacterRecord { settings, flight, .. }, body) = (*self.record(), self.body());
         let up = settings.up;
         let gravity = -up * self.world.gravity().length() * body.gravity_scale();
         let stands = self.is_on_ground() && flight.dot(up) <= 0.0;
@@ -359,7 +359,7 @@ impl CharacterMut<'_> {
     }
 
     fn set_flight(&mut self, flight: Vec3, drift: Vec3) {
-        let state = self.state_mut();
+        let state = self.record_mut();
         [state.flight, state.drift] =
             [flight, drift].map(|each| each.clamp_length_max(riding::TOP_SPEED));
     }
@@ -378,7 +378,7 @@ impl CharacterMut<'_> {
     /// stands on the ground, so from there it needs an upward part.
     pub fn launch(&mut self, velocity: Vec3) -> Result<(), BodyError> {
         rules::SPEED.check_length("velocity", velocity)?;
-        self.state_mut().flight = velocity;
+        self.record_mut().flight = velocity;
         Ok(())
     }
 
@@ -388,13 +388,13 @@ impl CharacterMut<'_> {
         check_character_body(&Build::new(shape, self.body().settings().properties)?)?;
         // The step may have moved its ground, and its next move will catch up.
         let ride = self.ride(SLOW_STEP).map(|(ride, _)| ride).unwrap_or_default();
-        let velocity = if ride.ground.is_some() { Vec3::ZERO } else { self.state().drift };
+        let velocity = if ride.ground.is_some() { Vec3::ZERO } else { self.record().drift };
         let stride =
             Stride { rotation: self.body().rotation(), ride, velocity, ..Stride::default() }
                 .checked()?;
         let fits = self.world.raw.character_fits(
             self.slot,
-            &self.state().settings,
+            &self.record().settings,
             &stride,
             shape.raw(),
         )?;
@@ -428,7 +428,7 @@ impl CharacterMut<'_> {
             None => (Ride { way: drift * delta_time, ..Ride::default() }, start.rotation),
         };
         let stride = Stride { rotation, ride, velocity, gravity, stands }.checked()?;
-        let settings = self.state().settings;
+        let settings = self.record().settings;
         let (PhysicsWorld { raw, ledger, .. }, mut touched) = (&mut *self.world, Vec::new());
         let ask = |slot, sub_shape, point, normal, gap| {
             let contact = CharacterContact { body: ledger.id(slot), sub_shape, point, normal };
@@ -455,7 +455,7 @@ impl CharacterMut<'_> {
         self.world.raw.set_pose(self.slot, &end);
         self.world.raw.set_active(self.slot, true);
         self.world.note_teleport(self.slot);
-        self.state_mut().velocity = to_vec3(end.position - start.position) / delta_time;
+        self.record_mut().velocity = to_vec3(end.position - start.position) / delta_time;
         let ground = self.ground_at(&arrival);
         self.world.set_ground(self.slot, ground);
         Ok(Some((touched, arrival.ceiling)))

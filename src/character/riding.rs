@@ -63,7 +63,7 @@ impl PhysicsWorld {
 impl CharacterMut<'_> {
     /// The ground that it stands on, if that is still in the world.
     fn carrier(&self) -> Option<(Ground, Body<'_>)> {
-        let ground = self.state().ground.filter(|ground| !ground.steep)?;
+        let ground = self.record().ground.filter(|ground| !ground.steep)?;
         Some((ground, self.world.body(ground.body).ok().filter(|body| body.enabled())?))
     }
 
@@ -76,7 +76,7 @@ impl CharacterMut<'_> {
         let is_loose = body.motion_type() == MotionType::Dynamic
             && body.mass_properties().mass < self.settings().mass;
         let reach = match is_loose {
-            true => LOOSE_REACH + 4.0 * self.state().drift.length() * delta_time,
+            true => LOOSE_REACH + 4.0 * self.record().drift.length() * delta_time,
             false => limits::MAX_SPEED * delta_time,
         };
         let follows = |way: Vec3| way.length() <= reach;
@@ -108,7 +108,7 @@ impl CharacterMut<'_> {
 
     /// The velocity that it has from its ground, and keeps if it leaves that now.
     pub(super) fn drift(&self) -> Vec3 {
-        self.carrier().map_or(self.state().drift, |(ground, body)| {
+        self.carrier().map_or(self.record().drift, |(ground, body)| {
             let moved = body.position() - ground.pose.position;
             let turn = body.rotation() * ground.pose.rotation.conjugate();
             let arm = to_vec3(ground.point - ground.pose.position);
@@ -119,7 +119,7 @@ impl CharacterMut<'_> {
 
     /// The velocity of what is below it, if it came from ground that moves.
     pub(super) fn drift_above_ground(&self) -> Vec3 {
-        let (drift, me) = (self.state().drift, self.body());
+        let (drift, me) = (self.record().drift, self.body());
         if drift == Vec3::ZERO {
             return Vec3::ZERO;
         }

@@ -172,7 +172,10 @@ impl PhysicsWorld {
     }
 
     fn draw_contacts(&self, canvas: &mut Canvas) {
-        for (bodies, manifold, points) in self.raw.save_contacts().manifolds() {
+        let cache = self.raw.save_contacts();
+        let manifolds =
+            cache.by_pair().flat_map(|pair| pair.manifolds().map(|own| (pair.head.bodies, own)));
+        for (bodies, (manifold, points)) in manifolds {
             if bodies.iter().all(|&slot| {
                 self.ledger.get(slot).is_some() && !self.ledger.disturbed.contains(slot)
             }) {

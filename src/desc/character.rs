@@ -81,7 +81,7 @@ pub struct CharacterContact {
 }
 
 #[derive(Clone, Copy)]
-pub(crate) struct CharacterState {
+pub(crate) struct CharacterRecord {
     pub settings: Checked<CharacterSettings>,
     /// From gravity and a jump, on top of `drift`. Zero while it stands.
     pub flight: Vec3,

@@ -4,6 +4,7 @@ use super::callback::sink;
 use super::sys::{FjCachedManifold, FjCachedPair, FjCachedPoint};
 use super::{World, sys};
 use crate::check::{self, Check, Checked, Rule, Verdict, require};
+use crate::desc::world::Capacity;
 use glam::Vec3;
 
 const MAX_POINTS: u32 = 4;
@@ -31,11 +32,15 @@ pub(crate) struct ContactRoom {
 }
 
 impl ContactRoom {
+    pub fn of(capacity: &Capacity) -> Self {
+        Self { pairs: capacity.max_body_pairs, constraints: capacity.max_contact_constraints }
+    }
+
     fn largest_manifold() -> u64 {
         u64::from(sizes().manifold_bytes + MAX_POINTS * sizes().point_bytes)
     }
 
-    fn bytes(self) -> u64 {
+    pub(super) fn bytes(self) -> u64 {
         u64::from(self.pairs.max(LEAST_CAPACITY)) * u64::from(sizes().pair_bytes)
             + u64::from(self.constraints.max(LEAST_CAPACITY)) * Self::largest_manifold()
     }
@@ -58,6 +63,72 @@ pub(crate) struct ContactCache {
     pub pairs: Vec<FjCachedPair>,
     pub manifolds: Vec<FjCachedManifold>,
     pub points: Vec<FjCachedPoint>,
+}
+
+/// One pair of a cache, with all that belongs to it.
+#[derive(Clone, Copy)]
+pub(crate) struct PairContacts<'a> {
+    pub head: &'a FjCachedPair,
+    manifolds: &'a [FjCachedManifold],
+    points: &'a [FjCachedPoint],
+}
+
+impl<'a> PairContacts<'a> {
+    /// What a cache is sorted by.
+    pub fn order(&self) -> [u32; 2] {
+        [self.head.bodies[1], self.head.bodies[0]]
+    }
+
+    /// Each with its points.
+    pub fn manifolds(self) -> impl Iterator<Item = (&'a FjCachedManifold, &'a [FjCachedPoint])> {
+        let mut points = self.points;
+        self.manifolds.iter().map(move |manifold| {
+            (manifold, points.split_off(..manifold.point_count as usize).unwrap_or_default())
+        })
+    }
+}
+
+impl ContactCache {
+    pub fn by_pair(&self) -> impl Iterator<Item = PairContacts<'_>> {
+        let (mut manifolds, mut points) = (&self.manifolds[..], &self.points[..]);
+        self.pairs.iter().map(move |head| {
+            let manifolds = manifolds.split_off(..head.manifold_count as usize).unwrap_or_default();
+            let count = manifolds.iter().map(|manifold| manifold.point_count as usize).sum();
+            PairContacts { head, manifolds, points: points.split_off(..count).unwrap_or_default() }
+        })
+    }
+
+    pub fn push(&mut self, pair: &PairContacts) {
+        self.pairs.push(*pair.head);
+        self.manifolds.extend(pair.manifolds);
+        self.points.extend(pair.points);
+    }
+
+    /// What it takes in Jolt when restored, which is never more than the step that made it took.
+    pub(super) fn bytes(&self) -> u64 {
+        let counts = [self.pairs.len(), self.manifolds.len(), self.points.len()];
+        let sizes = [sizes().pair_bytes, sizes().manifold_bytes, sizes().point_bytes];
+        counts.into_iter().zip(sizes).map(|(count, size)| count as u64 * u64::from(size)).sum()
+    }
+
+    pub fn fits(&self, room: ContactRoom) -> bool {
+        self.bytes() <= room.bytes()
+    }
+
+    /// The `max_body_pairs` that would hold it alone.
+    pub fn pairs_needed(&self) -> u64 {
+        self.bytes().div_ceil(sizes().pair_bytes.into())
+    }
+
+    /// The `max_contact_constraints` that it takes to hold this beside `max_body_pairs`.
+    pub fn constraints_needed(&self, max_body_pairs: u32) -> u64 {
+        let for_pairs =
+            u64::from(max_body_pairs.max(LEAST_CAPACITY)) * u64::from(sizes().pair_bytes);
+        match self.bytes().saturating_sub(for_pairs).div_ceil(ContactRoom::largest_manifold()) {
+            needed if needed <= LEAST_CAPACITY.into() => 1,
+            needed => needed,
+        }
+    }
 }
 
 impl Check for ContactCache {
@@ -106,54 +177,12 @@ fn check_manifold(manifold: &FjCachedManifold) -> Verdict<usize> {
     Ok(Rule::from(1, MAX_POINTS, "").check("a manifold's points", manifold.point_count)? as usize)
 }
 
-impl Checked<ContactCache> {
-    /// Each manifold with its two bodies and its points.
-    pub fn manifolds(
-        &self,
-    ) -> impl Iterator<Item = ([u32; 2], &FjCachedManifold, &[FjCachedPoint])> {
-        let bodies = self.pairs.iter();
-        let bodies =
-            bodies.flat_map(|pair| std::iter::repeat_n(pair.bodies, pair.manifold_count as usize));
-        let mut points = &self.points[..];
-        bodies.zip(&self.manifolds).map(move |(bodies, manifold)| {
-            (
-                bodies,
-                manifold,
-                points.split_off(..manifold.point_count as usize).unwrap_or_default(),
-            )
-        })
-    }
-
-    /// What it takes in Jolt when restored, which is never more than the step that made it took.
-    fn bytes(&self) -> u64 {
-        let counts = [self.pairs.len(), self.manifolds.len(), self.points.len()];
-        let sizes = [sizes().pair_bytes, sizes().manifold_bytes, sizes().point_bytes];
-        counts.into_iter().zip(sizes).map(|(count, size)| count as u64 * u64::from(size)).sum()
-    }
-
-    pub fn fits(&self, room: ContactRoom) -> bool {
-        self.bytes() <= room.bytes()
-    }
-
-    /// The `max_body_pairs` that would hold it alone.
-    pub fn pairs_needed(&self) -> u64 {
-        self.bytes().div_ceil(sizes().pair_bytes.into())
-    }
-
-    /// The `max_contact_constraints` that it takes to hold this beside `max_body_pairs`.
-    pub fn constraints_needed(&self, max_body_pairs: u32) -> u64 {
-        let for_pairs =
-            u64::from(max_body_pairs.max(LEAST_CAPACITY)) * u64::from(sizes().pair_bytes);
-        match self.bytes().saturating_sub(for_pairs).div_ceil(ContactRoom::largest_manifold()) {
-            needed if needed <= LEAST_CAPACITY.into() => 1,
-            needed => needed,
-        }
-    }
-}
-
 impl World {
     /// After a step that overflowed, Jolt's contacts can be unusable. The solver then starts cold.
     pub fn save_contacts(&self) -> Checked<ContactCache> {
+        if let Some(changed) = self.warm_start.changed() {
+            return changed;
+        }
         let (mut pairs, mut manifolds, mut points) = (Vec::new(), Vec::new(), Vec::new());
         let mut take_pairs = |run: &[FjCachedPair]| pairs.extend_from_slice(run);
         let mut take_manifolds = |run: &[FjCachedManifold]| manifolds.extend_from_slice(run);
@@ -185,6 +214,9 @@ impl World {
         // SAFETY: we hold the world alone, the keys are distinct, and the counts were checked against
         // the arrays, which outlive the call.
         let fits = unsafe { sys::fj_contacts_restore(self.as_mut_ptr(), &raw) };
+        if fits {
+            self.warm_start = Default::default();
+        }
         let have = self.capacity().max_contact_constraints;
         require(fits, "max_contact_constraints", have, "more, to hold the snapshot's contacts")
     }

@@ -15,26 +15,27 @@ mod shape;
 mod soft_body;
 mod state;
 mod vehicle;
+mod warm_start;
 mod workers;
 mod world;
 
 use bindings as sys;
 pub(crate) use body::{BodyConfig, NewBody};
 pub(crate) use character::{Arrival, Passage};
-pub(crate) use contacts::{ContactCache, ContactRoom, temp_bytes_per_contact};
+pub(crate) use contacts::{ContactCache, ContactRoom, PairContacts, temp_bytes_per_contact};
 pub(crate) use joint::JointState;
 pub(crate) use query::{Mode, Probe, Ray, Target};
 pub(crate) use shape::ShapeRef;
 pub(crate) use soft_body::SoftBodyState;
 pub(crate) use state::{Motion, Placed};
 pub(crate) use sys::{
-    FJ_SHIM_VERSION as SHIM_VERSION, FjBodyMotion as RawMotion, FjBodyState as BodyState,
+    FJ_SHIM_VERSION as SHIM_VERSION, FjBodyMotion as RawMotion, FjBodyState as RawBodyState,
     FjCachedManifold as CachedManifold, FjCachedPair as CachedPair, FjCachedPoint as CachedPoint,
     FjContact as RawContact, FjContactResponse as RawResponse, FjHit as RawHit,
     FjSkinTarget as RawSkinTarget, FjSoftBodyState as RawSoftBody, FjSoftVertex as RawSoftVertex,
     FjVehicleState as RawDrivetrain, FjWheelState as RawWheel,
 };
-pub(crate) use vehicle::VehicleState;
+pub(crate) use vehicle::RunningGear;
 pub(crate) use world::{Overflow, Step, World};
 
 use crate::check::{Verdict, require};

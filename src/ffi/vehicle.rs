@@ -24,13 +24,13 @@ impl From<&VehicleSettings> for Counts {
 
 /// What a vehicle carries from one step to the next. Always valid for its counts.
 #[derive(Clone)]
-pub(crate) struct VehicleState {
+pub(crate) struct RunningGear {
     counts: Counts,
     raw: sys::FjVehicleState,
     wheels: [sys::FjWheelState; MAX_WHEELS],
 }
 
-impl VehicleState {
+impl RunningGear {
     pub fn drivetrain(&self) -> &sys::FjVehicleState {
         &self.raw
     }
@@ -238,8 +238,8 @@ impl World {
     }
 
     /// `None` if the drivetrain has overflowed, and the vehicle had better start again.
-    pub fn vehicle_state(&self, slot: u32) -> Option<VehicleState> {
-        let mut state = VehicleState {
+    pub fn vehicle_state(&self, slot: u32) -> Option<RunningGear> {
+        let mut state = RunningGear {
             counts: self.vehicles[&slot],
             raw: Default::default(),
             wheels: Default::default(),
@@ -252,7 +252,7 @@ impl World {
         state.validated().ok()
     }
 
-    pub fn restore_vehicle(&mut self, slot: u32, state: &VehicleState) {
+    pub fn restore_vehicle(&mut self, slot: u32, state: &RunningGear) {
         assert!(self.vehicles[&slot] == state.counts);
         // SAFETY: we hold the world alone, and the state is valid for this vehicle's wheels and gears.
         unsafe {

@@ -1,6 +1,7 @@
 //! Jolt's physics system: its life and its step.
 
 use super::callback::{Guarded, PendingPanic, sink};
+use super::warm_start::WarmStart;
 use super::workers::Workers;
 use super::{ContactRoom, soft_body, sys, vehicle};
 use crate::check::Checked;
@@ -31,6 +32,7 @@ pub(crate) struct World {
     pub(super) soft_bodies: BTreeMap<u32, soft_body::Counts>,
     /// The bodies whose motion was set, which may leave them asleep.
     pub journal: Journal,
+    pub(super) warm_start: WarmStart,
     solved_joints: Vec<u32>,
     stepped_vehicles: Vec<u32>,
 }
@@ -80,11 +82,7 @@ impl World {
         if !super::start() {
             return Err(WorldError::InitFailed);
         }
-        let contacts = ContactRoom {
-            pairs: capacity.max_body_pairs,
-            constraints: capacity.max_contact_constraints,
-        }
-        .with_slack();
+        let contacts = ContactRoom::of(&capacity).with_slack();
         let desc = sys::FjWorldDesc {
             max_bodies: capacity.max_bodies,
             max_body_pairs: contacts.pairs,
@@ -107,6 +105,7 @@ impl World {
             vehicles: BTreeMap::new(),
             soft_bodies: BTreeMap::new(),
             journal: Journal::default(),
+            warm_start: WarmStart::default(),
             solved_joints: Vec::new(),
             stepped_vehicles: Vec::new(),
         };
@@ -168,6 +167,7 @@ impl World {
     }
 
     pub fn step(&mut self, mut step: Step) -> (Overflow, PendingPanic) {
+        self.settle_contacts();
         let hook = Guarded::new(step.hook);
         let mut take_contacts =
             |contacts: &[sys::FjContact]| step.contacts.extend_from_slice(contacts);

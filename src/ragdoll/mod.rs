@@ -136,12 +136,12 @@ lend! {
 }
 
 impl<W: Deref<Target = PhysicsWorld>> RagdollView<W> {
-    fn record(&self) -> &RagdollRecord {
+    pub(crate) fn record(&self) -> &RagdollRecord {
         self.world.ledger.ragdolls.record(self.slot)
     }
 
     /// The bones that have not been removed, each with its index.
-    fn living(&self) -> impl Iterator<Item = (usize, BodyId)> {
+    pub(crate) fn living(&self) -> impl Iterator<Item = (usize, BodyId)> {
         self.reader()
             .bodies()
             .iter()
@@ -256,10 +256,15 @@ impl RagdollMut<'_> {
         Ok(())
     }
 
-    fn switch_to(&mut self, mode: RagdollMode) -> Result<(), BodyError> {
+    /// What its bones become in `mode`, if they change.
+    pub(crate) fn motion_type_for(&self, mode: RagdollMode) -> Option<MotionType> {
         let animated = mode == RagdollMode::Animated;
-        if animated != (self.mode() == RagdollMode::Animated) {
-            let motion_type = if animated { MotionType::Kinematic } else { MotionType::Dynamic };
+        let motion_type = if animated { MotionType::Kinematic } else { MotionType::Dynamic };
+        (animated != (self.mode() == RagdollMode::Animated)).then_some(motion_type)
+    }
+
+    pub(crate) fn switch_to(&mut self, mode: RagdollMode) -> Result<(), BodyError> {
+        if let Some(motion_type) = self.motion_type_for(mode) {
             let bodies: Vec<BodyId> = self.living().map(|(_, body)| body).collect();
             // All bones or none: you may have given one a shape that cannot be dynamic.
             for body in bodies.iter().map(|body| BodyView::new(&*self.world, body.slot)) {
@@ -271,7 +276,7 @@ impl RagdollMut<'_> {
                 .iter()
                 .try_for_each(|&body| self.world.body_mut(body)?.set_motion_type(motion_type))?;
             let record = self.world.ledger.ragdolls.record_mut(self.slot);
-            record.blend_left = if animated { record.blend_time } else { 0.0 };
+            record.blend_left = if mode == RagdollMode::Animated { record.blend_time } else { 0.0 };
         }
         self.world.ledger.ragdolls.record_mut(self.slot).mode = mode;
         Ok(())

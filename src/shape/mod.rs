@@ -151,7 +151,7 @@ impl Shape {
         &self.0.facts
     }
 
-    fn address(&self) -> usize {
+    pub(crate) fn address(&self) -> usize {
         Arc::as_ptr(&self.0).addr()
     }
 }

@@ -1,8 +1,13 @@
 //! Copying a whole world, and going back to the copy.
 
 mod casts;
+mod delta;
+mod diff;
+pub(crate) mod message;
 mod room;
 pub(crate) mod v1;
+
+pub use diff::Difference;
 
 use crate::attachments::Attached;
 use crate::check::{Checked, Verdict};

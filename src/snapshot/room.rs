@@ -25,10 +25,7 @@ impl Snapshot {
 
     /// What a world with `sizes`, which has `reserved` so far, must reserve to take it.
     pub(super) fn reservation(&self, sizes: &WorldSettings, reserved: &Capacity) -> Capacity {
-        let room = ContactRoom {
-            pairs: reserved.max_body_pairs,
-            constraints: reserved.max_contact_constraints,
-        };
+        let room = ContactRoom::of(reserved);
         // Only for contacts that do not fit, or each rollback would let a pile have more.
         let fits = self.contacts.fits(room.with_slack())
             && self.constraints_beyond(room.constraints).is_none();

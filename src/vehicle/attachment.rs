@@ -4,7 +4,7 @@ use super::check_chassis;
 use crate::attachments::Attachment;
 use crate::check::{Checked, Verdict};
 use crate::desc::vehicle::{VehicleInput, VehicleSettings};
-use crate::ffi::VehicleState;
+use crate::ffi::RunningGear;
 use crate::math::{RVec3, widen};
 use crate::snapshot::v1::{self, Output};
 use crate::world::PhysicsWorld;
@@ -19,7 +19,7 @@ pub(crate) struct SavedVehicle {
     pub settings: Arc<Checked<VehicleSettings>>,
     pub input: Checked<VehicleInput>,
     /// `None` starts from rest.
-    pub state: Option<VehicleState>,
+    pub state: Option<RunningGear>,
 }
 
 impl Attachment for Vehicles {

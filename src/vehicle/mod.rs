@@ -9,7 +9,7 @@ use crate::check::{Check, Verdict, require};
 use crate::desc::body::{LockedAxes, MotionType, Properties};
 use crate::desc::vehicle::{VehicleInput, VehicleSettings};
 use crate::error::BodyError;
-use crate::ffi::VehicleState;
+use crate::ffi::RunningGear;
 use crate::id::{BodyId, SubShapeId};
 use crate::math::{Pose, Quat, RVec3, Vec3, narrow};
 use crate::shape::Shape;
@@ -110,7 +110,7 @@ impl PhysicsWorld {
     }
 
     /// Makes Jolt's vehicle from the ledger's.
-    pub(crate) fn build_vehicle(&mut self, slot: u32, state: Option<&VehicleState>) {
+    pub(crate) fn build_vehicle(&mut self, slot: u32, state: Option<&RunningGear>) {
         let (settings, input) = &self.ledger.vehicles[&slot];
         self.raw.set_vehicle(slot, settings);
         self.raw.drive_vehicle(slot, input);
@@ -168,7 +168,7 @@ lend! {
 }
 
 impl<W: Deref<Target = PhysicsWorld>> VehicleView<W> {
-    fn state(&self) -> VehicleState {
+    pub(crate) fn running_gear(&self) -> RunningGear {
         self.world
             .raw
             .vehicle_state(self.slot)
@@ -194,18 +194,18 @@ impl<W: Deref<Target = PhysicsWorld>> VehicleView<W> {
 
     /// The engine's speed, in turns a minute.
     pub fn rpm(&self) -> f32 {
-        self.state().drivetrain().rpm
+        self.running_gear().drivetrain().rpm
     }
 
     /// 1 for first gear, 0 for neutral, -1 for the first reverse gear.
     pub fn gear(&self) -> i32 {
-        self.state().drivetrain().gear
+        self.running_gear().drivetrain().gear
     }
 
     /// Its wheels, in the order of its settings.
     pub fn wheels(&self) -> impl ExactSizeIterator<Item = WheelState> {
         let (state, chassis, settings, ledger) = (
-            self.state(),
+            self.running_gear(),
             self.reader().body().pose(),
             self.reader().settings(),
             &self.world.ledger,
@@ -260,7 +260,7 @@ impl VehicleMut<'_> {
     /// Shifts to a [`gear`](Self::gear), with the clutch from 0, open, to 1, closed. An automatic
     /// gearbox goes on from there as it sees fit.
     pub fn set_gear(&mut self, gear: i32, clutch: f32) -> Result<(), BodyError> {
-        let state = self.state().with_gear(gear, clutch)?;
+        let state = self.running_gear().with_gear(gear, clutch)?;
         self.world.raw.restore_vehicle(self.slot, &state);
         self.world.raw.set_active(self.slot, true);
         Ok(())
@@ -269,7 +269,7 @@ impl VehicleMut<'_> {
     /// Changes its wheels or drivetrain. With as many wheels as before, it drives on undisturbed.
     pub fn set_settings(&mut self, settings: &VehicleSettings) -> Result<(), BodyError> {
         let settings = Arc::new(settings.clone().checked()?);
-        let state = self.state().adapted_to(&settings);
+        let state = self.running_gear().adapted_to(&settings);
         self.world.ledger.vehicles.entry(self.slot).and_modify(|record| record.0 = settings);
         self.world.build_vehicle(self.slot, state.as_ref());
         self.world.raw.set_active(self.slot, true);

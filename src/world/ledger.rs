@@ -6,7 +6,7 @@ use super::slot_set::SlotSet;
 use super::touching::{Pair, Touching};
 use crate::check::{Check, Checked, Verdict, require};
 use crate::desc::body::{MotionType, Properties};
-use crate::desc::character::CharacterState;
+use crate::desc::character::CharacterRecord;
 use crate::desc::inertia::Inverses;
 use crate::desc::joint::JointDesc;
 use crate::desc::soft_body::SoftBodyDesc;
@@ -122,7 +122,7 @@ pub(crate) struct Ledger {
     /// The slot of a body and that of a joint on it.
     joints_by_body: BTreeSet<[u32; 2]>,
     /// These two are by the slot of the body.
-    pub characters: BTreeMap<u32, CharacterState>,
+    pub characters: BTreeMap<u32, CharacterRecord>,
     pub vehicles: BTreeMap<u32, (Arc<Checked<VehicleSettings>>, Checked<VehicleInput>)>,
     pub ragdolls: Arena<RagdollId, RagdollRecord>,
     pub soft_bodies: Arena<SoftBodyId, Checked<SoftBodyDesc>>,

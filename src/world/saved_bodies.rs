@@ -21,13 +21,17 @@ pub(crate) struct SavedBody {
 }
 
 impl SavedBody {
-    /// Whether both are the same to the bit, and share their build.
-    fn is_same(&self, other: &Self) -> bool {
+    /// Whether both have the very same build, and differ in nothing but their motion.
+    pub fn shares_description(&self, other: &Self) -> bool {
         let plain = |Self { generation, record, motion: _ }: &Self| {
             let Record { build, user_data, was_active } = record;
             (*generation, Arc::as_ptr(build), *user_data, *was_active)
         };
-        plain(self) == plain(other) && self.motion.is_same(&other.motion)
+        plain(self) == plain(other)
+    }
+
+    fn is_same(&self, other: &Self) -> bool {
+        self.shares_description(other) && self.motion.is_same(&other.motion)
     }
 }
 

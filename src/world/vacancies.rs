@@ -35,7 +35,20 @@ impl Vacancies {
     }
 
     pub fn iter(&self) -> impl Iterator<Item = Vacancy> {
-        self.blocks.iter().flat_map(|block| block.iter().copied())
+        self.iter_from(0)
+    }
+
+    pub fn iter_from(&self, start: usize) -> impl Iterator<Item = Vacancy> {
+        let blocks = self.blocks.iter().skip(start / BLOCK);
+        blocks.flat_map(|block| block.iter().copied()).skip(start % BLOCK)
+    }
+
+    /// How many at the bottom both have alike.
+    pub fn common_start(&self, other: &Self) -> usize {
+        let blocks = self.blocks.iter().zip(&other.blocks);
+        let shared = blocks.take_while(|(a, b)| Arc::ptr_eq(a, b)).map(|(a, _)| a.len()).sum();
+        let rest = self.iter_from(shared).zip(other.iter_from(shared));
+        shared + rest.take_while(|(a, b)| a == b).count()
     }
 
     pub fn push(&mut self, vacancy: Vacancy) {

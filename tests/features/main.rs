@@ -11,6 +11,7 @@ mod joint_drives;
 mod joint_limits;
 mod joints;
 mod locked_joints;
+mod network;
 mod parts;
 mod playing;
 mod ragdolls;

@@ -35,7 +35,7 @@ fn joints(place: RVec3) -> [JointSettings; 12] {
     ]
 }
 
-fn fair(threads: u32) -> Outcome<PhysicsWorld> {
+pub fn fair(threads: u32) -> Outcome<PhysicsWorld> {
     let mut world = PhysicsWorld::new(small().max_bodies(400).worker_threads(threads))?;
     let tile = block(10.0, 0.5, 10.0);
     world.create_bodies((0..9).map(|at| {
@@ -162,7 +162,7 @@ fn meddle(
 }
 
 /// What can be seen of each step.
-fn play(world: &mut PhysicsWorld, mut rng: Rng, steps: usize) -> Vec<String> {
+pub fn play(world: &mut PhysicsWorld, mut rng: Rng, steps: usize) -> Vec<String> {
     let mut log = Vec::new();
     for _ in 0..steps {
         let refusal = meddle(world, &mut rng).and_then(Result::err);

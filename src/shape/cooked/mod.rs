@@ -3,10 +3,12 @@
 //! A file is a list of records, each a material or a shape that refers only to earlier ones. The
 //! reader hands each record to the constructor of its kind, so it obeys the same rules.
 
+mod loans;
 mod read;
 mod records;
 mod write;
 
+pub(crate) use loans::{Inventory, Lender, read_lent_shapes};
 pub(crate) use read::Catalogue;
 pub(crate) use write::RecordWriter;
 

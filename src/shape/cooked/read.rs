@@ -1,6 +1,7 @@
 //! Reads records in two passes: how they hang together, and only then what each holds.
 
 use super::kind;
+use super::loans::Part;
 use super::records::{Face, Grid, Taper, read_grip, read_part};
 use crate::check::{self, Check, Rule, Verdict, require};
 use crate::error::{BinaryStateError, InvalidValue, ShapeError};
@@ -21,6 +22,8 @@ struct Record<'a> {
     body: Reader<'a>,
     nesting: Nesting,
     used: bool,
+    /// What stands in the place of a record that a delta leaves out.
+    lent: Option<Part>,
 }
 
 fn numbers(list: &[u8]) -> impl ExactSizeIterator<Item = usize> + Clone {
@@ -70,11 +73,27 @@ pub(crate) struct Catalogue<'a>(Vec<Record<'a>>);
 
 impl<'a> Catalogue<'a> {
     pub fn read(reader: &mut Reader<'a>) -> Result<Self, BinaryStateError> {
+        Self::read_after(Vec::new(), reader)
+    }
+
+    /// The first numbers go to `lent`.
+    pub(super) fn read_after(
+        lent: Vec<Part>,
+        reader: &mut Reader<'a>,
+    ) -> Result<Self, BinaryStateError> {
+        let stand_in = |part: Part| {
+            let (kind, nesting) = match &part {
+                Part::Shape(shape) => (kind::EMPTY, shape.facts().nesting),
+                Part::Material(_) => (kind::MATERIAL, Nesting::default()),
+            };
+            let (body, lent) = (Reader::default(), Some(part));
+            Record { kind, children: &[], materials: &[], body, nesting, used: true, lent }
+        };
         let count: u32 = reader
             .get("the list of records")
             .map_err(|cause| BinaryStateError::Rejected(cause.to_string()))?;
-        let (mut catalogue, mut expanded) = (Self(Vec::new()), 0);
-        for number in 0..count as usize {
+        let (mut catalogue, mut expanded) = (Self(lent.into_iter().map(stand_in).collect()), 0);
+        for number in catalogue.0.len()..count as usize {
             let kind = { *reader }.get("the kind").unwrap_or(u32::MAX);
             let record = catalogue.read_envelope(reader).and_then(|record| {
                 expanded += u64::from(record.nesting.expanded);
@@ -90,6 +109,11 @@ impl<'a> Catalogue<'a> {
 
     pub fn len(&self) -> u32 {
         self.0.len() as u32
+    }
+
+    pub(super) fn body_mut(&mut self, number: u64) -> Option<&mut Reader<'a>> {
+        let record = self.0.get_mut(usize::try_from(number).ok()?)?;
+        record.lent.is_none().then_some(&mut record.body)
     }
 
     fn read_envelope(&mut self, reader: &mut Reader<'a>) -> Result<Record<'a>, ShapeError> {
@@ -113,6 +137,7 @@ impl<'a> Catalogue<'a> {
             body: Reader(reader.bytes("the body")?),
             nesting,
             used: false,
+            lent: None,
         })
     }
 
@@ -158,7 +183,12 @@ struct Built {
 impl Built {
     fn add(&mut self, record: &Record) -> Result<(), ShapeError> {
         let mut body = record.body;
-        let (shape, material) = if kind::is_material(record.kind) {
+        let (shape, material) = if let Some(part) = record.lent.clone() {
+            match part {
+                Part::Shape(shape) => (Some(shape), None),
+                Part::Material(material) => (None, Some(material)),
+            }
+        } else if kind::is_material(record.kind) {
             (None, Some(read_material(record.kind, &mut body)?))
         } else {
             let children: Vec<_> =

@@ -28,6 +28,19 @@ impl RecordWriter {
 
     /// Returns the shape's record. The shape must outlive the writer.
     pub fn add(&mut self, shape: &Shape) -> u32 {
+        self.add_with(shape, write_body)
+    }
+
+    /// Gives the next number to what the reader has already.
+    pub(super) fn skip(&mut self, address: usize) {
+        self.records.insert(address, self.records.len() as u32);
+    }
+
+    pub(super) fn add_with(
+        &mut self,
+        shape: &Shape,
+        write_body: impl FnOnce(&Shape, &mut Vec<u8>) -> u32,
+    ) -> u32 {
         if let Some(&record) = self.records.get(&shape.address()) {
             return record;
         }
@@ -41,7 +54,7 @@ impl RecordWriter {
         self.add_record(shape.address(), &children, &materials, |body| write_body(shape, body))
     }
 
-    fn add_material(&mut self, material: &PhysicsMaterial) -> u32 {
+    pub(super) fn add_material(&mut self, material: &PhysicsMaterial) -> u32 {
         self.records.get(&material.address()).copied().unwrap_or_else(|| {
             self.add_record(material.address(), &[], &[], |body| write_material(material, body))
         })
@@ -109,7 +122,7 @@ fn write_material(material: &PhysicsMaterial, out: &mut Vec<u8>) -> u32 {
     kind::MATERIAL_WITH_GRIP
 }
 
-fn write_body(shape: &Shape, out: &mut Vec<u8>) -> u32 {
+pub(super) fn write_body(shape: &Shape, out: &mut Vec<u8>) -> u32 {
     let (kind, _) = match &shape.0.definition {
         Definition::Primitive(primitive) => match **primitive {
             Primitive::Sphere { radius } => (kind::SPHERE, out.put(radius)),

@@ -80,7 +80,7 @@ record!(pub(super) Properties for body::Properties {
     "body.detect_all" => detect_all: bool = false,
 });
 
-record!(Motion for ffi::RawMotion {
+record!(pub(super) Motion for ffi::RawMotion {
     center_of_mass: Place,
     rotation: Rotation,
     linear_velocity: Vector,

@@ -6,7 +6,7 @@ use super::stream::{Input, Output};
 use super::values::{Id, Maybe, Place, Pose, Valid, Vector};
 use crate::character::check_character_body;
 use crate::check::{self, Rule, Verdict};
-use crate::desc::character::{self as live, CharacterState};
+use crate::desc::character::{self as live, CharacterRecord};
 use crate::limits::rules;
 use std::collections::BTreeMap;
 
@@ -22,7 +22,7 @@ record!(pub(super) Settings for live::CharacterSettings {
     padding: f32,
 });
 
-record!(Ground for live::Ground {
+record!(pub(super) Ground for live::Ground {
     body: Id,
     sub_shape: u32,
     steep: bool,
@@ -32,7 +32,7 @@ record!(Ground for live::Ground {
     pose: Pose,
 });
 
-record!(Character for CharacterState {
+record!(Character for CharacterRecord {
     settings: Valid<Settings>,
     flight: Vector,
     velocity: Vector,
@@ -41,25 +41,32 @@ record!(Character for CharacterState {
     "character.drift" => drift: Vector = glam::Vec3::ZERO,
 });
 
-pub(crate) fn write(characters: &BTreeMap<u32, CharacterState>, out: &mut Output) {
+pub(crate) fn write(characters: &BTreeMap<u32, CharacterRecord>, out: &mut Output) {
     for (slot, character) in characters {
-        u32::store(slot, out);
+        out.slot_row(*slot);
         Character::store(character, out);
     }
 }
 
-pub(super) fn read(input: &mut Input, bodies: &Bodies) -> Verdict<BTreeMap<u32, CharacterState>> {
+pub(super) fn read(input: &mut Input, bodies: &Bodies) -> Verdict<BTreeMap<u32, CharacterRecord>> {
     let characters = read_by_body(input, bodies, |input, slot, build| {
         check_character_body(build)?;
         let character = Character::load(input, "a character")?;
-        rules::SPEED.check_length("flight", character.flight)?;
-        rules::SPEED.check_length("drift", character.drift)?;
-        FAST.check_each("velocity", character.velocity)?;
-        if let Some(ground) = character.ground {
-            check::unit_vector("ground.normal", ground.normal)?;
-            FAST.check_each("ground.velocity", ground.velocity)?;
-        }
+        check_moves([character.flight, character.drift, character.velocity], character.ground)?;
         Ok((slot, character))
     });
     characters.map(BTreeMap::from_iter)
+}
+
+pub(super) fn check_moves(
+    [flight, drift, velocity]: [glam::Vec3; 3],
+    ground: Option<live::Ground>,
+) -> Verdict {
+    rules::SPEED.check_length("flight", flight)?;
+    rules::SPEED.check_length("drift", drift)?;
+    FAST.check_each("velocity", velocity)?;
+    ground.map_or(Ok(()), |ground| {
+        check::unit_vector("ground.normal", ground.normal)?;
+        FAST.check_each("ground.velocity", ground.velocity)
+    })
 }

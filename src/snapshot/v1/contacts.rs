@@ -5,7 +5,7 @@ use super::stream::{Input, Output};
 use super::values::{Id, Place, Vector};
 use crate::check::{self, Check, Checked, Rule, Verdict, require};
 use crate::event;
-use crate::ffi::{CachedManifold, CachedPair, CachedPoint, ContactCache};
+use crate::ffi::{CachedManifold, CachedPair, CachedPoint, ContactCache, PairContacts};
 use crate::id::BodyId;
 use crate::math::{RVec3, Vec3};
 use crate::stored::Put;
@@ -112,10 +112,9 @@ pub(super) fn write_cache(cache: &Checked<ContactCache>, out: &mut Output) {
     f32::store(&cache.delta_time, out);
     let start = out.bytes.put(0u32).len();
     out.bytes.put(cache.pairs.len() as u32);
-    let mut manifolds = cache.manifolds();
-    for pair in &cache.pairs {
+    for contacts @ PairContacts { head: pair, .. } in cache.by_pair() {
         SolverPair::store(pair, out);
-        for (_, head, points) in manifolds.by_ref().take(pair.manifold_count as usize) {
+        for (head, points) in contacts.manifolds() {
             let CachedManifold { sub_shapes, point_count, normal, friction } = head;
             SolverManifold {
                 key: [pair.bodies[0], sub_shapes[0], pair.bodies[1], sub_shapes[1]],

@@ -32,7 +32,7 @@ const STATE_LENGTHS: [usize; 12] = [6, 3, 4, 7, 7, 7, 9, 18, 9, 1, 1, 7];
 
 record!(pub(super) Spring for live::Spring { strength: f32, damping: f32, by_frequency: bool });
 
-record!(Motor for live::Motor {
+record!(pub(super) Motor for live::Motor {
     velocity: Option<f32>,
     position: Option<f32>,
     spring: Spring,
@@ -80,9 +80,10 @@ pub(crate) fn write(joints: &SavedArena<SavedJoint>, out: &mut Output) {
         };
         out.write(&joint);
         if let Some(path) = path {
-            Path::store(path, out);
+            Path::store(path, out.label("path"));
         }
-        out.bytes.put(state.is_some());
+        out.label("has_state").bytes.put(state.is_some());
+        out.label_each("solver_state");
         state.iter().flat_map(JointState::values).for_each(|value| f32::store(value, out));
     });
 }

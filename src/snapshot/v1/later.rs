@@ -35,12 +35,19 @@ impl<Values> Column<Values> {
 pub(super) struct LaterOutput(BTreeMap<&'static str, Column<Vec<u8>>>);
 
 #[derive(Default)]
-pub(super) struct LaterInput<'a>(BTreeMap<&'a [u8], Column<Reader<'a>>>);
+pub(super) struct LaterInput<'a> {
+    columns: BTreeMap<&'a [u8], Column<Reader<'a>>>,
+    /// In rows there are no columns: each record is followed by all its later settings.
+    pub is_of_rows: bool,
+}
 
 impl<Live> Setting<Live> {
     pub fn save(&self, live: &Live, out: &mut Output) {
         if out.for_hash {
             return (self.store)(live, out);
+        }
+        if out.is_of_rows() {
+            return out.after_record(self.tag, |out| (self.store)(live, out));
         }
         let record = out.later.0.entry(self.tag).or_default().next_record();
         if !(self.is_absent)(live) {
@@ -53,13 +60,20 @@ impl<Live> Setting<Live> {
     }
 
     pub fn apply(&self, live: &mut Live, input: &mut Input) -> Verdict {
-        let Some(column) = input.later.0.get_mut(self.tag.as_bytes()) else { return Ok(()) };
+        if input.later.is_of_rows {
+            return (self.load)(live, input);
+        }
+        let Some(column) = input.later.columns.get_mut(self.tag.as_bytes()) else { return Ok(()) };
         let (record, mut values) = (column.next_record(), column.values);
         if !values.0.is_empty() && values.get::<u32>(self.tag)? == record {
             swap(&mut input.reader, &mut values);
             (self.load)(live, input)?;
             swap(&mut input.reader, &mut values);
-            input.later.0.entry(self.tag.as_bytes()).and_modify(|column| column.values = values);
+            input
+                .later
+                .columns
+                .entry(self.tag.as_bytes())
+                .and_modify(|column| column.values = values);
         }
         Ok(())
     }
@@ -74,6 +88,10 @@ impl LaterOutput {
 }
 
 impl<'a> LaterInput<'a> {
+    pub fn after_each_record() -> Self {
+        Self { columns: BTreeMap::new(), is_of_rows: true }
+    }
+
     pub fn read(mut section: Reader<'a>) -> Verdict<Self> {
         let mut columns = BTreeMap::new();
         while !section.0.is_empty() {
@@ -82,17 +100,20 @@ impl<'a> LaterInput<'a> {
             require(in_order, "a setting's tag", shown(tag), "after the one before")?;
             columns.insert(tag, Column { records_so_far: 0, values: Reader(values) });
         }
-        Ok(Self(columns))
+        Ok(Self { columns, is_of_rows: false })
     }
 
     /// Once all records are read: a tag that none has asked for.
     pub fn unknown_tag(&self) -> Option<String> {
-        self.0.iter().find(|(_, column)| column.records_so_far == 0).map(|(tag, _)| shown(tag))
+        self.columns
+            .iter()
+            .find(|(_, column)| column.records_so_far == 0)
+            .map(|(tag, _)| shown(tag))
     }
 
     /// Once all records are read.
     pub fn end(&self) -> Verdict {
-        let mut columns = self.0.iter();
+        let mut columns = self.columns.iter();
         columns.try_for_each(|(tag, column)| {
             require(column.values.0.is_empty(), shown(tag), "left over", "for a record, in order")
         })

@@ -1,8 +1,8 @@
 //! The section of ignored pairs, and of the parts and soft bodies that touch.
 
-use super::record::{Record, record};
+use super::record::record;
 use super::stream::{Input, Output};
-use super::values::{Id, store_list};
+use super::values::{Id, load_list, store_rows};
 use crate::check::{Verdict, require};
 use crate::event;
 use crate::id::BodyId;
@@ -15,17 +15,23 @@ record!(SoftTouch for soft::SoftTouch { soft_body: Id, body: Id });
 
 pub(crate) fn write(pairs @ SavedPairs { ignored, parts, soft }: &SavedPairs, out: &mut Output) {
     if *pairs != SavedPairs::default() {
-        store_list::<_, [u32; 2]>(&Vec::from_iter(ignored.iter()), out);
-        store_list::<_, PartTouch>(parts, out);
-        store_list::<_, SoftTouch>(soft, out);
+        store_rows::<_, [u32; 2]>(
+            (0, "ignored"),
+            &Vec::from_iter(ignored.iter()),
+            |&pair| pair,
+            out,
+        );
+        store_rows::<_, PartTouch>((1, "touching parts"), parts, |touch| touch.key(), out);
+        let slots = |touch: &soft::SoftTouch| [touch.soft_body.slot, touch.body.slot];
+        store_rows::<_, SoftTouch>((2, "touching soft body"), soft, slots, out);
     }
 }
 
 pub(super) fn read(input: &mut Input, ledger: &SavedLedger) -> Verdict<SavedPairs> {
-    let ignored: Vec<[u32; 2]> = Vec::<[u32; 2]>::load(input, "the ignored pairs")?;
+    let ignored: Vec<[u32; 2]> = load_list::<_, [u32; 2]>(input, "the ignored pairs")?;
     let mut pairs = SavedPairs {
-        parts: Vec::<PartTouch>::load(input, "the parts that touch")?,
-        soft: Vec::<SoftTouch>::load(input, "the soft bodies that touch")?,
+        parts: load_list::<_, PartTouch>(input, "the parts that touch")?,
+        soft: load_list::<_, SoftTouch>(input, "the soft bodies that touch")?,
         ..SavedPairs::default()
     };
     check_ignored_count(ignored.len())?;

@@ -9,7 +9,7 @@ use crate::limits::rules;
 use crate::world::arena::SavedArena;
 use crate::world::ledger::{self, RagdollRecord};
 
-codes!(RagdollMode for ledger::RagdollMode { Limp = 0, Driven = 1, Animated = 2 });
+codes!(pub(super) RagdollMode for ledger::RagdollMode { Limp = 0, Driven = 1, Animated = 2 });
 
 record!(Ragdoll for RagdollRecord {
     mode: RagdollMode,

@@ -10,14 +10,15 @@ use super::slots::{Bodies, Slots};
 use super::stream::Input;
 use super::{FORMAT, characters, joints, pairs, ragdolls, section, soft_bodies, vehicles};
 use crate::attachments::Attached;
-use crate::check::{self, Check, Verdict, require};
-use crate::error::{BinaryStateError, InvalidValue, ShapeError};
-use crate::ffi::ContactRoom;
+use crate::check::{self, Check, Checked, Verdict, require};
+use crate::error::{BinaryStateError, ShapeError};
+use crate::ffi::{ContactCache, ContactRoom};
 use crate::id::BodyId;
 use crate::limits::rules;
 use crate::shape::Shape;
 use crate::shape::cooked::Catalogue;
 use crate::snapshot::Snapshot;
+use crate::snapshot::message::malformed;
 use crate::stored::Reader;
 use crate::world::ledger::{Drive, SavedLedger, claim_tag};
 use crate::world::{Size, touching};
@@ -31,7 +32,6 @@ impl Snapshot {
     /// [`BinaryStateError`], which says what is wrong and where. A file that uses a feature or a
     /// setting of a later release is [`Rejected`](BinaryStateError::Rejected), and never read in part.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self, BinaryStateError> {
-        let malformed = |cause: InvalidValue| BinaryStateError::Malformed(cause.to_string());
         let mut reader = FORMAT.open(bytes)?;
         let catalogue = Catalogue::read(&mut reader)?;
         let roots: Vec<u32> = reader.list("the bodies' shapes").map_err(malformed)?.collect();
@@ -95,10 +95,8 @@ impl<'a> World<'a> {
     }
 
     fn thaw(mut self, shapes: &[Shape], input: &mut Input<'a>) -> Verdict<Snapshot> {
-        let sizes @ [max_bodies, pairs, constraints] = self.sizes;
-        rules::BODIES.check("max_bodies", max_bodies)?;
-        rules::BODY_PAIRS.check("max_body_pairs", pairs)?;
-        rules::CONSTRAINTS.check("max_contact_constraints", constraints)?;
+        let sizes @ [max_bodies, ..] = self.sizes;
+        check_sizes(sizes)?;
         let simulation = self.simulation.thaw(input)?.checked()?;
 
         let in_use = self.slots.generations.len().saturating_sub(self.slots.free.len());
@@ -116,19 +114,15 @@ impl<'a> World<'a> {
 
         self.disturbed.sort_unstable();
         self.disturbed.dedup();
-        if let Some(&slot) = self.disturbed.last() {
-            check::index("a disturbed slot", slot as usize, bodies.slot_count(), "slots")?;
-        }
         let touching = self.touching.thaw(input).map_err(|cause| cause.within("touching"))?;
         let (tag, disturbed) = (self.tag, self.disturbed);
         let ledger = SavedLedger { tag, simulation, bodies, disturbed, drives, touching };
-        check_touching(&ledger)?;
+        check_ledger(&ledger)?;
 
         input.reader = self.contact_cache;
         let contacts = read_cache(self.last_step_length, input)?;
         input.reader.end().map_err(|cause| cause.within("the contact cache"))?;
-        let fits = contacts.fits(ContactRoom { pairs, constraints }.with_slack());
-        require(fits, "max_contact_constraints", constraints, "enough for the contact cache")?;
+        check_contacts(&contacts, sizes)?;
 
         let attached = Sections { all: &self.sections, input }.read_attached(&ledger)?;
         Ok(Snapshot { ledger, contacts, attached, sizes: sizes.map(Size::Claimed) })
@@ -146,13 +140,32 @@ fn read_sections<'a>(reader: &mut Reader<'a>) -> Verdict<BTreeMap<u32, Reader<'a
     Ok(sections)
 }
 
+pub(super) fn check_sizes([bodies, pairs, constraints]: [u32; 3]) -> Verdict {
+    rules::BODIES.check("max_bodies", bodies)?;
+    rules::BODY_PAIRS.check("max_body_pairs", pairs)?;
+    rules::CONSTRAINTS.check("max_contact_constraints", constraints).map(drop)
+}
+
+pub(super) fn check_contacts(
+    contacts: &Checked<ContactCache>,
+    [_, pairs, constraints]: [u32; 3],
+) -> Verdict {
+    let fits = contacts.fits(ContactRoom { pairs, constraints }.with_slack());
+    require(fits, "max_contact_constraints", constraints, "enough for the contact cache")
+}
+
 /// A body that is gone leaves its slot disturbed, which is what ends its pairs.
 pub(super) fn may_touch(ledger: &SavedLedger, id: BodyId) -> bool {
     ledger.bodies.get(id.slot).is_some_and(|body| body.generation == id.generation)
         || ledger.disturbed.binary_search(&id.slot).is_ok()
 }
 
-fn check_touching(ledger: &SavedLedger) -> Verdict {
+pub(super) fn check_ledger(ledger: &SavedLedger) -> Verdict {
+    let in_order = ledger.disturbed.is_sorted_by(|a, b| a < b);
+    require(in_order, "a disturbed slot", "out of order", "above the one before")?;
+    if let Some(&slot) = ledger.disturbed.last() {
+        check::index("a disturbed slot", slot as usize, ledger.bodies.slot_count(), "slots")?;
+    }
     let known = |&id: &BodyId| may_touch(ledger, id);
     let mut last_key = [0; 2];
     for (number, pair @ touching::Pair { bodies, .. }) in ledger.touching.iter().enumerate() {
@@ -168,14 +181,14 @@ fn check_touching(ledger: &SavedLedger) -> Verdict {
     Ok(())
 }
 
-struct Sections<'a, 'b> {
-    all: &'b BTreeMap<u32, Reader<'a>>,
-    input: &'b mut Input<'a>,
+pub(super) struct Sections<'a, 'b> {
+    pub all: &'b BTreeMap<u32, Reader<'a>>,
+    pub input: &'b mut Input<'a>,
 }
 
 impl Sections<'_, '_> {
     /// In the order in which they are written, since later settings count records.
-    fn read_attached(&mut self, ledger: &SavedLedger) -> Verdict<Attached> {
+    pub fn read_attached(&mut self, ledger: &SavedLedger) -> Verdict<Attached> {
         let bodies: &Bodies = &ledger.bodies;
         Ok(Attached {
             joints: self.read(section::JOINTS, "joints", |input| joints::read(input, bodies))?,

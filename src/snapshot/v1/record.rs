@@ -1,5 +1,6 @@
 //! What a frozen record is, and the macros that declare one.
 
+use super::outline::{Kind, Outline};
 use super::stream::{Input, Output};
 use crate::check::Verdict;
 use crate::stored::Reader;
@@ -14,6 +15,14 @@ pub(super) trait Field: Sized {
     fn size(&self) -> usize;
     /// Writes it over the zeros at the start of `room`, and moves past them.
     fn fill(&self, room: &mut &mut [u8]);
+
+    /// Whether it is one number, so that an array of it is a vector with one name.
+    const IS_NUMBER: bool = false;
+
+    /// Lists the numbers that it fills.
+    fn outline(&self, outline: &mut Outline) {
+        (0..self.size()).for_each(|_| outline.cell(Kind::U8));
+    }
 
     /// Making room once is several times as fast as for each number.
     #[inline]
@@ -66,6 +75,12 @@ macro_rules! fields {
             #[inline(always)]
             fn fill(&self, room: &mut &mut [u8]) {
                 $($crate::snapshot::v1::record::Field::fill(&self.$field, room);)*
+            }
+
+            fn outline(&self, outline: &mut $crate::snapshot::v1::outline::Outline) {
+                use $crate::snapshot::v1::outline::Step;
+                let mut places = 0..;
+                $(outline.within(places.next().unwrap_or(0), Step::Name(stringify!($field)), &self.$field);)*
             }
         }
     };

@@ -1,6 +1,7 @@
 //! Which slots of an arena are in use, and which body a part belongs to.
 
-use super::record::{Field, fields};
+use super::outline::Key;
+use super::record::{Field, Record, fields};
 use super::stream::{Input, Output};
 use crate::check::{self, Rule, Verdict, require};
 use crate::error::InvalidValue;
@@ -55,7 +56,18 @@ impl Slots {
 
 /// A section of slots and then the things in them, or nothing if the world never had one.
 pub(super) fn write_arena<T>(arena: &SavedArena<T>, out: &mut Output, write: fn(&T, &mut Output)) {
-    if arena.slot_count() > 0 {
+    if out.is_of_rows() && arena.slot_count() > 0 {
+        // Here each slot has its own row, so that one more or less changes no other.
+        u32::store(&(arena.vacancies.len() as u32), out.label("free_ids.len"));
+        for (Vacancy { slot, generation }, place) in arena.vacancies.iter().zip(1..) {
+            out.row(Key::Head(place)).label("free_id").write(&[slot, generation]);
+        }
+        for Entry { slot, generation, value } in &arena.entries {
+            out.slot_row(*slot);
+            u32::store(generation, out.label("generation"));
+            write(value, out.label(""));
+        }
+    } else if arena.slot_count() > 0 {
         Slots::store(arena, out);
         arena.entries.iter().for_each(|entry| write(&entry.value, out));
     }
@@ -66,7 +78,22 @@ pub(super) fn read_arena<T>(
     most: usize,
     read: impl Fn(&mut Input) -> Verdict<T>,
 ) -> Verdict<SavedArena<T>> {
-    Slots::read(&mut input.reader, "the slots")?.thaw(most, |_| read(input))
+    if !input.later.is_of_rows {
+        return Slots::read(&mut input.reader, "the slots")?.thaw(most, |_| read(input));
+    }
+    let free: Vec<[u32; 2]> = Field::read(&mut input.reader, "the free slots")?;
+    let things = input.all(|input| Ok((input.reader.get::<[u32; 2]>("an id")?, read(input)?)))?;
+    let mut generations = vec![0; free.len() + things.len()];
+    for &[slot, generation] in free.iter().chain(things.iter().map(|(id, _)| id)) {
+        let slot = check::index("a slot", slot as usize, generations.len(), "slots")?;
+        generations[slot] = generation;
+    }
+    let (slots, mut things) =
+        (Slots { generations, free: free.iter().map(|id| id[0]).collect() }, things.into_iter());
+    slots.thaw(most, |slot| {
+        let next = things.next().filter(|([own, _], _)| *own == slot);
+        Ok(next.ok_or_else(|| InvalidValue::new("a slot", slot, "free, or the next in use"))?.1)
+    })
 }
 
 pub(super) type Bodies = SavedBodies;

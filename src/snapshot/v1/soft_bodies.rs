@@ -3,7 +3,7 @@
 use super::record::{Record, record};
 use super::slots::{read_arena, write_arena};
 use super::stream::{Input, Output};
-use super::values::{Place, Rotation, Vector, store_list};
+use super::values::{Place, Rotation, Vector, load_list, store_list};
 use crate::check::Verdict;
 use crate::desc::Placement;
 use crate::desc::soft_body::{self as live, SoftBodyDesc, SoftBodyMesh};
@@ -69,11 +69,11 @@ pub(crate) fn write(soft_bodies: &SavedArena<SavedSoftBody>, out: &mut Output) {
     write_arena(soft_bodies, out, |SavedSoftBody { desc, state }, out| {
         let (SoftBodyMesh(fabric, digest), (summary, vertices, targets)) =
             (&desc.mesh, state.parts());
-        Settings::store(&desc.settings, out);
-        out.constant(digest, |out| Fabric::store(fabric, out));
-        State::store(summary, out);
-        store_list::<_, Vertex>(vertices, out);
-        store_list::<_, SkinTarget>(targets, out);
+        Settings::store(&desc.settings, out.label("settings"));
+        out.label("mesh").constant(digest, |out| Fabric::store(fabric, out));
+        State::store(summary, out.label(""));
+        store_list::<_, Vertex>(vertices, out.label_each("vertices"));
+        store_list::<_, SkinTarget>(targets, out.label_each("skin"));
     });
 }
 
@@ -84,9 +84,25 @@ pub(super) fn read(input: &mut Input) -> Verdict<SavedArena<SavedSoftBody>> {
         let state = SoftBodyState::new(
             &mesh.0,
             State::load(input, "the state")?,
-            Vec::<Vertex>::load(input, "the vertices")?,
-            Vec::<SkinTarget>::load(input, "the skin")?,
+            load_list::<_, Vertex>(input, "the vertices")?,
+            load_list::<_, SkinTarget>(input, "the skin")?,
         )?;
         Ok(SavedSoftBody { desc: SoftBodyDesc::of(&mesh, settings)?, state })
     })
+}
+
+/// Gives each the very mesh that it has in `base`, if that is alike, so that a restore need not build it.
+pub(super) fn share_meshes(
+    soft_bodies: &mut SavedArena<SavedSoftBody>,
+    base: &SavedArena<SavedSoftBody>,
+) -> Verdict {
+    let bytes = |mesh: &SoftBodyMesh| Output::row_bytes(|out| Fabric::store(&mesh.0, out));
+    for entry in &mut soft_bodies.entries {
+        let desc = &mut entry.value.desc;
+        let before = base.get(entry.slot).map(|before| &before.value.desc.mesh);
+        if let Some(mesh) = before.filter(|mesh| bytes(mesh) == bytes(&desc.mesh)) {
+            *desc = SoftBodyDesc::of(mesh, desc.settings)?;
+        }
+    }
+    Ok(())
 }

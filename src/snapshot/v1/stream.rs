@@ -1,7 +1,9 @@
 //! Where records go to, and where they come from.
 
 use super::later::{LaterInput, LaterOutput};
+use super::outline::{Key, Outline, Row};
 use super::record::Field;
+use crate::check::Verdict;
 use crate::stored::{Put, Reader};
 use std::sync::OnceLock;
 use twox_hash::XxHash3_64;
@@ -9,17 +11,113 @@ use twox_hash::XxHash3_64;
 /// A hash is taken in runs of about this many bytes, which stay in the cache.
 const RUN: usize = 8192;
 
-/// The bytes of a file, or those that the state hash is taken of.
+/// The bytes of a file or of [rows](super::outline), or those that the state hash is taken of.
 pub(crate) struct Output {
     pub(super) bytes: Vec<u8>,
     /// A hash takes both zeros alike, as CPUs differ in which they give.
     pub(super) for_hash: bool,
     pub(super) later: LaterOutput,
+    rows: Option<Box<Rows>>,
+}
+
+struct Rows {
+    /// Without one, the bytes of all rows run on.
+    outline: Option<Outline>,
+    finished: Vec<Row>,
+    key: Key,
+    /// The later settings of the record that is being frozen.
+    later: Vec<Row>,
 }
 
 impl Output {
     pub(super) fn file(start: Vec<u8>) -> Self {
-        Self { bytes: start, for_hash: false, later: LaterOutput::default() }
+        Self { bytes: start, for_hash: false, later: LaterOutput::default(), rows: None }
+    }
+
+    fn of_rows(outline: Option<Outline>, write: impl FnOnce(&mut Self)) -> Self {
+        let rows = Rows { outline, finished: Vec::new(), key: Key::Head(0), later: Vec::new() };
+        let mut out = Self { rows: Some(rows.into()), ..Self::file(Vec::new()) };
+        write(&mut out);
+        out
+    }
+
+    pub(super) fn rows(named: bool, write: impl FnOnce(&mut Self)) -> Vec<Row> {
+        let mut out = Self::of_rows(Some(Outline::new(named)), write);
+        out.row(Key::Head(0));
+        out.rows.map(|rows| rows.finished).unwrap_or_default()
+    }
+
+    pub(super) fn one_row(named: bool, write: impl FnOnce(&mut Self)) -> Row {
+        Self::rows(named, write).pop().unwrap_or(Row::new(Key::Head(0)))
+    }
+
+    pub(super) fn row_bytes(write: impl FnOnce(&mut Self)) -> Vec<u8> {
+        Self::of_rows(None, write).bytes
+    }
+
+    pub(super) fn is_of_rows(&self) -> bool {
+        self.rows.is_some()
+    }
+
+    /// Begins the row of the next thing.
+    pub(super) fn row(&mut self, next: Key) -> &mut Self {
+        if let Some(Rows { outline: Some(outline), finished, key, .. }) = self.rows.as_deref_mut() {
+            let row = outline.finish(std::mem::replace(key, next), std::mem::take(&mut self.bytes));
+            finished.extend((!row.bytes.is_empty()).then_some(row));
+        }
+        self
+    }
+
+    /// Begins the row of a thing that follows its slot, and writes that.
+    pub(super) fn slot_row(&mut self, slot: u32) {
+        self.row(Key::Slot(slot)).label("slot").write(&slot);
+        self.label("");
+    }
+
+    /// Names the records that follow in their row.
+    #[inline]
+    pub(super) fn label(&mut self, name: &str) -> &mut Self {
+        self.label_as(name, false)
+    }
+
+    /// The same for the members of a list.
+    pub(super) fn label_each(&mut self, name: &str) -> &mut Self {
+        self.label_as(name, true)
+    }
+
+    #[inline]
+    fn label_as(&mut self, name: &str, is_list: bool) -> &mut Self {
+        if let Some(Rows { outline: Some(outline), .. }) = self.rows.as_deref_mut() {
+            outline.cover(self.bytes.len());
+            outline.label(name, is_list);
+        }
+        self
+    }
+
+    /// For rows: writes a later setting after the record that is being frozen.
+    pub(super) fn after_record(&mut self, tag: &str, write: impl FnOnce(&mut Self)) {
+        let Some(rows) = &mut self.rows else { return };
+        let name = tag.split_once('.').map_or(tag, |(_, name)| name);
+        rows.later.push(match &rows.outline {
+            Some(outline) => Self::one_row(outline.is_named(), |out| write(out.label(name))),
+            None => Row { bytes: Self::row_bytes(write), ..Row::new(rows.key) },
+        });
+    }
+
+    #[inline(never)]
+    fn write_to_row(&mut self, record: &impl Field) {
+        let Some(Rows { outline, later, .. }) = self.rows.as_deref_mut() else { return };
+        if let Some(outline) = outline {
+            outline.cover(self.bytes.len());
+            outline.record(record);
+        }
+        record.write(&mut self.bytes);
+        for setting in later.drain(..) {
+            self.bytes.extend(&setting.bytes);
+            if let Some(outline) = outline {
+                outline.append(setting);
+            }
+        }
     }
 
     pub(super) fn hash_of(write: impl FnOnce(&mut Self)) -> u64 {
@@ -47,6 +145,9 @@ impl Output {
 
     #[inline]
     pub(super) fn write(&mut self, field: &impl Field) {
+        if self.is_of_rows() {
+            return self.write_to_row(field);
+        }
         field.write(&mut self.bytes);
         if self.for_hash && self.bytes.len() > RUN {
             self.fold();
@@ -60,4 +161,15 @@ pub(super) struct Input<'a> {
     /// That of the world, which stored ids leave out.
     pub tag: u32,
     pub later: LaterInput<'a>,
+}
+
+impl<'a> Input<'a> {
+    pub fn of_rows(bytes: &'a [u8], tag: u32) -> Self {
+        Self { reader: Reader(bytes), tag, later: LaterInput::after_each_record() }
+    }
+
+    /// Reads things until the bytes end.
+    pub fn all<T>(&mut self, mut read: impl FnMut(&mut Self) -> Verdict<T>) -> Verdict<Vec<T>> {
+        std::iter::from_fn(|| (!self.reader.0.is_empty()).then(|| read(self))).collect()
+    }
 }

@@ -1,5 +1,6 @@
 //! The stored forms that records are made of: numbers, flags, options, lists, vectors and ids.
 
+use super::outline::{Key, Kind, Outline, Step};
 use super::record::{Field, Record, fields};
 use super::stream::{Input, Output};
 use crate::check::{self, Check, Checked, Rule, Verdict, require};
@@ -25,8 +26,15 @@ fn take<'a>(room: &mut &'a mut [u8], size: usize) -> &'a mut [u8] {
 }
 
 macro_rules! numbers {
-    ($($number:ty),*) => {$(
+    ($($number:ty: $kind:ident),*) => {$(
         impl Field for $number {
+            const IS_NUMBER: bool = true;
+
+            #[inline]
+            fn outline(&self, outline: &mut Outline) {
+                outline.cell(Kind::$kind);
+            }
+
             #[inline]
             fn read(reader: &mut Reader, name: &str) -> Verdict<Self> {
                 reader.get(name)
@@ -44,7 +52,7 @@ macro_rules! numbers {
         }
     )*};
 }
-numbers!(u8, u16, u32, u64, f32, f64);
+numbers!(u8: U8, u16: U16, u32: U32, u64: U64, f32: F32, f64: F64);
 
 /// Declares conversions that need no other record.
 macro_rules! conversions {
@@ -146,6 +154,12 @@ impl<R: Field, const N: usize> Field for [R; N] {
     fn fill(&self, room: &mut &mut [u8]) {
         self.iter().for_each(|item| R::fill(item, room));
     }
+
+    fn outline(&self, outline: &mut Outline) {
+        for (place, item) in self.iter().enumerate() {
+            outline.within(place as u32, Step::Member((!R::IS_NUMBER).then_some(place)), item);
+        }
+    }
 }
 
 impl<L, R: Record<L>, const N: usize> Record<[L; N]> for [R; N] {
@@ -183,6 +197,11 @@ impl<R: Field + Default> Field for Option<R> {
             value.fill(&mut own);
         }
     }
+
+    fn outline(&self, outline: &mut Outline) {
+        outline.within(0, Step::Name("is_some"), &true);
+        outline.within(1, Step::Member(None), self.as_ref().unwrap_or(&R::default()));
+    }
 }
 
 impl<L, R: Record<L> + Default> Record<Option<L>> for Option<R> {
@@ -217,6 +236,11 @@ impl<R: Field> Field for Maybe<R> {
             value.fill(room);
         }
     }
+
+    fn outline(&self, outline: &mut Outline) {
+        outline.within(0, Step::Name("is_some"), &true);
+        self.0.iter().for_each(|value| outline.within(1, Step::Member(None), value));
+    }
 }
 
 impl<L, R: Record<L>> Record<Option<L>> for Maybe<R> {
@@ -244,6 +268,13 @@ impl<R: Field> Field for Vec<R> {
     fn fill(&self, room: &mut &mut [u8]) {
         (self.len() as u32).fill(room);
         self.iter().for_each(|item| R::fill(item, room));
+    }
+
+    fn outline(&self, outline: &mut Outline) {
+        outline.within(0, Step::Name("len"), &0u32);
+        for (place, item) in self.iter().enumerate() {
+            outline.within(1, Step::Member(Some(place)), item);
+        }
     }
 }
 
@@ -273,6 +304,29 @@ pub(super) fn store_list<L, R: Record<L>>(items: &[L], out: &mut Output) {
     items.iter().for_each(|item| R::store(item, out));
 }
 
+/// [`store_list`] with a row for each item, which are sorted by their `slots`.
+pub(super) fn store_rows<L, R: Record<L>>(
+    list: (u8, &'static str),
+    items: &[L],
+    slots: impl Fn(&L) -> [u32; 2],
+    out: &mut Output,
+) {
+    u32::store(
+        &(items.len() as u32),
+        out.row(Key::Listed { list, slots: None, repeat: 0 }).label("len"),
+    );
+    for (item, repeat) in
+        items.chunk_by(|a, b| slots(a) == slots(b)).flat_map(|run| run.iter().zip(0..))
+    {
+        R::store(item, out.row(Key::Listed { list, slots: Some(slots(item)), repeat }));
+    }
+}
+
+/// Reads what either of those wrote.
+pub(super) fn load_list<L, R: Record<L>>(input: &mut Input, name: &str) -> Verdict<Vec<L>> {
+    (0..u32::read(&mut input.reader, name)?).map(|_| R::load(input, name)).collect()
+}
+
 /// A record whose live value is checked as if the caller had typed it.
 #[derive(Default)]
 pub(super) struct Valid<R>(R);
@@ -290,6 +344,10 @@ impl<R: Field> Field for Valid<R> {
     #[inline(always)]
     fn fill(&self, room: &mut &mut [u8]) {
         self.0.fill(room);
+    }
+
+    fn outline(&self, outline: &mut Outline) {
+        self.0.outline(outline);
     }
 }
 

@@ -7,7 +7,7 @@ use super::stream::{Input, Output};
 use super::values::{Place, Vector};
 use crate::check::{Check, Verdict};
 use crate::desc::vehicle as live;
-use crate::ffi::{RawDrivetrain, RawWheel, VehicleState};
+use crate::ffi::{RawDrivetrain, RawWheel, RunningGear};
 use crate::stored::Put;
 use crate::vehicle::{SavedVehicle, check_chassis};
 
@@ -91,7 +91,7 @@ record!(Settings for live::VehicleSettings {
     reverse_gear_ratios: Vec<f32>,
 });
 
-record!(Drivetrain for RawDrivetrain {
+record!(pub(super) Drivetrain for RawDrivetrain {
     rpm: f32,
     gear: u32,
     clutch: f32,
@@ -104,7 +104,7 @@ record!(Drivetrain for RawDrivetrain {
     tilt_impulse: f32,
 });
 
-record!(WheelState for RawWheel {
+record!(pub(super) WheelState for RawWheel {
     angular_velocity: f32,
     angle: f32,
     steer_angle: f32,
@@ -120,12 +120,13 @@ record!(WheelState for RawWheel {
 
 pub(crate) fn write(vehicles: &[SavedVehicle], out: &mut Output) {
     for SavedVehicle { body, settings, input, state } in vehicles {
-        u32::store(body, out);
-        Driver::store(input, out);
-        Settings::store(settings, out);
-        out.bytes.put(state.is_some());
+        out.slot_row(*body);
+        Driver::store(input, out.label("input"));
+        Settings::store(settings, out.label("settings"));
+        out.label("has_state").bytes.put(state.is_some());
         if let Some(state) = state {
-            Drivetrain::store(state.drivetrain(), out);
+            Drivetrain::store(state.drivetrain(), out.label(""));
+            out.label_each("wheels");
             state.wheels().iter().for_each(|wheel| WheelState::store(wheel, out));
         }
     }
@@ -139,7 +140,7 @@ pub(super) fn read(input: &mut Input, bodies: &Bodies) -> Verdict<Vec<SavedVehic
         let state = bool::load(input, "the state's flag")?.then(|| {
             let drivetrain = Drivetrain::load(input, "the drivetrain")?;
             let wheels = settings.wheels.iter().map(|_| WheelState::load(input, "a wheel"));
-            VehicleState::new(&settings, drivetrain, &wheels.collect::<Verdict<Vec<_>>>()?)
+            RunningGear::new(&settings, drivetrain, &wheels.collect::<Verdict<Vec<_>>>()?)
         });
         Ok(SavedVehicle {
             body,

@@ -93,20 +93,28 @@ fn write_bodies(ledger: &SavedLedger, out: &mut Output) {
     store_list::<_, Pair>(touching, out);
 }
 
+/// Hands over each feature's number, what one of its things is called, and the call that writes them.
+pub(super) fn each_section(
+    attached: &Attached,
+    mut section: impl FnMut(u32, &'static str, &dyn Fn(&mut Output)),
+) {
+    let Attached { joints, characters, vehicles, ragdolls, soft_bodies, pairs } = attached;
+    section(section::JOINTS, "joint", &|out| joints::write(joints, out));
+    section(section::CHARACTERS, "character", &|out| characters::write(characters, out));
+    section(section::VEHICLES, "vehicle", &|out| vehicles::write(vehicles, out));
+    section(section::RAGDOLLS, "ragdoll", &|out| ragdolls::write(ragdolls, out));
+    section(section::SOFT_BODIES, "soft body", &|out| soft_bodies::write(soft_bodies, out));
+    section(section::PAIRS, "pair", &|out| pairs::write(pairs, out));
+}
+
 /// A count, and then the number and the bytes of each section that is not empty.
 fn write_sections(attached: &Attached, out: &mut Output) {
-    let Attached { joints, characters, vehicles, ragdolls, soft_bodies, pairs } = attached;
     let (count_at, mut sections) = (out.bytes.len(), Vec::new());
     let mut section = |number: u32, write: &dyn Fn(&mut Output)| {
         write(out);
         sections.push((number, out.bytes.split_off(count_at)));
     };
-    section(section::JOINTS, &|out| joints::write(joints, out));
-    section(section::CHARACTERS, &|out| characters::write(characters, out));
-    section(section::VEHICLES, &|out| vehicles::write(vehicles, out));
-    section(section::RAGDOLLS, &|out| ragdolls::write(ragdolls, out));
-    section(section::SOFT_BODIES, &|out| soft_bodies::write(soft_bodies, out));
-    section(section::PAIRS, &|out| pairs::write(pairs, out));
+    each_section(attached, |number, _, write| section(number, write));
     // Last, whatever the numbers of the others, as any of them adds to it.
     section(section::LATER_SETTINGS, &|out| out.later.write(&mut out.bytes));
 
