@@ -16,6 +16,8 @@ pub mod kind {
     pub const SCALED: u32 = 15;
     pub const OFFSET_CENTER_OF_MASS: u32 = 16;
     pub const TWO_SIDED_MESH: u32 = 17;
+    pub const MATERIAL_WITH_GRIP: u32 = 18;
+    pub const PART: u32 = 19;
 }
 
 /// Zero beyond the end.

@@ -79,6 +79,9 @@ sane! {
             && is_along_path(hit.distance, hit.fraction)
             && is_length(hit.depth)
     };
+    ferrojolt::SoftHit: |hit| {
+        hit.point.is_finite() && is_unit(hit.normal) && is_along_path(hit.distance, hit.fraction)
+    };
     Contact: |contact| {
         (1..=4).contains(&contact.points().len())
             && contact.points().is_sane()
@@ -87,9 +90,11 @@ sane! {
             && contact.relative_velocity.is_finite()
     };
     PhysicsEvent: |event| match event {
-        PhysicsEvent::ContactBegan(contact) | PhysicsEvent::ContactPersisted(contact) => {
-            contact.is_sane()
-        }
+        PhysicsEvent::ContactBegan(contact)
+        | PhysicsEvent::ContactPersisted(contact)
+        | PhysicsEvent::PartContactBegan { contact, .. }
+        | PhysicsEvent::PartContactPersisted { contact, .. } => contact.is_sane(),
+        PhysicsEvent::SoftContactBegan(contact) => contact.point.is_finite() && is_normal(contact.normal),
         _ => true,
     };
     Joint<'_>: |joint| {

@@ -3,6 +3,7 @@
 use crate::dice::Dice;
 use crate::ranges::*;
 use crate::trace;
+use ferrojolt::PartSettings;
 use ferrojolt::limits::*;
 use ferrojolt::prelude::{math::*, *};
 
@@ -19,13 +20,14 @@ macro_rules! make {
 
 /// Compounds and decorators take their children from `parts`.
 pub fn any(dice: &mut Dice, parts: &[Shape]) -> Made {
-    match dice.u32(..if parts.is_empty() { 7 } else { 11 }) {
+    match dice.u32(..if parts.is_empty() { 7 } else { 12 }) {
         0..4 => primitive(dice),
         4 => hull(dice),
         5 => mesh(dice),
         6 => height_field(dice),
         7 => compound(dice, parts),
         8 => edited_compound(dice, parts),
+        9 => assembly(dice, parts),
         _ => {
             let inner = dice.pick(parts);
             decorated(dice, inner)
@@ -33,11 +35,19 @@ pub fn any(dice: &mut Dice, parts: &[Shape]) -> Made {
     }
 }
 
+fn gripping(dice: &mut Dice, material: PhysicsMaterial) -> Result<PhysicsMaterial, ShapeError> {
+    let friction = dice.one_in(3).then(|| dice.number(FRICTION));
+    material
+        .with_friction(friction)?
+        .with_restitution(dice.one_in(3).then(|| dice.number(FRACTION)))
+}
+
 pub fn material(dice: &mut Dice) -> Result<PhysicsMaterial, ShapeError> {
-    match dice.count([0, 8], [0, 1024]).min(2000) {
+    let material = match dice.count([0, 8], [0, 1024]).min(2000) {
         0 => PhysicsMaterial::new(dice.u64(..)),
         length => PhysicsMaterial::with_name(dice.u64(..), &"x".repeat(length as usize)),
-    }
+    };
+    gripping(dice, material?)
 }
 
 pub fn primitive(dice: &mut Dice) -> Made {
@@ -98,7 +108,10 @@ fn materials(
     users: usize,
 ) -> Result<(Vec<PhysicsMaterial>, Vec<u8>), ShapeError> {
     let count = dice.count([0, 3], [0, most as u32]).min(300);
-    let list = (0..count).map(|tag| PhysicsMaterial::new(tag.into())).collect::<Result<_, _>>()?;
+    let first = gripping(dice, PhysicsMaterial::new(0)?)?;
+    let other = |tag: u32| PhysicsMaterial::new(tag.into());
+    let list = (0..count).map(|tag| if tag % 2 == 0 { Ok(first.clone()) } else { other(tag) });
+    let list = list.collect::<Result<_, _>>()?;
     let users = if count == 0 { 0 } else { users + usize::from(dice.wild() && dice.one_in(4)) };
     let choices = count + u32::from(dice.wild() && dice.one_in(4));
     Ok((list, (0..users).map(|_| dice.u32(..choices) as u8).collect()))
@@ -202,9 +215,29 @@ pub fn scale(dice: &mut Dice) -> Vec3 {
     if dice.one_in(3) { size * Vec3::new(dice.sign(), dice.sign(), dice.sign()) } else { size }
 }
 
+fn part_settings(dice: &mut Dice) -> PartSettings {
+    PartSettings::default()
+        .friction(dice.bool().then(|| dice.number(FRICTION)))
+        .restitution(dice.one_in(3).then(|| dice.number(FRACTION)))
+        .density(dice.one_in(3).then(|| dice.number(DENSITY)))
+        .layer(dice.one_in(4).then(|| dice.u32(..4)))
+        .collides_with(dice.one_in(4).then(|| dice.u32(..4)))
+        .sensor(dice.one_in(4))
+        .report_contacts(dice.bool())
+        .user_data(dice.u64(..3))
+}
+
+/// A compound of a few parts.
+fn assembly(dice: &mut Dice, shapes: &[Shape]) -> Made {
+    let part = |_| make!(new_part(inner = dice.pick(shapes), settings = &part_settings(dice)));
+    let parts = (0..3).map(part).collect::<Result<Vec<_>, _>>()?;
+    compound(dice, &parts)
+}
+
 pub fn decorated(dice: &mut Dice, inner: &Shape) -> Made {
     let offset = dice.vector(COORDINATE);
-    match dice.u32(..4) {
+    match dice.u32(..6) {
+        4 | 5 => make!(new_part(inner = inner, settings = &part_settings(dice))),
         0 => make!(new_rotated_translated(inner = inner, at = offset, turn = dice.rotation())),
         1 => make!(new_offset_center_of_mass(inner = inner, offset = offset)),
         _ => make!(new_scaled(inner = inner, scale = scale(dice))),

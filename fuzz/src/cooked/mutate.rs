@@ -18,6 +18,10 @@ fn fields_of(record: &Record) -> Fields<'_> {
     let mut fields = Fields::new(&record.body);
     match record.kind {
         kind::MATERIAL => fields.one(&[Word, Word]).list(&[Byte]),
+        kind::MATERIAL_WITH_GRIP => fields.one(&[Word, Word]).list(&[Byte]).rest(&[Byte, Float]),
+        kind::PART => {
+            fields.one(&[Byte, Float, Byte, Float, Byte, Float, Byte, Word, Byte, Word, Byte, Byte])
+        }
         kind::PLANE => fields.one(&[Normal, Float, Float]),
         kind::CONVEX_HULL => {
             fields.one(&[Float]).list(&[Vector]).list(&[Normal, Short]).list(&[Byte])
@@ -82,7 +86,7 @@ pub fn links(dice: &mut Dice, records: &mut Vec<Record>, corpus: &[File]) {
     let Some(number) = dice.choice(0..records.len()) else { return };
     let record = &mut records[number];
     match dice.u32(..24) {
-        0 | 1 => record.kind = dice.u32(..19),
+        0 | 1 => record.kind = dice.u32(..21),
         2 => record.children.push(dice.u32(..=count)),
         3 => record.materials.push(dice.u32(..=count)),
         4 => _ = record.children.pop().or_else(|| record.materials.pop()),

@@ -14,6 +14,10 @@ pub const CALLS: &[Call] = &[
     ("body: remove", 2, |p| Ok(call!(p.world, remove_body(id = p.body_id()))?)),
     ("body: remove many", 1, remove_many),
     ("body: set a property", 12, set_property),
+    ("body: ignore a pair", 2, |p| {
+        let (pair, ignored) = ([p.body_id(), p.body_id()], !p.dice.one_in(3));
+        Ok(call!(p.world, set_pair_ignored(a = pair[0], b = pair[1], ignored = ignored))?)
+    }),
     ("body: set mass", 3, set_mass),
     ("body: set shape", 3, set_shape),
     ("body: move", 6, move_body),
@@ -85,6 +89,7 @@ properties! { dice;
     enabled / set_enabled = dice.bool(),
     allow_sleeping / set_allow_sleeping = dice.bool(),
     sensor / set_sensor = dice.bool(),
+    detect_all / set_detect_all = dice.bool(),
     continuous_collision / set_continuous_collision = dice.bool(),
     report_contacts / set_report_contacts = dice.bool(),
     report_support / set_report_support = dice.bool(),
@@ -100,6 +105,7 @@ pub fn settings(program: &mut Program) -> BodySettings {
         .asleep(dice.one_in(8))
         .report_contacts(dice.bool())
         .contact_hook(dice.one_in(4))
+        .detect_all(dice.one_in(6))
         .continuous_collision(dice.one_in(4));
     if dice.bool() {
         settings =

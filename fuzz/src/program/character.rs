@@ -3,8 +3,8 @@
 use super::{Call, Done, Program, body, call, vary, world};
 use crate::dice::Dice;
 use crate::ranges::*;
-use ferrojolt::CharacterMut;
 use ferrojolt::prelude::*;
+use ferrojolt::{CharacterMut, PendingCharacterContact};
 
 pub const CALLS: &[Call] = &[
     ("character: create", 3, create),
@@ -51,9 +51,23 @@ fn chosen<'a>(program: &'a mut Program) -> Result<(&'a mut Dice, CharacterMut<'a
 fn walk(program: &mut Program) -> Done {
     let (dice, mut character) = chosen(program)?;
     let (time, velocity) = (world::delta_time(dice), dice.arrow(SPEED) * dice.any([1.0, 1.0, 5.0]));
-    let touched = match dice.one_in(3) {
-        true => call!(character, move_and_slide(time = time, velocity = velocity)),
-        false => call!(character, update(time = time, velocity = velocity)),
+    let seed = dice.u32(..);
+    let hook = |pending: &mut PendingCharacterContact| {
+        let contact = *pending.contact();
+        assert!(contact.point.is_finite() && pending.gap().is_finite(), "{pending:?}");
+        _ = (pending.user_data(), pending.surface());
+        match (seed ^ contact.body.index() ^ contact.sub_shape.to_bits()) % 3 {
+            0 => pending.reject(),
+            1 => pending.do_not_push(),
+            _ => {}
+        }
+    };
+    crate::trace!("    for {time} s at {velocity}");
+    let touched = match dice.u32(..8) {
+        0 => character.move_and_slide_with_hook(time, velocity, hook),
+        1 => character.update_with_hook(time, velocity, hook),
+        2 | 3 => call!(character, move_and_slide(time = time, velocity = velocity)),
+        _ => call!(character, update(time = time, velocity = velocity)),
     }?;
     for contact in touched {
         let known = program.world.contains_body(contact.body);

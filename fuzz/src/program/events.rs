@@ -1,6 +1,7 @@
 //! Follows the events, as a game would: each begin has exactly one end.
 
 use super::{Answer, Program, world};
+use ferrojolt::PartId;
 use ferrojolt::prelude::*;
 use std::collections::BTreeSet;
 
@@ -8,6 +9,9 @@ use std::collections::BTreeSet;
 enum Pair {
     Contact([BodyId; 2]),
     Overlap { sensor: BodyId, body: BodyId },
+    Parts([PartId; 2]),
+    PartOverlap([PartId; 2]),
+    Soft(SoftBodyId, BodyId),
 }
 
 /// What has begun and not ended.
@@ -28,6 +32,21 @@ impl Touching {
             }
             PhysicsEvent::SensorLeft { sensor, body } => {
                 open.remove(&Pair::Overlap { sensor, body })
+            }
+            PhysicsEvent::PartContactBegan { parts, .. } => open.insert(Pair::Parts(parts)),
+            PhysicsEvent::PartContactPersisted { parts, .. } => open.contains(&Pair::Parts(parts)),
+            PhysicsEvent::PartContactEnded(parts) => open.remove(&Pair::Parts(parts)),
+            PhysicsEvent::PartEntered { sensor, part } => {
+                open.insert(Pair::PartOverlap([sensor, part]))
+            }
+            PhysicsEvent::PartLeft { sensor, part } => {
+                open.remove(&Pair::PartOverlap([sensor, part]))
+            }
+            PhysicsEvent::SoftContactBegan(contact) => {
+                open.insert(Pair::Soft(contact.soft_body, contact.body))
+            }
+            PhysicsEvent::SoftContactEnded { soft_body, body } => {
+                open.remove(&Pair::Soft(soft_body, body))
             }
             _ => true,
         }

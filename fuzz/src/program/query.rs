@@ -10,6 +10,7 @@ pub const CALLS: &[Call] = &[
     ("query: rays", 1, rays),
     ("query: shape cast", 4, shape_cast),
     ("query: overlap", 4, overlap),
+    ("query: soft bodies", 2, soft_bodies),
     ("query: bounds", 1, bounds),
     ("query: debug draw", 1, debug_draw),
 ];
@@ -17,11 +18,14 @@ pub const CALLS: &[Call] = &[
 fn filter(program: &mut Program) -> QueryFilter<'static> {
     let filter = QueryFilter::new().include_sensors(program.dice.bool());
     let filter = filter.include_layerless(program.dice.bool());
-    match program.dice.u32(..8) {
+    let filter = filter.back_faces(!program.dice.one_in(4));
+    match program.dice.u32(..10) {
         0 => filter.layers(program.dice.u32(..4)),
         1 => filter.exclude_body(program.body_id()),
         2 => filter.exclude_bodies(const { &[BodyId::from_bits(0), BodyId::from_bits(u128::MAX)] }),
         3 => filter.predicate(&|body| check(body).is_active()),
+        4 => filter.part_predicate(&|body, id| body.shape().part_at(id).user_data != 1),
+        5 => filter.margin(program.dice.number(SIZE)),
         _ => filter,
     }
 }
@@ -84,6 +88,27 @@ fn overlap(program: &mut Program) -> Done {
         _ => Vec::from_iter(call!(world, closest_point(at = point, reach = reach, f = filter))?),
     };
     found(program, hits)
+}
+
+fn soft_bodies(program: &mut Program) -> Done {
+    let (shape, ray, filter) = (program.shape(), path(program), &filter(program));
+    let (world, reach) = (&program.world, program.dice.number(SIZE));
+    let cast = ShapeCast::new(&shape, (ray.origin, program.dice.rotation()), ray.direction);
+    let hits = match program.dice.u32(..4) {
+        0 => Vec::from_iter(call!(world, cast_ray_soft(ray = &ray, filter = filter))?),
+        1 => Vec::from_iter(call!(world, cast_shape_soft(cast = &cast, filter = filter))?),
+        2 => call!(world, overlap_shape_soft(shape = &shape, pose = cast.pose, filter = filter))?,
+        _ => Vec::from_iter(call!(
+            world,
+            closest_point_soft(at = ray.origin, reach = reach, f = filter)
+        )?),
+    };
+    for hit in hits {
+        let triangles = world.soft_body(check(hit).soft_body)?.mesh().triangles().len();
+        assert!((hit.triangle as usize) < triangles, "{hit:?} is on no triangle");
+        program.answers.push(Answer::Id(hit.soft_body.to_bits() ^ u128::from(hit.triangle) << 96));
+    }
+    Ok(())
 }
 
 fn region(program: &mut Program) -> Aabb {

@@ -89,6 +89,7 @@ fn settings(dice: &mut Dice, closed: bool) -> SoftBodySettings {
         collision_group = dice.u32(..3),
         allow_sleeping = dice.bool(),
     )
+    .report_contacts(dice.bool())
 }
 
 fn create(program: &mut Program) -> Done {

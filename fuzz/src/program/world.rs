@@ -94,11 +94,14 @@ fn step_with_hook(program: &mut Program) -> Done {
         let [first, second] = check(pending.contact()).bodies.map(|id| u64::from(id.index()));
         let dice = &mut Dice::new(seed ^ first << 32 ^ second, wildness);
         _ = (pending.user_data(), pending.surfaces());
-        _ = match dice.u32(..5) {
+        _ = match dice.u32(..8) {
             0 if panics => resume_unwind(Box::new(())),
             1 => pending.set_friction(dice.number(FRICTION)),
             2 => pending.set_restitution(dice.number(FRACTION)),
             3 => pending.set_surface_velocity(dice.arrow(SPEED)),
+            4 => pending.set_inverse_mass_scales(dice.number(FRICTION), dice.any([0.0, 1.0, 1e3])),
+            5 => pending.set_wheel_grip(dice.number(FRICTION), dice.number(FRICTION)),
+            6 => return pending.report_only(),
             _ => return pending.reject(),
         };
         check(&[pending.friction(), pending.restitution()][..]);

@@ -16,7 +16,7 @@ fn run(name: &str, seeds: u64) -> Tally {
 fn changed_cooked_shapes_are_refused_or_safe_to_use() {
     let tally = run("shapes", 40_000);
     assert!(tally.count("loaded") > 10_000 && tally.count("refused") > 10_000, "{tally:?}");
-    assert_eq!(tally.0.keys().filter(|what| what.starts_with("loaded: ")).count(), 16, "{tally:?}");
+    assert_eq!(tally.0.keys().filter(|what| what.starts_with("loaded: ")).count(), 17, "{tally:?}");
     for what in ["ray hits", "cast hits", "contacts", "simulated"] {
         assert!(tally.count(what) > 500, "{tally:?}");
     }
