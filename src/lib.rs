@@ -44,9 +44,11 @@
 //! | `avx2` (default) | Compiles Jolt for AVX2 on x86-64. An older CPU gets an `InitFailed` error. |
 //! | `double-precision` | World positions, [`math::RVec3`], are `f64`. |
 //! | `cross-platform-deterministic` | The same calls give the same bits on every CPU. A little slower. |
+//! | `serde` | Settings, shapes and ids can be serialised, and are checked when read. |
+//! | `mint` | Vectors, rotations and poses convert to and from the types of `mint`, and so of other maths crates. |
 //! | `asserts` | Turns on Jolt's own assertions, which no safe call trips. |
 //!
-//! Leave the choice to the final program. A library should turn off the default features, and compiles in
+//! Leave the choice of the first three to the final program. A library should turn off the default features, and compiles in
 //! either precision if it uses [`math::RVec3`] and [`math::to_rvec3`].
 
 mod attachments;
@@ -66,6 +68,8 @@ pub mod math;
 mod pairs;
 mod query;
 mod ragdoll;
+#[cfg(feature = "serde")]
+mod serial;
 mod shape;
 mod snapshot;
 mod soft_body;
@@ -79,17 +83,20 @@ pub use body::{Body, BodyMut, BodySettings, BodyView, MovedBody};
 pub use character::{Character, CharacterMut, CharacterView, PendingCharacterContact};
 pub use debug_draw::{DebugDrawSettings, DebugItem, DebugRenderer};
 pub use desc::action::Fluid;
-pub use desc::body::{LockedAxes, MotionType};
+pub use desc::body::{LockedAxes, MotionType, Properties as BodyProperties};
 pub use desc::character::{CharacterContact, CharacterSettings, Ground, GroundState};
 pub use desc::inertia::MassProperties;
-pub use desc::joint::{JointAxis, JointKind, JointPath, Motor, PathPoint, PathRotation, Spring};
+pub use desc::joint::{
+    AxisSettings, JointAxis, JointKind, JointOptions, JointPath, Motor, PathPoint, PathRotation,
+    Spring,
+};
 pub use desc::part::PartSettings;
 pub use desc::soft_body::{SkinnedVertex, SoftBodyMesh, SoftBodySettings};
 pub use desc::vehicle::{
     AntiRollBar, Differential, EngineSettings, GearboxSettings, LeanSettings, TrackSettings,
     VehicleCurve, VehicleInput, VehicleKind, VehicleSettings, WheelSettings, WheelTester,
 };
-pub use desc::world::SimulationSettings;
+pub use desc::world::{Capacity as WorldCapacity, SimulationSettings};
 pub use error::{
     BinaryStateError, BodyError, ConvexHullError, Error, InvalidValue, MeshError, QueryError,
     ShapeError, ThinTriangles, WorldError,
@@ -98,13 +105,15 @@ pub use event::{Contact, PartId, PhysicsEvent, SoftContact, Support};
 pub use glam;
 pub use id::{BodyId, JointId, RagdollId, SoftBodyId, SubShapeId};
 pub use joint::{Joint, JointImpulse, JointMut, JointSettings, JointView};
+#[cfg(feature = "mint")]
+pub use mint;
 pub use query::{Hit, QueryFilter, RayCast, ShapeCast, ShapeContact, ShapeHit, SoftHit};
 pub use ragdoll::{
     AnimationBone, Bone, Ragdoll, RagdollMut, RagdollSettings, RagdollView, SkeletonMap,
 };
 pub use shape::{
     CompoundChild, CompoundSubShape, DroppedTriangles, HeightFieldSettings, MeshSettings,
-    MutableCompound, PhysicsMaterial, Shape, ShapeKind, Surface,
+    MutableCompound, PhysicsMaterial, Shape, ShapeDimensions, ShapeKind, Surface,
 };
 pub use snapshot::{Difference, Snapshot};
 pub use soft_body::{SoftBody, SoftBodyMut, SoftBodyView};

@@ -83,8 +83,28 @@ impl From<(RVec3, Quat)> for Pose {
     }
 }
 
+#[cfg(feature = "mint")]
+macro_rules! mint_poses {
+    ($($position:ident),*) => {$(
+        impl From<(mint::$position<Real>, mint::Quaternion<f32>)> for Pose {
+            fn from((position, rotation): (mint::$position<Real>, mint::Quaternion<f32>)) -> Self {
+                Self::new(position.into(), rotation.into())
+            }
+        }
+
+        impl From<Pose> for (mint::$position<Real>, mint::Quaternion<f32>) {
+            fn from(pose: Pose) -> Self {
+                (pose.position.into(), pose.rotation.into())
+            }
+        }
+    )*};
+}
+#[cfg(feature = "mint")]
+mint_poses!(Point3, Vector3);
+
 /// An axis-aligned box: `Aabb` in the world, `Aabb<Vec3>` in a shape's own frame.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Aabb<V = RVec3> {
     /// The corner with the lowest coordinates.
     pub min: V,

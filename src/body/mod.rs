@@ -50,7 +50,7 @@ fn plan<'a>(
     settings: &BodySettings,
     latest_first: impl Iterator<Item = &'a Record>,
 ) -> Verdict<(Record, Start)> {
-    let (pose, velocities) = (settings.pose.checked()?, settings.velocities.checked()?);
+    let (pose, velocities) = (settings.pose.checked()?, settings.velocities().checked()?);
     let mut recent = latest_first.take(LOOK_BACK).map(|record| &record.build);
     let build = match recent.find(|build| build.is_of(shape, &settings.properties)) {
         Some(build) => Arc::clone(build),
@@ -69,8 +69,11 @@ impl BodySettings {
     /// Finds what [`create_body`](PhysicsWorld::create_body) would refuse in these settings for `shape`,
     /// without a world.
     pub fn check(&self, shape: &Shape) -> Result<(), BodyError> {
-        plan(shape, self, std::iter::empty())?;
-        Ok(())
+        Ok(self.check_for(shape)?)
+    }
+
+    pub(crate) fn check_for(&self, shape: &Shape) -> Verdict {
+        plan(shape, self, std::iter::empty()).map(drop)
     }
 }
 

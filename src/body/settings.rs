@@ -4,7 +4,7 @@ use crate::desc::body::{MotionType, Properties, Velocities};
 use crate::desc::builders;
 use crate::math::{Pose, Quat, RVec3, Vec3};
 
-/// How a new body starts out. Everything here can be read and changed later on the body itself.
+/// How a new body starts out. Each setting can be read as a field, and changed later on the body itself.
 ///
 /// Nothing is checked until [`create_body`](crate::PhysicsWorld::create_body), or [`check`](Self::check).
 ///
@@ -21,11 +21,16 @@ use crate::math::{Pose, Quat, RVec3, Vec3};
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct BodySettings {
-    /// Where it starts.
+    /// See [`pose`](Self::pose()).
     pub pose: Pose,
-    pub(crate) velocities: Velocities,
-    pub(crate) asleep: bool,
-    pub(crate) user_data: u64,
+    /// See [`linear_velocity`](Self::linear_velocity()).
+    pub linear_velocity: Vec3,
+    /// See [`angular_velocity`](Self::angular_velocity()).
+    pub angular_velocity: Vec3,
+    /// See [`asleep`](Self::asleep()).
+    pub asleep: bool,
+    /// See [`user_data`](Self::user_data()).
+    pub user_data: u64,
     pub(crate) properties: Properties,
 }
 
@@ -35,7 +40,8 @@ impl BodySettings {
         let properties = Properties { motion_type, ..Properties::DEFAULT };
         Self {
             pose: Pose::IDENTITY,
-            velocities: Velocities::default(),
+            linear_velocity: Vec3::ZERO,
+            angular_velocity: Vec3::ZERO,
             asleep: false,
             user_data: 0,
             properties,
@@ -85,14 +91,26 @@ impl BodySettings {
     /// The velocity of the centre of mass, in m/s. A static body has none.
     #[must_use]
     pub fn linear_velocity(mut self, velocity: Vec3) -> Self {
-        self.velocities.linear = velocity;
+        self.linear_velocity = velocity;
         self
     }
 
     /// The axis of spin times its rate, in rad/s. A static body has none.
     #[must_use]
     pub fn angular_velocity(mut self, velocity: Vec3) -> Self {
-        self.velocities.angular = velocity;
+        self.angular_velocity = velocity;
         self
+    }
+
+    pub(crate) fn velocities(&self) -> Velocities {
+        Velocities { linear: self.linear_velocity, angular: self.angular_velocity }
+    }
+}
+
+impl std::ops::Deref for BodySettings {
+    type Target = Properties;
+
+    fn deref(&self) -> &Properties {
+        &self.properties
     }
 }

@@ -232,7 +232,8 @@ impl<W: Deref<Target = PhysicsWorld>> BodyView<W> {
         let (pose, velocities) = (self.pose(), self.velocities());
         BodySettings {
             pose,
-            velocities,
+            linear_velocity: velocities.linear,
+            angular_velocity: velocities.angular,
             asleep: !self.is_active(),
             user_data: self.user_data(),
             properties: *self.properties(),

@@ -114,7 +114,7 @@ impl PhysicsWorld {
     ) -> Result<BodyId, BodyError> {
         let settings = settings.checked()?;
         check_character_body(&Build::new(shape, body.properties)?)?;
-        let flight = body.velocities.checked()?.linear;
+        let flight = body.velocities().checked()?.linear;
         let id = self
             .create_body(shape, &body.linear_velocity(Vec3::ZERO).angular_velocity(Vec3::ZERO))?;
         self.ledger.characters.insert(

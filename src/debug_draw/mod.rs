@@ -9,6 +9,7 @@ use crate::desc::builders;
 use crate::error::QueryError;
 use crate::geometry::bounds::Bounds;
 use crate::math::{Aabb, RVec3, Vec3, narrow, widen};
+use crate::shape::Shape;
 use crate::world::PhysicsWorld;
 use glam::{DAffine3, DVec3};
 
@@ -32,7 +33,7 @@ pub enum DebugItem {
     Dynamic,
     /// The shape of a body that is asleep.
     Asleep,
-    /// The shape of a sensor.
+    /// The shape of a sensor, or a sensor part.
     Sensor,
     /// An edge of a body's bounds.
     Bounds,
@@ -92,13 +93,20 @@ impl<F: FnMut(RVec3, RVec3, DebugItem)> DebugRenderer for F {
 
 /// What [`PhysicsWorld::debug_draw`] draws. By default, all shapes and nothing else.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct DebugDrawSettings {
-    region: Option<Aabb>,
-    shapes: bool,
-    bounds: bool,
-    contacts: bool,
-    velocities: bool,
-    joints: bool,
+    /// See [`region`](Self::region()).
+    pub region: Option<Aabb>,
+    /// See [`shapes`](Self::shapes()).
+    pub shapes: bool,
+    /// See [`bounds`](Self::bounds()).
+    pub bounds: bool,
+    /// See [`contacts`](Self::contacts()).
+    pub contacts: bool,
+    /// See [`velocities`](Self::velocities()).
+    pub velocities: bool,
+    /// See [`joints`](Self::joints()).
+    pub joints: bool,
 }
 
 impl Default for DebugDrawSettings {
@@ -230,6 +238,31 @@ impl Canvas<'_> {
         }
     }
 
+    fn draw_shape(
+        &mut self,
+        shape: &Shape,
+        placed: DAffine3,
+        item: DebugItem,
+    ) -> Result<(), QueryError> {
+        let parts = shape.facts().parts;
+        if parts.has_sensors && !parts.only_sensors {
+            let scaled = placed * DAffine3::from_scale(shape.scale().as_dvec3());
+            return shape.children().try_for_each(|child| {
+                let (turn, place) = (child.rotation.as_dquat(), child.position.as_dvec3());
+                self.draw_shape(
+                    child.shape,
+                    scaled * DAffine3::from_rotation_translation(turn, place),
+                    item,
+                )
+            });
+        }
+        for corners in shape.triangles_in(placed, self.region) {
+            self.spend(1)?;
+            self.triangle(corners, if parts.only_sensors { DebugItem::Sensor } else { item });
+        }
+        Ok(())
+    }
+
     fn draw_body(
         &mut self,
         body: Body,
@@ -242,10 +275,7 @@ impl Canvas<'_> {
                 widen(body.position()),
             );
             let item = if is_character { DebugItem::Character } else { state_of(body) };
-            for corners in body.shape().triangles_in(placed, self.region) {
-                self.spend(1)?;
-                self.triangle(corners, item);
-            }
+            self.draw_shape(body.shape(), placed, item)?;
         }
         if settings.bounds {
             let bounds = widened(body.bounds());

@@ -28,13 +28,20 @@ impl Check for Push {
 /// A body of water, or any fluid with a flat surface, for
 /// [`apply_buoyancy`](crate::BodyView::apply_buoyancy).
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Fluid {
-    pub(crate) surface_point: RVec3,
-    pub(crate) surface_normal: Vec3,
-    pub(crate) density: f32,
-    pub(crate) flow: Vec3,
-    pub(crate) linear_drag: f32,
-    pub(crate) angular_drag: f32,
+    /// A point on its surface.
+    pub surface_point: RVec3,
+    /// See [`surface_normal`](Self::surface_normal()).
+    pub surface_normal: Vec3,
+    /// See [`density`](Self::density()).
+    pub density: f32,
+    /// See [`flow`](Self::flow()).
+    pub flow: Vec3,
+    /// See [`linear_drag`](Self::linear_drag()).
+    pub linear_drag: f32,
+    /// See [`angular_drag`](Self::angular_drag()).
+    pub angular_drag: f32,
 }
 
 impl Fluid {

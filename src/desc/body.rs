@@ -8,6 +8,7 @@ use std::ops::BitOr;
 
 /// What moves a body.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub enum MotionType {
     /// Nothing. Level geometry is static.
@@ -20,7 +21,7 @@ pub enum MotionType {
 
 /// The world axes that a body may not move along or turn about. Combine them with `|`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub struct LockedAxes(u8);
+pub struct LockedAxes(pub(crate) u8);
 
 impl LockedAxes {
     /// Free in every way.
@@ -68,14 +69,22 @@ impl BitOr for LockedAxes {
 
 macro_rules! properties {
     ($($field:ident: $kind:ty = $default:expr,)*) => {
-        /// `body/properties.rs` documents each.
+        /// The settings that a body keeps. [`BodySettings`](crate::BodySettings) dereferences to this, so
+        /// `settings.friction` reads what `settings.friction(0.5)` has set.
         #[derive(Clone, Copy, Debug, PartialEq)]
-        pub(crate) struct Properties {
-            $(pub $field: $kind,)*
+        #[non_exhaustive]
+        pub struct Properties {
+            $(
+                #[doc = concat!("See [`", stringify!($field), "`](crate::BodySettings::", stringify!($field), "()).")]
+                pub $field: $kind,
+            )*
         }
 
+        #[cfg(feature = "serde")]
+        crate::serial::body_settings!($($field: $kind,)*);
+
         impl Properties {
-            pub const DEFAULT: Self = Self { $($field: $default),* };
+            pub(crate) const DEFAULT: Self = Self { $($field: $default),* };
         }
     };
 }
@@ -111,7 +120,7 @@ properties! {
 }
 
 impl Properties {
-    pub fn all_locked_axes(&self) -> LockedAxes {
+    pub(crate) fn all_locked_axes(&self) -> LockedAxes {
         if self.freeze_rotation {
             self.locked_axes | LockedAxes::ROTATION
         } else {
@@ -119,11 +128,11 @@ impl Properties {
         }
     }
 
-    pub fn moves(&self) -> bool {
+    pub(crate) fn moves(&self) -> bool {
         self.motion_type != MotionType::Static
     }
 
-    pub fn records_contacts(&self) -> bool {
+    pub(crate) fn records_contacts(&self) -> bool {
         self.report_contacts || self.report_support || self.sensor
     }
 }

@@ -30,6 +30,9 @@ macro_rules! settings {
             $($(#[$doc])* pub $field: $kind,)*
         }
 
+        #[cfg(feature = "serde")]
+        $crate::serial::as_fields!($name or Default::default(), $crate::serial::by_its_rules; $($field: $kind),*);
+
         impl Default for $name {
             fn default() -> Self {
                 Self { $($field: $default),* }

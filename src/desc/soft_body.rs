@@ -59,6 +59,13 @@ settings! {
     user_data: u64 = 0,
 }
 
+impl Check for SoftBodySettings {
+    fn check(self) -> Verdict<Self> {
+        rules::COMPLIANCE.check("bend_compliance", self.bend_compliance.unwrap_or_default())?;
+        self.check_fields()
+    }
+}
+
 impl SoftBodySettings {
     /// What Jolt builds into the constraints, and cannot change afterwards.
     pub(crate) fn fabric(&self) -> impl PartialEq + use<> {
@@ -347,6 +354,26 @@ impl SoftBodyMesh {
     pub fn triangles(&self) -> &[[u32; 3]] {
         &self.0.triangles
     }
+
+    /// Its tetrahedra, perhaps with their corners in another order.
+    pub fn tetrahedra(&self) -> &[[u32; 4]] {
+        &self.0.tetrahedra
+    }
+
+    /// The vertices that are pinned, ascending.
+    pub fn pins(&self) -> &[u32] {
+        &self.0.pins
+    }
+
+    /// The bones of its [skin](Self::with_skin) at rest.
+    pub fn bind_poses(&self) -> impl ExactSizeIterator<Item = (Vec3, Quat)> {
+        self.0.bind_poses.iter().map(|bone| (bone.position, bone.rotation))
+    }
+
+    /// The vertices that follow those bones.
+    pub fn skinned(&self) -> &[SkinnedVertex] {
+        &self.0.skinned
+    }
 }
 
 #[derive(Clone)]
@@ -375,9 +402,7 @@ impl SoftBodyDesc {
 
 impl Check for SoftBodyDesc {
     fn check(mut self) -> Verdict<Self> {
-        let pressure = self.settings.check_fields()?.pressure;
-        rules::COMPLIANCE
-            .check("bend_compliance", self.settings.bend_compliance.unwrap_or_default())?;
+        let pressure = self.settings.check()?.pressure;
         if pressure > 0.0 {
             let open = || {
                 InvalidValue::new(

@@ -5,12 +5,19 @@ use crate::check::{Check, Verdict};
 use crate::limits::rules;
 use glam::Vec3;
 
+/// The sizes of [`WorldSettings`](crate::WorldSettings), with every default worked out.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Capacity {
+#[non_exhaustive]
+pub struct Capacity {
+    /// See [`WorldSettings::max_bodies`](crate::WorldSettings::max_bodies).
     pub max_bodies: u32,
+    /// See [`WorldSettings::max_body_pairs`](crate::WorldSettings::max_body_pairs).
     pub max_body_pairs: u32,
+    /// See [`WorldSettings::max_contact_constraints`](crate::WorldSettings::max_contact_constraints).
     pub max_contact_constraints: u32,
+    /// See [`WorldSettings::temp_allocator_size`](crate::WorldSettings::temp_allocator_size).
     pub temp_allocator_size: u32,
+    /// See [`WorldSettings::worker_threads`](crate::WorldSettings::worker_threads).
     pub worker_threads: u32,
 }
 

@@ -41,12 +41,16 @@ use std::ops::RangeInclusive;
 /// ```
 #[derive(Clone, Debug, PartialEq)]
 pub struct JointSettings {
-    frames: [Pose; 2],
-    /// In place of the frames' rotations, until they are checked.
-    directions: Option<[Vec3; 2]>,
-    local: [bool; 2],
-    pulleys: [RVec3; 2],
-    path: Option<JointPath>,
+    /// The anchor and axes on each body.
+    pub frames: [Pose; 2],
+    /// The axis on each body, if that was given in place of the frames' rotations.
+    pub directions: Option<[Vec3; 2]>,
+    /// Whether each frame is in its body's own frame, and not in the world.
+    pub local: [bool; 2],
+    /// The wheels of a pulley.
+    pub pulleys: [RVec3; 2],
+    /// That of a path joint.
+    pub path: Option<JointPath>,
     pub(crate) options: JointOptions,
 }
 
@@ -187,6 +191,11 @@ impl JointSettings {
         self.options.kind
     }
 
+    /// The limits, spring, friction and motor of one axis.
+    pub fn axis(&self, axis: JointAxis) -> &AxisSettings {
+        &self.options.axes[axis as usize]
+    }
+
     fn with_options(mut self, change: impl FnOnce(&mut JointOptions)) -> Self {
         change(&mut self.options);
         self
@@ -299,6 +308,14 @@ impl JointSettings {
         let (first, second) = (first.map(|(slot, _)| slot), second.0);
         JointDesc { first, second, frames, pulleys: self.pulleys, path: self.path.clone(), options }
             .checked()
+    }
+}
+
+impl std::ops::Deref for JointSettings {
+    type Target = JointOptions;
+
+    fn deref(&self) -> &JointOptions {
+        &self.options
     }
 }
 

@@ -187,14 +187,20 @@ type PartPredicate<'a> = &'a (dyn Fn(Body<'_>, SubShapeId) -> bool + Sync);
 /// ```
 #[derive(Clone, Copy)]
 pub struct QueryFilter<'a> {
-    layers: u32,
-    include_sensors: bool,
-    include_layerless: bool,
-    exclude_body: Option<BodyId>,
-    exclude_bodies: &'a [BodyId],
+    /// See [`layers`](Self::layers()).
+    pub layers: u32,
+    /// See [`include_sensors`](Self::include_sensors()).
+    pub include_sensors: bool,
+    /// See [`include_layerless`](Self::include_layerless()).
+    pub include_layerless: bool,
+    /// See [`exclude_body`](Self::exclude_body()).
+    pub exclude_body: Option<BodyId>,
+    /// See [`exclude_bodies`](Self::exclude_bodies()).
+    pub exclude_bodies: &'a [BodyId],
     /// See [`back_faces`](Self::back_faces()).
     pub back_faces: bool,
-    margin: f32,
+    /// See [`margin`](Self::margin()).
+    pub margin: f32,
     predicate: Option<Predicate<'a>>,
     part_predicate: Option<PartPredicate<'a>>,
 }

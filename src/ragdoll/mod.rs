@@ -160,6 +160,11 @@ impl<W: Deref<Target = PhysicsWorld>> RagdollView<W> {
         self.record().mode
     }
 
+    /// See [`RagdollSettings::blend_time`].
+    pub fn blend_time(&self) -> f32 {
+        self.record().blend_time
+    }
+
     /// Replaces the contents of `pose` with that of the ragdoll now. A bone that you removed gets the
     /// pose of the one before it.
     pub fn read_pose(&self, pose: &mut Vec<Pose>) {

@@ -25,7 +25,7 @@ pub(crate) enum Mobility {
 
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Nesting {
-    depth: u32,
+    pub depth: u32,
     /// The shapes below this one, counted at every use.
     pub expanded: u32,
 }

@@ -23,15 +23,24 @@ pub(super) struct HeightField {
 
 /// How [`Shape::new_height_field`] places and packs its samples.
 #[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
 pub struct HeightFieldSettings<'a> {
-    offset: Vec3,
-    scale: Vec3,
-    block_size: u32,
-    bits_per_sample: u32,
-    active_edge_angle: f32,
-    height_range: Option<[f32; 2]>,
-    materials: &'a [PhysicsMaterial],
-    material_indices: &'a [u8],
+    /// See [`offset`](Self::offset()).
+    pub offset: Vec3,
+    /// See [`scale`](Self::scale()).
+    pub scale: Vec3,
+    /// See [`block_size`](Self::block_size()).
+    pub block_size: u32,
+    /// See [`bits_per_sample`](Self::bits_per_sample()).
+    pub bits_per_sample: u32,
+    /// See [`active_edge_angle`](Self::active_edge_angle()).
+    pub active_edge_angle: f32,
+    /// See [`height_range`](Self::height_range()).
+    pub height_range: Option<[f32; 2]>,
+    /// See [`materials`](Self::materials()).
+    pub materials: &'a [PhysicsMaterial],
+    /// See [`materials`](Self::materials()).
+    pub material_indices: &'a [u8],
 }
 
 impl Default for HeightFieldSettings<'_> {

@@ -13,6 +13,7 @@ use std::collections::HashSet;
 
 /// Which constructor made a shape.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub enum ShapeKind {
     /// [`Shape::new_sphere`]

@@ -39,14 +39,22 @@ pub(super) struct Mesh {
 /// # Ok::<(), ferrojolt::Error>(())
 /// ```
 #[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
 pub struct MeshSettings<'a> {
-    max_convex_extent: f32,
-    active_edge_angle: f32,
-    keep_triangle_indices: bool,
-    two_sided: bool,
-    user_data: Option<&'a [u32]>,
-    materials: &'a [PhysicsMaterial],
-    material_indices: &'a [u8],
+    /// See [`max_convex_extent`](Self::max_convex_extent()).
+    pub max_convex_extent: f32,
+    /// See [`active_edge_angle`](Self::active_edge_angle()).
+    pub active_edge_angle: f32,
+    /// See [`keep_triangle_indices`](Self::keep_triangle_indices()).
+    pub keep_triangle_indices: bool,
+    /// See [`two_sided`](Self::two_sided()).
+    pub two_sided: bool,
+    /// See [`user_data`](Self::user_data()).
+    pub user_data: Option<&'a [u32]>,
+    /// See [`materials`](Self::materials()).
+    pub materials: &'a [PhysicsMaterial],
+    /// See [`materials`](Self::materials()).
+    pub material_indices: &'a [u8],
 }
 
 impl Default for MeshSettings<'_> {

@@ -3,6 +3,7 @@
 mod compound;
 pub(crate) mod cooked;
 mod decorated;
+mod dimensions;
 mod facts;
 mod height_field;
 mod hull;
@@ -14,6 +15,7 @@ mod primitive;
 mod scale;
 
 pub use compound::{CompoundChild, CompoundSubShape, MutableCompound};
+pub use dimensions::ShapeDimensions;
 pub(crate) use facts::{Facts, Mobility};
 pub use height_field::HeightFieldSettings;
 pub use inspect::{ShapeKind, Surface};

@@ -98,6 +98,7 @@ pub(crate) struct RagdollRecord {
 
 /// What moves a ragdoll's bones.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub enum RagdollMode {
     /// Gravity and contacts alone.

@@ -84,7 +84,8 @@ pub struct WorldSettings {
     max_contact_constraints: Derived,
     temp_allocator_size: Derived,
     worker_threads: Option<u32>,
-    pub(super) simulation: SimulationSettings,
+    /// See [`simulation`](Self::simulation()).
+    pub simulation: SimulationSettings,
 }
 
 impl Default for WorldSettings {
@@ -171,8 +172,8 @@ impl WorldSettings {
         }
     }
 
-    /// What the world may hold.
-    pub(crate) fn capacity(&self) -> Capacity {
+    /// What the world may hold: each size as it was set, or as it follows from the others.
+    pub fn capacity(&self) -> Capacity {
         let [max_bodies, max_body_pairs, max_contact_constraints] = self.sizes().map(Size::get);
         Capacity {
             max_bodies,
@@ -212,3 +213,45 @@ fn temp_bytes(bodies: u32, constraints: u32) -> u32 {
         + TEMP_BYTES_PER_BODY * u64::from(bodies);
     bytes.min(limits::MAX_TEMP_ALLOCATOR_SIZE.into()) as u32
 }
+
+#[cfg(feature = "serde")]
+const _: () = {
+    use crate::check::Check;
+    type Live = self::WorldSettings;
+
+    #[derive(Default, serde::Serialize, serde::Deserialize)]
+    #[serde(default, deny_unknown_fields)]
+    struct WorldSettings {
+        max_bodies: Option<u32>,
+        max_body_pairs: Option<u32>,
+        max_contact_constraints: Option<u32>,
+        temp_allocator_size: Option<u32>,
+        worker_threads: Option<u32>,
+        simulation: SimulationSettings,
+    }
+
+    crate::serial::by_way_of!(
+        Live,
+        WorldSettings,
+        |live| WorldSettings {
+            max_bodies: Some(live.max_bodies.get()),
+            max_body_pairs: live.max_body_pairs.0.map(Size::get),
+            max_contact_constraints: live.max_contact_constraints.0.map(Size::get),
+            temp_allocator_size: live.temp_allocator_size.0.map(Size::get),
+            worker_threads: live.worker_threads,
+            simulation: live.simulation,
+        },
+        |read| {
+            let live = Live {
+                max_bodies: Size::Set(read.max_bodies.unwrap_or(DEFAULT_BODIES)),
+                max_body_pairs: Derived(read.max_body_pairs.map(Size::Set)),
+                max_contact_constraints: Derived(read.max_contact_constraints.map(Size::Set)),
+                temp_allocator_size: Derived(read.temp_allocator_size.map(Size::Set)),
+                worker_threads: read.worker_threads,
+                simulation: read.simulation,
+            };
+            live.capacity().check()?;
+            Ok(live)
+        }
+    );
+};

@@ -265,3 +265,19 @@ fn a_heap_of_parts_replays_from_bytes_on_any_threads() -> Outcome {
     }
     Ok(())
 }
+
+#[test]
+fn a_sensor_part_is_drawn_as_a_sensor() -> Outcome {
+    let mut world = space();
+    world.create_body(
+        &Shape::new_scaled(&three_slabs(0.5), Vec3::splat(2.0))?,
+        &BodySettings::new_static(),
+    )?;
+    let mut lines = 0;
+    world.debug_draw(&DebugDrawSettings::default(), &mut |from: RVec3, _, item| {
+        assert!(if item == DebugItem::Sensor { from.x > 5.99 } else { from.x < 6.01 });
+        lines += usize::from(item == DebugItem::Sensor);
+    })?;
+    assert_eq!(lines, 12 * 3);
+    Ok(())
+}

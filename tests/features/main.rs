@@ -5,6 +5,7 @@ mod characters;
 mod cloth_loads;
 mod cloth_on_ground;
 mod driving;
+mod editors;
 mod garage;
 mod hooks;
 mod joint_drives;
@@ -17,6 +18,8 @@ mod playing;
 mod ragdolls;
 mod released;
 mod rollback;
+#[cfg(feature = "serde")]
+mod serialising;
 mod skeletons;
 mod sleepers;
 mod soft_bodies;

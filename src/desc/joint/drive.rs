@@ -5,10 +5,14 @@ use crate::limits::{self, rules};
 
 /// How hard something pulls back, and how soon it settles.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Spring {
-    pub(crate) strength: f32,
-    pub(crate) damping: f32,
-    pub(crate) by_frequency: bool,
+    /// The frequency or the stiffness.
+    pub strength: f32,
+    /// The damping ratio or the damping.
+    pub damping: f32,
+    /// Whether it was made by [`frequency`](Self::frequency).
+    pub by_frequency: bool,
 }
 
 impl Spring {
@@ -43,11 +47,16 @@ impl Check for Spring {
 /// Drives one axis of a joint. Along an axis it works in metres and newtons, and about one in radians
 /// and newton-metres.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Motor {
-    pub(crate) velocity: Option<f32>,
-    pub(crate) position: Option<f32>,
-    pub(crate) spring: Spring,
-    pub(crate) max_force: f32,
+    /// The speed that it runs at or damps towards.
+    pub velocity: Option<f32>,
+    /// The position that it pulls towards.
+    pub position: Option<f32>,
+    /// How hard it pulls there.
+    pub spring: Spring,
+    /// See [`max_force`](Self::max_force()).
+    pub max_force: f32,
 }
 
 impl Motor {

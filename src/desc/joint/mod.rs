@@ -13,6 +13,7 @@ use crate::math::{Pose, RVec3, to_vec3, widen};
 
 /// Which constructor of [`JointSettings`](crate::JointSettings) made a joint.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub enum JointKind {
     /// No motion.
@@ -43,6 +44,7 @@ pub enum JointKind {
 
 /// One way in which a joint's second frame can move relative to its first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub enum JointAxis {
     /// Along the joint's axis. Also the length of a distance or pulley joint, and the place on a path.
     X,
@@ -114,26 +116,43 @@ impl JointKind {
     }
 }
 
+/// What a joint does along or about one [`JointAxis`].
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(crate) struct AxisSettings {
+#[non_exhaustive]
+pub struct AxisSettings {
+    /// See [`JointSettings::limits`](crate::JointSettings::limits()).
     pub limits: Option<[f32; 2]>,
+    /// See [`JointSettings::spring`](crate::JointSettings::spring()).
     pub spring: Option<Spring>,
+    /// See [`JointSettings::friction`](crate::JointSettings::friction()).
     pub friction: f32,
+    /// See [`JointSettings::motor`](crate::JointSettings::motor()).
     pub motor: Option<Motor>,
 }
 
-/// All of a joint but its bodies and geometry.
+/// All of a joint but its bodies and geometry. [`JointSettings`](crate::JointSettings) dereferences to this.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct JointOptions {
+#[non_exhaustive]
+pub struct JointOptions {
+    /// See [`JointSettings::kind`](crate::JointSettings::kind()).
     pub kind: JointKind,
+    /// In the order of [`JointAxis`].
     pub axes: [AxisSettings; 6],
+    /// See [`JointSettings::ratio`](crate::JointSettings::ratio()).
     pub ratio: f32,
+    /// See [`JointSettings::break_force`](crate::JointSettings::break_force()).
     pub break_force: Option<f32>,
+    /// See [`JointSettings::break_torque`](crate::JointSettings::break_torque()).
     pub break_torque: Option<f32>,
+    /// See [`JointSettings::iterations`](crate::JointSettings::iterations).
     pub velocity_iterations: u32,
+    /// See [`JointSettings::iterations`](crate::JointSettings::iterations).
     pub position_iterations: u32,
+    /// See [`JointSettings::collide`](crate::JointSettings::collide()).
     pub collide: bool,
+    /// See [`JointSettings::enabled`](crate::JointSettings::enabled()).
     pub enabled: bool,
+    /// See [`JointSettings::user_data`](crate::JointSettings::user_data()).
     pub user_data: u64,
 }
 

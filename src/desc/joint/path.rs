@@ -35,6 +35,7 @@ impl Check for PathPoint {
 
 /// How a body on a path may turn.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub enum PathRotation {
     /// In any way, like a bead.
@@ -51,10 +52,14 @@ pub enum PathRotation {
 /// A smooth curve for [`JointSettings::path`](crate::JointSettings::path). A place on it is a number:
 /// 0 at the first point, 1 at the second, and so on.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct JointPath {
-    pub(crate) points: Arc<[PathPoint]>,
-    pub(crate) looping: bool,
-    pub(crate) rotation: PathRotation,
+    /// What it passes through.
+    pub points: Arc<[PathPoint]>,
+    /// Whether the last point leads back to the first.
+    pub looping: bool,
+    /// See [`rotation`](Self::rotation()).
+    pub rotation: PathRotation,
 }
 
 impl JointPath {

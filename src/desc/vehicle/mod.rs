@@ -15,6 +15,7 @@ use glam::Vec3;
 
 /// What a vehicle runs on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub enum VehicleKind {
     /// Tyres, driven through differentials.
@@ -27,6 +28,7 @@ pub enum VehicleKind {
 
 /// How a wheel finds the ground.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub enum WheelTester {
     /// With a ray. The fastest, but it drops into any crack.

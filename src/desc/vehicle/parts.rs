@@ -24,6 +24,11 @@ impl VehicleCurve {
             count,
         }
     }
+
+    /// The points that it was made with.
+    pub fn points(&self) -> &[[f32; 2]] {
+        &self.points[..MAX_CURVE_POINTS.min(self.count as usize)]
+    }
 }
 
 impl Check for VehicleCurve {

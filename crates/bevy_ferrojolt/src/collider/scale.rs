@@ -26,6 +26,11 @@ fn stretched(shape: &Shape, stretch: Affine3A) -> Result<Shape, ShapeError> {
     let corners = || -> Vec<Vec3> {
         shape.triangles().flatten().map(|corner| stretch.transform_point3(corner)).collect()
     };
+    if let (ferrojolt::ShapeDimensions::Part { settings, .. }, Some(inner)) =
+        (shape.dimensions(), shape.children().next())
+    {
+        return Shape::new_part(&stretched(inner.shape, stretch)?, &settings);
+    }
     match shape.kind() {
         ShapeKind::Empty => Ok(shape.clone()),
         ShapeKind::Mesh | ShapeKind::HeightField | ShapeKind::Triangle | ShapeKind::Plane => {
