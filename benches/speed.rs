@@ -2,6 +2,8 @@
 //!
 //! `cargo bench --bench speed -- mesh` runs one group. `ROUNDS=1` makes a quick, noisy pass.
 
+#[path = "groups/parts.rs"]
+mod parts;
 mod reference;
 #[path = "groups/sleepers.rs"]
 mod sleepers;
@@ -29,6 +31,7 @@ fn main() -> Outcome {
         ("terrain", terrain),
         ("churn", churn),
         ("events", events),
+        ("parts", parts::parts),
         ("sleepers", sleepers::sleepers),
     ] {
         if wanted.is_empty() || wanted.iter().any(|wanted| wanted == name) {

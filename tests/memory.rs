@@ -51,7 +51,9 @@ fn stays_flat(name: &str, rounds: u32, mut round: impl FnMut() -> Outcome) -> Ou
 
 fn nested_shape() -> Result<Shape, ShapeError> {
     let corners = [Vec3::ZERO, Vec3::Z, Vec3::X, Vec3::Y];
-    let hull = Shape::new_convex_hull_with_material(&corners, 0.0, &PhysicsMaterial::new(1)?)?;
+    let material = PhysicsMaterial::new(1)?.with_friction(0.5)?;
+    let hull = Shape::new_convex_hull_with_material(&corners, 0.0, &material)?;
+    let hull = Shape::new_part(&hull, &Default::default())?;
     let parts = [
         Shape::new_scaled(&hull, Vec3::splat(2.0))?,
         Shape::new_offset_center_of_mass(&Shape::new_tapered_capsule(1.0, 0.5, 0.2)?, Vec3::Y)?,
@@ -208,6 +210,12 @@ fn a_steady_step_allocates_nothing() -> Outcome {
         let [x, z] = [number / 10, number % 10].map(Real::from);
         world.create_body(&brick, &paving.position(RVec3::new(x - 30.0, 0.6, z)))?;
     }
+    let own = ferrojolt::PartSettings::default().report_contacts(true);
+    let parts = [own.friction(Some(0.1)), own.friction(Some(0.9)), own.sensor(true)];
+    let parts =
+        parts.iter().map(|own| Shape::new_part(&brick, own)).collect::<Result<Vec<_>, _>>()?;
+    let row = [0, 1, 2].map(|at| CompoundChild::new(&parts[at], Vec3::X * at as f32));
+    world.create_body(&Shape::new_compound(&row)?, &paving.position(RVec3::new(0.0, 0.6, -9.0)))?;
     let (mut poses, mut begun) = (Vec::new(), 0);
     let mut allocations_in = |steps: u16| -> Result<usize, Box<dyn Error>> {
         let before = malloc_count::so_far();
@@ -225,7 +233,7 @@ fn a_steady_step_allocates_nothing() -> Outcome {
     let rusts = rusts.change().allocations + rusts.change().reallocations;
     assert!(all > rusts, "the count must take in Jolt's allocations");
     assert_eq!(allocations_in(300)?, 0);
-    assert!(begun >= 40 && poses.len() == 183);
+    assert!(begun >= 40 && poses.len() == 184);
     Ok(())
 }
 

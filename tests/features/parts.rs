@@ -145,3 +145,56 @@ fn a_character_is_stopped_by_its_solid_parts_unless_the_pair_is_ignored() -> Out
     refused(walker(&mut empty_world(), &ghost, 0.0), "more than sensor parts");
     Ok(())
 }
+
+#[test]
+fn a_stored_world_keeps_its_pairs_and_what_touches() -> Outcome {
+    let stored = golden("pairs.snapshot", || {
+        let (mut world, floor) = floored();
+        let foot = own().friction(Some(0.5)).report_contacts(true).user_data(3);
+        let robot = assembly(&[
+            (&cube(0.5), Vec3::ZERO, foot),
+            (&ball(1.0), Vec3::ZERO, own().sensor(true).user_data(4)),
+        ]);
+        world.create_body(&robot, &dynamic(0.0, 0.5, 0.0))?;
+        let zone = fixed(9.0, 0.0, 0.0).sensor(true).detect_all(true);
+        let zones = world.create_bodies([(&cube(1.0), zone); 2])?;
+        zones.iter().try_for_each(|&zone| world.set_pair_ignored(floor, zone, true))?;
+        let settings = SoftBodySettings::default().report_contacts(true);
+        world.create_soft_body(&SoftBodyMesh::grid(2, 2, 1.0)?, at(4.0, 0.01, 0.0), &settings)?;
+        run(&mut world, 5);
+        Ok(world.snapshot().to_bytes())
+    })?;
+    let snapshot = Snapshot::from_bytes(&stored)?;
+    assert!(
+        snapshot.to_bytes()[ferrojolt::FileHead::SIZE..] == stored[ferrojolt::FileHead::SIZE..]
+    );
+    let mut world = PhysicsWorld::new(snapshot.world_settings().worker_threads(0))?;
+    world.restore(&snapshot)?;
+    let ids = Vec::from_iter(world.body_ids());
+    assert_eq!(Vec::from_iter(world.ignored_pairs()), [[ids[0], ids[2]], [ids[0], ids[3]]]);
+    let names = world.body(ids[1])?.touching_parts().map(|[own, _]| own.user_data);
+    assert_eq!(Vec::from_iter(names), [3, 4]);
+    assert!(world.body(ids[2])?.detect_all() && world.body(ids[2])?.overlaps().eq([ids[3]]));
+    assert!(world.soft_body(world.soft_body_ids().next().unwrap())?.touching().eq([ids[0]]));
+
+    // Two of parts, two of sensors and one of the cloth.
+    world.remove_bodies(&ids)?;
+    assert_eq!(events_of(&mut world, 1).len(), 5);
+    Ok(())
+}
+
+#[test]
+fn a_delta_carries_parts_and_pairs() -> Outcome {
+    let (mut world, floor) = floored();
+    let base = world.snapshot();
+    let shape = cube(0.5).with_material(&rough(0.7))?;
+    let shape = assembly(&[(&shape, Vec3::ZERO, own().report_contacts(true))]);
+    let ids = world.create_bodies([0.0, 3.0].map(|x| (&shape, dynamic(x, 0.5, 0.0))))?;
+    world.set_pair_ignored(floor, ids[1], true)?;
+    run(&mut world, 2);
+    let snapshot = world.snapshot();
+    assert!(
+        Snapshot::from_delta(&base, &snapshot.delta_from(&base))?.to_bytes() == snapshot.to_bytes()
+    );
+    Ok(())
+}

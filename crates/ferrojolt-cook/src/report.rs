@@ -106,7 +106,7 @@ pub struct Object {
     pub reason: Option<String>,
 }
 
-/// What a file says of a physics material. A shape stores only the name: give these to its body.
+/// What a file says of a physics material. The cooked material has the dynamic friction and the restitution.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 #[non_exhaustive]

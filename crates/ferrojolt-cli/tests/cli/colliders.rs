@@ -87,6 +87,12 @@ fn meshes_hulls_and_planes_carry_their_physics_materials() -> Result {
     );
     let ice = cooked.report.material_properties["ice"];
     assert_eq!((ice.static_friction, ice.dynamic_friction, ice.restitution), (0.6, 0.02, 0.0));
+    let grip = |x| {
+        let down = RayCast::new(to_rvec3(Vec3::new(x, 5.0, 0.5)), Vec3::NEG_Y * 9.0);
+        let material = cooked.shape.cast_ray(Pose::IDENTITY, &down).ok()??.surface.material?;
+        material.friction().zip(material.restitution())
+    };
+    assert_eq!([2.0, 12.0, 13.4].map(grip), [Some((0.02, 0.0)), None, Some((0.6, 0.9))]);
     Ok(())
 }
 

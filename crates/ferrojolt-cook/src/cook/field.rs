@@ -124,8 +124,7 @@ pub(super) fn cook_whole(
     if !whole.triangles(&map).any(|solid| solid) {
         bail!("no cell of the height field is covered; lower --spacing");
     }
-    let (piece, error) =
-        cook(&map, &whole, DVec3::ZERO, &Palette::new(&map.report.materials)?, options)?;
+    let (piece, error) = cook(&map, &whole, DVec3::ZERO, &Palette::new(&map.report)?, options)?;
     map.report.height_error = Some(error);
     Ok((vec![piece], map.report))
 }

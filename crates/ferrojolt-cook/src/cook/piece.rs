@@ -1,5 +1,6 @@
 //! The pieces of a result, their materials and their frame.
 
+use crate::Report;
 use crate::error::Result;
 use crate::model::NO_MATERIAL;
 use crate::{Bounds, CookOptions, Origin};
@@ -54,9 +55,13 @@ pub(super) struct Palette {
 }
 
 impl Palette {
-    pub fn new(names: &[String]) -> Result<Self> {
-        let named =
-            (0..).zip(names).map(|(number, name)| Ok(PhysicsMaterial::with_name(number, name)?));
+    pub fn new(report: &Report) -> Result<Self> {
+        let named = (0..).zip(&report.materials).map(|(number, name)| {
+            let material = PhysicsMaterial::with_name(number, name)?;
+            let Some(own) = report.material_properties.get(name) else { return Ok(material) };
+            let material = material.with_friction(own.dynamic_friction as f32)?;
+            Ok(material.with_restitution(own.restitution as f32)?)
+        });
         Ok(Self { named: named.collect::<Result<_>>()?, unnamed: PhysicsMaterial::new(u64::MAX)? })
     }
 

@@ -94,7 +94,7 @@ impl Scene {
 
     fn new(model: Model, report: Report) -> Result<Self> {
         let (plain, named, primitives) = Default::default();
-        let palette = Palette::new(&report.materials)?;
+        let palette = Palette::new(&report)?;
         Ok(Self { model, plain, named, primitives, palette, report })
     }
 

@@ -83,7 +83,7 @@ pub(super) fn of_field(map: HeightMap, size: f64, options: &CookOptions) -> Resu
     at_most("samples in square tiles", padded, MAX_PADDING + 4 * map.samples.len() as u64)
         .map_err(|error| error.advise(Some("lower --tile")))?;
 
-    let palette = Palette::new(&map.report.materials)?;
+    let palette = Palette::new(&map.report)?;
     let cook = |window: &Window| {
         let origin = tile_origin(window.bounds(&map));
         let (piece, error) = field::cook(&map, window, origin, &palette, options)?;
