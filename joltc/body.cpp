@@ -113,6 +113,9 @@ void fj_bodies_add(FjWorld *world, const FjBodyDesc *descs, size_t count) noexce
         // A sleeping body is at rest. The solver would take it for moving, without moving it.
         if (is_enabled && !desc->active) set_velocities(*world, body, Vec3::sZero(), Vec3::sZero());
         else set_velocities(*world, body, to_vec3(desc->linear_velocity), to_vec3(desc->angular_velocity));
+        // Waking starts the test for sleep anew. Until then, zeros let a snapshot keep the pose alone.
+        const RVec3 zeros[] = {RVec3::sZero(), RVec3::sZero(), RVec3::sZero()};
+        if (!desc->active) body.GetMotionPropertiesUnchecked()->ResetSleepTestSpheres(zeros);
         if (!is_enabled) continue;
         world->waiting.push_back(body.GetID());
         if (desc->active && !body.IsStatic()) world->waiting_awake.push_back(body.GetID());

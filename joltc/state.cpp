@@ -101,7 +101,7 @@ void fj_world_shift(FjWorld *world, const uint32_t *slots, size_t count, const d
     for (FjBodyMotion &motion : motions)
         for (int axis = 0; axis < 3; ++axis) {
             motion.center_of_mass[axis] += offset[axis];
-            motion.sleep_origin[axis] += offset[axis];
+            if (motion.active) motion.sleep_origin[axis] += offset[axis];
         }
     fj_bodies_restore(world, slots, count, motions.data());
     world->optimize();

@@ -13,6 +13,7 @@ use crate::pairs::Pairs;
 use crate::ragdoll::Ragdolls;
 use crate::snapshot::v1::Output;
 use crate::soft_body::SoftBodies;
+use crate::streamed::Streamed;
 use crate::vehicle::Vehicles;
 use crate::world::PhysicsWorld;
 use crate::world::ledger::{Build, Drive};
@@ -126,4 +127,5 @@ attachments! {
     ragdolls: Ragdolls,
     soft_bodies: SoftBodies,
     pairs: Pairs,
+    streamed: Streamed,
 }

@@ -75,6 +75,8 @@ mod snapshot;
 mod soft_body;
 mod state;
 mod stored;
+#[doc(hidden)]
+pub mod streamed;
 mod vehicle;
 mod view;
 mod world;

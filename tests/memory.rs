@@ -3,6 +3,8 @@
 
 #[path = "../src/ffi/malloc_count.rs"]
 mod malloc_count;
+#[path = "../benches/reference/props.rs"]
+mod props;
 
 use ferrojolt::prelude::{math::*, *};
 use ferrojolt::{FileHead, limits};
@@ -22,6 +24,7 @@ fn memory_is_used_sparingly() -> Outcome {
     a_tiny_file_gets_a_small_world_whatever_it_claims()?;
     a_snapshot_forgets_a_pile_of_contacts()?;
     a_snapshot_forgets_a_crowd()?;
+    a_ring_of_snapshots_shares_the_props()?;
     a_steady_step_allocates_nothing()?;
     nothing_leaks()
 }
@@ -181,6 +184,27 @@ fn a_snapshot_forgets_a_crowd() -> Outcome {
         sizes.push(bytes_allocated_by_a_rollback(&mut world)?);
     }
     assert!(sizes[1] < sizes[0] + 1000, "{sizes:?}");
+    Ok(())
+}
+
+fn a_ring_of_snapshots_shares_the_props() -> Outcome {
+    let mut sizes = Vec::new();
+    for count in [0, 20_000] {
+        let mut world = props::level(count, BodySettings::new_static())?;
+        let (region, mut ring, mut held) =
+            (Region::new(ALLOCATOR), Vec::new(), Vec::with_capacity(60));
+        for _ in 0..60 {
+            props::tick(&mut world)?;
+            ring.push(world.snapshot());
+            held.push(region.change().bytes_allocated - region.change().bytes_deallocated);
+        }
+        bytes_allocated_by_a_rollback(&mut world)?;
+        sizes.push([held[0], held[59] - held[0], bytes_allocated_by_a_rollback(&mut world)?]);
+    }
+    println!("one snapshot, 59 more and a rollback take {sizes:?} bytes, without and with props");
+    let [first, rest, rollback] = [0, 1, 2].map(|at| sizes[1][at].saturating_sub(sizes[0][at]));
+    // The one copy of the props is mostly their poses.
+    assert!(first < 20_000 * (size_of::<Pose>() + 28) && rest < 4000 && rollback == 0);
     Ok(())
 }
 

@@ -43,6 +43,7 @@ pub fn fuzzer(name: &str) -> Option<Box<dyn Fuzzer>> {
     match name {
         "shapes" => Some(Box::new(cooked::CookedShapes::new())),
         "snapshots" => Some(Box::new(saved::Snapshots::new())),
+        "deltas" => Some(Box::new(saved::Deltas::new())),
         "api" => Some(Box::new(program::Programs)),
         "replay" => Some(Box::new(replay::Replays)),
         "crowds" => Some(Box::new(replay::Crowds)),

@@ -15,7 +15,7 @@ const USAGE: &str = "\
 usage: ferrojolt-fuzz FUZZER COUNT [FIRST_SEED]   runs COUNT seeds
        ferrojolt-fuzz FUZZER COUNT new            runs them from a random one, which it prints
        ferrojolt-fuzz FUZZER replay SEED          runs one, and prints what it does
-FUZZER is shapes, snapshots, packs, obj, gltf, draco, meshopt, fbx, stl, ply, heights, tiff, api, replay or crowds.";
+FUZZER is shapes, snapshots, deltas, packs, obj, gltf, draco, meshopt, fbx, stl, ply, heights, tiff, api, replay or crowds.";
 
 /// An input takes milliseconds. The rest is room for a busy machine.
 const HANG: Duration = Duration::from_secs(60);

@@ -16,6 +16,7 @@ use crate::ffi::BodyConfig;
 use crate::id::{BodyId, JointId, RagdollId, SoftBodyId};
 use crate::math::Pose;
 use crate::shape::{Mobility, Shape};
+use crate::streamed::Streamed;
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Deref;
 use std::sync::atomic::{AtomicU32, Ordering};
@@ -127,6 +128,7 @@ pub(crate) struct Ledger {
     pub vehicles: BTreeMap<u32, (Arc<Checked<VehicleSettings>>, Checked<VehicleInput>)>,
     pub ragdolls: Arena<RagdollId, RagdollRecord>,
     pub soft_bodies: Arena<SoftBodyId, Checked<SoftBodyDesc>>,
+    pub streamed: Streamed,
 }
 
 /// A snapshot's copy of the ledger, without what the attachments save themselves and with no spare room.
@@ -166,6 +168,7 @@ impl Ledger {
             vehicles: BTreeMap::new(),
             ragdolls: Arena::new(tag),
             soft_bodies: Arena::new(tag),
+            streamed: Streamed::default(),
         }
     }
 
@@ -184,6 +187,7 @@ impl Ledger {
             vehicles: _,
             ragdolls: _,
             soft_bodies: _,
+            streamed: _,
         } = self;
         SavedLedger {
             tag: bodies.tag,

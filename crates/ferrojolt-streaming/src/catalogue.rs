@@ -28,6 +28,8 @@ pub(crate) fn next_serial() -> u64 {
 /// What was added in one call: a pack, or a single object.
 pub(crate) struct Group {
     serial: u64,
+    /// The same for peers that make the same calls, unlike the serial.
+    revision: u64,
     settings: BodySettings,
     contents: Contents,
 }
@@ -107,7 +109,8 @@ impl Catalogue {
             Contents::Pack(_) => Shape::new_sphere(1.0).map_err(|_| WorldError::InitFailed)?,
         };
         settings.check(&shape).map_err(StreamError::of_settings)?;
-        let group = Arc::new(Group { serial: next_serial(), settings, contents });
+        let group =
+            Arc::new(Group { serial: next_serial(), revision: self.revision, settings, contents });
         if let Contents::Pack(_) = group.contents {
             self.packs.retain(|pack| pack.strong_count() > 0);
             self.packs.push(Arc::downgrade(&group));
@@ -158,6 +161,17 @@ impl Catalogue {
 
     pub fn id(&self, slot: u32) -> ObjectId {
         ObjectId { slot, serial: self.get(slot).0.serial }
+    }
+
+    /// Tells an object from the others that have had its slot, here or in another level.
+    pub fn digest(&self, slot: u32) -> Option<u32> {
+        let (group, _) = self.slots.get(slot as usize)?.as_ref()?;
+        let Region { min, max } = self.tree.extent(slot).region();
+        let numbers = [min, max].into_iter().flat_map(|corner| corner.to_array().map(f64::to_bits));
+        let mix = |sum: u64, number: u64| {
+            (sum.rotate_left(29) ^ number).wrapping_mul(0x9e37_79b9_7f4a_7c15)
+        };
+        Some((numbers.fold(group.revision, mix) >> 32) as u32)
     }
 
     pub fn supply(&self, slot: u32) -> Supply {

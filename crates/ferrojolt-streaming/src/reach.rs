@@ -1,11 +1,11 @@
 //! Finds what may move in the coming step, and how far.
 
+use crate::sleepers::{Sleepers, bodies_in, is_sleeper};
 use crate::space::{Extent, Region, widen};
 use crate::{Holder, StreamSettings};
 use ferrojolt::glam::DVec3;
-use ferrojolt::limits::{MAX_POSITION, MAX_SPEED};
-use ferrojolt::math::RVec3;
-use ferrojolt::{Body, BodyId, MotionType, PhysicsWorld, QueryError, QueryFilter, SoftBody};
+use ferrojolt::limits::MAX_SPEED;
+use ferrojolt::{Body, BodyId, PhysicsWorld, QueryError, SoftBody};
 use std::collections::HashSet;
 
 /// Reaches are rounded outwards to this many metres, so a slow mover seldom searches the tree.
@@ -54,6 +54,7 @@ pub(crate) struct Survey<'a> {
     pending: Vec<BodyId>,
     /// Sleepers that count as awake.
     roused: HashSet<BodyId>,
+    sleepers: Sleepers,
     reaches: Vec<(Holder, Reach)>,
 }
 
@@ -78,6 +79,7 @@ impl<'a> Survey<'a> {
             contact_distance: contact_distance(world),
             pending: Vec::new(),
             roused: HashSet::new(),
+            sleepers: Sleepers::default(),
             reaches: Vec::new(),
         };
         world.read_active_bodies(&mut survey.pending);
@@ -178,7 +180,7 @@ impl<'a> Survey<'a> {
         let region = after(self.delta_time).grown(self.settings.margin.into()).moved(self.origin);
         let touched = after(self.time_to_last_contacts);
         self.reaches.push((holder, Reach::new(region, velocity, self.settings)));
-        bodies_in(self.world, touched, &is_sleeper)?.into_iter().for_each(|id| self.rouse(id));
+        self.sleepers.take(self.world, touched)?.into_iter().for_each(|id| self.rouse(id));
         Ok(())
     }
 
@@ -201,20 +203,6 @@ pub(crate) fn sleepers_on(world: &PhysicsWorld, region: Region) -> Result<Vec<Bo
     bodies_in(world, region.grown(contact_distance(world)), &is_sleeper)
 }
 
-fn is_sleeper(body: Body) -> bool {
-    body.motion_type() == MotionType::Dynamic && !body.is_active()
-}
-
 fn contact_distance(world: &PhysicsWorld) -> f64 {
     f64::from(world.simulation().speculative_distance) + TOUCH_SLACK
-}
-
-fn bodies_in(
-    world: &PhysicsWorld,
-    region: Region,
-    wanted: &(dyn Fn(Body) -> bool + Sync),
-) -> Result<Vec<BodyId>, QueryError> {
-    let limit = widen(RVec3::splat(MAX_POSITION));
-    let [min, max] = [region.min, region.max].map(|corner| corner.clamp(-limit, limit));
-    world.bodies_near_box(Region { min, max }.to_aabb(), &QueryFilter::new().predicate(wanted))
 }

@@ -38,6 +38,10 @@ impl Region {
         Self { min: self.min + path.min(DVec3::ZERO), max: self.max + path.max(DVec3::ZERO) }
     }
 
+    pub fn overlaps(self, other: Self) -> bool {
+        (self.min.cmple(other.max) & other.min.cmple(self.max)).all()
+    }
+
     /// Rounded outwards to multiples of `step`.
     pub fn snapped(self, step: f64) -> Self {
         Self { min: (self.min / step).floor() * step, max: (self.max / step).ceil() * step }

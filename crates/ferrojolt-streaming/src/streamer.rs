@@ -11,6 +11,7 @@ use crate::{Pack, StreamSettings};
 use ferrojolt::glam::DVec3;
 use ferrojolt::limits::MAX_DELTA_TIME;
 use ferrojolt::math::{Aabb, Pose, RVec3};
+use ferrojolt::streamed::Lease;
 use ferrojolt::{BodyId, BodySettings, PhysicsWorld, Shape, SoftBodyId, StepReport};
 use std::collections::BTreeMap;
 use std::fmt;
@@ -52,6 +53,8 @@ pub struct Streamer {
     points: BTreeMap<PointId, Region>,
     /// Where the world's origin is in the level.
     pub(crate) origin: DVec3,
+    /// With the origin that it had when it came to that world.
+    pub(crate) lease: Option<(Lease, DVec3)>,
 }
 
 impl Streamer {
@@ -66,6 +69,7 @@ impl Streamer {
             holds_revision: 0,
             points: BTreeMap::new(),
             origin: DVec3::ZERO,
+            lease: None,
         })
     }
 
@@ -98,6 +102,7 @@ impl Streamer {
     /// Takes an object or a tile out of the level for good, and wakes what slept on it.
     pub fn remove(&mut self, world: &mut PhysicsWorld, id: ObjectId) -> Result<(), StreamError> {
         let slot = self.catalogue.find(id)?;
+        self.follow(world);
         let place = self.catalogue.tree.extent(slot).region().moved(-self.origin);
         for sleeper in sleepers_on(world, place).map_err(StreamError::of_query)? {
             world.body_mut(sleeper).into_iter().for_each(|mut body| body.wake());
@@ -169,6 +174,7 @@ impl Streamer {
     /// or move or disable the bodies that the error lists. If you step anyway, they may fall.
     pub fn update(&mut self, world: &mut PhysicsWorld, delta_time: f32) -> Result<(), StreamError> {
         check_range("delta_time", delta_time, MAX_DELTA_TIME, "s")?;
+        self.follow(world);
         let mut reaches = Survey::reaches(world, &self.settings, self.origin, delta_time)
             .map_err(StreamError::of_query)?;
         reaches.extend(self.points.iter().map(|(&id, &region)| {
@@ -176,10 +182,12 @@ impl Streamer {
         }));
         reaches.sort_unstable_by_key(|(holder, _)| *holder);
 
-        self.residents.clock += f64::from(delta_time);
+        self.residents.pass_time(delta_time.into());
+        self.note_level(world)?;
         self.recount(reaches);
+        self.residents.note_needs(world, &self.catalogue);
         self.residents.expire(world, self.settings.unload_delay.into());
-        self.load(world)
+        self.load(world, None)
     }
 
     /// Every count goes up before any goes down, so what passes from one holder to another stays.
@@ -218,14 +226,18 @@ impl Streamer {
         Hold { reach, slots }
     }
 
-    fn release(&mut self, hold: Hold) {
+    pub(crate) fn release(&mut self, hold: Hold) {
         for (need, slots) in Need::BOTH.into_iter().zip(hold.slots) {
             slots.into_iter().for_each(|slot| self.residents.release(slot, need));
         }
     }
 
-    fn load(&mut self, world: &mut PhysicsWorld) -> Result<(), StreamError> {
-        let failed = self.residents.load(world, &self.catalogue, self.origin);
+    fn load(
+        &mut self,
+        world: &mut PhysicsWorld,
+        idle_since: Option<f64>,
+    ) -> Result<(), StreamError> {
+        let failed = self.residents.load(world, &self.catalogue, self.origin, idle_since);
         if failed.is_empty() {
             return Ok(());
         }
@@ -252,9 +264,11 @@ impl Streamer {
         world: &mut PhysicsWorld,
         region: Aabb,
     ) -> Result<(), StreamError> {
+        self.follow(world);
         let extent = Extent::around(self.in_level("region", region)?);
         let hold = self.acquire(Reach { load: extent, prefetch: extent });
-        let outcome = self.load(world);
+        self.residents.renew(world, &self.catalogue, &hold.slots[Need::InWorld as usize]);
+        let outcome = self.load(world, Some(self.residents.clock));
         self.release(hold);
         outcome
     }
@@ -262,9 +276,10 @@ impl Streamer {
     /// Takes all of the streamer's bodies out of the world, and wakes nothing. The next update
     /// brings back those that are needed.
     ///
-    /// Call it before [`PhysicsWorld::snapshot`] and before [`PhysicsWorld::restore`], so that a
-    /// snapshot holds none of the level, and before dropping a streamer whose world lives on.
+    /// Call it before dropping a streamer whose world lives on, and for a save game that is to hold
+    /// none of the level. Rollback does not need it.
     pub fn unload_all(&mut self, world: &mut PhysicsWorld) {
+        self.follow(world);
         self.residents.unload_all(world);
     }
 
@@ -283,10 +298,11 @@ impl Streamer {
         world: &mut PhysicsWorld,
         new_origin: RVec3,
     ) -> Result<(), StreamError> {
+        self.follow(world);
         let origin = self.in_level("new_origin", Aabb::new(new_origin, new_origin))?.min;
         world.shift_origin(new_origin)?;
         self.origin = origin;
-        Ok(())
+        self.note_level(world)
     }
 
     /// Where the world's origin is in the level: the sum of all shifts.

@@ -12,6 +12,7 @@ mod ragdoll;
 pub mod rollback;
 mod shape;
 mod soft_body;
+mod state;
 mod vehicle;
 mod world;
 
@@ -28,7 +29,7 @@ type Done = Result<(), ferrojolt::Error>;
 type Call = (&'static str, u32, fn(&mut Program) -> Done);
 
 const BASICS: &[&[Call]] =
-    &[shape::CALLS, world::CALLS, body::CALLS, query::CALLS, rollback::CALLS];
+    &[shape::CALLS, world::CALLS, body::CALLS, query::CALLS, rollback::CALLS, state::CALLS];
 
 /// A program uses only a few of these, and so gets further with each. The first call of each creates.
 const EXTRAS: &[&[Call]] =
@@ -62,6 +63,7 @@ struct Game {
     bodies: Vec<BodyId>,
     /// Unknown for a world that came from a file.
     touching: Option<events::Touching>,
+    states: Vec<state::Sent>,
     /// Where things happen.
     center: RVec3,
 }

@@ -3,7 +3,7 @@
 use super::{Answer, Call, Done, Program};
 use crate::saved::Stored;
 use crate::trace;
-use ferrojolt::prelude::*;
+use ferrojolt::prelude::{math::*, *};
 
 pub(super) const CALLS: &[Call] = &[
     ("rollback: snapshot", 2, |program| {
@@ -12,6 +12,8 @@ pub(super) const CALLS: &[Call] = &[
         Ok(())
     }),
     ("rollback: restore", 1, restore),
+    ("rollback: delta", 1, send_delta),
+    ("rollback: look back", 1, look_back),
 ];
 
 /// Every snapshot that the API can reach must load, and save as the same bytes.
@@ -21,6 +23,42 @@ pub fn through_bytes(snapshot: &Snapshot) -> Snapshot {
     let (bytes, again) = (Stored(bytes), Stored(loaded.to_bytes()));
     assert!(bytes == again, "saving again gave other bytes: {}", bytes.difference(&again));
     loaded
+}
+
+/// Returns the delta, which must give the same bytes.
+pub fn through_delta(base: &Snapshot, new: &Snapshot) -> Vec<u8> {
+    let delta = new.delta_from(base);
+    let received = Snapshot::from_delta(&through_bytes(base), &delta).expect("a delta loads");
+    let (sent, received) = (Stored(new.to_bytes()), Stored(received.to_bytes()));
+    assert!(sent == received, "a delta gave other bytes: {}", sent.difference(&received));
+    delta
+}
+
+fn send_delta(program: &mut Program) -> Done {
+    let now = program.world.snapshot();
+    let base = program.saved.as_ref().map_or(&now, |(saved, _)| saved);
+    through_delta(base, &now);
+    through_delta(&through_bytes(&now), base);
+    let mut other =
+        PhysicsWorld::new(base.world_settings().worker_threads(0).temp_allocator_size(0))?;
+    other.restore(base)?;
+    assert_eq!(base.diff(&now).is_empty(), other.state_hash() == program.world.state_hash());
+    Ok(())
+}
+
+fn look_back(program: &mut Program) -> Done {
+    let then =
+        program.saved.as_ref().map_or_else(|| program.world.snapshot(), |saved| saved.0.clone());
+    let (bodies, start, shape) =
+        ([(); 4].map(|()| program.body_id()), program.pose(), program.shape());
+    let path = to_vec3(program.position() - start.position) * 2.0;
+    let hit = match program.dice.bool() {
+        true => then.cast_ray(&RayCast::new(start.position, path), &bodies)?,
+        false => then.cast_shape(&ShapeCast::new(&shape, start, path), &bodies)?,
+    };
+    assert!(hit.iter().all(|hit| hit.point.is_finite() && hit.normal.is_normalized()), "{hit:?}");
+    program.answers.extend(hit.map(Answer::Hit));
+    Ok(())
 }
 
 fn restore(program: &mut Program) -> Done {

@@ -62,7 +62,7 @@ pub fn describe(bytes: &[u8], at: usize) -> String {
 }
 
 /// Sections pack their values without alignment, so this goes by how the bytes look.
-fn guess(dice: &mut Dice, bytes: &[u8], start: usize) -> Option<(usize, Type)> {
+pub fn guess(dice: &mut Dice, bytes: &[u8], start: usize) -> Option<(usize, Type)> {
     let end = bytes.len().checked_sub(3)?;
     let is_float = |at: &usize| (1e-4..1e7).contains(&float(bytes, *at).abs());
     let at = dice.choice(start..end)?;

@@ -1,10 +1,13 @@
 //! Fuzzes `Snapshot::from_bytes`, restores whatever loads, and plays on from there.
 
-mod layout;
+mod deltas;
+pub mod layout;
+
+pub use deltas::Deltas;
 
 use crate::cooked::mutate;
 use crate::dice::Dice;
-use crate::file::{File, float};
+use crate::file::{File, float, overwrite};
 use crate::program::{Program, rollback};
 use crate::sane::check_world;
 use crate::{Fuzzer, Tally, fields};
@@ -52,8 +55,14 @@ fn roomy_world() -> PhysicsWorld {
     world(8, 64)
 }
 
-/// A world at some point of a random program.
-fn play(seed: u64) -> Snapshot {
+/// Gives a changed delta or state the checksum that fits it.
+pub fn reseal_message(message: &mut [u8]) {
+    let checksum = twox_hash::XxHash3_64::oneshot(message.get(8..).unwrap_or_default());
+    overwrite(message, 4, &(checksum as u32).to_le_bytes());
+}
+
+/// A world at some point of a random program, or some rounds later.
+fn play(seed: u64, rounds: u32) -> Snapshot {
     let (mut world, mut tally) = (roomy_world(), Tally::default());
     let dice = Dice::new(seed, [0.0, 0.0, 0.2][seed as usize % 3]);
     let mut program = Program::new(dice, &mut world, &mut tally);
@@ -61,12 +70,16 @@ fn play(seed: u64) -> Snapshot {
     program.make_calls(20);
     program.step();
     program.make_calls(seed as u32 % 4);
+    for _ in 0..rounds {
+        program.make_calls(1);
+        program.step();
+    }
     world.snapshot()
 }
 
 impl Snapshots {
     pub fn new() -> Self {
-        let earlier: Vec<Snapshot> = (0..CORPUS_SIZE).map(play).collect();
+        let earlier: Vec<Snapshot> = (0..CORPUS_SIZE).map(|seed| play(seed, 0)).collect();
         let corpus = earlier.iter().map(|snapshot| File::parse(&snapshot.to_bytes())).collect();
         Self { corpus, earlier, world: roomy_world(), cramped: world(4, 2) }
     }

@@ -30,6 +30,13 @@ fn changed_snapshots_are_refused_or_safe_to_play_on() {
 }
 
 #[test]
+fn changed_deltas_are_refused_or_safe_to_play_on() {
+    let tally = run("deltas", 600);
+    assert!(tally.count("loaded") > 100 && tally.count("refused") > 100, "{tally:?}");
+    assert!(tally.count("odd snapshots sent") > 20, "{tally:?}");
+}
+
+#[test]
 fn random_programs_keep_the_promises_of_the_api() {
     let tally = run("api", 150);
     for call in call_names() {

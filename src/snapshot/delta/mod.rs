@@ -23,6 +23,7 @@ use crate::shape::cooked::read_lent_shapes;
 use crate::stored::{Put, Reader};
 use crate::world::Size;
 use crate::world::ledger::claim_tag;
+use crate::world::saved_bodies::SavedBodies;
 use crate::world::vacancies::Vacancies;
 use bits::Bits;
 use bodies::Plan;
@@ -60,7 +61,7 @@ impl Snapshot {
             (coder.growth.div_ceil(MOST_GROWTH), coder.bits.finish());
 
         let mut payload = Vec::new();
-        payload.put(base.exact_digest()).put(self.exact_digest() as u32).put(self.ledger.tag);
+        payload.put(base.exact_digest()).put(self.exact_digest() as u32);
         payload.put_bytes(shapes).put_bytes(&learnt).extend(plain);
         payload.resize(payload.len().max(least_size), 0);
         message::seal(MAGIC, &payload)
@@ -69,6 +70,7 @@ impl Snapshot {
     /// The snapshot whose [`delta_from`](Self::delta_from) gave `bytes`. Any bytes are safe.
     ///
     /// It shares all that did not change with `base`, so keeping it and restoring it are cheap too.
+    /// A peer that has built the same scene may give its own snapshot as the base, and keeps its own ids.
     ///
     /// # Errors
     /// [`BinaryStateError::WrongBase`] if the delta was made from another base, and the errors of
@@ -89,7 +91,7 @@ impl Snapshot {
 }
 
 fn read(base: &Snapshot, mut reader: Reader, size: usize) -> Result<Snapshot, ShapeError> {
-    let [digest, tag]: [u32; 2] = reader.get("the head")?;
+    let digest: u32 = reader.get("the hash of the result")?;
     let (shapes, learnt) = (reader.bytes("the shapes")?, reader.bytes("the changes")?);
     let (bits, most_growth) = (Bits::reader([learnt, reader.0]), size.saturating_mul(MOST_GROWTH));
     let mut coder = Coder { bits, growth: 0, most_growth };
@@ -100,7 +102,7 @@ fn read(base: &Snapshot, mut reader: Reader, size: usize) -> Result<Snapshot, Sh
         })?,
     };
     let parts = coder.snapshot(base, None, &Plan { shapes, ..Plan::default() })?;
-    let Parts { sizes, bodies, contacts, sections } = parts;
+    let Parts { tag, sizes, bodies, contacts, sections } = parts;
     let core = Core { tag, sizes, bodies, contacts: contacts.checked()? };
     let snapshot = Snapshot::from_rows(core, &sections, base)?;
     let found = snapshot.exact_digest() as u32;
@@ -110,8 +112,9 @@ fn read(base: &Snapshot, mut reader: Reader, size: usize) -> Result<Snapshot, Sh
 
 /// A snapshot that is yet to be checked as a whole.
 struct Parts {
+    tag: u32,
     sizes: [u32; 3],
-    bodies: crate::world::saved_bodies::SavedBodies,
+    bodies: SavedBodies,
     contacts: ContactCache,
     sections: Vec<(Things, Vec<u8>)>,
 }
@@ -119,6 +122,9 @@ struct Parts {
 impl Coder<'_> {
     /// A reader has no `own`, and only the shapes of the plan.
     fn snapshot(&mut self, base: &Snapshot, own: Option<&Snapshot>, plan: &Plan) -> Verdict<Parts> {
+        let tag = own.map_or(0, |own| own.ledger.tag);
+        let is_same_world = self.flag(CONTEXT - 1, tag == base.ledger.tag);
+        let tag = if is_same_world { base.ledger.tag } else { self.word(CONTEXT, 0, tag) };
         // The sizes are no part of the base's hash, so nothing is guessed from them.
         let sizes = own
             .map_or([0; 3], |own| own.sizes.map(Size::get))
@@ -153,6 +159,6 @@ impl Coder<'_> {
             let own: &[Row] = own_rows.get(number).map_or(&[], |(_, rows)| rows);
             sections.push((things, self.rows(CONTEXT + 2 + number as u32, &rows, own)?));
         }
-        Ok(Parts { sizes, bodies, contacts, sections })
+        Ok(Parts { tag, sizes, bodies, contacts, sections })
     }
 }

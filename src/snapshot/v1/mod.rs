@@ -21,6 +21,7 @@ mod slots;
 pub(crate) mod soft_bodies;
 pub(crate) mod states;
 mod stream;
+pub(crate) mod streamed;
 mod values;
 pub(crate) mod vehicles;
 mod write;
@@ -41,7 +42,8 @@ mod section {
     pub const SOFT_BODIES: u32 = 5;
     pub const LATER_SETTINGS: u32 = 6;
     pub const PAIRS: u32 = 7;
-    pub const LAST: u32 = PAIRS;
+    pub const STREAMED: u32 = 8;
+    pub const LAST: u32 = STREAMED;
 }
 
 #[test]

@@ -8,7 +8,9 @@ use super::later::LaterInput;
 use super::record::{Field, Record};
 use super::slots::{Bodies, Slots};
 use super::stream::Input;
-use super::{FORMAT, characters, joints, pairs, ragdolls, section, soft_bodies, vehicles};
+use super::{
+    FORMAT, characters, joints, pairs, ragdolls, section, soft_bodies, streamed, vehicles,
+};
 use crate::attachments::Attached;
 use crate::check::{self, Check, Checked, Verdict, require};
 use crate::error::{BinaryStateError, ShapeError};
@@ -199,6 +201,8 @@ impl Sections<'_, '_> {
             ragdolls: self.read(section::RAGDOLLS, "ragdolls", ragdolls::read)?,
             soft_bodies: self.read(section::SOFT_BODIES, "soft_bodies", soft_bodies::read)?,
             pairs: self.read(section::PAIRS, "pairs", |input| pairs::read(input, ledger))?,
+            streamed: self
+                .read(section::STREAMED, "streamed", |input| streamed::read(input, bodies))?,
         })
     }
 

@@ -5,7 +5,9 @@ use super::contacts::{Pair, write_cache};
 use super::record::{Field, Record};
 use super::slots::Slots;
 use super::values::store_list;
-use super::{FORMAT, Output, characters, joints, pairs, ragdolls, section, soft_bodies, vehicles};
+use super::{
+    FORMAT, Output, characters, joints, pairs, ragdolls, section, soft_bodies, streamed, vehicles,
+};
 use crate::attachments::Attached;
 use crate::error::BinaryStateError;
 use crate::ffi::SHIM_VERSION;
@@ -98,13 +100,15 @@ pub(super) fn each_section(
     attached: &Attached,
     mut section: impl FnMut(u32, &'static str, &dyn Fn(&mut Output)),
 ) {
-    let Attached { joints, characters, vehicles, ragdolls, soft_bodies, pairs } = attached;
+    let Attached { joints, characters, vehicles, ragdolls, soft_bodies, pairs, streamed } =
+        attached;
     section(section::JOINTS, "joint", &|out| joints::write(joints, out));
     section(section::CHARACTERS, "character", &|out| characters::write(characters, out));
     section(section::VEHICLES, "vehicle", &|out| vehicles::write(vehicles, out));
     section(section::RAGDOLLS, "ragdoll", &|out| ragdolls::write(ragdolls, out));
     section(section::SOFT_BODIES, "soft body", &|out| soft_bodies::write(soft_bodies, out));
     section(section::PAIRS, "pair", &|out| pairs::write(pairs, out));
+    section(section::STREAMED, "streamed body", &|out| streamed::write(streamed, out));
 }
 
 /// A count, and then the number and the bytes of each section that is not empty.

@@ -123,14 +123,14 @@ fn shapes_that_the_base_has_are_left_out_and_stay_shared_as_they_were() -> Outco
 #[test]
 fn a_peer_that_built_the_same_scene_has_the_base_already() -> Outcome {
     let (mut server, mut client) = (fair(0)?, fair(1)?);
-    let base = server.snapshot();
+    let (base, car) = (server.snapshot(), client.vehicle_ids().next().unwrap());
     play(&mut server, Rng::with_seed(1), 20);
     client.restore(&Snapshot::from_delta(
         &client.snapshot(),
         &server.snapshot().delta_from(&base),
     )?)?;
     assert_eq!(client.state_hash(), server.state_hash());
-    assert!(client.body_ids().eq(server.body_ids()));
+    assert_eq!(client.vehicle_ids().next(), Some(car));
     Ok(())
 }
 

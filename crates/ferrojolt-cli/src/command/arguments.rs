@@ -106,6 +106,16 @@ pub enum Command {
         #[arg(required = true)]
         files: Vec<PathBuf>,
     },
+    /// Print the bodies and fields in which two snapshots differ, and exit with 0 only if there are none
+    Diff {
+        /// A snapshot
+        first: PathBuf,
+        /// Another
+        second: PathBuf,
+        /// List every difference, and not only the first
+        #[arg(long)]
+        all: bool,
+    },
     /// Draw a cooked shape or a pack as a PNG, with one colour for each part
     Preview(Preview),
 }

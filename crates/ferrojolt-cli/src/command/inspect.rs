@@ -1,4 +1,4 @@
-//! `ferrojolt info` and `ferrojolt verify`.
+//! `ferrojolt info`, `ferrojolt verify` and `ferrojolt diff`.
 
 use crate::failure::{Result, about};
 use crate::output::{self, complain, count, say};
@@ -10,13 +10,13 @@ use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-/// The parts or tiles that `info` lists without `--all`.
+/// The parts, tiles or differences that are listed without `--all`.
 const SHORT_LIST: usize = 50;
 
 pub enum Stored {
     Shape(Shape),
     Pack(Pack),
-    Snapshot,
+    Snapshot(Box<Snapshot>),
 }
 
 impl Stored {
@@ -48,7 +48,7 @@ impl Stored {
                     Err(BinaryStateError::NotBinaryState) => {
                         return Err("this is no cooked shape, pack or snapshot".into());
                     }
-                    snapshot => snapshot.map(|_| Self::Snapshot)?,
+                    snapshot => Self::Snapshot(snapshot?.into()),
                 }
             }
             shape => Self::Shape(shape?),
@@ -80,12 +80,30 @@ pub fn verify(files: &[PathBuf]) -> Result<()> {
     }
 }
 
+pub fn diff(paths: [&Path; 2], all: bool) -> Result<()> {
+    let [first, second] = paths.map(|path| match Stored::open(path)? {
+        (_, Stored::Snapshot(snapshot)) => Ok(snapshot),
+        _ => Result::Err(about(path)("this is no snapshot").into()),
+    });
+    let differences = first?.diff(&*second?);
+    if differences.is_empty() {
+        say("the snapshots are alike");
+        return Ok(());
+    }
+    let shown = if all { usize::MAX } else { SHORT_LIST };
+    differences.iter().take(shown).for_each(say);
+    if differences.len() > shown {
+        say("... --all lists the rest");
+    }
+    Err(format!("the snapshots differ in {}", count(differences.len() as u64, "field")).into())
+}
+
 pub fn info(path: &Path, all: bool) -> Result<()> {
     let (head, stored) = Stored::open(path)?;
     let kind = match stored {
         Stored::Shape(_) => "cooked shape",
         Stored::Pack(_) => "streaming pack",
-        Stored::Snapshot => "snapshot",
+        Stored::Snapshot(_) => "snapshot",
     };
     let [major, minor, patch] = head.jolt_version;
     let precision = if head.double_precision { "double" } else { "single" };
@@ -118,7 +136,7 @@ pub fn info(path: &Path, all: bool) -> Result<()> {
                 }
             })
         }
-        Stored::Snapshot => true,
+        Stored::Snapshot(_) => true,
     };
     if !complete {
         say("... --all lists the rest");

@@ -35,6 +35,7 @@ fn main() -> ExitCode {
         Command::Cook(arguments) => cook::run(&arguments),
         Command::Info { file, all } => inspect::info(&file, all),
         Command::Verify { files } => inspect::verify(&files),
+        Command::Diff { first, second, all } => inspect::diff([&first, &second], all),
         Command::Preview(arguments) => preview::run(&arguments),
     };
     outcome.map_or_else(

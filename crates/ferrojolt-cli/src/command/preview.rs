@@ -51,7 +51,7 @@ fn each_part(stored: &Stored, view: DAffine3, visit: Visit) -> Result<u32> {
                 )?;
             }
         }
-        Stored::Snapshot => return Err("a snapshot cannot be drawn".into()),
+        Stored::Snapshot(_) => return Err("a snapshot cannot be drawn".into()),
     }
     Ok(parts)
 }

@@ -224,6 +224,28 @@ fn info_prints_the_head_and_the_tree_and_verify_loads_everything() -> Result {
 }
 
 #[test]
+fn diff_names_the_body_and_the_field() -> Result {
+    let (folder, mut world) =
+        (Folder::with_windmill()?, PhysicsWorld::new(WorldSettings::default())?);
+    folder.succeed("cook mill.obj")?;
+    let balls =
+        world.create_bodies([(&Shape::new_sphere(1.0)?, BodySettings::new_static()); 60])?;
+    folder.write("a.save", world.snapshot().to_bytes())?;
+    world.body_mut(balls[7])?.set_friction(0.5)?;
+    folder.write("b.save", world.snapshot().to_bytes())?;
+    world.remove_bodies(&balls)?;
+    folder.write("c.save", world.snapshot().to_bytes())?;
+
+    assert_eq!(folder.succeed("diff a.save a.save")?.out, "the snapshots are alike\n");
+    let run = folder.run("diff a.save b.save")?;
+    assert_eq!((run.code, &*run.out), (Some(1), "body 7v0: friction is 0.2 and 0.5\n"));
+    assert!(folder.run("diff a.save c.save")?.out.ends_with("--all lists the rest\n"));
+    assert!(folder.run("diff a.save c.save --all")?.out.contains("body 59v0: existence"));
+    assert!(folder.run("diff a.save mill.shape")?.err.contains("mill.shape: this is no snapshot"));
+    Ok(())
+}
+
+#[test]
 fn preview_gives_each_part_a_colour_and_hides_what_is_behind() -> Result {
     let folder = Folder::new()?;
     let boxes = [(0.0, 0.0, 2.0), (3.0, 0.0, 2.0), (6.0, 0.0, 2.0), (0.5, -5.0, 1.0)];

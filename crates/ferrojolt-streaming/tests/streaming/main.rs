@@ -2,6 +2,7 @@
 
 mod loading;
 mod packs;
+mod rollback;
 mod waking;
 
 use ferrojolt::glam::DVec3;
