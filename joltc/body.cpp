@@ -42,14 +42,15 @@ void set_velocities(const FjWorld &world, Body &body, Vec3Arg linear, Vec3Arg an
 void set_plain_properties(FjWorld &world, Body &body, const FjBodyProperties &properties) {
     BodyExtra &extra = world.extras[body.GetID().GetIndex()];
     world.listening_bodies -= extra.needs_listener();
-    world.detectors -= (extra.flags & FJ_BODY_DETECTS_ALL) != 0;
-    world.detectors += (properties.flags & FJ_BODY_DETECTS_ALL) != 0;
     extra.layer = properties.layer | properties.layers_of_parts;
     extra.collides_with = properties.collides_with | properties.collides_with_of_parts;
     ferrojolt::SetOwnMasks(body, properties.layer, properties.collides_with);
     const uint64 marks = ferrojolt::MarksOf(body);
     extra.varied = marks != 0;
     extra.has_sensor_parts = (marks & ferrojolt::HAS_SENSORS) != 0;
+    world.detectors -= extra.detects;
+    extra.detects = body.IsDynamic() ? extra.has_sensor_parts : (properties.flags & FJ_BODY_DETECTS_ALL) != 0;
+    world.detectors += extra.detects;
     // A kinematic body must meet sensor parts. The listener drops what else that brings.
     body.SetCollideKinematicVsNonDynamic((properties.flags & FJ_BODY_DETECTS_ALL) != 0 || extra.has_sensor_parts);
     extra.group = properties.group;
@@ -130,7 +131,7 @@ void fj_bodies_remove(FjWorld *world, const uint32_t *slots, size_t count) noexc
         BodyExtra &extra = world->extras[*slot];
         world->listening_bodies -= extra.needs_listener();
         world->level.Note(BodyID(*slot), false);
-        world->detectors -= (extra.flags & FJ_BODY_DETECTS_ALL) != 0;
+        world->detectors -= std::exchange(extra.detects, false);
         extra.flags = 0;
         extra.has_surface_velocity = extra.varied = extra.has_sensor_parts = false;
     }

@@ -20,6 +20,8 @@ struct BodyExtra {
     bool has_surface_velocity = false;
     // Whether its shape has parts, or materials with grips.
     bool varied = false, has_sensor_parts = false;
+    // Whether it must notice static bodies while it rests.
+    bool detects = false;
     bool toggle_logged = false;
     bool soft = false;
     bool vehicle = false;

@@ -3,6 +3,8 @@
 #include "jolt/src/ground_hits.h"
 #include "jolt/src/work.h"
 
+#include <atomic>
+
 namespace blending {
 namespace {
 
@@ -12,10 +14,16 @@ using namespace ferrojolt;
 constexpr float REACH = 0.02f, LEAST_WIDTH = 1.0e-3f;
 // As for the hits of one manifold.
 constexpr float COPLANAR = 0.9962f;
-constexpr int64_t UNITS = 1 << 16;
+// For one pair of bodies: over a thousand triangles. Beyond either, each manifold keeps its own grip.
+constexpr int64_t UNITS = 1 << 20;
+constexpr size_t MOST_BLENDS = 128;
 
 // Where one convex piece of the body lies on one of the ground.
 struct Tile {
+    bool adjoins(const Tile &other) const {
+        return hit->part == other.hit->part || hit->group == other.hit->group || bounds.Overlaps(other.bounds);
+    }
+
     AABox bounds;
     const GroundHits::Hit *hit;
     float area;
@@ -34,10 +42,102 @@ Tile tile_of(const GroundHits &found, const GroundHits::Hit &hit, QuatArg rotati
     return tile;
 }
 
+// The grips of one pair of bodies. They follow from the first four fields alone, so it changes no result which
+// thread has them at hand.
+struct Blends {
+    struct Blend {
+        uint64 group;
+        Float3 up;
+        Grip grip;
+    };
+
+    bool are_of(uint64 in_step, const Body &own, const Body &ground) const {
+        const auto is = [&](int side, const Body &body) {
+            return bodies[side] == &body && centers[side] == body.GetCenterOfMassPosition() &&
+                   rotations[side] == body.GetRotation();
+        };
+        return step == in_step && is(0, own) && is(1, ground);
+    }
+    const Blend *find(uint64 group, Vec3Arg up) const {
+        for (const Blend *blend = list; blend < list + count; ++blend)
+            if (blend->group == group && Vec3(blend->up).Dot(up) >= COPLANAR) return blend;
+        return nullptr;
+    }
+    void work_out(uint64 in_step, const Body &own, const Body &ground);
+    void add_patch(const Tile *begin, const Tile *end);
+
+    uint64 step;
+    const Body *bodies[2];
+    RVec3 centers[2];
+    Quat rotations[2];
+    size_t count;
+    Blend list[MOST_BLENDS];
+};
+
+void Blends::work_out(uint64 in_step, const Body &own, const Body &ground) {
+    step = in_step;
+    count = 0;
+    for (int side = 0; side < 2; ++side) {
+        bodies[side] = side == 0 ? &own : &ground;
+        centers[side] = bodies[side]->GetCenterOfMassPosition();
+        rotations[side] = bodies[side]->GetRotation();
+    }
+    const WorkLimit limit(UNITS);
+    GroundHits found(own, centers[0], rotations[0], ReachOf(own, REACH));
+    found.Collide(ground, centers[1], rotations[1]);
+    const auto is_like_first = [&](const GroundHits::Hit &hit) { return hit.group == found.Hits()[0].group; };
+    if (std::all_of(found.Hits().begin(), found.Hits().end(), is_like_first)) return;
+    found.Resolve(1);
+
+    LocalArray<Tile, 64> tiles;
+    for (const GroundHits::Hit &hit : found.Hits())
+        if (hit.pair_count > 0) tiles.push_back(tile_of(found, hit, rotations[0]));
+    // Each patch grows from the deepest tile that is left, over all that lie level with it and adjoin.
+    const auto is_shallower = [](const Tile &a, const Tile &b) { return a.hit->depth < b.hit->depth; };
+    for (Tile *first = tiles.begin(); first < tiles.end() && !OutOfWork();) {
+        std::swap(*first, *std::max_element(first, tiles.end(), is_shallower));
+        Tile *end = first + 1;
+        for (const Tile *tile = first; tile < end && !OutOfWork(); ++tile) {
+            Spend(tiles.end() - end);
+            for (Tile *next = end; next < tiles.end(); ++next)
+                if (next->hit->normal.Dot(first->hit->normal) >= COPLANAR &&
+                    next->hit->depth > first->hit->depth - REACH / 2 && next->adjoins(*tile))
+                    std::swap(*end++, *next);
+        }
+        add_patch(std::exchange(first, end), end);
+    }
+    if (OutOfWork()) count = 0;
+}
+
+void Blends::add_patch(const Tile *begin, const Tile *end) {
+    Grip sum{0, 0};
+    float area = 0;
+    for (const Tile *tile = begin; tile < end; ++tile) {
+        const Grip grip = combine(Part(*bodies[0], tile->hit->part).grip, Part(*bodies[1], tile->hit->piece).grip);
+        sum = {sum.friction + tile->area * grip.friction, sum.restitution + tile->area * grip.restitution};
+        area += tile->area;
+    }
+    if (!(area > 0 && area < FLT_MAX)) return;
+    Blend blend{0, {}, {sum.friction / area, min(sum.restitution / area, 1.0f)}};
+    begin->hit->normal.StoreFloat3(&blend.up);
+    for (const Tile *tile = begin; tile < end && count < MOST_BLENDS; ++tile) {
+        blend.group = tile->hit->group;
+        if (find(blend.group, begin->hit->normal) == nullptr) list[count++] = blend;
+    }
+}
+
+// The manifolds of a pair come one after the other.
+thread_local Blends last_pair;
+static_assert(std::is_trivial_v<Blends>);
+
+std::atomic<uint64> steps_so_far{0};
+
 } // namespace
 } // namespace blending
 
-std::optional<Grip> blend_over_patch(const Body &a, const Body &b, const ContactManifold &manifold) {
+uint64 new_step_number() { return ++blending::steps_so_far; }
+
+std::optional<Grip> blend_over_patch(uint64 step, const Body &a, const Body &b, const ContactManifold &manifold) {
     using namespace blending;
     const auto is_mixed = [](const Body &body) {
         return (MarksOf(body) & HAS_GRIPS) != 0 && body.GetShape()->GetSubShapeIDBitsRecursive() > 0;
@@ -45,38 +145,11 @@ std::optional<Grip> blend_over_patch(const Body &a, const Body &b, const Contact
     if (manifold.mRelativeContactPointsOn1.size() < 2 || !(is_mixed(a) || is_mixed(b))) return {};
     const bool a_is_own = a.IsDynamic() && IsGroundFor(a, b);
     const Body &own = a_is_own ? a : b, &ground = a_is_own ? b : a;
-    const Vec3 up = a_is_own ? -manifold.mWorldSpaceNormal : manifold.mWorldSpaceNormal;
+    if (!last_pair.are_of(step, own, ground)) last_pair.work_out(step, own, ground);
+    if (last_pair.count == 0) return {};
+
     const Part named[] = {{a, manifold.mSubShapeID1}, {b, manifold.mSubShapeID2}};
-    const uint64 group = GroupOf(named[!a_is_own], named[a_is_own]);
-
-    const WorkLimit limit(UNITS);
-    GroundHits found(own, own.GetCenterOfMassPosition(), own.GetRotation(), ReachOf(own, REACH));
-    found.Collide(ground, ground.GetCenterOfMassPosition(), ground.GetRotation());
-    const auto is_alike = [&](const GroundHits::Hit &hit) { return hit.group == group; };
-    if (std::all_of(found.Hits().begin(), found.Hits().end(), is_alike)) return {};
-    found.Resolve(1);
-
-    // The manifold's own tiles come first, and then all that adjoin those.
-    LocalArray<Tile, 64> tiles;
-    size_t patch = 0;
-    for (const GroundHits::Hit &hit : found.Hits()) {
-        const bool is_level = std::abs(hit.depth - manifold.mPenetrationDepth) < REACH / 2;
-        if (hit.pair_count == 0 || hit.normal.Dot(up) < COPLANAR || !is_level) continue;
-        tiles.push_back(tile_of(found, hit, own.GetRotation()));
-        if (is_alike(hit)) std::swap(tiles[patch++], tiles.back());
-    }
-    Grip sum{0, 0};
-    float area = 0;
-    for (size_t i = 0; i < patch && !OutOfWork(); ++i) {
-        const Tile tile = tiles[i];
-        Spend(int64_t(tiles.size() - patch) / 4);
-        for (size_t next = patch; next < tiles.size(); ++next)
-            if (tiles[next].hit->part == tile.hit->part || tiles[next].bounds.Overlaps(tile.bounds))
-                std::swap(tiles[patch++], tiles[next]);
-        const Grip grip = combine(Part(own, tile.hit->part).grip, Part(ground, tile.hit->piece).grip);
-        sum = {sum.friction + tile.area * grip.friction, sum.restitution + tile.area * grip.restitution};
-        area += tile.area;
-    }
-    if (OutOfWork() || !(area > 0 && area < FLT_MAX)) return {};
-    return Grip{sum.friction / area, min(sum.restitution / area, 1.0f)};
+    const auto *blend = last_pair.find(GroupOf(named[!a_is_own], named[a_is_own]),
+                                       a_is_own ? -manifold.mWorldSpaceNormal : manifold.mWorldSpaceNormal);
+    return blend != nullptr ? std::optional(blend->grip) : std::nullopt;
 }

@@ -13,6 +13,9 @@ inline Grip combine(const Grip &a, const Grip &b) {
     return {std::sqrt(a.friction * b.friction), max(a.restitution, b.restitution)};
 }
 
+// One that no other step of any world has.
+uint64 new_step_number();
+
 // For a manifold of the step, where its patch may go on over other surfaces. The solver would put a body's weight on
 // the outer corners, however little of it lies on the surface there. So each surface counts by its area.
-std::optional<Grip> blend_over_patch(const Body &a, const Body &b, const ContactManifold &manifold);
+std::optional<Grip> blend_over_patch(uint64 step, const Body &a, const Body &b, const ContactManifold &manifold);

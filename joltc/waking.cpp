@@ -121,8 +121,7 @@ void FjWorld::sense_sleepers(const FjStep &step) {
     std::sort(changed.begin(), changed.end());
 
     const auto detects = [&](const Body &a, const Body &b) {
-        const uint32_t flags = extras[a.GetID().GetIndex()].flags | extras[b.GetID().GetIndex()].flags;
-        return (flags & FJ_BODY_DETECTS_ALL) != 0 && !a.IsDynamic() && !b.IsDynamic();
+        return extras[a.GetID().GetIndex()].detects || extras[b.GetID().GetIndex()].detects;
     };
     const auto looks_for = [&](const Body &own, const Body &other) {
         return detects(own, other) || (senses(own) && !other.IsStatic());
@@ -139,7 +138,9 @@ void FjWorld::sense_sleepers(const FjStep &step) {
                                     std::binary_search(changed.begin(), changed.end(), neighbour);
             if (has_looked || own.IsActive()) continue;
             const Body &mover = other.IsStatic() ? own : other;
-            show_touches(contacts, mover, other.IsStatic() ? other : own, detects(own, other) ? reach : 0, limit);
+            // The solid contacts of a dynamic body are the step's to find.
+            const bool solids = detects(own, other) && !own.IsDynamic() && !other.IsDynamic();
+            show_touches(contacts, mover, other.IsStatic() ? other : own, solids ? reach : 0, limit);
             // The step then looks, within its own limits.
             if (ferrojolt::OutOfWork() && !mover.IsStatic()) bodies().ActivateBody(mover.GetID());
         }

@@ -113,6 +113,7 @@ uint32_t fj_world_step(FjWorld *world, const FjStep *step) noexcept {
     PhysicsSystem &system = world->system;
     Contacts &contacts = world->contacts;
     contacts.step = step;
+    contacts.step_number = new_step_number();
     world->sense_sleepers(*step);
 
     // A step with nothing awake only empties the contact cache. It would leave the marks on the bodies,

@@ -40,6 +40,7 @@ public:
     void record(const FjContact &contact);
 
     const FjStep *step = nullptr;
+    uint64 step_number = 0;
     Array<FjContact> recorded;
 
 private:

@@ -76,6 +76,20 @@ fn a_crate_that_straddles_ice_and_rubber_slides_as_the_shares_of_its_weight_say(
 }
 
 #[test]
+fn the_shares_hold_on_hundreds_of_triangles_and_for_a_stripe_between_the_corners() -> Outcome {
+    let (materials, side) = ([rough(ICE), rough(RUBBER)], 80);
+    // Cells of 5 cm, of which one row is rubber.
+    let cells: Vec<u8> = (0..side * side).map(|cell| u8::from(cell / side == 14)).collect();
+    let settings =
+        HeightFieldSettings::default().offset(v(-0.6, 0.0, -0.7)).scale(v(0.05, 1.0, 0.05));
+    let field =
+        Shape::new_height_field(81, &[0.0; 81 * 81], &settings.materials(&materials, &cells))?;
+    let expected = stopping_distance(0.95);
+    near(slide(&field, &block(0.5, 0.25, 0.5), 0.0)?, expected, 0.04 * expected);
+    Ok(())
+}
+
+#[test]
 fn a_crate_with_a_strip_of_rubber_slides_as_the_shares_of_its_weight_say() -> Outcome {
     let shape = assembly(&[
         (&block(0.5, 0.25, 0.45), v(0.0, 0.0, -0.05), own().friction(Some(ICE))),

@@ -281,3 +281,18 @@ fn a_sensor_part_is_drawn_as_a_sensor() -> Outcome {
     assert_eq!(lines, 12 * 3);
     Ok(())
 }
+
+#[test]
+fn the_sensor_part_of_a_sleeper_notices_what_is_built_in_it() -> Outcome {
+    let (mut world, _) = floored();
+    let eye = named(1).sensor(true);
+    let robot = assembly(&[(&cube(0.5), Vec3::ZERO, own()), (&ball(1.0), Vec3::Y * 2.0, eye)]);
+    let robot = world.create_body(&robot, &dynamic(0.0, 0.5, 0.0))?;
+    run(&mut world, 60);
+    let wall = world.create_body(&cube(0.5), &fixed(1.0, 2.5, 0.0))?;
+    assert_eq!(part_events(&events_of(&mut world, 2)), [("entered", [1, 0])]);
+    assert!(!awake(&world, robot));
+    world.remove_bodies_without_waking(&[wall])?;
+    assert_eq!(part_events(&events_of(&mut world, 2)), [("left", [1, 0])]);
+    Ok(())
+}
