@@ -12,11 +12,12 @@ use crate::world::touching::{list_examined, touches};
 pub(crate) struct PartTouch {
     /// That of the lower slot first.
     pub parts: [PartId; 2],
+    /// At most one. Two sensors in each other are two touches.
     pub sensors: [bool; 2],
 }
 
 impl PartTouch {
-    fn of(contact: &RawContact, ledger: &Ledger) -> Self {
+    fn of(contact: &RawContact, ledger: &Ledger) -> impl Iterator<Item = Self> {
         let [first, second] = [0, 1].map(|side| {
             let (slot, id) = (contact.bodies[side], contact.sub_shapes[side]);
             let build = &ledger.record(slot).build;
@@ -25,27 +26,28 @@ impl PartTouch {
             let part = PartId { body: ledger.id(slot), user_data: own.user_data, sub_shape };
             (part, own.sensor || build.properties.sensor)
         });
-        Self { parts: [first.0, second.0], sensors: [first.1, second.1] }
+        let parts = [first.0, second.0];
+        let ways = [[first.1, second.1 && !first.1], [false, true]];
+        ways.into_iter()
+            .take(1 + usize::from(first.1 && second.1))
+            .map(move |sensors| Self { parts, sensors })
     }
 
     pub fn key(&self) -> Key {
         self.parts.map(|part| part.body.slot)
     }
 
-    fn is_overlap(&self) -> bool {
-        self.sensors != [false; 2]
+    /// The sensor, and the part that is in it.
+    fn sensing(self) -> Option<(PartId, PartId)> {
+        let side = self.sensors.iter().position(|&is_sensor| is_sensor)?;
+        Some((self.parts[side], self.parts[1 - side]))
     }
 
-    /// Each sensor, with the part that is in it.
-    fn sensings(self) -> impl Iterator<Item = (PartId, PartId)> {
-        let sides = (0..2).filter(move |&side| self.sensors[side]);
-        sides.map(move |side| (self.parts[side], self.parts[1 - side]))
-    }
-
-    fn end(self, events: &mut Vec<PhysicsEvent>) {
-        events
-            .extend(self.sensings().map(|(sensor, part)| PhysicsEvent::PartLeft { sensor, part }));
-        events.extend((!self.is_overlap()).then_some(PhysicsEvent::PartContactEnded(self.parts)));
+    fn end(self) -> PhysicsEvent {
+        match self.sensing() {
+            Some((sensor, part)) => PhysicsEvent::PartLeft { sensor, part },
+            None => PhysicsEvent::PartContactEnded(self.parts),
+        }
     }
 }
 
@@ -86,8 +88,9 @@ impl PartTouches {
         let Self { by_bodies, examined, found } = self;
         let own = contacts.iter().enumerate().filter(|(_, contact)| contact.for_parts);
         found.clear();
-        found.extend(own.map(|(place, contact)| {
-            (contact.bodies, PartTouch::of(contact, ledger), contact.sub_shapes, place)
+        found.extend(own.flat_map(|(place, contact)| {
+            PartTouch::of(contact, ledger)
+                .map(move |touch| (contact.bodies, touch, contact.sub_shapes, place))
         }));
         found.sort_unstable();
 
@@ -96,7 +99,7 @@ impl PartTouches {
             let is_gone = |touch: &mut PartTouch| {
                 found.binary_search_by_key(&(key, *touch), |entry| (entry.0, entry.1)).is_err()
             };
-            list.extract_if(.., is_gone).for_each(|touch| touch.end(events));
+            events.extend(list.extract_if(.., is_gone).map(PartTouch::end));
             if list.is_empty() {
                 by_bodies.remove(key);
             }
@@ -122,9 +125,10 @@ impl PartTouches {
                     Err(_) => continue,
                     Ok(_) => {}
                 }
-                if touch.is_overlap() {
-                    let entered = |(sensor, part)| PhysicsEvent::PartEntered { sensor, part };
-                    events.extend(touch.sensings().filter(|_| place.is_err()).map(entered));
+                if let Some((sensor, part)) = touch.sensing() {
+                    events.extend(
+                        place.is_err().then_some(PhysicsEvent::PartEntered { sensor, part }),
+                    );
                     continue;
                 }
                 let bodies = parts.map(|part| part.body);
@@ -146,7 +150,10 @@ impl<'w> Body<'w> {
     pub fn touching_parts(&self) -> impl Iterator<Item = [PartId; 2]> + use<'w> {
         let (world, id) = (self.world(), self.id());
         let all = world.pairs.parts.by_bodies.of_slot(id.slot).flat_map(|(_, list)| list);
+        // The same two may touch and overlap, and those lie side by side.
+        let mut last = None;
         all.map(|touch| touch.parts)
+            .filter(move |&parts| last.replace(parts) != Some(parts))
             .filter(|parts| parts.iter().all(|part| world.contains_body(part.body)))
             .map(move |[a, b]| if a.body == id { [a, b] } else { [b, a] })
     }

@@ -296,3 +296,20 @@ fn the_sensor_part_of_a_sleeper_notices_what_is_built_in_it() -> Outcome {
     assert_eq!(part_events(&events_of(&mut world, 2)), [("left", [1, 0])]);
     Ok(())
 }
+
+#[test]
+fn a_name_that_covers_a_solid_and_a_sensor_enters_a_sensor_once() -> Outcome {
+    let mut world = space();
+    let both =
+        [named(1), named(1).sensor(true)].map(|own| Shape::new_part(&cube(0.5), &own).unwrap());
+    let both =
+        Shape::new_compound(&both.each_ref().map(|part| CompoundChild::new(part, Vec3::ZERO)))?;
+    world.create_body(
+        &Shape::new_part(&cube(1.0), &named(2).sensor(true))?,
+        &fixed(0.0, 0.0, 0.0),
+    )?;
+    let id = world.create_body(&both, &dynamic(0.0, 0.0, 0.0))?;
+    assert_eq!(part_events(&events_of(&mut world, 2)), [("entered", [1, 2]), ("entered", [2, 1])]);
+    assert_eq!(Vec::from_iter(world.body(id)?.touching_parts().map(names)), [[1, 2]]);
+    Ok(())
+}

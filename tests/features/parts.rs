@@ -184,17 +184,23 @@ fn a_stored_world_keeps_its_pairs_and_what_touches() -> Outcome {
 }
 
 #[test]
-fn a_delta_carries_parts_and_pairs() -> Outcome {
+fn deltas_carry_parts_and_pairs_as_they_come_and_go() -> Outcome {
     let (mut world, floor) = floored();
-    let base = world.snapshot();
-    let shape = cube(0.5).with_material(&rough(0.7))?;
-    let shape = assembly(&[(&shape, Vec3::ZERO, own().report_contacts(true))]);
-    let ids = world.create_bodies([0.0, 3.0].map(|x| (&shape, dynamic(x, 0.5, 0.0))))?;
-    world.set_pair_ignored(floor, ids[1], true)?;
-    run(&mut world, 2);
-    let snapshot = world.snapshot();
-    assert!(
-        Snapshot::from_delta(&base, &snapshot.delta_from(&base))?.to_bytes() == snapshot.to_bytes()
-    );
+    let mut base = world.snapshot();
+    let (foot, loud) = (cube(0.2).with_material(&rough(0.7))?, own().report_contacts(true));
+    let shape = assembly(&[
+        (&foot, Vec3::X, loud),
+        (&foot, Vec3::Z, loud),
+        (&ball(1.0), Vec3::ZERO, own().sensor(true)),
+    ]);
+    let thrown = |y| dynamic(0.0, y, 0.0).angular_velocity(Vec3::X * y);
+    let ids = world.create_bodies([0.5, 1.5, 3.0].map(|y| (&shape, thrown(y))))?;
+    for tick in 0..90 {
+        world.set_pair_ignored(floor, ids[2], tick % 8 < 4)?;
+        run(&mut world, 1);
+        let snapshot = world.snapshot();
+        base = Snapshot::from_delta(&base, &snapshot.delta_from(&base))?;
+        assert!(base.to_bytes() == snapshot.to_bytes(), "{tick}");
+    }
     Ok(())
 }

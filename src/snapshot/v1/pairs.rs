@@ -52,6 +52,8 @@ pub(super) fn read(input: &mut Input, ledger: &SavedLedger) -> Verdict<SavedPair
             format_args!("of {} and {}", bodies[0], bodies[1]),
             "of two bodies of this world, in order",
         )?;
+        let field = format_args!("parts[{number}].sensors");
+        require(touch.sensors != [true; 2], field, "both set", "set for one at most")?;
     }
     let in_order = pairs.soft.is_sorted_by(|a, b| a < b);
     require(in_order, "the soft bodies that touch", "out of order", "ascending")?;
