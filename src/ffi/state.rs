@@ -33,12 +33,8 @@ impl Motion {
     pub fn new(raw: sys::FjBodyMotion, properties: &Properties) -> Verdict<Self> {
         DRIFT.check_each("center_of_mass", raw.center_of_mass)?;
         let length: f32 = raw.rotation.iter().map(|part| part * part).sum();
-        require(
-            (length - 1.0).abs() <= 2e-6,
-            "rotation",
-            show_all(raw.rotation),
-            "of unit length",
-        )?;
+        let shown = std::fmt::from_fn(|f| f.write_str(&show_all(raw.rotation)));
+        require((length - 1.0).abs() <= 2e-6, "rotation", shown, "of unit length")?;
         let velocities =
             Velocities { linear: raw.linear_velocity.into(), angular: raw.angular_velocity.into() };
         velocities.check()?;

@@ -71,19 +71,19 @@ impl World {
         })
     }
 
-    /// Those of the body in `slot` whose two slots both `count`.
-    pub fn contacts_of(&self, slot: u32, counts: impl Fn(u32) -> bool) -> Checked<ContactCache> {
-        let pairs = self.pairs();
-        pairs.gather(pairs.keys_of(slot).filter(|key| key.iter().all(|&slot| counts(slot))))
+    pub fn contacts_of(&self, slot: u32) -> Checked<ContactCache> {
+        self.pairs().gather(self.pairs().keys_of(slot))
     }
 
     /// Gives the body in `slot` those of `new` that are its own. Without room, its solver starts cold.
-    pub fn replace_contacts_of(&mut self, slot: u32, new: &Checked<ContactCache>) {
+    pub fn replace_contacts_of(&mut self, slot: u32, new: Option<&Checked<ContactCache>>) {
         self.pairs();
         let room = ContactRoom::of(self.capacity()).with_slack().bytes();
         let WarmStart { pairs, is_changed } = &mut self.warm_start;
         let Some(pairs) = pairs.get_mut() else { return };
         Vec::from_iter(pairs.keys_of(slot)).into_iter().for_each(|key| pairs.remove(key));
+        *is_changed = true;
+        let Some(new) = new else { return };
         let is_live = |&slot: &u32| self.occupied.get(slot as usize) == Some(&true);
         let is_own =
             |pair: &PairContacts| pair.order().contains(&slot) && pair.order().iter().all(is_live);
@@ -93,7 +93,6 @@ impl World {
         if pairs.delta_time == 0.0 {
             pairs.delta_time = new.delta_time;
         }
-        *is_changed = true;
     }
 
     /// Call before a step.

@@ -4,7 +4,7 @@ use crate::body::{BodyMut, BodyView};
 use crate::check::{Check, Checked, Verdict, require};
 use crate::desc::body::{MotionType, Properties};
 use crate::error::BodyError;
-use crate::ffi::{ContactCache, Motion, RawMotion};
+use crate::ffi::{ContactCache, Motion};
 use crate::math::{Pose, Vec3};
 use crate::world::PhysicsWorld;
 use crate::world::ledger::Drive;
@@ -40,6 +40,8 @@ pub struct BodyState {
     pub(crate) center: Vec3,
     pub(crate) drive: Drive,
     pub(crate) contacts: Checked<ContactCache>,
+    /// Whether the next step was to look for its contacts anew.
+    pub(crate) is_disturbed: bool,
 }
 
 /// A state that has been found to suit the body in `slot`.
@@ -93,7 +95,8 @@ impl PhysicsWorld {
             motion: self.raw.save_motions(&[slot])[0],
             center: self.center_in_shape(slot),
             drive: self.ledger.drive(slot),
-            contacts: self.raw.contacts_of(slot, |slot| !self.ledger.disturbed.contains(slot)),
+            contacts: self.raw.contacts_of(slot),
+            is_disturbed: self.ledger.disturbed.contains(slot),
         }
     }
 
@@ -112,8 +115,7 @@ impl PhysicsWorld {
             target.check()?;
         }
         // With another shape, as when it crouches, it is the origin that must be in the same place.
-        let (mut raw, offset): (RawMotion, _) =
-            (*state.motion.raw(), self.center_in_shape(slot) - state.center);
+        let (mut raw, offset) = (*state.motion.raw(), self.center_in_shape(slot) - state.center);
         if offset != Vec3::ZERO {
             let offset = state.pose().rotation.as_dquat() * offset.as_dvec3();
             raw.center_of_mass = (DVec3::from(raw.center_of_mass) + offset).into();
@@ -147,16 +149,12 @@ impl PhysicsWorld {
         self.raw.restore_motions(&slots, &motions);
 
         for &Correction { slot, motion, state } in corrections {
-            let none =
-                || ContactCache::default().checked().expect("a cache of no contacts is valid");
-            self.raw.replace_contacts_of(
-                slot,
-                &if slot == state.slot { state.contacts.clone() } else { none() },
-            );
+            self.raw.replace_contacts_of(slot, (slot == state.slot).then_some(&state.contacts));
             self.ledger.set_drive(slot, state.drive);
             self.note_teleport(slot);
-            // No step would look at what it touches.
-            if !motion.is_active() && moved.contains(&slot) {
+            // Otherwise no step would look at what a sleeper touches.
+            let is_elsewhere = !motion.is_active() && moved.contains(&slot);
+            if is_elsewhere || state.is_disturbed || state.center != self.center_in_shape(slot) {
                 self.ledger.disturbed.insert(slot);
             }
         }

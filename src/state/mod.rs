@@ -32,6 +32,21 @@ macro_rules! messages {
             }
         }
 
+        /// As its bytes.
+        #[cfg(feature = "serde")]
+        impl serde::Serialize for $name {
+            fn serialize<S: serde::Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
+                self.to_bytes().serialize(out)
+            }
+        }
+
+        #[cfg(feature = "serde")]
+        impl<'de> serde::Deserialize<'de> for $name {
+            fn deserialize<D: serde::Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
+                Self::from_bytes(&Vec::<u8>::deserialize(input)?).map_err(serde::de::Error::custom)
+            }
+        }
+
         /// To the bit, whichever worlds they are of.
         impl PartialEq for $name {
             fn eq(&self, other: &Self) -> bool {

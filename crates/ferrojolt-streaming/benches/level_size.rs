@@ -12,7 +12,7 @@ use std::process::Command;
 use std::time::Duration;
 
 /// Tiles along a side, and movers.
-const CASES: [(u32, u32); 4] = [(100, 50), (318, 50), (100, 5), (100, 200)];
+const CASES: [(u32, u32); 5] = [(100, 50), (318, 50), (100, 5), (100, 200), (100, 800)];
 const ROUNDS: u32 = 9;
 const WARM_UP: u32 = 150;
 const STEPS: u32 = 600;

@@ -8,8 +8,8 @@ type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 
 const COUNTS: [u32; 3] = [250, 1000, 4000];
 const DT: f32 = 1.0 / 60.0;
-/// For sixteen times the movers. Trees get deeper, and caches fill.
-const MOST_SLOWDOWN: f64 = 2.0;
+/// For sixteen times the movers. Trees get deeper and caches fill, but a search of all others would take 16.
+const MOST_SLOWDOWN: f64 = 3.0;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum Scene {

@@ -41,12 +41,13 @@ impl<T: State> Message for T {
 
 impl State for BodyState {
     fn write(&self, out: &mut Output) {
-        let Self { slot, motion, center, drive, contacts } = self;
+        let Self { slot, motion, center, drive, contacts, is_disturbed } = self;
         u32::store(slot, out);
         Motion::store(motion.raw(), out);
         Vector::store(center, out);
         Drive::store(drive, out);
         write_cache(contacts, out);
+        bool::store(is_disturbed, out);
     }
 
     fn read(input: &mut Input) -> Verdict<Self> {
@@ -60,7 +61,15 @@ impl State for BodyState {
         let mut cache = Input::of_rows(input.reader.bytes("the contacts")?, 0);
         let contacts = read_cache(delta_time, &mut cache)?;
         cache.reader.end()?;
-        Ok(Self { slot, motion: ffi::Motion::new(motion, &any)?, center, drive, contacts })
+        let is_disturbed = bool::load(input, "whether it was disturbed")?;
+        Ok(Self {
+            slot,
+            motion: ffi::Motion::new(motion, &any)?,
+            center,
+            drive,
+            contacts,
+            is_disturbed,
+        })
     }
 }
 

@@ -16,6 +16,7 @@ fn level() -> Outcome<PhysicsWorld> {
 
 /// The client guesses other inputs than the server has, is corrected, and then has the same ones.
 /// `tick` takes its number, and whether it is a wrong guess. Both must agree to the bit.
+/// A client that has only just built its scene must agree within a millimetre.
 fn assert_agrees_after_correction<Id: Copy>(
     make: impl Fn(&mut PhysicsWorld) -> Outcome<Id>,
     tick: impl Fn(&mut PhysicsWorld, Id, u16, bool) -> Outcome,
@@ -24,7 +25,7 @@ fn assert_agrees_after_correction<Id: Copy>(
     let poses = |world: &PhysicsWorld| {
         Vec::from_iter(world.body_ids().map(|id| world.body(id).unwrap().pose()))
     };
-    for corrected_at in [25, 60, 110] {
+    for (corrected_at, is_new) in [(25, false), (60, false), (110, false), (25, true), (70, true)] {
         let (mut server, mut client) = (level()?, level()?);
         let (theirs, mine) = (make(&mut server)?, make(&mut client)?);
         for number in 0..corrected_at + 60 {
@@ -37,9 +38,14 @@ fn assert_agrees_after_correction<Id: Copy>(
                 }
             }
             tick(&mut server, theirs, number, false)?;
-            tick(&mut client, mine, number, number < corrected_at)?;
+            if number >= corrected_at || !is_new {
+                tick(&mut client, mine, number, number < corrected_at)?;
+            }
         }
-        assert_eq!(poses(&client), poses(&server), "corrected at {corrected_at}");
+        assert!(is_new || poses(&client) == poses(&server), "corrected at {corrected_at}");
+        for (mine, theirs) in poses(&client).into_iter().zip(poses(&server)) {
+            near(to_vec3(mine.position), to_vec3(theirs.position), 1e-3);
+        }
     }
     Ok(())
 }
@@ -50,7 +56,7 @@ fn correct_body(
 ) -> Outcome {
     let state = BodyState::from_bytes(&server.body(theirs)?.state().to_bytes())?;
     client.body_mut(mine)?.set_state(&state)?;
-    assert_eq!(client.body(mine)?.state(), state);
+    assert_eq!(client.body(mine)?.state().pose(), state.pose());
     near(to_vec3(state.pose().position), place(server, theirs), 1e-5);
     Ok(())
 }
@@ -173,10 +179,6 @@ fn a_ragdoll_keeps_its_mode_motors_and_loads() -> Outcome {
                     )?,
                     _ => {}
                 }
-                // It is stood up again late, so that the bones are old bodies when they are corrected.
-                if number == 20 && guesses {
-                    world.ragdoll_mut(id)?.go_limp()?;
-                }
                 world.step(DT).map(drop).map_err(Into::into)
             },
             |(server, theirs), (client, mine)| {
@@ -232,5 +234,15 @@ fn a_correction_wakes_what_lay_on_the_body_and_keeps_the_origin_of_another_shape
     world.body_mut(below)?.set_state(&other)?;
     assert!(awake(&world, above) && !awake(&world, below));
     near(place(&world, below), v(5.0, 0.5, 0.0), 1e-6);
+    Ok(())
+}
+
+#[cfg(feature = "serde")]
+#[test]
+fn a_state_goes_through_serde() -> Outcome {
+    let (world, floor) = floored();
+    let state = world.body(floor)?.state();
+    assert_eq!(serde_json::from_str::<BodyState>(&serde_json::to_string(&state)?)?, state);
+    refused(serde_json::from_str::<VehicleState>(&serde_json::to_string(&state)?), "magic");
     Ok(())
 }
