@@ -166,9 +166,9 @@ typedef struct FjContactResponse {
 typedef struct FjStep {
     float delta_time;
     uint32_t collision_steps;
-    /* Slots whose body is new, changed or gone, so that cached contacts no longer hold. */
+    /* Slots whose body is new, changed or gone. The cached contacts of the first `stale_count` no longer hold. */
     const uint32_t *changed_bodies;
-    size_t changed_count;
+    size_t changed_count, stale_count;
     /* Optional. Called on any of the world's threads, several at once. */
     void (*hook)(const void *context, const FjContact *contact, FjContactResponse *response);
     const void *hook_context;

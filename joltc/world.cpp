@@ -121,7 +121,7 @@ uint32_t fj_world_step(FjWorld *world, const FjStep *step) noexcept {
     const uint32_t awake = system.GetNumActiveBodies(EBodyType::RigidBody) + system.GetNumActiveBodies(EBodyType::SoftBody);
     const bool steps_vehicles = world->constraints.begin_step(*step, world->jobs.GetMaxConcurrency());
     if (awake > 0 || steps_vehicles) {
-        for (size_t i = 0; i < step->changed_count; ++i) world->bodies().InvalidateContactCache(BodyID(step->changed_bodies[i]));
+        for (size_t i = 0; i < step->stale_count; ++i) world->bodies().InvalidateContactCache(BodyID(step->changed_bodies[i]));
         const float delta_time = step->delta_time / float(step->collision_steps);
         PhysicsSettings settings = system.GetPhysicsSettings();
         settings.mConstraintWarmStart = delta_time <= MAX_WARM_START_RATIO * world->previous_delta_time;

@@ -13,6 +13,7 @@ use crate::pairs::Pairs;
 use crate::ragdoll::Ragdolls;
 use crate::snapshot::v1::Output;
 use crate::soft_body::SoftBodies;
+use crate::state::Corrections;
 use crate::streamed::Streamed;
 use crate::vehicle::Vehicles;
 use crate::world::PhysicsWorld;
@@ -128,4 +129,5 @@ attachments! {
     soft_bodies: SoftBodies,
     pairs: Pairs,
     streamed: Streamed,
+    corrections: Corrections,
 }

@@ -241,6 +241,7 @@ pub struct FjStep {
     pub collision_steps: u32,
     pub changed_bodies: *const u32,
     pub changed_count: usize,
+    pub stale_count: usize,
     pub hook: ::std::option::Option<
         unsafe extern "C" fn(
             context: *const ::std::os::raw::c_void,

@@ -63,6 +63,8 @@ pub(crate) struct Step<'a> {
     pub delta_time: Checked<DeltaTime>,
     /// Slots whose body is new, changed or gone.
     pub changed: &'a [u32],
+    /// How many at the start of those have cached contacts that no longer hold.
+    pub stale_count: usize,
     pub hook: Option<Hook<'a>>,
     /// Gets the contacts of the bodies that record theirs.
     pub contacts: &'a mut Vec<sys::FjContact>,
@@ -181,6 +183,7 @@ impl World {
             collision_steps: self.collision_steps,
             changed_bodies: step.changed.as_ptr(),
             changed_count: step.changed.len(),
+            stale_count: step.stale_count.min(step.changed.len()),
             hook: step.hook.and(Some(call_hook)),
             hook_context: (&raw const hook).cast(),
             contacts: sink(&mut take_contacts),

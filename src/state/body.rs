@@ -96,7 +96,7 @@ impl PhysicsWorld {
             center: self.center_in_shape(slot),
             drive: self.ledger.drive(slot),
             contacts: self.raw.contacts_of(slot),
-            is_disturbed: self.ledger.disturbed.contains(slot),
+            is_disturbed: self.ledger.disturbed.is_stale(slot),
         }
     }
 
@@ -149,15 +149,33 @@ impl PhysicsWorld {
         self.raw.restore_motions(&slots, &motions);
 
         for &Correction { slot, motion, state } in corrections {
-            self.raw.replace_contacts_of(slot, (slot == state.slot).then_some(&state.contacts));
+            // Otherwise no step would look at what a sleeper touches.
+            if !motion.is_active() && moved.contains(&slot) {
+                self.ledger.disturbed.insert(slot);
+            }
+            self.take_contacts(slot, (slot == state.slot).then_some(&state.contacts));
             self.ledger.set_drive(slot, state.drive);
             self.note_teleport(slot);
-            // Otherwise no step would look at what a sleeper touches.
-            let is_elsewhere = !motion.is_active() && moved.contains(&slot);
-            if is_elsewhere || state.is_disturbed || state.center != self.center_in_shape(slot) {
+        }
+        for &Correction { slot, motion, state } in corrections {
+            if motion.is_active()
+                && (state.is_disturbed || state.center != self.center_in_shape(slot))
+            {
                 self.ledger.disturbed.insert(slot);
             }
         }
+    }
+
+    /// They hold even where one of the two bodies is new here, or has just been changed.
+    fn take_contacts(&mut self, slot: u32, contacts: Option<&Checked<ContactCache>>) {
+        let pairs = contacts.iter().flat_map(|contacts| &contacts.pairs);
+        for body in pairs.flat_map(|pair| pair.bodies).chain([slot]) {
+            if self.ledger.get(body).is_some() && self.ledger.disturbed.is_stale(body) {
+                self.raw.replace_contacts_of(body, None);
+                self.ledger.disturbed.refreshed.insert(body);
+            }
+        }
+        self.raw.replace_contacts_of(slot, contacts);
     }
 }
 

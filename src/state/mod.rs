@@ -1,10 +1,12 @@
 //! All that moves in one body, character, vehicle or ragdoll, as a value: for correcting a prediction.
 
+mod attachment;
 mod body;
 mod character;
 mod ragdoll;
 mod vehicle;
 
+pub(crate) use attachment::Corrections;
 pub use body::BodyState;
 pub use character::CharacterState;
 pub(crate) use ragdoll::JointPart;
@@ -36,14 +38,14 @@ macro_rules! messages {
         #[cfg(feature = "serde")]
         impl serde::Serialize for $name {
             fn serialize<S: serde::Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
-                self.to_bytes().serialize(out)
+                out.serialize_bytes(&self.to_bytes())
             }
         }
 
         #[cfg(feature = "serde")]
         impl<'de> serde::Deserialize<'de> for $name {
             fn deserialize<D: serde::Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
-                Self::from_bytes(&Vec::<u8>::deserialize(input)?).map_err(serde::de::Error::custom)
+                Self::from_bytes(&serde_bytes::ByteBuf::deserialize(input)?).map_err(serde::de::Error::custom)
             }
         }
 

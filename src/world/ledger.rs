@@ -1,6 +1,7 @@
 //! All of a world's state that Jolt does not hold.
 
 use super::arena::Arena;
+use super::disturbed::Disturbed;
 use super::saved_bodies::SavedBodies;
 use super::slot_set::SlotSet;
 use super::touching::{Pair, Touching};
@@ -114,7 +115,7 @@ pub(crate) struct Ledger {
     pub simulation: Checked<SimulationSettings>,
     pub bodies: Arena<BodyId, Record>,
     /// Slots whose contacts no longer hold, because the body was added, changed or removed.
-    pub disturbed: SlotSet,
+    pub disturbed: Disturbed,
     /// Bodies whose drive is not free.
     pub driven: SlotSet,
     /// By slot. Only those of `driven` count.
@@ -158,7 +159,7 @@ impl Ledger {
         Self {
             simulation,
             bodies: Arena::new(tag),
-            disturbed: SlotSet::default(),
+            disturbed: Disturbed::default(),
             driven: SlotSet::default(),
             drives: Vec::new(),
             touching: Touching::default(),

@@ -1,6 +1,7 @@
 //! The world: what it holds, and how it steps.
 
 pub(crate) mod arena;
+mod disturbed;
 mod growth;
 mod hook;
 pub(crate) mod journal;

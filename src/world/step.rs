@@ -120,9 +120,11 @@ impl PhysicsWorld {
             hook?(&mut pending);
             pending.changes
         };
+        let (changed, stale_count) = ledger.disturbed.stale_first();
         let (overflow, panic) = self.raw.step(ffi::Step {
             delta_time: checked_time,
-            changed: ledger.disturbed.members(),
+            changed: &changed,
+            stale_count,
             hook: hook.and(Some(&call_hook)),
             contacts: &mut self.scratch.contacts,
             toggled: &mut |slots| {

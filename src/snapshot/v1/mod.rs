@@ -9,6 +9,7 @@
 mod bodies;
 pub(crate) mod characters;
 mod contacts;
+pub(crate) mod corrections;
 pub(crate) mod joints;
 mod later;
 pub(crate) mod outline;
@@ -43,7 +44,8 @@ mod section {
     pub const LATER_SETTINGS: u32 = 6;
     pub const PAIRS: u32 = 7;
     pub const STREAMED: u32 = 8;
-    pub const LAST: u32 = STREAMED;
+    pub const CORRECTIONS: u32 = 9;
+    pub const LAST: u32 = CORRECTIONS;
 }
 
 #[test]

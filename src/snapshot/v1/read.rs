@@ -9,7 +9,8 @@ use super::record::{Field, Record};
 use super::slots::{Bodies, Slots};
 use super::stream::Input;
 use super::{
-    FORMAT, characters, joints, pairs, ragdolls, section, soft_bodies, streamed, vehicles,
+    FORMAT, characters, corrections, joints, pairs, ragdolls, section, soft_bodies, streamed,
+    vehicles,
 };
 use crate::attachments::Attached;
 use crate::check::{self, Check, Checked, Verdict, require};
@@ -203,6 +204,9 @@ impl Sections<'_, '_> {
             pairs: self.read(section::PAIRS, "pairs", |input| pairs::read(input, ledger))?,
             streamed: self
                 .read(section::STREAMED, "streamed", |input| streamed::read(input, bodies))?,
+            corrections: self.read(section::CORRECTIONS, "corrections", |input| {
+                corrections::read(input, ledger)
+            })?,
         })
     }
 

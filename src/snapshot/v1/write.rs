@@ -6,7 +6,8 @@ use super::record::{Field, Record};
 use super::slots::Slots;
 use super::values::store_list;
 use super::{
-    FORMAT, Output, characters, joints, pairs, ragdolls, section, soft_bodies, streamed, vehicles,
+    FORMAT, Output, characters, corrections, joints, pairs, ragdolls, section, soft_bodies,
+    streamed, vehicles,
 };
 use crate::attachments::Attached;
 use crate::error::BinaryStateError;
@@ -100,8 +101,16 @@ pub(super) fn each_section(
     attached: &Attached,
     mut section: impl FnMut(u32, &'static str, &dyn Fn(&mut Output)),
 ) {
-    let Attached { joints, characters, vehicles, ragdolls, soft_bodies, pairs, streamed } =
-        attached;
+    let Attached {
+        joints,
+        characters,
+        vehicles,
+        ragdolls,
+        soft_bodies,
+        pairs,
+        streamed,
+        corrections,
+    } = attached;
     section(section::JOINTS, "joint", &|out| joints::write(joints, out));
     section(section::CHARACTERS, "character", &|out| characters::write(characters, out));
     section(section::VEHICLES, "vehicle", &|out| vehicles::write(vehicles, out));
@@ -109,6 +118,9 @@ pub(super) fn each_section(
     section(section::SOFT_BODIES, "soft body", &|out| soft_bodies::write(soft_bodies, out));
     section(section::PAIRS, "pair", &|out| pairs::write(pairs, out));
     section(section::STREAMED, "streamed body", &|out| streamed::write(streamed, out));
+    section(section::CORRECTIONS, "the correction of body", &|out| {
+        corrections::write(corrections, out)
+    });
 }
 
 /// A count, and then the number and the bytes of each section that is not empty.

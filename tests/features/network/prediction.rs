@@ -15,8 +15,8 @@ fn level() -> Outcome<PhysicsWorld> {
 }
 
 /// The client guesses other inputs than the server has, is corrected, and then has the same ones.
-/// `tick` takes its number, and whether it is a wrong guess. Both must agree to the bit.
-/// A client that has only just built its scene must agree within a millimetre.
+/// `tick` takes its number, and whether it is a wrong guess. Both must agree to the bit. That holds too for a client
+/// that has only just built its scene.
 fn assert_agrees_after_correction<Id: Copy>(
     make: impl Fn(&mut PhysicsWorld) -> Outcome<Id>,
     tick: impl Fn(&mut PhysicsWorld, Id, u16, bool) -> Outcome,
@@ -33,7 +33,7 @@ fn assert_agrees_after_correction<Id: Copy>(
                 assert_ne!(poses(&client), poses(&server));
                 correct((&server, theirs), (&mut client, mine))?;
                 // A correction that waits for the next step is part of a snapshot.
-                if number == 60 {
+                if number >= 60 {
                     client.restore(&Snapshot::from_bytes(&client.snapshot().to_bytes())?)?;
                 }
             }
@@ -42,10 +42,7 @@ fn assert_agrees_after_correction<Id: Copy>(
                 tick(&mut client, mine, number, number < corrected_at)?;
             }
         }
-        assert!(is_new || poses(&client) == poses(&server), "corrected at {corrected_at}");
-        for (mine, theirs) in poses(&client).into_iter().zip(poses(&server)) {
-            near(to_vec3(mine.position), to_vec3(theirs.position), 1e-3);
-        }
+        assert_eq!(poses(&client), poses(&server), "corrected at {corrected_at}, new: {is_new}");
     }
     Ok(())
 }
@@ -56,7 +53,7 @@ fn correct_body(
 ) -> Outcome {
     let state = BodyState::from_bytes(&server.body(theirs)?.state().to_bytes())?;
     client.body_mut(mine)?.set_state(&state)?;
-    assert_eq!(client.body(mine)?.state().pose(), state.pose());
+    assert_eq!(client.body(mine)?.state(), state);
     near(to_vec3(state.pose().position), place(server, theirs), 1e-5);
     Ok(())
 }
