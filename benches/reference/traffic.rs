@@ -9,7 +9,7 @@ const DT: f32 = 1.0 / 60.0;
 /// Adds things to a world that has a floor, as many as a small level has if the number is 1.
 type Fill = fn(&mut PhysicsWorld, &mut Rng, u16) -> Result<(), Error>;
 
-pub const SCENES: [(&str, Fill); 9] = [
+pub const SCENES: [(&str, Fill); 11] = [
     ("characters that walk", |world, _, size| {
         let shape = Shape::new_standing_capsule(1.8, 0.3)?;
         for number in 0..8 * size {
@@ -53,6 +53,33 @@ pub const SCENES: [(&str, Fill); 9] = [
                     + RVec3::new(0.55, 1.0, 0.55) * Real::from(level);
                 world.create_body(&shape, &awake().position(place))?;
             }
+        }
+        Ok(())
+    }),
+    ("a tight block of crates", |world, _, size| {
+        let (shape, side) = (Shape::new_box(Vec3::splat(0.5))?, 2 + size);
+        let place = |number: u16| {
+            [number % side, number / side / side, number / side % side].map(Real::from)
+        };
+        let start = |number| awake().position(RVec3::from(place(number)) + RVec3::Y * 0.5);
+        world.create_bodies((0..4 * side * side).map(|number| (&shape, start(number))))?;
+        Ok(())
+    }),
+    ("crates that tumble down rough ground", |world, rng, size| {
+        let heights = Vec::from_iter(
+            (0..64 * 64u16).map(|at| 0.25 * f32::from(64 - at % 64) + 0.1 * rng.f32()),
+        );
+        let grid = HeightFieldSettings::default()
+            .scale(Vec3::new(0.5, 1.0, 0.5))
+            .offset(Vec3::new(-2.0, 0.0, -2.0));
+        world.create_body(
+            &Shape::new_height_field(64, &heights, &grid)?,
+            &BodySettings::new_static(),
+        )?;
+        let shape = Shape::new_box(Vec3::splat(0.5))?;
+        for number in 0..12 * size {
+            let place = spot(number, 2.0) + RVec3::Y * 16.5;
+            world.create_body(&shape, &awake().pose((place, any_turn(rng))))?;
         }
         Ok(())
     }),

@@ -130,6 +130,12 @@ impl SavedBodies {
         awake.for_each(|(slot, body)| visit(*slot, body));
     }
 
+    /// Quicker than [`for_each`](Self::for_each), and those that are awake come last.
+    pub fn for_each_build<'a>(&'a self, mut visit: impl FnMut(&'a Build)) {
+        self.resting.for_each(|_, resting| visit(resting.build()));
+        self.awake.iter().for_each(|(_, body)| visit(&body.record.build));
+    }
+
     /// The slots in which the two may differ, ascending.
     pub fn unshared_slots(&self, other: &Self) -> Vec<u32> {
         other.slots_apart_from(&self.resting, self.awake.iter().map(|body| body.0).collect())

@@ -23,8 +23,12 @@ const BODY_SIZE: usize = 256;
 pub(super) type Change = (u32, Option<(SavedBody, Option<usize>)>);
 
 pub(super) fn inventory(bodies: &SavedBodies) -> Inventory {
-    let mut inventory = Inventory::default();
-    bodies.for_each(|_, body| inventory.add(&body.record.build.shape));
+    let (mut inventory, mut last) = (Inventory::default(), None::<&Shape>);
+    bodies.for_each_build(|Build { shape, .. }| {
+        if last.replace(shape).is_none_or(|last| !last.is_same(shape)) {
+            inventory.add(shape);
+        }
+    });
     inventory
 }
 
