@@ -17,6 +17,7 @@ const ROUNDS: u32 = 9;
 const WARM_UP: u32 = 150;
 const STEPS: u32 = 600;
 const MOST_SLOWDOWN: f64 = 1.2;
+const MOST_GROWTH_FOR_EACH_MOVER: f64 = 1.6;
 
 /// That of this thread, where the system tells it. Unlike the clock, it leaves out other processes.
 fn cpu_time() -> Option<Duration> {
@@ -75,6 +76,11 @@ fn main() -> Result<()> {
     println!("ten times the level costs {slowdown:.2} times the step time");
     if slowdown > MOST_SLOWDOWN {
         return Err(format!("that is more than {MOST_SLOWDOWN}").into());
+    }
+    let growth = best[4].0 / best[0].0 / 16.0;
+    println!("among sixteen times the movers, each costs {growth:.2} times as much");
+    if growth > MOST_GROWTH_FOR_EACH_MOVER {
+        return Err(format!("that is more than {MOST_GROWTH_FOR_EACH_MOVER}").into());
     }
     Ok(())
 }
