@@ -80,6 +80,13 @@ void set_plain_properties(FjWorld &world, Body &body, const FjBodyProperties &pr
     motion.SetInverseInertia(to_vec3(properties.inverse_inertia), to_quat(properties.inertia_rotation));
 }
 
+// It has no use for one, and zeros let a snapshot keep its pose alone.
+void clear_sleep_test_if_static(Body &body) {
+    if (!body.IsStatic()) return;
+    const RVec3 zeros[] = {RVec3::sZero(), RVec3::sZero(), RVec3::sZero()};
+    body.GetMotionPropertiesUnchecked()->ResetSleepTestSpheres(zeros);
+}
+
 bool can_be_pushed(const Body &body) { return body.IsDynamic() && body.IsInBroadPhase(); }
 
 FjPose pose_of(const Body &body) {
@@ -114,9 +121,7 @@ void fj_bodies_add(FjWorld *world, const FjBodyDesc *descs, size_t count) noexce
         // A sleeping body is at rest. The solver would take it for moving, without moving it.
         if (is_enabled && !desc->active) set_velocities(*world, body, Vec3::sZero(), Vec3::sZero());
         else set_velocities(*world, body, to_vec3(desc->linear_velocity), to_vec3(desc->angular_velocity));
-        // Waking starts the test for sleep anew. Until then, zeros let a snapshot keep the pose alone.
-        const RVec3 zeros[] = {RVec3::sZero(), RVec3::sZero(), RVec3::sZero()};
-        if (!desc->active) body.GetMotionPropertiesUnchecked()->ResetSleepTestSpheres(zeros);
+        clear_sleep_test_if_static(body);
         if (!is_enabled) continue;
         world->waiting.push_back(body.GetID());
         if (desc->active && !body.IsStatic()) world->waiting_awake.push_back(body.GetID());
@@ -206,6 +211,7 @@ void fj_body_configure(FjWorld *world, uint32_t slot, const FjBodyProperties *pr
     BodyID id = body.GetID();
     const Vec3 linear = body.GetLinearVelocity(), angular = body.GetAngularVelocity();
     const bool enabled = (properties->flags & FJ_BODY_ENABLED) != 0;
+    const bool was_static = body.IsStatic();
     const ObjectLayer layer = object_layer(slot, properties->motion_type != FJ_STATIC);
 
     if (body.IsInBroadPhase() && (!enabled || layer != body.GetObjectLayer())) bodies.RemoveBody(id);
@@ -223,6 +229,8 @@ void fj_body_configure(FjWorld *world, uint32_t slot, const FjBodyProperties *pr
     set_plain_properties(*world, body, *properties);
     if (grip() != grip_before) world->constraints.wake_parked_on(slot);
     set_velocities(*world, body, linear, angular);
+    if (was_static) body.ResetSleepTimer();
+    clear_sleep_test_if_static(body);
     if (enabled && !body.IsInBroadPhase()) {
         bodies.AddBody(id, EActivation::DontActivate);
         world->note_inserts(1);
@@ -249,6 +257,7 @@ bool fj_body_is_active(const FjWorld *world, uint32_t slot) noexcept { return wo
 
 void fj_body_set_pose(FjWorld *world, uint32_t slot, const FjPose *pose) noexcept {
     world->bodies().SetPositionAndRotation(BodyID(slot), to_rvec3(pose->position), to_quat(pose->rotation), EActivation::DontActivate);
+    clear_sleep_test_if_static(world->body(slot));
 }
 
 void fj_body_set_velocities(FjWorld *world, uint32_t slot, const float *linear, const float *angular) noexcept {

@@ -98,10 +98,10 @@ void fj_bodies_restore(FjWorld *world, const uint32_t *slots, size_t count, cons
 void fj_world_shift(FjWorld *world, const uint32_t *slots, size_t count, const double *offset) noexcept {
     Array<FjBodyMotion> motions(count);
     fj_bodies_save(world, slots, count, motions.data());
-    for (FjBodyMotion &motion : motions)
+    for (size_t i = 0; i < count; ++i)
         for (int axis = 0; axis < 3; ++axis) {
-            motion.center_of_mass[axis] += offset[axis];
-            if (motion.active) motion.sleep_origin[axis] += offset[axis];
+            motions[i].center_of_mass[axis] += offset[axis];
+            if (!world->body(slots[i]).IsStatic()) motions[i].sleep_origin[axis] += offset[axis];
         }
     fj_bodies_restore(world, slots, count, motions.data());
     world->optimize();

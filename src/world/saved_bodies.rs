@@ -38,7 +38,7 @@ impl SavedBody {
 /// A body that is not awake.
 #[derive(Clone)]
 pub(crate) enum Resting {
-    /// One that never was, as most of a level, takes a quarter of the memory.
+    /// A static one, as most of a level is, takes a quarter of the memory.
     Placed {
         build: Arc<Build>,
         user_data: u64,
