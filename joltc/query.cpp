@@ -47,7 +47,7 @@ BodyID id_of(const BroadPhaseCastResult &hit) { return hit.mBodyID; }
 
 bool in_layers(const FjTarget &target, uint32_t layer) { return layer == 0 ? target.layerless : (layer & target.layers) != 0; }
 
-bool passes(const FjTarget &target, BodyID id) {
+JPH_INLINE bool passes(const FjTarget &target, BodyID id) {
     const BodyExtra &extra = target.world->extras[id.GetIndex()];
     return extra.soft == target.soft && (in_layers(target, extra.layer) || (extra.varied && target.layerless)) &&
            (target.sensors || (extra.flags & FJ_BODY_SENSOR) == 0) &&

@@ -31,7 +31,7 @@ impl PhysicsWorld {
         query(target.sifted(filter.back_faces, accept_part))
     }
 
-    #[inline]
+    #[inline(always)]
     fn hit(&self, raw: &RawHit, path: Vec3) -> Hit {
         Hit::new(raw, self.ledger.id(raw.body), self.ledger.record(raw.body), path)
     }
