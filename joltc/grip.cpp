@@ -3,6 +3,8 @@
 #include "jolt/src/ground_hits.h"
 #include "jolt/src/work.h"
 
+#include <Jolt/Physics/Collision/TransformedShape.h>
+
 #include <atomic>
 
 namespace blending {
@@ -15,7 +17,7 @@ constexpr float REACH = 0.02f, LEAST_WIDTH = 1.0e-3f;
 // As for the hits of one manifold.
 constexpr float COPLANAR = 0.9962f;
 // For one pair of bodies: over a thousand triangles. Beyond either, each manifold keeps its own grip.
-constexpr int64_t UNITS = 1 << 20;
+constexpr int64_t UNITS = 1 << 20, UNITS_FOR_A_GLANCE = 1 << 12;
 constexpr size_t MOST_BLENDS = 128;
 
 // Where one convex piece of the body lies on one of the ground.
@@ -40,6 +42,42 @@ Tile tile_of(const GroundHits &found, const GroundHits::Hit &hit, QuatArg rotati
     tile.area = max(twice_area.Length() / 2, LEAST_WIDTH * (tile.bounds.GetSize().Length() + LEAST_WIDTH));
     tile.bounds.ExpandBy(Vec3::sReplicate(found.tolerance));
     return tile;
+}
+
+// Whether the body surely has one grip all around a manifold, as it nearly always does. That is quick to tell.
+bool is_even_around(const Body &body, const ContactManifold &manifold) {
+    if ((MarksOf(body) & HAS_GRIPS) == 0 || body.GetShape()->GetSubShapeIDBitsRecursive() == 0) return true;
+    struct Leaves final : TransformedShapeCollector {
+        explicit Leaves(const Body &body) : body(body) {}
+        void AddHit(const TransformedShape &leaf) override {
+            const Shape &shape = *leaf.mShape;
+            if (MarksOf(shape) != 0 && Grips::Of(shape).list.size() > 1) {
+                const Mat44 inverse =
+                    Mat44::sInverseRotationTranslation(leaf.mShapeRotation, Vec3(leaf.mShapePositionCOM));
+                const AABox box = region.Transformed(inverse).Scaled(leaf.GetShapeScale().Reciprocal());
+                is_even = !known && Grips::Of(shape).IsEvenIn(shape, box);
+                // No other leaf is taken to be like it.
+                known = Grip{-1, -1};
+            } else {
+                const Grip grip = Part(body, leaf.mSubShapeIDCreator.GetID()).grip;
+                is_even = known.value_or(grip) == grip;
+                known = grip;
+            }
+            if (!is_even) ForceEarlyOut();
+        }
+        const Body &body;
+        AABox region;
+        std::optional<Grip> known;
+        bool is_even = true;
+    } leaves(body);
+    const Vec3 base(manifold.mBaseOffset - body.GetCenterOfMassPosition());
+    for (const ContactPoints *points : {&manifold.mRelativeContactPointsOn1, &manifold.mRelativeContactPointsOn2})
+        for (const Vec3 &point : *points) leaves.region.Encapsulate(body.GetRotation().InverseRotate(base + point));
+    leaves.region.ExpandBy(Vec3::sReplicate(REACH));
+    const WorkLimit limit(UNITS_FOR_A_GLANCE);
+    body.GetShape()->CollectTransformedShapes(leaves.region, Vec3::sZero(), Quat::sIdentity(), Vec3::sOne(), {}, leaves,
+                                              {});
+    return leaves.is_even && !OutOfWork();
 }
 
 // The grips of one pair of bodies. They follow from the first four fields alone, so it changes no result which
@@ -139,10 +177,8 @@ uint64 new_step_number() { return ++blending::steps_so_far; }
 
 std::optional<Grip> blend_over_patch(uint64 step, const Body &a, const Body &b, const ContactManifold &manifold) {
     using namespace blending;
-    const auto is_mixed = [](const Body &body) {
-        return (MarksOf(body) & HAS_GRIPS) != 0 && body.GetShape()->GetSubShapeIDBitsRecursive() > 0;
-    };
-    if (manifold.mRelativeContactPointsOn1.size() < 2 || !(is_mixed(a) || is_mixed(b))) return {};
+    if (manifold.mRelativeContactPointsOn1.size() < 2) return {};
+    if (is_even_around(a, manifold) && is_even_around(b, manifold)) return {};
     const bool a_is_own = a.IsDynamic() && IsGroundFor(a, b);
     const Body &own = a_is_own ? a : b, &ground = a_is_own ? b : a;
     if (!last_pair.are_of(step, own, ground)) last_pair.work_out(step, own, ground);

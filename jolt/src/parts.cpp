@@ -9,6 +9,8 @@
 #include <Jolt/Physics/Collision/Shape/PlaneShape.h>
 #include <Jolt/Physics/Collision/TransformedShape.h>
 
+#include <algorithm>
+
 using namespace JPH;
 
 namespace ferrojolt {
@@ -20,12 +22,39 @@ constexpr uint TRIANGLE_ID_BITS = 3, MESH_MATERIALS = 32;
 
 const Shape *Inner(const Shape *part) { return static_cast<const PartShape *>(part)->GetInnerShape(); }
 
+// Cells or triangles, to find out that they are all alike.
+constexpr size_t MOST_LOOKED_AT = 4096;
+
+bool MeshIsEvenIn(const Shape &mesh, const AABox &box) {
+    constexpr int BATCH = Shape::cGetTrianglesMinTrianglesRequested;
+    Shape::GetTrianglesContext context;
+    mesh.GetTrianglesStart(context, box, Vec3::sZero(), Quat::sIdentity(), Vec3::sOne());
+    Float3 corners[3 * BATCH];
+    const PhysicsMaterial *marks[BATCH], *known = nullptr;
+    for (size_t seen = 0; seen < MOST_LOOKED_AT;) {
+        const int count = mesh.GetTrianglesNext(context, BATCH, corners, marks);
+        if (count == 0) return true;
+        for (size_t i = 0; i < size_t(count); ++i, ++seen) {
+            AABox bounds = AABox::sFromTwoPoints(Vec3(corners[3 * i]), Vec3(corners[3 * i + 1]));
+            bounds.Encapsulate(Vec3(corners[3 * i + 2]));
+            if (!bounds.Overlaps(box)) continue;
+            if (known != nullptr && marks[i] != known) return false;
+            known = marks[i];
+        }
+    }
+    return false;
+}
+
 } // namespace
 
 void Grips::GiveTo(Shape &leaf) const {
-    // Jolt would look a triangle's own index up in the list.
-    const PhysicsMaterialList same(leaf.GetType() == EShapeType::Mesh ? MESH_MATERIALS : 1, this);
-    leaf.RestoreMaterialState(same.data(), uint(same.size()));
+    // Jolt lists a mesh's triangles with these, which are the same where the grips are.
+    PhysicsMaterialList marks(leaf.GetType() == EShapeType::Mesh ? MESH_MATERIALS : 1, this);
+    for (size_t i = 1; i < min(marks.size(), list.size()); ++i) {
+        const size_t first = std::find(list.begin(), list.end(), list[i]) - list.begin();
+        marks[i] = first < i ? marks[first] : RefConst<PhysicsMaterial>(new PhysicsMaterial);
+    }
+    leaf.RestoreMaterialState(marks.data(), uint(marks.size()));
     leaf.SetUserData(leaf.GetUserData() | HAS_GRIPS);
 }
 
@@ -55,6 +84,25 @@ const Grip *Grips::At(const Shape &leaf, SubShapeID id) const {
         if (x < cells_per_row && size_t(y) * cells_per_row + x < cells.size()) index = cells[y * cells_per_row + x];
     }
     return index < list.size() ? &list[index] : nullptr;
+}
+
+bool Grips::IsEvenIn(const Shape &leaf, const AABox &box) const {
+    if (list.size() == 1) return true;
+    if (leaf.GetType() == EShapeType::Mesh) return MeshIsEvenIn(leaf, box);
+    const auto &field = static_cast<const HeightFieldShape &>(leaf);
+    const Vec3 start = field.GetPosition(0, 0), last = field.GetPosition(cells_per_row, cells_per_row);
+    const auto cell = [&](Vec3Arg point, int axis) {
+        const float along = float(cells_per_row) * (point[axis] - start[axis]) / (last[axis] - start[axis]);
+        return along > 0 ? size_t(min(along, float(cells_per_row - 1))) : 0;
+    };
+    const size_t left = cell(box.mMin, 0), right = cell(box.mMax, 0), front = cell(box.mMin, 2),
+                 back = cell(box.mMax, 2);
+    if ((right - left + 1) * (back - front + 1) > MOST_LOOKED_AT) return false;
+    const Grip &first = list[cells[front * cells_per_row + left]];
+    for (size_t y = front; y <= back; ++y)
+        for (size_t x = left; x <= right; ++x)
+            if (!(list[cells[y * cells_per_row + x]] == first)) return false;
+    return true;
 }
 
 void PartShape::Register() {

@@ -27,10 +27,12 @@ struct Grip {
         if (inner.restitution >= 0) restitution = inner.restitution;
     }
 
+    bool operator==(const Grip &other) const { return friction == other.friction && restitution == other.restitution; }
+
     float friction, restitution;
 };
 
-// The grips of all materials of a shape without children, which has this as its one material.
+// The grips of all materials of a shape without children, which has this as its first material.
 class Grips final : public JPH::PhysicsMaterial {
 public:
     // For a shape that nothing else knows yet.
@@ -38,6 +40,8 @@ public:
     static const Grips &Of(const JPH::Shape &leaf);
     // Null for an id that leads nowhere.
     const Grip *At(const JPH::Shape &leaf, JPH::SubShapeID id) const;
+    // Whether one grip surely holds throughout a box in the leaf's own frame.
+    bool IsEvenIn(const JPH::Shape &leaf, const JPH::AABox &box) const;
 
     JPH::Array<Grip> list;
     // A height field's material for each cell, in rows of `cells_per_row`.

@@ -183,9 +183,10 @@ impl ShapeRef {
         (cells, per_row): (&[u8], u32),
     ) -> Self {
         let grips: Vec<sys::FjGrip> = grips.map(|grip| (**grip).into()).collect();
+        let is_whole = grips.len() == 1 || cells.len() == (per_row * per_row) as usize;
+        assert!(is_whole && cells.iter().all(|&cell| usize::from(cell) < grips.len()));
         let shape = self.pointer.as_ptr();
-        // SAFETY: nothing else refers to the shape yet. The shim copies both lists, and checks each index
-        // against them.
+        // SAFETY: nothing else refers to the shape yet. Each cell has a grip, and the shim copies both lists.
         unsafe {
             sys::fj_shape_set_grips(shape, grips.as_ptr(), grips.len(), cells.into(), per_row)
         };

@@ -21,6 +21,12 @@ fn half_frozen() -> Outcome<Vec<(&'static str, Shape)>> {
     let settings = HeightFieldSettings::default().offset(v(-2.0, 0.0, -10.0)).block_size(4);
     let field = Shape::new_height_field(21, &[0.0; 441], &settings.materials(&materials, &cells))?;
 
+    let cells: Vec<u8> = (0..400).map(|cell| u8::from(cell % 20 < 10)).collect();
+    let settings =
+        HeightFieldSettings::default().offset(v(-5.0, 0.0, -2.0)).scale(v(0.5, 1.0, 1.0));
+    let turned = Shape::new_height_field(21, &[0.0; 441], &settings.materials(&materials, &cells))?;
+    let turned = Shape::new_scaled(&turned, v(2.0, 1.0, 1.0))?;
+
     let slab = block(10.0, 0.5, 5.0);
     let places = [v(8.0, -0.5, -5.0), v(8.0, -0.5, 5.0)];
     let parts = assembly(&[
@@ -32,6 +38,14 @@ fn half_frozen() -> Outcome<Vec<(&'static str, Shape)>> {
     let cooked = Shape::restore_binary_state(&mesh.save_binary_state()?)?;
     Ok(vec![
         ("scaled mesh", Shape::new_scaled(&mesh, v(1.5, 1.0, 1.0))?),
+        (
+            "turned field",
+            Shape::new_rotated_translated(
+                &turned,
+                Vec3::ZERO,
+                Quat::from_rotation_y(std::f32::consts::FRAC_PI_2),
+            )?,
+        ),
         ("mesh", mesh),
         ("cooked mesh", cooked),
         ("edited field", field.with_heights(0, 0, 1, &[0.0])?),
