@@ -2,6 +2,8 @@
 
 use crate::support::*;
 
+type Removal<'a> = &'a dyn Fn(&mut PhysicsWorld) -> Result<(), BodyError>;
+
 fn reporting() -> SoftBodySettings {
     SoftBodySettings::default().report_contacts(true)
 }
@@ -32,7 +34,7 @@ fn cloth_that_lands_begins_once_sleeps_and_ends_when_either_goes() -> Outcome {
     assert_eq!(Vec::from_iter(world.soft_body(id)?.touching()), [table]);
 
     let snapshot = Snapshot::from_bytes(&world.snapshot().to_bytes())?;
-    let removals: [&dyn Fn(&mut PhysicsWorld) -> Result<(), BodyError>; 4] = [
+    let removals: [Removal; 4] = [
         &|world| world.remove_body(table),
         &|world| world.remove_soft_body(id),
         &|world| world.body_mut(table)?.set_position(at(9.0, 0.5, 0.0)),
