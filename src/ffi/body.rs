@@ -234,7 +234,9 @@ impl World {
     }
 
     pub fn set_active(&mut self, slot: u32, active: bool) {
-        self.journal.note(slot);
+        if !active {
+            self.journal.note(slot);
+        }
         // SAFETY: we hold the world alone, and the slot is live.
         unsafe { sys::fj_body_set_active(self.as_mut_ptr(), self.live(slot), active) }
     }

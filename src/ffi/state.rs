@@ -139,7 +139,8 @@ impl World {
 
     pub fn restore_motions(&mut self, slots: &[u32], motions: &[Motion]) {
         assert_eq!(slots.len(), motions.len());
-        slots.iter().for_each(|&slot| self.journal.note(slot));
+        let resting = slots.iter().zip(motions).filter(|(_, motion)| !motion.is_active());
+        resting.for_each(|(&slot, _)| self.journal.note(slot));
         // SAFETY: we hold the world alone, the slots are live, and there is a valid motion for each.
         // The shim activates no body that is static or disabled.
         unsafe {

@@ -125,6 +125,7 @@ impl<I: Id, T> Arena<I, T> {
     }
 
     /// Leaves the vacancies to the caller.
+    #[inline]
     pub fn fill(&mut self, slot: u32, generation: u32, record: T) {
         self.journal.note(slot);
         self.records[slot as usize] = Some(record);
@@ -133,6 +134,7 @@ impl<I: Id, T> Arena<I, T> {
     }
 
     /// Leaves the vacancies to the caller.
+    #[inline]
     pub fn empty(&mut self, slot: u32) {
         self.journal.note(slot);
         self.records[slot as usize] = None;

@@ -14,6 +14,8 @@ struct Noted {
 }
 
 impl Noted {
+    #[cold]
+    #[inline(never)]
     fn insert(&mut self, slot: u32) {
         let (word, bit) = (slot as usize / 64, 1 << (slot % 64));
         self.marks.resize(self.marks.len().max(word + 1), 0);

@@ -87,6 +87,14 @@ pub(crate) struct Record {
     pub was_active: bool,
 }
 
+impl Record {
+    /// With the very same build.
+    pub fn is_same(&self, Self { build, user_data, was_active }: &Self) -> bool {
+        Arc::ptr_eq(&self.build, build)
+            && (self.user_data, self.was_active) == (*user_data, *was_active)
+    }
+}
+
 #[derive(Clone)]
 pub(crate) struct RagdollRecord {
     /// By bone. Some may have been removed since.

@@ -29,9 +29,8 @@ use crate::ffi;
 use crate::math::{Pose, Vec3};
 use crate::pairs::Pairs;
 use ledger::Ledger;
-use saved_bodies::Resting;
+use saved_bodies::Mirror;
 use slot_set::SlotSet;
-use slot_tree::SlotTree;
 use std::fmt;
 use std::sync::Mutex;
 
@@ -68,8 +67,7 @@ pub struct PhysicsWorld {
     pub(crate) moved: SlotSet,
     /// Bodies that may have woken or fallen asleep since their last event.
     pub(crate) toggled: SlotSet,
-    /// The bodies that were not awake at the last snapshot.
-    resting: Mutex<SlotTree<Resting>>,
+    mirror: Mutex<Mirror>,
     pub(crate) pairs: Pairs,
     pub(crate) scratch: touching::Scratch,
 }
@@ -98,7 +96,7 @@ impl PhysicsWorld {
             drifting: Vec::new(),
             moved: SlotSet::default(),
             toggled: SlotSet::default(),
-            resting: Mutex::default(),
+            mirror: Mutex::default(),
             pairs: Pairs::default(),
             scratch: touching::Scratch::default(),
         })

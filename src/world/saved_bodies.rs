@@ -8,7 +8,7 @@ use super::slot_tree::SlotTree;
 use super::vacancies::Vacancies;
 use crate::ffi::{Motion, NewBody, Placed};
 use std::borrow::Cow;
-use std::sync::{Arc, PoisonError};
+use std::sync::{Arc, MutexGuard, PoisonError};
 
 /// Motions are read in runs of this many, so that a level needs no second copy of itself.
 const RUN: usize = 128;
@@ -23,11 +23,7 @@ pub(crate) struct SavedBody {
 impl SavedBody {
     /// Whether both have the very same build, and differ in nothing but their motion.
     pub fn shares_description(&self, other: &Self) -> bool {
-        let plain = |Self { generation, record, motion: _ }: &Self| {
-            let Record { build, user_data, was_active } = record;
-            (*generation, Arc::as_ptr(build), *user_data, *was_active)
-        };
-        plain(self) == plain(other)
+        self.generation == other.generation && self.record.is_same(&other.record)
     }
 
     fn is_same(&self, other: &Self) -> bool {
@@ -138,20 +134,22 @@ impl SavedBodies {
 
     /// The slots in which the two may differ, ascending.
     pub fn unshared_slots(&self, other: &Self) -> Vec<u32> {
-        other.slots_apart_from(&self.resting, self.awake.iter().map(|body| body.0).collect())
+        let mut slots = other.resting_apart_from(&self.resting);
+        slots.extend(self.awake.iter().chain(&other.awake).map(|body| body.0));
+        // It merges the three sorted runs.
+        slots.sort();
+        slots.dedup();
+        slots
     }
 
-    fn slots_apart_from(&self, resting: &SlotTree<Resting>, mut awake: Vec<u32>) -> Vec<u32> {
-        awake.extend(self.awake.iter().map(|body| body.0));
+    fn resting_apart_from(&self, resting: &SlotTree<Resting>) -> Vec<u32> {
+        let mut slots = Vec::new();
         self.resting.compare(resting, |slot, both| {
             if !matches!(both, [Some(a), Some(b)] if a.body().is_same(&b.body())) {
-                awake.push(slot);
+                slots.push(slot);
             }
         });
-        // It merges the three sorted runs.
-        awake.sort();
-        awake.dedup();
-        awake
+        slots
     }
 
     /// A copy in which some slots, ascending, hold another body or none.
@@ -178,80 +176,101 @@ impl SavedBodies {
     }
 }
 
+/// The world's bodies as of its last snapshot or restore.
+#[derive(Default)]
+pub(crate) struct Mirror {
+    resting: SlotTree<Resting>,
+    /// Ascending. None of them is in the tree.
+    awake: Vec<u32>,
+}
+
+/// Those of `slots` that are not among `others`. Both ascend.
+fn without(slots: &[u32], others: impl Iterator<Item = u32>) -> impl Iterator<Item = u32> {
+    let mut others = others.peekable();
+    slots.iter().copied().filter(move |&slot| {
+        while others.next_if(|&other| other < slot).is_some() {}
+        others.peek() != Some(&slot)
+    })
+}
+
 impl PhysicsWorld {
-    fn read_bodies(&self, slots: &[u32], mut take: impl FnMut(u32, SavedBody)) {
-        for run in slots.chunks(RUN) {
-            for (&slot, motion) in run.iter().zip(self.raw.save_motions(run)) {
-                let (generation, record) =
-                    (self.ledger.id(slot).generation, self.ledger.record(slot));
-                take(slot, SavedBody { generation, record: record.clone(), motion });
-            }
-        }
+    fn read_bodies(&self, run: &[u32]) -> impl ExactSizeIterator<Item = (u32, SavedBody)> {
+        run.iter().zip(self.raw.save_motions(run)).map(|(&slot, motion)| {
+            let (generation, record) = (self.ledger.id(slot).generation, self.ledger.record(slot));
+            (slot, SavedBody { generation, record: record.clone(), motion })
+        })
     }
 
-    /// The bodies that are not awake, and the slots of the others, ascending.
-    fn resting_and_awake(&self) -> (SlotTree<Resting>, Vec<u32>) {
-        let mut resting = self.resting.lock().unwrap_or_else(PoisonError::into_inner);
+    /// Brought up to date.
+    fn mirror(&self) -> MutexGuard<'_, Mirror> {
+        let mut mirror = self.mirror.lock().unwrap_or_else(PoisonError::into_inner);
         let (mut changed, mut awake) = (Vec::new(), Vec::new());
-        if self.ledger.journal.drain(&mut changed) & self.raw.journal.drain(&mut changed) {
-            changed.sort_unstable();
-            changed.dedup();
-        } else {
-            (*resting, changed) = (SlotTree::default(), self.ledger.slots().collect());
+        if !(self.ledger.journal.drain(&mut changed) & self.raw.journal.drain(&mut changed)) {
+            (*mirror, changed) = (Mirror::default(), self.ledger.slots().collect());
         }
         // Jolt wakes bodies unasked. It lists those that fall asleep, and the step notes them.
         self.raw.active_bodies(|slots| awake.extend(slots));
         awake.sort_unstable();
-        awake.iter().for_each(|&slot| resting.remove(slot));
+        let Mirror { resting, awake: awake_before } = &mut *mirror;
+        without(&awake, awake_before.iter().copied()).for_each(|slot| resting.remove(slot));
+
+        changed.sort();
+        changed.dedup();
+        let mut changed = Vec::from_iter(without(&changed, awake.iter().copied()));
         let is_gone = |slot: &mut u32| self.ledger.get(*slot).is_none();
         changed.extract_if(.., is_gone).for_each(|slot| resting.remove(slot));
-        changed.retain(|&slot| !self.raw.is_active(slot));
-        self.read_bodies(&changed, |slot, body| {
+        for (slot, body) in changed.chunks(RUN).flat_map(|run| self.read_bodies(run)) {
             if resting.get(slot).is_none_or(|known| !known.body().is_same(&body)) {
                 resting.insert(slot, Resting::new(body));
             }
-        });
-        if cfg!(feature = "asserts") {
-            self.assert_up_to_date(&resting);
         }
-        (resting.clone(), awake)
+        *awake_before = awake;
+        if cfg!(feature = "asserts") {
+            self.assert_up_to_date(resting);
+        }
+        mirror
     }
 
     /// Looks at small worlds only, so that the cost still follows what changed.
     fn assert_up_to_date(&self, resting: &SlotTree<Resting>) {
         if self.ledger.len() <= RUN {
-            self.read_bodies(&Vec::from_iter(self.ledger.slots()), |slot, body| {
-                let known = resting.get(slot).is_some_and(|known| known.body().is_same(&body));
-                assert!(known != body.motion.is_active(), "slot {slot} changed without a note");
-            });
+            for (slot, body) in self.read_bodies(&Vec::from_iter(self.ledger.slots())) {
+                let known = resting.get(slot).map(|known| known.body().is_same(&body));
+                let expected = (!body.motion.is_active()).then_some(true);
+                assert_eq!(known, expected, "slot {slot} changed without a note");
+            }
         }
     }
 
     pub(crate) fn save_bodies(&self) -> SavedBodies {
-        let (resting, slots) = self.resting_and_awake();
-        let mut awake = Vec::with_capacity(slots.len());
-        self.read_bodies(&slots, |slot, body| awake.push((slot, body)));
-        SavedBodies { awake, resting, vacancies: self.ledger.vacancies().clone() }
+        let mirror = self.mirror();
+        let mut awake = Vec::with_capacity(mirror.awake.len());
+        mirror.awake.chunks(RUN).for_each(|run| awake.extend(self.read_bodies(run)));
+        SavedBodies {
+            awake,
+            resting: mirror.resting.clone(),
+            vacancies: self.ledger.vacancies().clone(),
+        }
     }
 
     /// Lets go of the build of a body that is changing or gone, and so of its shape.
     #[inline]
     pub(crate) fn forget_resting(&mut self, slot: u32) {
-        self.resting.get_mut().unwrap_or_else(PoisonError::into_inner).remove(slot);
+        self.mirror.get_mut().unwrap_or_else(PoisonError::into_inner).resting.remove(slot);
     }
 
     /// Nothing may point at the bodies.
     pub(crate) fn restore_bodies(&mut self, tag: u32, saved: &SavedBodies) {
-        let (resting, awake) = self.resting_and_awake();
-        let mut next_awake = saved.awake.iter().peekable();
-        let (mut slots, mut bodies, mut newer) = (Vec::new(), Vec::new(), Vec::new());
-        for slot in saved.slots_apart_from(&resting, awake) {
-            let body = next_awake.next_if(|body| body.0 == slot).map(|body| Cow::Borrowed(&body.1));
-            match body.or_else(|| saved.resting.get(slot).map(Resting::body)) {
-                Some(body) => {
-                    slots.push(slot);
-                    bodies.push(body);
-                }
+        let now = std::mem::take(&mut *self.mirror());
+        let awake_then = || saved.awake.iter().map(|body| body.0);
+        let mut others = saved.resting_apart_from(&now.resting);
+        others.extend(&now.awake);
+        others.sort();
+        others.dedup();
+        let (mut resting, mut newer) = (Vec::new(), Vec::new());
+        for slot in without(&others, awake_then()) {
+            match saved.resting.get(slot) {
+                Some(body) => resting.push((slot, body.body().into_owned())),
                 None => newer.push(slot),
             }
         }
@@ -263,26 +282,38 @@ impl PhysicsWorld {
         self.ledger.bodies.restore_slots(tag, saved.slot_count(), &saved.vacancies);
 
         let mut missing = Vec::new();
-        for (&slot, body) in slots.iter().zip(&bodies) {
-            let SavedBody { generation, record: record @ Record { build, .. }, motion } = &**body;
-            match self.ledger.get(slot) {
+        for &(slot, ref body) in saved.awake.iter().chain(&resting) {
+            let SavedBody { generation, record: record @ Record { build, .. }, motion } = body;
+            let own = self.ledger.get(slot);
+            let stays = own.is_some_and(|own| {
+                own.is_same(record) && self.ledger.id(slot).generation == *generation
+            });
+            match own {
                 None => missing.push(NewBody::awaiting(slot, build.config(), motion)),
-                Some(now) if Arc::ptr_eq(&now.build, build) => {}
-                Some(now) if now.build.is_of(&build.shape, &build.properties) => {}
+                Some(own) if stays || own.build.is_of(&build.shape, &build.properties) => {}
                 Some(_) => self.raw.configure_body(slot, build.config()),
             }
-            if resting.get(slot).is_none_or(|now| !looks_alike(&now.body(), body)) {
+            if !stays {
+                self.ledger.bodies.fill(slot, *generation, record.clone());
+            }
+            if motion.is_active()
+                || now.resting.get(slot).is_none_or(|now| !looks_alike(&now.body(), body))
+            {
                 self.note_teleport(slot);
             }
             if record.was_active != motion.is_active() {
                 self.toggled.insert(slot);
             }
-            self.ledger.bodies.fill(slot, *generation, record.clone());
         }
         self.raw.add_bodies(&missing);
-        self.raw.restore_motions(&slots, &Vec::from_iter(bodies.iter().map(|body| body.motion)));
-        // The journals have these slots, in case that Jolt rounds what another precision stored.
-        *self.resting.get_mut().unwrap_or_else(PoisonError::into_inner) = saved.resting.clone();
+        // Even without bodies, as the shim then lists its parked vehicles anew.
+        for run in saved.awake.chunks(RUN).chain(resting.chunks(RUN)).chain([&[][..]]) {
+            let slots = Vec::from_iter(run.iter().map(|body| body.0));
+            self.raw.restore_motions(&slots, &Vec::from_iter(run.iter().map(|body| body.1.motion)));
+        }
+        // The journal has the restored slots, in case that Jolt rounds what another precision stored.
+        let mirror = Mirror { resting: saved.resting.clone(), awake: awake_then().collect() };
+        *self.mirror.get_mut().unwrap_or_else(PoisonError::into_inner) = mirror;
     }
 }
 
