@@ -46,7 +46,7 @@ fn deltas() -> Outcome<bool> {
                     delta = timed(&mut best[0], || new.delta_from(base));
                     timed(&mut best[1], || Snapshot::from_delta(base, &delta))?;
                 }
-                is_small &= delta.len() <= 200 * moved + 256;
+                is_small &= delta.len() <= traffic::MOST_BYTES * moved + 256;
                 if moved > 0 {
                     sizes.push(delta.len() as f64 / moved as f64);
                     (times, bodies) =

@@ -6,6 +6,9 @@ use ferrojolt::prelude::{math::*, *};
 
 const DT: f32 = 1.0 / 60.0;
 
+/// The most bytes for each body that moved, beyond 256. Wheels and reported contacts hold many positions.
+pub const MOST_BYTES: usize = if cfg!(feature = "double-precision") { 250 } else { 200 };
+
 /// Adds things to a world that has a floor, as many as a small level has if the number is 1.
 type Fill = fn(&mut PhysicsWorld, &mut Rng, u16) -> Result<(), Error>;
 

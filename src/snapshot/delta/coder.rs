@@ -30,6 +30,9 @@ pub(super) enum Edit<'a, T> {
     },
 }
 
+/// The context of the zeros that end a double, which all share.
+const DOUBLE: u32 = 0x4400;
+
 const KEEP: u32 = 0;
 const DROP: u32 = 1;
 const CHANGE: u32 = 2;
@@ -144,7 +147,13 @@ impl Coder<'_> {
         if self.flag(mixed(context, 64), f64::from(value as f32).to_bits() == value.to_bits()) {
             return self.float(context, guess as f32, value as f32).into();
         }
-        f64::from_bits(self.whole(mixed(context, 65), guess.to_bits(), value.to_bits()))
+        let [guess, value] = [guess, value].map(f64::to_bits);
+        if self.flag(mixed(context, 67), guess == value) {
+            return f64::from_bits(guess);
+        }
+        // Positions are sums of floats, and so end in zeros.
+        let zeros = 2 * self.bits.symbol(DOUBLE, 4, value.trailing_zeros().min(30) / 2);
+        f64::from_bits(self.whole(mixed(context, 65), guess >> zeros, value >> zeros) << zeros)
     }
 
     /// Which of `count` ways has the least cost.

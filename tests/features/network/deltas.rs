@@ -57,7 +57,7 @@ fn it_takes_at_most_200_bytes_for_each_body_that_moved() -> Outcome {
                 assert!(Snapshot::from_delta(base, &delta)?.to_bytes() == new.to_bytes());
                 let size = delta.len();
                 assert!(
-                    size <= 200 * moved + 256,
+                    size <= traffic::MOST_BYTES * moved + 256,
                     "{name}, tick {tick}: {size} bytes for {moved} after {age}"
                 );
             }
