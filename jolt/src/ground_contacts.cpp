@@ -98,9 +98,7 @@ private:
     size_t met = 0;
 };
 
-void AddContacts(const PhysicsSystem &system, ContactConstraintManager &contacts,
-                 ContactConstraintManager::ContactAllocator &allocator, ContactConstraintManager::BodyPairHandle pair,
-                 Body &own, Body &ground) {
+void FindContacts(const PhysicsSystem &system, Body &own, Body &ground, ManifoldSink &sink) {
     StepBudget &budget = *system.mStepBudget;
     // A kinematic body moves this far without a sweep.
     const float ahead = system.GetPhysicsSettings().mSpeculativeContactDistance;
@@ -119,28 +117,48 @@ void AddContacts(const PhysicsSystem &system, ContactConstraintManager &contacts
                 withhold |= budget.RunPair(*own.GetShape(), *next.body->GetShape(), [&] { collide(*next.body); });
         }
         // The cache would not notice that the neighbour has gone, or that it no longer carries the body.
-        if (found.Resolve(1) && found.Hits().size() > on_ground) ContactConstraintManager::sDoNotReuse(pair);
+        if (found.Resolve(1) && found.Hits().size() > on_ground) sink.DoNotReuse();
     });
 
-    bool link_and_wake = true;
     ContactManifold manifold;
-    for (uint32 number; found.NextManifold(number, manifold) || found.NextOverlap(manifold);) {
-        if (withhold || is_costly) budget.Withhold(pair, own, ground, manifold);
-        else contacts.AddContactConstraint(allocator, link_and_wake, pair, own, ground, manifold);
-    }
+    for (uint32 number; found.NextManifold(number, manifold) || found.NextOverlap(manifold);)
+        sink.Add(own, ground, manifold, withhold || is_costly);
 }
 
+struct JoltSink final : ManifoldSink {
+    JoltSink(StepBudget &budget, ContactConstraintManager &contacts,
+             ContactConstraintManager::ContactAllocator &allocator, ContactConstraintManager::BodyPairHandle pair)
+        : budget(budget), contacts(contacts), allocator(allocator), pair(pair) {}
+
+    void Add(Body &first, Body &second, const ContactManifold &manifold, bool is_costly) override {
+        if (is_costly) budget.Withhold(pair, first, second, manifold);
+        else contacts.AddContactConstraint(allocator, link_and_wake, pair, first, second, manifold);
+    }
+    void DoNotReuse() override { ContactConstraintManager::sDoNotReuse(pair); }
+
+    StepBudget &budget;
+    ContactConstraintManager &contacts;
+    ContactConstraintManager::ContactAllocator &allocator;
+    ContactConstraintManager::BodyPairHandle pair;
+    bool link_and_wake = true;
+};
+
 } // namespace
+
+bool FindGroundContacts(const PhysicsSystem &system, Body &first, Body &second, ManifoldSink &sink) {
+    // A plain overlap would not tell the parts apart.
+    if ((first.IsSensor() || second.IsSensor()) && (MarksOf(first, second) & HAS_PARTS) == 0) return false;
+    if (IsGroundFor(first, second)) FindContacts(system, first, second, sink);
+    else if (IsGroundFor(second, first)) FindContacts(system, second, first, sink);
+    else return false;
+    return true;
+}
 
 bool AddGroundContacts(const PhysicsSystem &system, ContactConstraintManager &contacts,
                        ContactConstraintManager::ContactAllocator &allocator,
                        ContactConstraintManager::BodyPairHandle pair, Body &first, Body &second) {
-    // Jolt would merge the overlaps of different parts.
-    if ((first.IsSensor() || second.IsSensor()) && (MarksOf(first, second) & HAS_PARTS) == 0) return false;
-    if (IsGroundFor(first, second)) AddContacts(system, contacts, allocator, pair, first, second);
-    else if (IsGroundFor(second, first)) AddContacts(system, contacts, allocator, pair, second, first);
-    else return false;
-    return true;
+    JoltSink sink(*system.mStepBudget, contacts, allocator, pair);
+    return FindGroundContacts(system, first, second, sink);
 }
 
 } // namespace ferrojolt

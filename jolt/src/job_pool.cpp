@@ -1,5 +1,7 @@
 #include "job_pool.h"
 
+#include "spin.h"
+
 #include <utility>
 
 using namespace JPH;
@@ -12,12 +14,6 @@ constexpr int TURNS_BEFORE_SLEEP = 1000;
 // The mutex is held for a few instructions, unless its holder has lost the core.
 constexpr int TURNS_BEFORE_BLOCKING = 50;
 
-void pause_turn() {
-#ifdef JPH_USE_SSE
-    _mm_pause();
-#endif
-}
-
 } // namespace
 
 namespace ferrojolt {
@@ -29,7 +25,7 @@ JobPool::~JobPool() {
 std::unique_lock<std::mutex> JobPool::Lock() {
     for (int turn = 0; turn < TURNS_BEFORE_BLOCKING; ++turn) {
         if (mutex.try_lock()) return {mutex, std::adopt_lock};
-        pause_turn();
+        PauseTurn();
     }
     return std::unique_lock(mutex);
 }
@@ -97,7 +93,7 @@ template <class Done> void JobPool::RunUntil(Done done, Sleepers &sleepers) {
         if (queued.load(std::memory_order_relaxed) > 0 && RunOne()) {
             idle_turns = 0;
         } else if (idle_turns < TURNS_BEFORE_SLEEP) {
-            pause_turn();
+            PauseTurn();
         } else {
             auto lock = Lock();
             ++sleepers.count;

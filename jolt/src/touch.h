@@ -47,7 +47,10 @@ inline bool IsOnlyReported(const JPH::ContactSettings &settings) {
 // The first body has the lower id, and both are rigid.
 class TouchListener : public JPH::ContactListener {
 public:
+    // Whether it would do anything with a contact of theirs.
+    virtual bool Listens(const JPH::Body &a, const JPH::Body &b) const = 0;
     virtual bool MayReject(const JPH::Body &a, const JPH::Body &b) const = 0;
+    virtual float RollingResistance(const JPH::Body &a, const JPH::Body &b) const = 0;
     // Rejects by setting `mIsSensor`.
     virtual void Decide(const JPH::Body &a, const JPH::Body &b, const Touch &touch,
                         JPH::ContactSettings &settings) const = 0;

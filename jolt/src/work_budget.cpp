@@ -84,14 +84,15 @@ void StepBudget::Withhold(PairHandle pair, Body &a, Body &b, const ContactManifo
     if (!PoolIsDry()) withheld.push_back(contact);
 }
 
+bool StepBudget::MustDropWithheld() {
+    if (PoolIsDry()) ran_out.store(true, std::memory_order_relaxed);
+    return PoolIsDry();
+}
+
 bool StepBudget::Release(ContactConstraintManager &contacts, ContactConstraintManager::ContactAllocator &allocator) {
-    if (PoolIsDry()) {
-        ran_out.store(true, std::memory_order_relaxed);
-        withheld.clear();
-    }
+    if (MustDropWithheld()) withheld.clear();
     if (withheld.empty()) {
-        // That was the last of this collision step's pairs.
-        drawn.store(0, std::memory_order_relaxed);
+        RefillPool();
         return false;
     }
     for (const Withheld &contact : withheld) {

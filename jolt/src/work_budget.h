@@ -66,6 +66,12 @@ public:
         return DrawOnPool(units - work_left, units);
     }
 
+    // Call once all pairs are done.
+    bool MustDropWithheld();
+    // Call after the last of a collision step's pairs.
+    void RefillPool() { drawn.store(0, std::memory_order_relaxed); }
+
+    // The rest is for Jolt's own step.
     using PairHandle = JPH::ContactConstraintManager::BodyPairHandle;
     void Withhold(PairHandle pair, JPH::Body &a, JPH::Body &b, const JPH::ContactManifold &manifold);
     // For the last thread that looks for pairs. Returns whether it added contacts, which can wake more bodies.

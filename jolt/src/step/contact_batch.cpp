@@ -1,0 +1,170 @@
+// The passes over a batch of contacts.
+#include "contact_batch.h"
+
+using namespace JPH;
+
+namespace ferrojolt {
+
+namespace {
+
+// Once the points have slid this far past each other, in metres, their plane is a guess. A full correction could push
+// a plank through the floor.
+constexpr float STALE_SLIDE = 0.05f;
+// A body that is deeper in the level than this share of its thickness is retraced by the backstop.
+constexpr float PRESSED = 0.4f;
+
+// Shortens the vector to that length, if it is longer.
+JPH_INLINE void Limit(Wide &u, Wide &v, const Wide &most) {
+    const Wide length_squared = u * u + v * v;
+    const Wide scale = Select(length_squared > most * most, most / Root(length_squared), 1.0f);
+    u *= scale, v *= scale;
+}
+
+} // namespace
+
+// One visit to the bodies' velocities, or to their travel.
+template <class Lanes> class ContactBatch::Pass {
+public:
+    JPH_INLINE Pass(ContactBatch &batch, const Lanes &lanes, bool on_ground, Motion *motions, Screw Motion::*part)
+        : batch(batch), lanes(lanes), on_ground(on_ground), motions(motions), part(part) {
+        owner = WideScrew::Gather(motions, batch.bodies[1], part);
+        if (!on_ground) other = WideScrew::Gather(motions, batch.bodies[0], part);
+    }
+
+    // How the owner moves against the other body, in each way.
+    JPH_INLINE void Measure(Wide (&speeds)[WAYS]) const {
+        Wide3 linear = owner.linear + Cross(owner.angular, batch.sides[1].arm), angular = owner.angular;
+        if (!on_ground) linear -= other.linear + Cross(other.angular, batch.sides[0].arm), angular -= other.angular;
+        speeds[PUSH] = Dot(linear, batch.normal), speeds[TWIST] = Dot(angular, batch.normal);
+        speeds[RUB_U] = Dot(linear, batch.tangents[0]), speeds[TILT_U] = Dot(angular, batch.tangents[0]);
+        speeds[RUB_V] = Dot(linear, batch.tangents[1]), speeds[TILT_V] = Dot(angular, batch.tangents[1]);
+    }
+
+    JPH_INLINE void Apply(const Wide (&impulses)[WAYS]) {
+        const Wide3 &n = batch.normal, &u = batch.tangents[0], &v = batch.tangents[1];
+        Apply(impulses[RUB_U] * u + impulses[RUB_V] * v + impulses[PUSH] * n,
+              impulses[TWIST] * n + impulses[TILT_U] * u + impulses[TILT_V] * v);
+    }
+
+    JPH_INLINE void Apply(const Wide3 &force, const Wide3 &torque) {
+        owner.linear += batch.sides[1].inverse_mass * force;
+        owner.angular += batch.sides[1].inverse_inertia * (torque + Cross(batch.sides[1].arm, force));
+        lanes.Scatter(owner, motions, batch.bodies[1], part);
+        if (on_ground) return;
+        other.linear -= batch.sides[0].inverse_mass * force;
+        other.angular -= batch.sides[0].inverse_inertia * (torque + Cross(batch.sides[0].arm, force));
+        lanes.Scatter(other, motions, batch.bodies[0], part);
+    }
+
+    // Adds a push at the point to the impulses, and its effect to the speeds of pushing and tilting.
+    JPH_INLINE void Push(const Point &point, const Wide &push, Wide (&impulses)[WAYS], Wide (&speeds)[WAYS]) const {
+        impulses[PUSH] += push, impulses[TILT_U] += push * point.u, impulses[TILT_V] += push * point.v;
+        for (int way = PUSH; way <= TILT_V; ++way)
+            speeds[way] += push * (batch.Response(way, PUSH) + point.u * batch.Response(way, TILT_U) +
+                                   point.v * batch.Response(way, TILT_V));
+    }
+
+    // For friction, which comes first: a later way sees its effect.
+    JPH_INLINE void Change(Way way, Wide &kept, const Wide &wanted, Wide (&impulses)[WAYS], Wide (&speeds)[WAYS]) const {
+        const Wide change = impulses[way] = wanted - kept;
+        lanes.Set(kept, wanted);
+        for (int later = 0; later < WAYS; ++later) speeds[later] += change * batch.Response(later, way);
+    }
+
+private:
+    ContactBatch &batch;
+    const Lanes &lanes;
+    const bool on_ground;
+    Motion *motions;
+    Screw Motion::*part;
+    WideScrew owner, other;
+};
+
+template <class Run> JPH_INLINE void ContactBatch::ForLanes(const Run &run) {
+    if (in_turn)
+        for (uint lane = 0; lane < lane_count; ++lane) run(OneLane{lane}, on_ground);
+    else if (on_ground) run(AllLanes(), std::true_type());
+    else run(AllLanes(), std::false_type());
+}
+
+void ContactBatch::WarmStart(Motion *motions) {
+    Wide impulses[WAYS] = {0.0f, 0.0f, 0.0f, rub[0], rub[1], twist};
+    if (is_peculiar) impulses[TILT_U] = rolling[0], impulses[TILT_V] = rolling[1];
+    for (const Point *point = points; point < points + point_count; ++point) {
+        impulses[PUSH] += point->impulse;
+        impulses[TILT_U] += point->impulse * point->u, impulses[TILT_V] += point->impulse * point->v;
+    }
+    ForLanes([&](const auto &lanes, auto grounded) { Pass(*this, lanes, grounded, motions, &Motion::velocity).Apply(impulses); });
+}
+
+void ContactBatch::SolveVelocities(Motion *motions) {
+    ForLanes([&](const auto &lanes, auto grounded) {
+        Pass pass(*this, lanes, grounded, motions, &Motion::velocity);
+        Wide speeds[WAYS], impulses[WAYS] = {0.0f, 0.0f, 0.0f, 0.0f, 0.0f, 0.0f};
+        pass.Measure(speeds);
+        Wide load = 0.0f, most_twist = 0.0f;
+        for (const Point *point = points; point < points + point_count; ++point)
+            load += point->impulse, most_twist += point->impulse * point->lever;
+        most_twist *= friction;
+
+        if (is_peculiar) {
+            speeds[RUB_U] += surface_speeds[0], speeds[RUB_V] += surface_speeds[1], speeds[TWIST] += surface_speeds[2];
+            Wide u = rolling[0] - rolling_mass * speeds[TILT_U], v = rolling[1] - rolling_mass * speeds[TILT_V];
+            Limit(u, v, rolling_lever * load);
+            pass.Change(TILT_U, rolling[0], u, impulses, speeds);
+            pass.Change(TILT_V, rolling[1], v, impulses, speeds);
+            most_twist = Max(most_twist, rolling_lever * load);
+        }
+
+        // The impulse that would stop it does not point against a slide, so one that slides is braked alike both ways.
+        const Wide grip = friction * load;
+        const Wide stop_u = rub[0] - rub_mass[0] * speeds[RUB_U] - rub_mass[1] * speeds[RUB_V],
+                   stop_v = rub[1] - rub_mass[1] * speeds[RUB_U] - rub_mass[2] * speeds[RUB_V];
+        Wide brake_u = rub[0] - slide_mass * speeds[RUB_U], brake_v = rub[1] - slide_mass * speeds[RUB_V];
+        Limit(brake_u, brake_v, grip);
+        const Wide sticks = stop_u * stop_u + stop_v * stop_v < grip * grip;
+        pass.Change(RUB_U, rub[0], Select(sticks, stop_u, brake_u), impulses, speeds);
+        pass.Change(RUB_V, rub[1], Select(sticks, stop_v, brake_v), impulses, speeds);
+        pass.Change(TWIST, twist, Clamp(twist - twist_mass * speeds[TWIST], -most_twist, most_twist), impulses, speeds);
+
+        for (Point *point = points; point < points + point_count; ++point) {
+            const Wide speed = (speeds[PUSH] + point->allowance) + point->u * speeds[TILT_U] + point->v * speeds[TILT_V];
+            const Wide impulse = Max(point->impulse - point->mass * speed, 0.0f);
+            pass.Push(*point, impulse - point->impulse, impulses, speeds);
+            lanes.Set(point->impulse, impulse);
+        }
+        pass.Apply(impulses);
+    });
+}
+
+void ContactBatch::SolvePositions(const SolverBodies &solver, const Pace &pace, const Links &links, bool is_first,
+                                  bool is_last) {
+    for (uint at = 0; at < point_count && is_first; ++at) exchanged += points[at].impulse;
+    ForLanes([&](const auto &lanes, auto grounded) {
+        Pass pass(*this, lanes, grounded, solver.motions, &Motion::travel);
+        Wide moves[WAYS], impulses[WAYS] = {0.0f, 0.0f, 0.0f, 0.0f, 0.0f, 0.0f};
+        pass.Measure(moves);
+        const Wide is_stale = moves[RUB_U] * moves[RUB_U] + moves[RUB_V] * moves[RUB_V] > Square(STALE_SLIDE);
+        const Wide most = Select(is_stale, Clamp(0.075f * thickness, 1.0e-3f, 0.03f), most_correction);
+        Wide deepest = height + moves[PUSH] - thickness;
+        for (uint at = 0; at < point_count; ++at) {
+            Point &point = points[at];
+            const Wide gap = gaps[at] + moves[PUSH] + point.u * moves[TILT_U] + point.v * moves[TILT_V];
+            deepest = Min(deepest, gap);
+            lanes.Set(point.allowance, Select(point.allowance < 0.0f, point.allowance, Max(gap, 0.0f) * pace.inverse_time));
+            pass.Push(point, (pace.baumgarte * point.mass) * Clamp(-slop - gap, 0.0f, most), impulses, moves);
+        }
+        if (Bits(impulses[PUSH] > 0.0f) != 0)
+            pass.Apply(impulses[PUSH] * normal, impulses[TILT_U] * tangents[0] + impulses[TILT_V] * tangents[1]);
+
+        if (!is_last) return;
+        const uint pressed = Bits((deepest < -PRESSED * thickness) & (height < 1.0e5f)) & lanes.Bits();
+        for (uint bits = pressed; bits != 0; bits &= bits - 1) {
+            const uint lane = CountTrailingZeros(bits);
+            solver.bodies[bodies[1][lane]]->GetMotionProperties()->mPressedInto =
+                links[lane]->other->GetID().GetIndexAndSequenceNumber();
+        }
+    });
+}
+
+} // namespace ferrojolt

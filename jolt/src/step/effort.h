@@ -1,0 +1,31 @@
+// How much work an island gets.
+//
+// An iteration passes a load on only as fast as the lighter of two bodies can move. So between two steps a contact or
+// joint gives way like a spring, by its *strain* over the number of iterations, and over the square of the number of
+// sub-steps. The strain is how far its impulse would move that body in a step, in units of what would be noticed.
+#pragma once
+
+#include <Jolt/Jolt.h>
+
+namespace ferrojolt {
+
+struct Effort {
+    bool operator==(const Effort &other) const {
+        return substeps == other.substeps && velocity_iterations == other.velocity_iterations &&
+               position_iterations == other.position_iterations && colours_joints == other.colours_joints;
+    }
+
+    // The iterations are those of each sub-step.
+    JPH::uint32 substeps, velocity_iterations, position_iterations;
+    // Whether joints are solved by colours, so that threads can share them. In their own order a chain converges sooner.
+    bool colours_joints;
+};
+
+// For the square of an impulse between two dynamic bodies.
+inline float StrainSquared(float impulse_squared, float inverse_mass, float thickness, float delta_time) {
+    const float noticed = JPH::Clamp(0.02f * thickness, 1.0e-4f, 1.0e-3f);
+    const float squared = impulse_squared * JPH::Square(inverse_mass * delta_time / noticed);
+    return squared < 1.0e12f ? squared : 1.0e12f;
+}
+
+} // namespace ferrojolt

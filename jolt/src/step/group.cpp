@@ -1,0 +1,320 @@
+#include "group.h"
+
+#include "jolt/src/finite.h"
+
+using namespace JPH;
+
+namespace ferrojolt {
+
+namespace {
+
+// Each is about a microsecond's work.
+constexpr uint32 BODIES_AT_ONCE = 128, BATCHES_AT_ONCE = 12, TIES_AT_ONCE = 16;
+
+Pace PaceOf(const Scene &scene, const Effort &effort) {
+    const auto substeps = float(effort.substeps);
+    return {effort.substeps, scene.delta_time / substeps, substeps / scene.delta_time, scene.warm_start / substeps,
+            effort.position_iterations > 0 ? scene.Settings().mBaumgarte : 0};
+}
+
+JPH_INLINE Quat TurnedBy(QuatArg rotation, Vec3Arg turn) {
+    const float squared = turn.LengthSq();
+    if (!(squared < 0.25f)) return squared < 1.0e8f ? (Turned(turn) * rotation).Normalized() : rotation;
+    // The tangent of half the angle.
+    return (Quat(Vec4(turn * (0.5f + squared * (1.0f / 24 + squared * (1.0f / 240))), 1)) * rotation).Normalized();
+}
+
+} // namespace
+
+Group::Group(const Setting &setting, const Plan &plan, Scratch &scratch, Team *team)
+    : setting(setting), plan(plan), team(team), pace(PaceOf(setting.scene, plan.effort)) {
+    const uint32 all = plan.bodies + plan.stand_ins;
+    solver = {scratch.Take<Motion>(all), scratch.Take<Inertia>(all), scratch.Take<Screw>(all), scratch.Take<Body *>(all)};
+    members = scratch.Take<Member>(all);
+    held = scratch.Take<uint32>(plan.ties > plan.pins ? plan.bodies : 0);
+    colours_taken = scratch.Take<uint64>(all);
+    contacts.TakeRoom(scratch, plan.manifolds);
+    pins.TakeRoom(scratch, plan.pins);
+    ties.TakeRoom(scratch, plan.ties - plan.pins);
+    pin_batches = scratch.Take<PinBatch>(pins.MostBatches(plan.pins));
+    contact_batches = scratch.Take<ContactBatch>(contacts.MostBatches(plan.manifolds));
+}
+
+template <class Work> JPH_INLINE void Group::For(uint32 count, uint32 grain, const Work &work) {
+    const auto run = [&](uint32 begin, uint32 end, uint) {
+        for (uint32 at = begin; at < end; ++at) work(at);
+    };
+    if (team != nullptr) team->For(count, grain, run);
+    else run(0, count, 0);
+}
+
+// Colour by colour, which also keeps each batch with one thread.
+template <class Sorted, class Work> JPH_INLINE void Group::ForBatches(const Sorted &sorted, uint32 grain, const Work &work) {
+    for (const auto &colour : sorted.colours)
+        For(colour.batches, colour.is_in_turn ? colour.batches : grain, [&](uint32 at) { work(colour.first_batch + at, colour); });
+}
+
+template <class Work> JPH_INLINE void Group::ForHeld(const Work &work) {
+    For(held_count, BODIES_AT_ONCE, [&](uint32 at) { work(held[at]); });
+}
+
+template <class Work> JPH_INLINE void Group::ForTies(const Work &work) {
+    ForBatches(ties, TIES_AT_ONCE, [&](uint32 at, const auto &) { work(*ties[at][0]->tie); });
+}
+
+void Group::ListBodies() {
+    uint32 place = 0, link = 0;
+    next_stand_in = plan.bodies;
+    for (uint32 number = plan.first_island; number != NO_SLOT; number = setting.next_islands[number]) {
+        const Island &island = setting.islands.islands[number];
+        std::for_each_n(&setting.islands.bodies[island.first_body], island.bodies, [&](uint32 slot) {
+            const ContactLoad &load = setting.pairs.Of(slot).load;
+            starts[place] = {slot, std::exchange(link, link + load.manifolds),
+                             std::exchange(next_stand_in, next_stand_in + load.carried)};
+            if ((setting.islands.HoldOn(slot) & Islands::HELD) != 0) held[held_count++] = place;
+            setting.places[slot] = place++;
+        });
+    }
+}
+
+void Group::Enter(uint32 place) {
+    Body &body = setting.scene.BodyAt(starts[place].slot);
+    const MotionProperties &motion = *body.GetMotionProperties();
+    const Screw whole = setting.flight.GainOf(body), none{Vec3::sZero(), Vec3::sZero()};
+    const float share = 1 / float(pace.substeps);
+    const Screw velocity{body.GetLinearVelocity() - (1 - share) * whole.linear,
+                         body.GetAngularVelocity() - (1 - share) * whole.angular};
+    solver.bodies[place] = &body;
+    solver.motions[place] = {velocity, none};
+    solver.gains[place] = {share * whole.linear, share * whole.angular};
+    Inertia &inertia = solver.inertias[place] = {body.GetRotation() * motion.GetInertiaRotation(), {}, motion.GetInverseMass()};
+    motion.GetInverseInertiaDiagonal().StoreFloat3(&inertia.inverse_moments);
+    Member &member = members[place];
+    member.free = velocity, member.applied = none;
+    member.top_speed = motion.GetMaxLinearVelocity(), member.top_spin = motion.GetMaxAngularVelocity();
+    member.hold = setting.islands.HoldOn(starts[place].slot);
+}
+
+// A copy for one constraint alone, so that it needs no colour.
+void Group::StandIn(uint32 place, Body &body, uint8 hold) {
+    const Screw velocity{body.GetLinearVelocity(), body.GetAngularVelocity()}, none{Vec3::sZero(), Vec3::sZero()};
+    solver.bodies[place] = &body;
+    solver.motions[place] = {velocity, none};
+    solver.gains[place] = none;
+    solver.inertias[place] = {body.GetRotation(), {0, 0, 0}, 0};
+    members[place] = {velocity, none, RVec3::sZero(), Quat::sIdentity(), 1.0e9f, 1.0e9f, hold};
+}
+
+void Group::LinkContacts(uint32 place) {
+    auto [slot, link, stand_in] = starts[place];
+    for (const Pair &pair : setting.pairs.Of(slot)) {
+        for (Manifold *manifold = pair.manifolds; manifold != pair.manifolds + pair.manifold_count; ++manifold) {
+            if (!manifold->is_solid) continue;
+            Body &other = setting.scene.BodyAt(pair.other);
+            uint32 other_place = other.IsDynamic() ? setting.places[pair.other] : place;
+            if (IsMovingKinematic(other)) StandIn(other_place = stand_in++, other, 0);
+            contacts.items[link++] = {manifold, {other_place, place}, &other};
+        }
+    }
+}
+
+void Group::LinkTies() {
+    PinLink *pin = pins.items;
+    TieLink *link = ties.items;
+    for (uint32 number = plan.first_island; number != NO_SLOT; number = setting.next_islands[number]) {
+        const Island &island = setting.islands.islands[number];
+        std::for_each_n(setting.islands.ties.data() + island.first_tie, island.ties, [&](const Tie &tie) {
+            if (!tie.is_pin) return void(link++->tie = &tie);
+            const uint32 own = setting.places[tie.slots[0]];
+            if (tie.slots[1] != NO_SLOT) return void(*pin++ = {tie.joint, {own, setting.places[tie.slots[1]]}});
+            const int end = tie.joint->bodies[0]->IsDynamic() ? 1 : 0;
+            StandIn(next_stand_in, *tie.joint->bodies[end], Islands::PINNED);
+            *pin = {tie.joint, {own, own}};
+            pin++->bodies[end] = next_stand_in++;
+        });
+    }
+}
+
+void Group::Colour() {
+    const auto forget = [this](uint32 needed) {
+        if (needed > 0) std::fill_n(colours_taken, plan.bodies + plan.stand_ins, 0);
+    };
+    forget(contacts.count);
+    contacts.Sort([this](const ContactLink &link) {
+        if (link.bodies[0] == link.bodies[1]) return contacts.OnGround(colours_taken[link.bodies[1]]);
+        return contacts.Between(colours_taken[link.bodies[0]], colours_taken[link.bodies[1]]);
+    });
+    forget(pins.count);
+    pins.Sort([this](const PinLink &link) { return pins.Between(colours_taken[link.bodies[0]], colours_taken[link.bodies[1]]); });
+    forget(ties.count);
+    ties.Sort([this](const TieLink &link) {
+        const uint32 *slots = link.tie->slots;
+        if (!plan.effort.colours_joints || link.tie->joint == nullptr) return ties.SHARED_REST;
+        return ties.Between(colours_taken[setting.places[slots[0]]], colours_taken[setting.places[slots[slots[1] != NO_SLOT]]]);
+    });
+}
+
+void Group::Prepare() {
+    ListBodies();
+    For(plan.bodies, BODIES_AT_ONCE / 4, [this](uint32 place) { Enter(place), LinkContacts(place); });
+    if (plan.ties > 0) LinkTies();
+    Colour();
+    ForBatches(contacts, BATCHES_AT_ONCE, [this](uint32 at, const auto &colour) {
+        contact_batches[at].Prepare(contacts[at], colour.LanesOf(at), colour.is_on_ground, colour.is_in_turn, solver, pace,
+                                    setting.scene.Settings());
+    });
+    ForBatches(pins, BATCHES_AT_ONCE, [this](uint32 at, const auto &colour) {
+        pin_batches[at].Prepare(pins[at], colour.LanesOf(at), colour.is_in_turn, solver, pace);
+    });
+}
+
+void Group::GiveVelocities() {
+    ForHeld([this](uint32 place) {
+        Screw &velocity = solver.motions[place].velocity;
+        // Jolt's bodies take no NaN.
+        if ((0.0f * (velocity.linear + velocity.angular)).IsNaN()) velocity = {Vec3::sZero(), Vec3::sZero()};
+        MotionProperties &motion = *solver.bodies[place]->GetMotionProperties();
+        motion.ApplyLinearVelocityStep(velocity.linear);
+        motion.ApplyAngularVelocityStep(velocity.angular);
+    });
+}
+
+void Group::TakeVelocities() {
+    ForHeld([this](uint32 place) {
+        const MotionProperties &motion = *solver.bodies[place]->GetMotionProperties();
+        solver.motions[place].velocity = {motion.GetLinearVelocity(), motion.GetAngularVelocity()};
+    });
+}
+
+void Group::SolveVelocities(bool is_first) {
+    GiveVelocities();
+    if (!is_first) ForHeld([this](uint32 place) { CatchUp(place); });
+    For(ties.count, TIES_AT_ONCE, [&](uint32 at) {
+        SolverJoint *joint = ties.items[at].tie->joint;
+        if (joint == nullptr) return;
+        joint->KeepImpulses();
+        for (uint value = 0; value < joint->impulse_count; ++value) {
+            ties.items[at].sums[value] = is_first ? 0 : ties.items[at].sums[value] + joint->values[value];
+            if (is_first) joint->values[value] *= pace.warm_start;
+        }
+        joint->iterations = plan.effort.velocity_iterations;
+        joint->SetupVelocityConstraint(pace.time);
+    });
+    ForTies([this](const Tie &tie) { tie.constraint->WarmStartVelocityConstraint(tie.joint != nullptr ? 1 : pace.warm_start); });
+    TakeVelocities();
+    ForBatches(pins, BATCHES_AT_ONCE, [this](uint32 at, const auto &) { pin_batches[at].WarmStart(solver.motions); });
+    if (is_first || plan.ties > 0)
+        ForBatches(contacts, BATCHES_AT_ONCE, [this](uint32 at, const auto &) { contact_batches[at].WarmStart(solver.motions); });
+
+    for (uint32 iteration = 0; iteration < plan.effort.velocity_iterations; ++iteration) {
+        if (ties.count > 0) {
+            GiveVelocities();
+            ForTies([this](const Tie &tie) { tie.constraint->SolveVelocityConstraint(pace.time); });
+            TakeVelocities();
+        }
+        ForBatches(pins, BATCHES_AT_ONCE, [this](uint32 at, const auto &) { pin_batches[at].SolveVelocities(solver.motions); });
+        ForBatches(contacts, BATCHES_AT_ONCE, [this](uint32 at, const auto &) { contact_batches[at].SolveVelocities(solver.motions); });
+    }
+}
+
+// Brings the pose of a body with a joint up to its travel.
+JPH_INLINE void Group::CatchUp(uint32 place) {
+    Member &member = members[place];
+    const Screw &travel = solver.motions[place].travel;
+    const Screw rest{travel.linear - member.applied.linear, travel.angular - member.applied.angular};
+    member.applied = travel;
+    Quat &axes = solver.inertias[place].axes;
+    if (member.hold == Islands::PINNED) return void(axes = TurnedBy(axes, rest.angular));
+    Body &body = *solver.bodies[place];
+    body.AddPositionStep(rest.linear);
+    body.AddRotationStep(rest.angular);
+    member.center = body.GetCenterOfMassPosition(), member.rotation = body.GetRotation();
+    if (member.hold != Islands::HELD) axes = member.rotation * body.GetMotionProperties()->GetInertiaRotation();
+}
+
+void Group::Advance(bool is_last) {
+    For(plan.bodies + plan.stand_ins, BODIES_AT_ONCE, [&](uint32 place) {
+        auto &[velocity, travel] = solver.motions[place];
+        Member &member = members[place];
+        // Contacts alone keep their directions all through the step, so this is what their warm start would do.
+        const Screw start{velocity.linear - member.free.linear, velocity.angular - member.free.angular};
+        LimitSpeed(velocity.linear, member.top_speed);
+        LimitSpeed(velocity.angular, member.top_spin);
+        travel.linear += pace.time * velocity.linear, travel.angular += pace.time * velocity.angular;
+        if (member.hold != 0) CatchUp(place);
+        if ((member.hold & Islands::HELD) != 0) {
+            solver.bodies[place]->GetMotionProperties()->ApplyLinearVelocityStep(velocity.linear);
+            solver.bodies[place]->GetMotionProperties()->ApplyAngularVelocityStep(velocity.angular);
+        }
+        if (is_last) return;
+        member.free = velocity = {velocity.linear + solver.gains[place].linear, velocity.angular + solver.gains[place].angular};
+        if (plan.ties == 0) velocity.linear += start.linear, velocity.angular += start.angular;
+    });
+}
+
+void Group::SolvePositions(uint32 substep) {
+    ForBatches(pins, BATCHES_AT_ONCE, [this](uint32 at, const auto &) { pin_batches[at].Measure(solver, pace); });
+    const uint32 iterations = plan.effort.position_iterations;
+    for (uint32 iteration = 0; iteration < max(iterations, 1u); ++iteration) {
+        if (iteration > 0) ForHeld([this](uint32 place) { CatchUp(place); });
+        ForTies([&](const Tie &tie) {
+            if (tie.joint != nullptr) tie.joint->elapsed = float(substep + 1) * pace.time;
+            if (iterations > 0) tie.constraint->SolvePositionConstraint(pace.time, pace.baumgarte);
+        });
+        ForHeld([this](uint32 place) {
+            const Body &body = *solver.bodies[place];
+            Member &member = members[place];
+            Screw &travel = solver.motions[place].travel;
+            travel.linear += Vec3(body.GetCenterOfMassPosition() - member.center);
+            if (body.GetRotation() != member.rotation)
+                travel.angular += 2 * (body.GetRotation() * member.rotation.Conjugated()).EnsureWPositive().GetXYZ();
+            member.applied = travel;
+        });
+        if (iterations > 0)
+            ForBatches(pins, BATCHES_AT_ONCE, [this](uint32 at, const auto &) { pin_batches[at].SolvePositions(solver.motions, pace); });
+        const bool is_last = substep + 1 == pace.substeps && iteration + 1 >= iterations;
+        ForBatches(contacts, BATCHES_AT_ONCE, [&](uint32 at, const auto &) {
+            contact_batches[at].SolvePositions(solver, pace, contacts[at], iteration == 0, is_last);
+            if (is_last) contact_batches[at].Store(contacts[at], pace);
+        });
+    }
+}
+
+void Group::Finish() {
+    ForBatches(pins, BATCHES_AT_ONCE, [this](uint32 at, const auto &) { pin_batches[at].Store(pins[at]); });
+    For(ties.count, 4 * TIES_AT_ONCE, [this](uint32 at) {
+        SolverJoint *joint = ties.items[at].tie->joint;
+        if (joint == nullptr) return;
+        joint->KeepImpulses();
+        for (uint value = 0; value < joint->impulse_count; ++value)
+            joint->values[value] = UnlessDiverged(ties.items[at].sums[value] + joint->values[value]);
+        joint->elapsed = 0, joint->iterations = 0;
+    });
+    For(plan.bodies, BODIES_AT_ONCE / 4, [this](uint32 place) {
+        Body &body = *solver.bodies[place];
+        auto &[velocity, travel] = solver.motions[place];
+        const uint8 hold = members[place].hold;
+        if (hold != 0) CatchUp(place);
+        if (hold == Islands::PINNED)
+            travel.angular = TurnBetween(body.GetRotation() * body.GetMotionProperties()->GetInertiaRotation(),
+                                         solver.inertias[place].axes);
+        // The sign of a zero would depend on the other lanes.
+        const auto plain = [](Vec3Arg v) { return v + Vec3::sZero(); };
+        if ((hold & Islands::HELD) == 0) body.AddPositionStep(plain(travel.linear)), body.AddRotationStep(plain(travel.angular));
+        body.GetMotionProperties()->ApplyLinearVelocityStep(plain(velocity.linear));
+        body.GetMotionProperties()->ApplyAngularVelocityStep(plain(velocity.angular));
+        setting.flight.Land(body, travel);
+    });
+}
+
+void Group::Solve() {
+    Prepare();
+    for (uint32 substep = 0; substep < pace.substeps; ++substep) {
+        SolveVelocities(substep == 0);
+        Advance(substep + 1 == pace.substeps);
+        SolvePositions(substep);
+    }
+    Finish();
+}
+
+} // namespace ferrojolt

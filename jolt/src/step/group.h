@@ -1,0 +1,92 @@
+// Solves some islands of equal effort together, so that small ones fill the lanes too.
+//
+// Each sub-step is a small step of Jolt's kind: forces, velocity iterations, travel, and position iterations that add
+// no velocity. But all share one pass of collision detection, and a contact's gap follows from its bodies' travel.
+#pragma once
+
+#include "colours.h"
+#include "contact_batch.h"
+#include "flight.h"
+#include "islands.h"
+#include "pin_batch.h"
+
+namespace ferrojolt {
+
+class Group {
+public:
+    // The sums over its islands, whose numbers are a list through `next_islands`.
+    struct Plan {
+        JPH::uint32 first_island, last_island;
+        JPH::uint32 bodies, stand_ins, manifolds, ties, pins;
+        Effort effort;
+    };
+    struct Setting {
+        const Scene &scene;
+        const Pairs &pairs;
+        const Islands &islands;
+        Flight &flight;
+        const JPH::uint32 *next_islands;
+        // By slot: where a body is in its group.
+        JPH::uint32 *places;
+    };
+
+    // Without a team, this thread does it all.
+    Group(const Setting &setting, const Plan &plan, Scratch &scratch, Team *team);
+
+    void Solve();
+
+private:
+    // The rest of what it has of a body.
+    struct Member {
+        // The velocity before this sub-step's constraints, and the travel that its pose has.
+        Screw free, applied;
+        // A held body's pose before the ties corrected it.
+        JPH::RVec3 center;
+        JPH::Quat rotation;
+        float top_speed, top_spin;
+        JPH::uint32 first_link, first_stand_in;
+        JPH::uint8 hold;
+    };
+    struct TieLink {
+        const Tie *tie;
+        // Of a joint's impulses, over the sub-steps.
+        mutable float sums[SolverJoint::MOST_VALUES];
+    };
+
+    template <class Work> void For(JPH::uint32 count, JPH::uint32 grain, const Work &work);
+    template <class Sorted, class Work> void ForBatches(const Sorted &sorted, JPH::uint32 grain, const Work &work);
+    template <class Work> void ForHeld(const Work &work);
+    template <class Work> void ForTies(const Work &work);
+
+    void ListBodies();
+    void Enter(JPH::uint32 place);
+    void StandIn(JPH::uint32 place, JPH::Body &body, JPH::uint8 hold);
+    void LinkContacts(JPH::uint32 place);
+    void LinkTies();
+    void Colour();
+    void Prepare();
+
+    void SolveVelocities(bool is_first);
+    void Advance(bool is_last);
+    void CatchUp(JPH::uint32 place);
+    void SolvePositions(JPH::uint32 substep);
+    void GiveVelocities();
+    void TakeVelocities();
+    void Finish();
+
+    const Setting setting;
+    const Plan plan;
+    Team *const team;
+    const Pace pace;
+    SolverBodies solver;
+    Member *members;
+    JPH::uint32 *held, held_count = 0, next_stand_in = 0;
+    JPH::uint64 *colours_taken;
+    Colouring<ContactLink, LANES> contacts;
+    Colouring<PinLink, LANES> pins;
+    Colouring<TieLink, 1> ties;
+    ContactBatch *contact_batches;
+    PinBatch *pin_batches;
+};
+
+} // namespace ferrojolt

@@ -1,0 +1,171 @@
+#include "islands.h"
+
+#include "jolt/src/small_bodies.h"
+#include "jolt/src/thickness.h"
+#include "pin_batch.h"
+
+using namespace JPH;
+
+namespace ferrojolt {
+
+namespace {
+
+constexpr uint32 USUAL_SUBSTEPS = 4, MOST_SUBSTEPS = 32;
+// Each sub-step has one iteration for so many of the settings'.
+constexpr uint32 VELOCITY_ITERATIONS_FOR_ONE = 5, POSITION_ITERATIONS_FOR_ONE = 2;
+// What the default iterations bear: in one step, and in each of several.
+constexpr float STRAIN_OF_ONE_STEP = 20, STRAIN_OF_A_SUBSTEP = 2;
+constexpr uint32 MOST_JOINTS_IN_ORDER = 256;
+
+} // namespace
+
+Islands::Islands(const Scene &scene, uint32 most_bodies) : scene(scene) {
+    const auto reserve = [&](auto &...arrays) { (arrays.reserve(most_bodies), ...); };
+    reserve(islands, bodies, parents, numbers, holds, awake, needs);
+    sorter.Reserve(most_bodies);
+}
+
+void Islands::Cover(uint32 slots) {
+    if (slots <= parents.size()) return;
+    parents.resize(slots);
+    numbers.resize(slots);
+    holds.resize(slots);
+    sorter.Cover(slots);
+}
+
+uint32 Islands::RootOf(uint32 slot) {
+    uint32 root = slot, hops = 0;
+    for (uint32 distance; (distance = parents[root].Get()) != 0; ++hops) root -= distance;
+    // Any lower slot of the island will do, so it does not matter who writes last.
+    if (hops > 1) parents[slot].Set(slot - root);
+    return root;
+}
+
+void Islands::Join(uint32 a, uint32 b) {
+    for (;;) {
+        a = RootOf(a), b = RootOf(b);
+        if (a == b) return;
+        uint32 none = 0;
+        if (parents[max(a, b)].compare_exchange_weak(none, max(a, b) - min(a, b), std::memory_order_relaxed)) return;
+    }
+}
+
+Tie Islands::Describe(SolverJoint &joint) const {
+    const Body &first = *joint.bodies[joint.bodies[0]->IsDynamic() ? 0 : 1], &second = *joint.bodies[1];
+    const bool is_shared = &first != &second && second.IsDynamic();
+    Tie tie{&joint,
+            &joint,
+            {SlotOf(first), is_shared ? SlotOf(second) : NO_SLOT},
+            0,
+            uint8(joint.GetNumVelocityStepsOverride()),
+            uint8(joint.GetNumPositionStepsOverride()),
+            joint.is_pin && PinBatch::Takes(joint)};
+    if (!is_shared) return tie;
+    joint.KeepImpulses();
+    float impulse_squared = 0;
+    for (uint at = 0; at < joint.impulse_count; ++at)
+        if ((joint.angular_impulses >> at & 1) == 0) impulse_squared += Square(joint.values[at]);
+    const float inverse_mass =
+        max(first.GetMotionProperties()->GetInverseMass(), second.GetMotionProperties()->GetInverseMass());
+    tie.strain_squared = StrainSquared(Square(scene.warm_start) * impulse_squared, inverse_mass, 1, scene.delta_time);
+    return tie;
+}
+
+void Islands::CountBodies(const Pairs &pairs) {
+    for (const uint32 slot : awake) {
+        const uint32 distance = parents[slot].Get();
+        parents[slot].Set(0);
+        holds[slot] = 0;
+        const uint32 number = numbers[slot] = distance == 0 ? uint32(islands.size()) : numbers[slot - distance];
+        if (distance == 0) islands.push_back({}), needs.push_back({});
+        const ContactLoad &load = pairs.Of(slot).load;
+        Island &island = islands[number];
+        ++island.bodies;
+        island.manifolds += load.manifolds;
+        island.stand_ins += load.carried;
+        needs[number].strained += load.shared;
+        needs[number].strain_squared += load.strain_squared;
+    }
+}
+
+void Islands::CountTies() {
+    const PhysicsSettings &settings = scene.Settings();
+    for (const Tie &tie : unsorted) {
+        Island &island = islands[numbers[tie.slots[0]]];
+        Needs &own = needs[numbers[tie.slots[0]]];
+        const bool is_shared = tie.slots[1] != NO_SLOT;
+        ++island.ties;
+        island.pins += uint32(tie.is_pin);
+        island.stand_ins += uint32(tie.is_pin && !is_shared);
+        own.strained += uint32(is_shared);
+        own.strain_squared += tie.strain_squared;
+        own.has_vehicle |= tie.joint == nullptr;
+        const auto or_usual = [](uint32 iterations, uint32 usual) { return iterations > 0 ? iterations : usual; };
+        own.velocity_iterations = max(own.velocity_iterations, or_usual(tie.velocity_iterations, settings.mNumVelocitySteps));
+        own.position_iterations = max(own.position_iterations, or_usual(tie.position_iterations, settings.mNumPositionSteps));
+        holds[tie.slots[0]] |= tie.is_pin ? PINNED : HELD;
+        holds[tie.slots[is_shared]] |= tie.is_pin ? PINNED : HELD;
+    }
+}
+
+Effort Islands::EffortFor(const Island &island, const Needs &own) const {
+    const PhysicsSettings &settings = scene.Settings();
+    const bool has_contacts = island.manifolds > 0;
+    uint32 velocity = max(own.velocity_iterations, has_contacts ? settings.mNumVelocitySteps : 0);
+    const uint32 position = max(own.position_iterations, has_contacts ? settings.mNumPositionSteps : 0);
+    const bool colours_joints = island.ties - island.pins > MOST_JOINTS_IN_ORDER;
+    // The mean counts, so the work is in proportion to what it achieves.
+    const float strain = Sqrt(own.strain_squared / float(max(own.strained, 1u)));
+
+    // Sub-steps cost the other joints far more than pins, and a vehicle has its wheels' contacts for a whole step.
+    const bool is_light = island.ties > island.pins && strain <= STRAIN_OF_ONE_STEP;
+    if (island.bodies == 1 || own.has_vehicle || is_light) {
+        const float fall = scene.system.GetGravity().Length() * Square(scene.delta_time);
+        for (uint32 at = 0; at < island.bodies && has_contacts; ++at) {
+            const Body &body = scene.BodyAt(bodies[island.first_body + at]);
+            velocity = max(velocity, IterationsFor(body.GetMotionProperties(), fall, settings.mNumVelocitySteps));
+        }
+        return {1, velocity, position, colours_joints};
+    }
+    uint32 substeps = USUAL_SUBSTEPS;
+    while (substeps < MOST_SUBSTEPS && strain > STRAIN_OF_A_SUBSTEP * float(Square(substeps))) substeps *= 2;
+    const auto share = [](uint32 iterations, uint32 for_one) { return (iterations + for_one - 1) / for_one; };
+    return {substeps, share(velocity, VELOCITY_ITERATIONS_FOR_ONE), share(position, POSITION_ITERATIONS_FOR_ONE),
+            colours_joints};
+}
+
+void Islands::Build(const Pairs &pairs, const Ties &all_ties) {
+    const auto joints = uint32(all_ties.joints.size());
+    unsorted.resize(joints);
+    scene.team.For(joints, 128, [&](uint32 begin, uint32 end, uint) {
+        for (uint32 at = begin; at < end; ++at) {
+            const Tie &tie = unsorted[at] = Describe(*all_ties.joints[at]);
+            if (tie.slots[1] != NO_SLOT) Join(tie.slots[0], tie.slots[1]);
+        }
+    });
+    for (const auto &[constraint, chassis] : all_ties.vehicles)
+        unsorted.push_back({constraint, nullptr, {chassis, NO_SLOT}, 0, 0, 0, false});
+    for (const auto &[chassis, ground] : all_ties.footings) Join(chassis, ground);
+
+    std::for_each_n(scene.Awake(), scene.AwakeCount(), [this](const BodyID &id) { sorter.Insert(id.GetIndex()); });
+    sorter.MoveTo(awake);
+    islands.clear();
+    needs.clear();
+    CountBodies(pairs);
+    CountTies();
+    for (const Ties::Footing &footing : all_ties.footings) holds[footing.ground] |= HELD;
+
+    // Each island's lists are filled from their ends.
+    uint32 body_count = 0, tie_count = 0;
+    for (Island &island : islands) island.first_body = body_count += island.bodies, island.first_tie = tie_count += island.ties;
+    bodies.resize(body_count);
+    ties.resize(tie_count);
+    for (size_t at = body_count; at-- > 0;) bodies[--islands[numbers[awake[at]]].first_body] = awake[at];
+    for (size_t at = tie_count; at-- > 0;) ties[--islands[numbers[unsorted[at].slots[0]]].first_tie] = unsorted[at];
+
+    scene.team.For(uint32(islands.size()), 256, [&](uint32 begin, uint32 end, uint) {
+        for (uint32 at = begin; at < end; ++at) islands[at].effort = EffortFor(islands[at], needs[at]);
+    });
+}
+
+} // namespace ferrojolt

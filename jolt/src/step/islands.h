@@ -1,0 +1,96 @@
+// The awake bodies, sorted into islands: sets that contacts, joints and wheels connect.
+#pragma once
+
+#include "effort.h"
+#include "joint.h"
+#include "pairs.h"
+
+namespace ferrojolt {
+
+// A joint or a vehicle.
+struct Tie {
+    JPH::Constraint *constraint;
+    // Null for a vehicle.
+    SolverJoint *joint;
+    // Its dynamic bodies. The second may be missing.
+    JPH::uint32 slots[2];
+    float strain_squared;
+    // Of its own, or 0.
+    JPH::uint8 velocity_iterations, position_iterations;
+    // Whether it is solved eight at a time.
+    bool is_pin;
+};
+
+struct Island {
+    JPH::uint32 first_body, bodies, first_tie, ties, pins, manifolds;
+    // How many of its contacts and pins need a copy of a body that is not dynamic.
+    JPH::uint32 stand_ins;
+    Effort effort;
+};
+
+// The ties that take part in a collision step, each kind in a fixed order.
+struct Ties {
+    struct Vehicle {
+        JPH::Constraint *constraint;
+        JPH::uint32 chassis;
+    };
+    // A dynamic body that a wheel pushes on.
+    struct Footing {
+        JPH::uint32 chassis, ground;
+    };
+
+    JPH::Array<SolverJoint *> joints;
+    JPH::Array<Vehicle> vehicles;
+    JPH::Array<Footing> footings;
+};
+
+class Islands {
+public:
+    // A pin holds the body; another tie does, which works on Jolt's body itself.
+    static constexpr JPH::uint8 PINNED = 1, HELD = 2;
+
+    Islands(const Scene &scene, JPH::uint32 most_bodies);
+
+    // Makes room for the slots below that.
+    void Cover(JPH::uint32 slots);
+    // For two dynamic bodies, on any thread. Both must be awake by the time of `Build`.
+    void Join(JPH::uint32 a, JPH::uint32 b);
+    // Also forgets what was joined.
+    void Build(const Pairs &pairs, const Ties &all_ties);
+
+    JPH::uint8 HoldOn(JPH::uint32 slot) const { return holds[slot]; }
+    // For a body of the last `Build`.
+    const Island &Of(JPH::uint32 slot) const { return islands[numbers[slot]]; }
+
+    JPH::Array<Island> islands;
+    // Both by island, and then in the order of their slots.
+    JPH::Array<JPH::uint32> bodies;
+    JPH::Array<Tie> ties;
+
+private:
+    // What decides an island's effort.
+    struct Needs {
+        JPH::uint32 strained, velocity_iterations, position_iterations;
+        float strain_squared;
+        bool has_vehicle;
+    };
+
+    JPH::uint32 RootOf(JPH::uint32 slot);
+    Tie Describe(SolverJoint &joint) const;
+    void CountBodies(const Pairs &pairs);
+    void CountTies();
+    Effort EffortFor(const Island &island, const Needs &own) const;
+
+    const Scene &scene;
+    // By slot. A parent is the distance to a lower slot of the same island, or 0.
+    JPH::Array<Shared<JPH::uint32>> parents;
+    JPH::Array<JPH::uint32> numbers;
+    JPH::Array<JPH::uint8> holds;
+
+    SlotBits sorter;
+    JPH::Array<JPH::uint32> awake;
+    JPH::Array<Tie> unsorted;
+    JPH::Array<Needs> needs;
+};
+
+} // namespace ferrojolt

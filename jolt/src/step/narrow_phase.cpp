@@ -1,0 +1,302 @@
+#include "narrow_phase.h"
+
+#include "effort.h"
+#include "jolt/src/ground_contacts.h"
+#include "jolt/src/ground_hits.h"
+#include "jolt/src/rolling.h"
+#include "jolt/src/small_bodies.h"
+#include "jolt/src/thickness.h"
+#include "jolt/src/touch.h"
+#include "jolt/src/work_budget.h"
+
+#include <Jolt/Physics/Collision/CollisionCollectorImpl.h>
+#include <Jolt/Physics/Collision/CollisionDispatch.h>
+#include <Jolt/Physics/Collision/ManifoldBetweenTwoFaces.h>
+
+#include <algorithm>
+
+using namespace JPH;
+
+namespace ferrojolt {
+
+namespace {
+
+// Slow bodies that do not touch look this far for each other, in metres, so as not to look again for a while.
+constexpr float LOOKOUT = 0.1f;
+// More than a distance or a stored pose can be off, in metres and as a share of the bodies' size.
+constexpr float DOUBT = 4.0e-3f, DOUBT_SHARE = 2.0e-3f;
+constexpr int64_t UNITS_FOR_LOOKOUT = 1 << 11;
+
+float RadiusOf(const Body &body) {
+    const AABox &bounds = body.GetWorldSpaceBounds();
+    const Vec3 center(body.GetCenterOfMassPosition());
+    return Vec3::sMax(bounds.mMax - center, center - bounds.mMin).Length();
+}
+
+Mat44 PlaceOf(const Body &body, const Body &origin) {
+    return Mat44::sRotationTranslation(body.GetRotation(),
+                                       Vec3(body.GetCenterOfMassPosition() - origin.GetCenterOfMassPosition()));
+}
+
+uint64 KeyOf(const Manifold &manifold) { return uint64(manifold.parts[0]) << 32 | manifold.parts[1]; }
+
+SubShapeID PartOf(const Manifold &manifold, int side) {
+    SubShapeID id;
+    id.SetValue(manifold.parts[side]);
+    return id;
+}
+
+bool IsPlain(const ContactSettings &settings) {
+    return settings.mRelativeLinearSurfaceVelocity == Vec3::sZero() &&
+           settings.mRelativeAngularSurfaceVelocity == Vec3::sZero() && settings.mInvMassScale1 == 1 &&
+           settings.mInvMassScale2 == 1 && settings.mInvInertiaScale1 == 1 && settings.mInvInertiaScale2 == 1;
+}
+
+// Each point takes the impulse of the first old one that is near.
+void InheritImpulses(Manifold &manifold, const Manifold &old, float near_sq) {
+    manifold.rub = old.rub;
+    for (Manifold::Point *point = manifold.points; point < manifold.points + manifold.point_count; ++point) {
+        const auto is_near = [&](const Manifold::Point &other) {
+            return Vec3::sLoadFloat3Unsafe(other.on_first).IsClose(Vec3::sLoadFloat3Unsafe(point->on_first), near_sq) &&
+                   Vec3::sLoadFloat3Unsafe(other.on_second).IsClose(Vec3::sLoadFloat3Unsafe(point->on_second), near_sq);
+        };
+        const Manifold::Point *end = old.points + old.point_count, *same = std::find_if(old.points, end, is_near);
+        if (same != end) point->impulse = same->impulse;
+    }
+}
+
+} // namespace
+
+class NarrowPhase::Collector final : public ManifoldSink {
+public:
+    explicit Collector(const NarrowPhase &narrow) : narrow(narrow) {}
+
+    void Add(Body &a, Body &b, const ContactManifold &found, bool costs_much) override {
+        is_costly = costs_much;
+        const bool is_swapped = &a != &narrow.first;
+        Manifold &manifold = manifolds.emplace_back(Manifold{});
+        manifold.point_count = uint16(found.mRelativeContactPointsOn1.size());
+        manifold.parts[is_swapped] = found.mSubShapeID1.GetValue();
+        manifold.parts[!is_swapped] = found.mSubShapeID2.GetValue();
+        const Mat44 rotations[] = {Mat44::sRotation(a.GetRotation()), Mat44::sRotation(b.GetRotation())};
+        const Vec3 bases[] = {Vec3(found.mBaseOffset - a.GetCenterOfMassPosition()),
+                              Vec3(found.mBaseOffset - b.GetCenterOfMassPosition())};
+        const Vec3 normal = is_swapped ? -found.mWorldSpaceNormal : found.mWorldSpaceNormal;
+        rotations[!is_swapped].Multiply3x3Transposed(normal).Normalized().StoreFloat3(&manifold.normal);
+        for (uint at = 0; at < manifold.point_count; ++at) {
+            Manifold::Point &point = manifold.points[at];
+            rotations[0].Multiply3x3Transposed(bases[0] + found.mRelativeContactPointsOn1[at])
+                .StoreFloat3(is_swapped ? &point.on_second : &point.on_first);
+            rotations[1].Multiply3x3Transposed(bases[1] + found.mRelativeContactPointsOn2[at])
+                .StoreFloat3(is_swapped ? &point.on_first : &point.on_second);
+        }
+
+        const Manifold *old = narrow.pair.manifolds, *const end = old + narrow.pair.manifold_count;
+        old = std::partition_point(old, end, [&](const Manifold &other) { return KeyOf(other) < KeyOf(manifold); });
+        if (old != end && KeyOf(*old) == KeyOf(manifold))
+            InheritImpulses(manifold, *old,
+                            SamePointSq(found, narrow.scene.Settings().mContactPointPreserveLambdaMaxDistSq));
+    }
+    void DoNotReuse() override { may_be_reused = false; }
+
+    LocalArray<Manifold, 48> manifolds;
+    bool is_costly = false, may_be_reused = true;
+
+private:
+    const NarrowPhase &narrow;
+};
+
+bool NarrowPhase::MayRoll() const {
+    bool rolls = false;
+    for (const Manifold *manifold = pair.manifolds; manifold < pair.manifolds + pair.manifold_count; ++manifold) {
+        if (IsFace(manifold->point_count, [=](int at) { return manifold->points[at].on_first; })) return false;
+        rolls |= RollsOn(Vec3(manifold->normal), first, second, scene.system.GetGravity());
+    }
+    return rolls;
+}
+
+bool NarrowPhase::StillHolds(Vec3Arg offset, QuatArg rotation) const {
+    const PhysicsSettings &settings = scene.Settings();
+    if (!offset.IsClose(Vec3::sLoadFloat3Unsafe(pair.offset), settings.mBodyPairCacheMaxDeltaPositionSq)) return false;
+    const Quat old = Quat::sLoadFloat3Unsafe(pair.rotation);
+    if (std::abs(rotation.Dot(old)) < settings.mBodyPairCacheCosMaxDeltaRotationDiv2) return false;
+    return rotation.IsClose(old, Square(0.5e-4f)) || !MayRoll();
+}
+
+// How far a point of the smaller body may have moved against the other since they were collided.
+float NarrowPhase::Travel(Vec3Arg offset, QuatArg rotation) const {
+    const Vec3 old_offset = Vec3::sLoadFloat3Unsafe(pair.offset);
+    const Quat old = Quat::sLoadFloat3Unsafe(pair.rotation);
+    const float chord = 2 * Sqrt(min((rotation - old).LengthSq(), (rotation + old).LengthSq())) + DOUBT_SHARE;
+    const float radii[] = {RadiusOf(first), RadiusOf(second)};
+    if (radii[1] <= radii[0]) return (offset - old_offset).Length() + chord * radii[1];
+    return (rotation.InverseRotate(offset) - old.InverseRotate(old_offset)).Length() + chord * radii[0] +
+           DOUBT_SHARE * offset.Length();
+}
+
+// For a sensor, or two convex bodies.
+void NarrowPhase::CollideAny(Collector &found) {
+    const PhysicsSettings &physics = scene.Settings();
+    const bool senses = first.IsSensor() || second.IsSensor();
+    Body &a = owner.GetMotionType() == other.GetMotionType() ? first : owner, &b = &a == &owner ? other : owner;
+    CollideShapeSettings settings;
+    settings.mCollectFacesMode = senses ? ECollectFacesMode::NoFaces : ECollectFacesMode::CollectFaces;
+    settings.mMaxSeparationDistance = senses ? 0 : physics.mSpeculativeContactDistance;
+    AnyHitCollisionCollector<CollideShapeCollector> collector;
+    const bool is_costly = scene.system.mStepBudget->RunPair(*a.GetShape(), *b.GetShape(), [&] {
+        CollisionDispatch::sCollideShapeVsShape(a.GetShape(), b.GetShape(), Vec3::sOne(), Vec3::sOne(), PlaceOf(a, a),
+                                                PlaceOf(b, a), {}, {}, settings, collector);
+    });
+    if (!collector.HadHit()) return;
+    const CollideShapeResult &hit = collector.mHit;
+    ContactManifold manifold;
+    manifold.mBaseOffset = a.GetCenterOfMassPosition();
+    manifold.mWorldSpaceNormal = hit.mPenetrationAxis.NormalizedOr(Vec3::sAxisY());
+    manifold.mSubShapeID1 = hit.mSubShapeID1;
+    manifold.mSubShapeID2 = hit.mSubShapeID2;
+    ContactPoints &on_a = manifold.mRelativeContactPointsOn1, &on_b = manifold.mRelativeContactPointsOn2;
+    ManifoldBetweenTwoFaces(hit.mContactPointOn1, hit.mContactPointOn2, hit.mPenetrationAxis,
+                            physics.mSpeculativeContactDistance + physics.mManifoldTolerance, hit.mShape1Face,
+                            hit.mShape2Face, on_a, on_b);
+    if (on_a.size() > Manifold::MOST_POINTS) PruneContactPoints(manifold.mWorldSpaceNormal, on_a, on_b);
+    found.Add(a, b, manifold, is_costly);
+}
+
+float NarrowPhase::ClearanceOfParts() const {
+    const bool is_ground = IsGroundFor(owner, other);
+    const Body &a = is_ground ? owner : other, &b = is_ground ? other : owner;
+    // Jolt's distances do not hold for smaller things.
+    if (a.GetShape()->GetLocalBounds().GetExtent().ReduceMax() < LOOKOUT) return 0;
+    CollideShapeSettings settings;
+    settings.mMaxSeparationDistance = scene.Settings().mSpeculativeContactDistance + LOOKOUT;
+    settings.mBackFaceMode = EBackFaceMode::CollideWithBackFaces;
+    settings.mActiveEdgeMode = EActiveEdgeMode::CollideWithAll;
+    settings.mSharpShape2 = true;
+    struct Nearest final : CollideShapeCollector {
+        void AddHit(const CollideShapeResult &hit) override { distance = min(distance, -hit.mPenetrationDepth); }
+        float distance = 0;
+    } nearest;
+    nearest.distance = settings.mMaxSeparationDistance;
+    // So little that the pair would not have drawn on the step's budget either.
+    const WorkLimit limit(UNITS_FOR_LOOKOUT);
+    CollisionDispatch::sCollideShapeVsShape(a.GetShape(), b.GetShape(), Vec3::sOne(), Vec3::sOne(), PlaceOf(a, a),
+                                            PlaceOf(b, a), {}, {}, settings, nearest);
+    return OutOfWork() ? 0 : nearest.distance - DOUBT;
+}
+
+void NarrowPhase::Update() {
+    const Quat inverse = first.GetRotation().Conjugated(), rotation = (inverse * second.GetRotation()).EnsureWPositive();
+    const Vec3 offset = inverse * Vec3(second.GetCenterOfMassPosition() - first.GetCenterOfMassPosition());
+    const auto keep = [&](const Manifold *manifolds, size_t count) {
+        pair.manifold_count = uint16(count);
+        pair.manifolds = arena.Take<Manifold>(member, count);
+        for (size_t at = 0; at < count; ++at) pair.manifolds[at] = manifolds[at];
+    };
+    const bool was_apart = pair.manifold_count == 0;
+    if (!was_apart && StillHolds(offset, rotation)) return keep(pair.manifolds, pair.manifold_count);
+    const float travel = was_apart ? Travel(offset, rotation) : 0;
+    const bool was_clear = pair.clearance > scene.Settings().mSpeculativeContactDistance;
+    if (was_apart && pair.clearance - travel > scene.Settings().mSpeculativeContactDistance) return;
+
+    Collector found(*this);
+    pair.clearance = 0;
+    if (!FindGroundContacts(scene.system, owner, other, found)) CollideAny(found);
+    if (found.manifolds.empty() && was_apart && !was_clear && travel < 0.25f * LOOKOUT)
+        pair.clearance = ClearanceOfParts();
+    if (found.manifolds.size() > 1)
+        std::sort(found.manifolds.begin(), found.manifolds.end(),
+                  [](const Manifold &a, const Manifold &b) { return KeyOf(a) < KeyOf(b); });
+    keep(found.manifolds.data(), found.manifolds.size());
+    pair.is_costly = found.is_costly;
+    // A snapshot has no other way to say so.
+    (found.may_be_reused ? offset : offset + Vec3::sAxisX()).StoreFloat3(&pair.offset);
+    rotation.StoreFloat3(&pair.rotation);
+}
+
+ContactManifold NarrowPhase::InWorld(const Manifold &manifold) const {
+    const Mat44 places[] = {PlaceOf(first, owner), PlaceOf(second, owner)};
+    ContactManifold seen;
+    seen.mBaseOffset = owner.GetCenterOfMassPosition();
+    seen.mWorldSpaceNormal = places[1].Multiply3x3(Vec3(manifold.normal)).Normalized();
+    seen.mPenetrationDepth = -FLT_MAX;
+    seen.mSubShapeID1 = PartOf(manifold, 0);
+    seen.mSubShapeID2 = PartOf(manifold, 1);
+    for (uint at = 0; at < manifold.point_count; ++at) {
+        const Vec3 on_first = places[0] * Vec3(manifold.points[at].on_first),
+                   on_second = places[1] * Vec3(manifold.points[at].on_second);
+        seen.mRelativeContactPointsOn1.push_back(on_first);
+        seen.mRelativeContactPointsOn2.push_back(on_second);
+        seen.mPenetrationDepth = max(seen.mPenetrationDepth, (on_first - on_second).Dot(seen.mWorldSpaceNormal));
+    }
+    return seen;
+}
+
+void NarrowPhase::Decide(Manifold &manifold, TouchListener *listener) {
+    const PhysicsSystem &system = scene.system;
+    const SubShapeID parts[] = {PartOf(manifold, 0), PartOf(manifold, 1)};
+    manifold.friction = system.GetCombineFriction()(first, parts[0], second, parts[1]);
+    manifold.restitution = system.GetCombineRestitution()(first, parts[0], second, parts[1]);
+    manifold.is_solid = !first.IsSensor() && !second.IsSensor() && owner.IsDynamic();
+    manifold.exchanged = 0;
+    manifold.peculiarities = nullptr;
+    if (listener == nullptr) return;
+
+    ContactSettings settings;
+    settings.mCombinedFriction = manifold.friction;
+    settings.mCombinedRestitution = manifold.restitution;
+    settings.mIsSensor = first.IsSensor() || second.IsSensor();
+    listener->OnContactAdded(first, second, InWorld(manifold), settings);
+    manifold.friction = settings.mCombinedFriction;
+    manifold.restitution = settings.mCombinedRestitution;
+    manifold.is_solid = !settings.mIsSensor && ((first.IsDynamic() && settings.mInvMassScale1 != 0) ||
+                                                (second.IsDynamic() && settings.mInvMassScale2 != 0));
+    const float rolling_resistance = listener->RollingResistance(first, second);
+    if (rolling_resistance == 0 && IsPlain(settings)) return;
+    Peculiarities *own = arena.Take<Peculiarities>(member, 1);
+    *own = {{},
+            {},
+            {settings.mInvMassScale1, settings.mInvMassScale2},
+            {settings.mInvInertiaScale1, settings.mInvInertiaScale2},
+            rolling_resistance};
+    settings.mRelativeLinearSurfaceVelocity.StoreFloat3(&own->surface_velocity);
+    settings.mRelativeAngularSurfaceVelocity.StoreFloat3(&own->surface_spin);
+    manifold.peculiarities = own;
+}
+
+float NarrowPhase::StrainSquaredOf(const Manifold &manifold) const {
+    const float inverse_masses[] = {first.GetMotionProperties()->GetInverseMass(),
+                                    second.GetMotionProperties()->GetInverseMass()};
+    float impulse = 0;
+    for (const Manifold::Point &point : manifold.points) impulse += point.impulse;
+    impulse *= scene.warm_start;
+    if (impulse == 0) {
+        // A new contact may have to carry the upper body.
+        const float pull = scene.system.GetGravity().Dot(second.GetRotation() * Vec3(manifold.normal));
+        const float upper = inverse_masses[pull > 0 ? 0 : 1];
+        impulse = upper > 0 ? pull * scene.delta_time / upper : 0;
+    }
+    return StrainSquared(Square(impulse), max(inverse_masses[0], inverse_masses[1]),
+                         min(Thickness(first), Thickness(second)), scene.delta_time);
+}
+
+bool NarrowPhase::Decide(ContactLoad &load) {
+    auto *listener = static_cast<TouchListener *>(scene.system.GetContactListener());
+    if (listener != nullptr && !listener->Listens(first, second)) listener = nullptr;
+    const uint32 before = load.manifolds;
+    for (Manifold *manifold = pair.manifolds; manifold < pair.manifolds + pair.manifold_count; ++manifold) {
+        Decide(*manifold, listener);
+        if (!manifold->is_solid) {
+            manifold->rub = {0, 0, 0};
+            for (Manifold::Point &point : manifold->points) point.impulse = 0;
+            continue;
+        }
+        ++load.manifolds;
+        load.carried += uint32(IsMovingKinematic(other));
+        if (!other.IsDynamic()) continue;
+        ++load.shared;
+        load.strain_squared += StrainSquaredOf(*manifold);
+    }
+    return load.manifolds > before;
+}
+
+} // namespace ferrojolt

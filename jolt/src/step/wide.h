@@ -1,0 +1,209 @@
+// Eight floats at a time. Every CPU has all eight lanes, in one register or two, and so gets the same bits.
+#pragma once
+
+#include <Jolt/Jolt.h>
+
+namespace ferrojolt {
+
+constexpr JPH::uint LANES = 8;
+
+#ifdef JPH_USE_AVX
+
+// A comparison gives one too, as a mask.
+struct Wide {
+    Wide() = default;
+    JPH_INLINE Wide(float all) : lanes(_mm256_set1_ps(all)) {}
+    JPH_INLINE Wide(__m256 lanes) : lanes(lanes) {}
+
+    __m256 lanes;
+};
+
+JPH_INLINE Wide operator+(const Wide &a, const Wide &b) { return _mm256_add_ps(a.lanes, b.lanes); }
+JPH_INLINE Wide operator-(const Wide &a, const Wide &b) { return _mm256_sub_ps(a.lanes, b.lanes); }
+JPH_INLINE Wide operator*(const Wide &a, const Wide &b) { return _mm256_mul_ps(a.lanes, b.lanes); }
+JPH_INLINE Wide operator/(const Wide &a, const Wide &b) { return _mm256_div_ps(a.lanes, b.lanes); }
+JPH_INLINE Wide operator&(const Wide &a, const Wide &b) { return _mm256_and_ps(a.lanes, b.lanes); }
+JPH_INLINE Wide operator|(const Wide &a, const Wide &b) { return _mm256_or_ps(a.lanes, b.lanes); }
+JPH_INLINE Wide operator^(const Wide &a, const Wide &b) { return _mm256_xor_ps(a.lanes, b.lanes); }
+JPH_INLINE Wide operator<(const Wide &a, const Wide &b) { return _mm256_cmp_ps(a.lanes, b.lanes, _CMP_LT_OQ); }
+JPH_INLINE Wide Min(const Wide &a, const Wide &b) { return _mm256_min_ps(a.lanes, b.lanes); }
+JPH_INLINE Wide Max(const Wide &a, const Wide &b) { return _mm256_max_ps(a.lanes, b.lanes); }
+JPH_INLINE Wide Root(const Wide &a) { return _mm256_sqrt_ps(a.lanes); }
+JPH_INLINE Wide Select(const Wide &mask, const Wide &set, const Wide &clear) {
+    return _mm256_blendv_ps(clear.lanes, set.lanes, mask.lanes);
+}
+// A bit for each lane.
+JPH_INLINE JPH::uint Bits(const Wide &mask) { return JPH::uint(_mm256_movemask_ps(mask.lanes)); }
+
+#else
+
+struct Wide {
+    Wide() = default;
+    JPH_INLINE Wide(float all) : low(JPH::Vec4::sReplicate(all)), high(low) {}
+    JPH_INLINE Wide(JPH::Vec4Arg low, JPH::Vec4Arg high) : low(low), high(high) {}
+
+    JPH::Vec4 low, high;
+};
+
+JPH_INLINE Wide operator+(const Wide &a, const Wide &b) { return {a.low + b.low, a.high + b.high}; }
+JPH_INLINE Wide operator-(const Wide &a, const Wide &b) { return {a.low - b.low, a.high - b.high}; }
+JPH_INLINE Wide operator*(const Wide &a, const Wide &b) { return {a.low * b.low, a.high * b.high}; }
+JPH_INLINE Wide operator/(const Wide &a, const Wide &b) { return {a.low / b.low, a.high / b.high}; }
+JPH_INLINE Wide operator&(const Wide &a, const Wide &b) {
+    return {JPH::Vec4::sAnd(a.low, b.low), JPH::Vec4::sAnd(a.high, b.high)};
+}
+JPH_INLINE Wide operator|(const Wide &a, const Wide &b) {
+    return {JPH::Vec4::sOr(a.low, b.low), JPH::Vec4::sOr(a.high, b.high)};
+}
+JPH_INLINE Wide operator^(const Wide &a, const Wide &b) {
+    return {JPH::Vec4::sXor(a.low, b.low), JPH::Vec4::sXor(a.high, b.high)};
+}
+JPH_INLINE Wide operator<(const Wide &a, const Wide &b) {
+    return {JPH::Vec4::sLess(a.low, b.low).ReinterpretAsFloat(), JPH::Vec4::sLess(a.high, b.high).ReinterpretAsFloat()};
+}
+JPH_INLINE Wide Root(const Wide &a) { return {a.low.Sqrt(), a.high.Sqrt()}; }
+JPH_INLINE Wide Select(const Wide &mask, const Wide &set, const Wide &clear) {
+    return {JPH::Vec4::sSelect(clear.low, set.low, mask.low.ReinterpretAsInt()),
+            JPH::Vec4::sSelect(clear.high, set.high, mask.high.ReinterpretAsInt())};
+}
+JPH_INLINE JPH::uint Bits(const Wide &mask) {
+    return JPH::uint(mask.low.ReinterpretAsInt().GetTrues() | mask.high.ReinterpretAsInt().GetTrues() << 4);
+}
+#ifdef JPH_USE_SSE
+JPH_INLINE Wide Min(const Wide &a, const Wide &b) {
+    return {_mm_min_ps(a.low.mValue, b.low.mValue), _mm_min_ps(a.high.mValue, b.high.mValue)};
+}
+JPH_INLINE Wide Max(const Wide &a, const Wide &b) {
+    return {_mm_max_ps(a.low.mValue, b.low.mValue), _mm_max_ps(a.high.mValue, b.high.mValue)};
+}
+#else
+// As on x86, a NaN or two zeros give the second.
+JPH_INLINE Wide Min(const Wide &a, const Wide &b) { return Select(a < b, a, b); }
+JPH_INLINE Wide Max(const Wide &a, const Wide &b) { return Select(b < a, a, b); }
+#endif
+
+#endif
+
+JPH_INLINE Wide operator>(const Wide &a, const Wide &b) { return b < a; }
+JPH_INLINE Wide operator-(const Wide &a) { return a ^ -0.0f; }
+JPH_INLINE Wide &operator+=(Wide &a, const Wide &b) { return a = a + b; }
+JPH_INLINE Wide &operator-=(Wide &a, const Wide &b) { return a = a - b; }
+JPH_INLINE Wide &operator*=(Wide &a, const Wide &b) { return a = a * b; }
+JPH_INLINE Wide Abs(const Wide &a) { return a ^ (a & -0.0f); }
+JPH_INLINE Wide Clamp(const Wide &a, const Wide &least, const Wide &most) { return Max(Min(a, most), least); }
+
+JPH_INLINE float Lane(const Wide &wide, JPH::uint lane) {
+    float value;
+    memcpy(&value, reinterpret_cast<const char *>(&wide) + lane * sizeof value, sizeof value);
+    return value;
+}
+JPH_INLINE void SetLane(Wide &wide, JPH::uint lane, float value) {
+    memcpy(reinterpret_cast<char *>(&wide) + lane * sizeof value, &value, sizeof value);
+}
+
+struct Wide3 {
+    Wide x, y, z;
+};
+
+JPH_INLINE Wide3 operator+(const Wide3 &a, const Wide3 &b) { return {a.x + b.x, a.y + b.y, a.z + b.z}; }
+JPH_INLINE Wide3 operator-(const Wide3 &a, const Wide3 &b) { return {a.x - b.x, a.y - b.y, a.z - b.z}; }
+JPH_INLINE Wide3 operator*(const Wide3 &a, const Wide3 &b) { return {a.x * b.x, a.y * b.y, a.z * b.z}; }
+JPH_INLINE Wide3 operator*(const Wide &a, const Wide3 &b) { return {a * b.x, a * b.y, a * b.z}; }
+JPH_INLINE Wide3 &operator+=(Wide3 &a, const Wide3 &b) { return a = a + b; }
+JPH_INLINE Wide3 &operator-=(Wide3 &a, const Wide3 &b) { return a = a - b; }
+JPH_INLINE Wide Dot(const Wide3 &a, const Wide3 &b) { return a.x * b.x + a.y * b.y + a.z * b.z; }
+JPH_INLINE Wide3 Cross(const Wide3 &a, const Wide3 &b) {
+    return {a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x};
+}
+JPH_INLINE Wide3 Select(const Wide &mask, const Wide3 &set, const Wide3 &clear) {
+    return {Select(mask, set.x, clear.x), Select(mask, set.y, clear.y), Select(mask, set.z, clear.z)};
+}
+JPH_INLINE Wide3 ZeroWide3() { return {0.0f, 0.0f, 0.0f}; }
+JPH_INLINE JPH::Vec3 Lane(const Wide3 &a, JPH::uint lane) { return {Lane(a.x, lane), Lane(a.y, lane), Lane(a.z, lane)}; }
+
+// A quaternion, or any four floats that lie side by side.
+struct Wide4 {
+    Wide3 xyz;
+    Wide w;
+};
+
+// From `place(lane)`, which need not be aligned.
+template <class Place> JPH_INLINE Wide4 Gather(const Place &place) {
+    const auto at = [&](JPH::uint lane) { return static_cast<const float *>(static_cast<const void *>(place(lane))); };
+#ifdef JPH_USE_AVX
+    const auto row = [&](JPH::uint lane) {
+        return _mm256_insertf128_ps(_mm256_castps128_ps256(_mm_loadu_ps(at(lane))), _mm_loadu_ps(at(lane + 4)), 1);
+    };
+    const __m256 a = row(0), b = row(1), c = row(2), d = row(3);
+    const __m256 ab_xy = _mm256_unpacklo_ps(a, b), cd_xy = _mm256_unpacklo_ps(c, d), ab_zw = _mm256_unpackhi_ps(a, b),
+                 cd_zw = _mm256_unpackhi_ps(c, d);
+    return {{_mm256_shuffle_ps(ab_xy, cd_xy, 0x44), _mm256_shuffle_ps(ab_xy, cd_xy, 0xee),
+             _mm256_shuffle_ps(ab_zw, cd_zw, 0x44)},
+            _mm256_shuffle_ps(ab_zw, cd_zw, 0xee)};
+#else
+    const auto row = [&](JPH::uint lane) {
+        JPH::Vec4 value;
+        memcpy(static_cast<void *>(&value), at(lane), sizeof value);
+        return value;
+    };
+    const JPH::Mat44 low = JPH::Mat44(row(0), row(1), row(2), row(3)).Transposed(),
+                     high = JPH::Mat44(row(4), row(5), row(6), row(7)).Transposed();
+    const auto column = [&](JPH::uint index) { return Wide(low.GetColumn4(index), high.GetColumn4(index)); };
+    return {{column(0), column(1), column(2)}, column(3)};
+#endif
+}
+
+// To the `Vec3` at `place(lane)`.
+template <class Place> JPH_INLINE void Scatter(const Wide3 &value, const Place &place) {
+#ifdef JPH_USE_AVX
+    const __m256 xy_ab = _mm256_unpacklo_ps(value.x.lanes, value.y.lanes),
+                 xy_cd = _mm256_unpackhi_ps(value.x.lanes, value.y.lanes), z = value.z.lanes;
+    const auto put = [&](JPH::uint lane, __m256 row) {
+        place(lane)->mValue = _mm256_castps256_ps128(row);
+        place(lane + 4)->mValue = _mm256_extractf128_ps(row, 1);
+    };
+    put(0, _mm256_shuffle_ps(xy_ab, z, 0x04));
+    put(1, _mm256_shuffle_ps(xy_ab, z, 0x5e));
+    put(2, _mm256_shuffle_ps(xy_cd, z, 0xa4));
+    put(3, _mm256_shuffle_ps(xy_cd, z, 0xfe));
+#else
+    const JPH::Mat44 low = JPH::Mat44(value.x.low, value.y.low, value.z.low, value.z.low).Transposed(),
+                     high = JPH::Mat44(value.x.high, value.y.high, value.z.high, value.z.high).Transposed();
+    for (JPH::uint lane = 0; lane < 4; ++lane)
+        *place(lane) = low.GetColumn3(lane), *place(lane + 4) = high.GetColumn3(lane);
+#endif
+}
+
+struct WideRotation {
+    WideRotation() = default;
+    JPH_INLINE explicit WideRotation(const Wide4 &quaternion) {
+        const Wide3 &v = quaternion.xyz, twice = v + v, turn = quaternion.w * twice, square = v * twice;
+        const Wide xy = v.x * twice.y, xz = v.x * twice.z, yz = v.y * twice.z;
+        x = {1.0f - square.y - square.z, xy + turn.z, xz - turn.y};
+        y = {xy - turn.z, 1.0f - square.z - square.x, yz + turn.x};
+        z = {xz + turn.y, yz - turn.x, 1.0f - square.x - square.y};
+    }
+    JPH_INLINE Wide3 operator*(const Wide3 &v) const { return v.x * x + v.y * y + v.z * z; }
+
+    // Its columns.
+    Wide3 x, y, z;
+};
+
+struct WideSymmetric {
+    // With these eigenvectors and eigenvalues.
+    JPH_INLINE static WideSymmetric Along(const WideRotation &axes, const Wide3 &values) {
+        const Wide3 x = values.x * axes.x, y = values.y * axes.y, z = values.z * axes.z;
+        const auto entry = [&](Wide Wide3::*row, Wide Wide3::*column) {
+            return x.*row * axes.x.*column + y.*row * axes.y.*column + z.*row * axes.z.*column;
+        };
+        return {entry(&Wide3::x, &Wide3::x), entry(&Wide3::x, &Wide3::y), entry(&Wide3::x, &Wide3::z),
+                entry(&Wide3::y, &Wide3::y), entry(&Wide3::y, &Wide3::z), entry(&Wide3::z, &Wide3::z)};
+    }
+    JPH_INLINE Wide3 operator*(const Wide3 &v) const {
+        return {xx * v.x + xy * v.y + xz * v.z, xy * v.x + yy * v.y + yz * v.z, xz * v.x + yz * v.y + zz * v.z};
+    }
+
+    Wide xx, xy, xz, yy, yz, zz;
+};
+
+} // namespace ferrojolt
