@@ -11,6 +11,7 @@ namespace JPH {
 
 struct ShimAccess {
     EXPOSE(mAllowSleeping)
+    EXPOSE(mBodyManager)
     EXPOSE(mCache)
     EXPOSE(mCacheWriteIdx)
     EXPOSE(mContactManager)
@@ -22,6 +23,10 @@ struct ShimAccess {
     EXPOSE(mSkinStatePreviousPositionValid)
     EXPOSE(mSleepTestSpheres)
     EXPOSE(mSleepTestTimer)
+
+    template <class System, class Context> static void StartSoftBodyJobs(System &system, Context &context) {
+        system.JobSoftBodyPrepare(&context, &context.mSteps[0]);
+    }
 };
 
 #undef EXPOSE

@@ -1,6 +1,8 @@
 // Adding, changing, reading and removing bodies.
 #include "world.h"
 
+#include "jolt/src/step/envelope.h"
+
 #include <Jolt/Core/Prefetch.h>
 #include <Jolt/Core/STLLocalAllocator.h>
 #include <Jolt/Physics/Body/BodyCreationSettings.h>
@@ -59,6 +61,7 @@ void set_plain_properties(FjWorld &world, Body &body, const FjBodyProperties &pr
     linear.StoreFloat3(&extra.surface_linear_velocity);
     angular.StoreFloat3(&extra.surface_angular_velocity);
     extra.has_surface_velocity = linear != Vec3::sZero() || angular != Vec3::sZero();
+    extra.rolling_resistance = properties.rolling_resistance;
     world.listening_bodies += extra.needs_listener();
 
     body.SetFriction(properties.friction);
@@ -114,6 +117,7 @@ void fj_bodies_add(FjWorld *world, const FjBodyDesc *descs, size_t count) noexce
         settings.mObjectLayer = object_layer(desc->body, properties.motion_type != FJ_STATIC);
         settings.mUserData = reinterpret_cast<uintptr_t>(world->body_memory.lend(desc->body));
         Body &body = *bodies.CreateBodyWithID(BodyID(desc->body), settings);
+        ferrojolt::SetEnvelope(body, nullptr);
 
         while (world->extras.size() <= desc->body) world->extras.emplace_back();
         set_plain_properties(*world, body, properties);
@@ -139,6 +143,7 @@ void fj_bodies_remove(FjWorld *world, const uint32_t *slots, size_t count) noexc
         world->detectors -= std::exchange(extra.detects, false);
         extra.flags = 0;
         extra.has_surface_velocity = extra.varied = extra.has_sensor_parts = false;
+        extra.rolling_resistance = 0;
     }
     if (!enabled.empty()) world->bodies().RemoveBodies(enabled.data(), int(enabled.size()));
     world->bodies().DestroyBodies(all.data(), int(all.size()));
@@ -227,6 +232,8 @@ void fj_body_configure(FjWorld *world, uint32_t slot, const FjBodyProperties *pr
     const auto grip = [&] { return std::tuple(body.GetFriction(), extra.surface_linear_velocity, extra.surface_angular_velocity); };
     const auto grip_before = grip();
     set_plain_properties(*world, body, *properties);
+    world->pipeline.pairs.Stir(slot);
+    world->constraints.review_joints_on(slot);
     if (grip() != grip_before) world->constraints.wake_parked_on(slot);
     set_velocities(*world, body, linear, angular);
     if (was_static) body.ResetSleepTimer();
@@ -258,6 +265,7 @@ bool fj_body_is_active(const FjWorld *world, uint32_t slot) noexcept { return wo
 void fj_body_set_pose(FjWorld *world, uint32_t slot, const FjPose *pose) noexcept {
     world->bodies().SetPositionAndRotation(BodyID(slot), to_rvec3(pose->position), to_quat(pose->rotation), EActivation::DontActivate);
     clear_sleep_test_if_static(world->body(slot));
+    world->pipeline.pairs.Stir(slot);
 }
 
 void fj_body_set_velocities(FjWorld *world, uint32_t slot, const float *linear, const float *angular) noexcept {

@@ -165,5 +165,5 @@ bool fj_character_fits(const FjWorld *world, const FjCharacterMove *move, const 
 }
 
 void fj_character_set_ground(FjWorld *world, uint32_t body, uint32_t ground) noexcept {
-    world->extras[body].ground = ground;
+    if (std::exchange(world->extras[body].ground, ground) != ground) world->pipeline.pairs.Stir(body);
 }

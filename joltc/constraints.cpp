@@ -48,6 +48,7 @@ void WorldConstraints::link(uint32_t slot) {
         extras[body_at(joint, end).GetID().GetIndex()].gears += uint32_t(joint.is_geared());
     }
     ++joint_count;
+    joints_are_stale = true;
 }
 
 void WorldConstraints::unlink(uint32_t slot) {
@@ -58,6 +59,7 @@ void WorldConstraints::unlink(uint32_t slot) {
         extras[body_at(joint, end).GetID().GetIndex()].gears -= uint32_t(joint.is_geared());
     }
     --joint_count;
+    joints_are_stale = true;
 }
 
 template <class Visit> void WorldConstraints::for_each_awake(Visit visit) const {
@@ -113,7 +115,8 @@ void WorldConstraints::choose_vehicles() {
     next_to_step = 0;
 }
 
-bool WorldConstraints::begin_step(const FjStep &step, int threads) {
+bool WorldConstraints::begin_step(const FjStep &step) {
+    if (joints_are_stale) active_joints.clear();
     if (vehicles.empty()) return false;
     const uint32_t *changed = step.changed_bodies;
     const auto is_parked = [this](uint32_t slot) {
@@ -126,13 +129,73 @@ bool WorldConstraints::begin_step(const FjStep &step, int threads) {
     // What is awake now, a soft body too, may wake a vehicle for a later collision step.
     const uint32_t awake =
         system.GetNumActiveBodies(EBodyType::RigidBody) + system.GetNumActiveBodies(EBodyType::SoftBody);
-    if (chosen.empty() && (awake == 0 || step.collision_steps == 1)) return false;
+    return !chosen.empty() || (awake > 0 && step.collision_steps > 1);
+}
+
+void WorldConstraints::step_vehicles(ferrojolt::Team &team, float delta_time) {
+    if (vehicles.empty()) return;
+    if (!chosen_for_collision_step) choose_vehicles();
+    chosen_for_collision_step = false;
+    team.For(uint32(chosen.size()), VEHICLES_PER_JOB / 2, [&](uint32 begin, uint32 end, uint) {
+        for (uint32 at = begin; at < end; ++at) chosen[at]->begin_step(delta_time);
+    });
+}
+
+void WorldConstraints::wake_tied(uint32_t first_awake) {
+    // Activating a body that is awake would reset its sleep timer.
+    const auto wake = [this](const Body &body) {
+        if (body.IsDynamic() && !body.IsActive()) system.GetBodyInterfaceNoLock().ActivateBody(body.GetID());
+    };
+    if (first_awake == 0) {
+        ties.vehicles.clear();
+        ties.footings.clear();
+        for (Vehicle *vehicle : chosen) {
+            if (!vehicle->IsActive()) continue;
+            const uint32_t chassis = vehicle->chassis.GetID().GetIndex();
+            wake(vehicle->chassis);
+            ties.vehicles.push_back({vehicle, chassis});
+            for (const vehicles::Wheel &wheel : vehicle->wheels)
+                for (const Body *body : wheel.footing.bodies())
+                    if (body != nullptr && body->IsDynamic()) wake(*body), ties.footings.push_back({chassis, body->GetID().GetIndex()});
+        }
+        std::sort(ties.vehicles.begin(), ties.vehicles.end(), [](const auto &a, const auto &b) { return a.chassis < b.chassis; });
+    }
+    const BodyID *awake = system.GetActiveBodiesUnsafe(EBodyType::RigidBody);
+    for (uint32_t at = first_awake; joints_are_stale && at < system.GetNumActiveBodies(EBodyType::RigidBody); ++at) {
+        if (extras[awake[at].GetIndex()].first_joint_end == NO_JOINT_END) continue;
+        for_each_joint_on(*find(awake[at].GetIndex()), [&](const Joint &joint, int end) {
+            if (joint.constraint->GetEnabled()) wake(body_at(joint, 1 - end));
+        });
+    }
+}
+
+void WorldConstraints::list_joints() {
+    active_joints.clear();
+    if (joint_count == 0) return;
+    for_each_awake([this](uint32_t body) {
+        for (uint32_t end = extras[body].first_joint_end; end != NO_JOINT_END; end = joints[end / 2].next[end % 2]) {
+            const ShimJoint *joint = joints[end / 2].constraint;
+            // With both bodies awake, the second lists it.
+            if ((end % 2 == 1 || !joint->GetBody2()->IsActive()) && joint->IsActive()) active_joints.push_back(end / 2);
+        }
+    });
+}
+
+const ferrojolt::Ties &WorldConstraints::list_ties() {
+    if (!std::exchange(joints_are_stale, false)) return ties;
+    list_joints();
+    if (!std::is_sorted(active_joints.begin(), active_joints.end())) std::sort(active_joints.begin(), active_joints.end());
+    ties.joints.clear();
+    for (const uint32_t slot : active_joints) ties.joints.push_back(joints[slot].constraint);
+    return ties;
+}
+
+void WorldConstraints::add_listeners(int threads) {
     listener_count = Clamp(int(chosen.size() / VEHICLES_PER_JOB), 1, min(threads, int(std::size(listeners))));
     std::for_each_n(listeners, listener_count, [this](Listener &listener) {
         listener.owner = this;
         system.AddStepListener(&listener);
     });
-    return true;
 }
 
 void WorldConstraints::step_vehicles(const PhysicsStepListenerContext &context) {
@@ -150,20 +213,12 @@ uint32 WorldConstraints::ExpectedCount() const {
 
 Array<Constraint *> &WorldConstraints::ListActive() {
     active.clear();
-    active_joints.clear();
     chosen_for_collision_step = false;
     for (Vehicle *vehicle : chosen)
         if (vehicle->IsActive()) active.push_back(vehicle);
-    if (joint_count == 0) return active;
-    for_each_awake([this](uint32_t body) {
-        for (uint32_t end = extras[body].first_joint_end; end != NO_JOINT_END; end = joints[end / 2].next[end % 2]) {
-            TwoBodyConstraint *joint = joints[end / 2].constraint;
-            // With both bodies awake, the second lists it.
-            if ((end % 2 == 0 && joint->GetBody2()->IsActive()) || !joint->IsActive()) continue;
-            active.push_back(joint);
-            active_joints.push_back(end / 2);
-        }
-    });
+    list_joints();
+    joints_are_stale = true;
+    for (const uint32_t slot : active_joints) active.push_back(joints[slot].constraint);
     return active;
 }
 
@@ -174,9 +229,10 @@ void WorldConstraints::end_step(const FjStep &step) {
         vehicle->in_step = false;
         parked_is_stale |= !vehicle->chassis.IsActive() && has_other_ground(*vehicle);
     }
+    for (size_t at = 0; at < active_joints.size() && !active.empty(); ++at) joints[active_joints[at]].constraint->KeepImpulses();
+    active.clear();
     give(step.joints, active_joints.data(), active_joints.size());
     give(step.vehicles, chosen_slots.data(), chosen_slots.size());
-    active_joints.clear();
     chosen.clear();
     chosen_slots.clear();
 }

@@ -3,7 +3,9 @@
 
 #include "filters.h"
 #include "jolt/src/constraint_source.h"
+#include "jolt/src/step/islands.h"
 #include "parked.h"
+#include "shim_joint.h"
 #include "vehicle.h"
 
 #include <Jolt/Physics/Constraints/TwoBodyConstraint.h>
@@ -15,7 +17,7 @@
 #include <mutex>
 
 struct Joint {
-    Ref<TwoBodyConstraint> constraint;
+    Ref<ShimJoint> constraint;
     // Stands in for the world, where the joint is. Jolt's own is at the origin, too far off for a float.
     Body *anchor = nullptr;
     uint32_t kind = 0;
@@ -50,9 +52,18 @@ public:
     void wake_parked_on(uint32_t ground);
 
     // Returns whether a vehicle takes part, which one may while no body is awake.
-    bool begin_step(const FjStep &step, int threads);
+    bool begin_step(const FjStep &step);
     void end_step(const FjStep &step);
 
+    // For our own step, in each collision step. See `StepHost`.
+    void step_vehicles(ferrojolt::Team &team, float delta_time);
+    void wake_tied(uint32_t first_awake);
+    const ferrojolt::Ties &list_ties();
+    // Call when a body has woken, fallen asleep or changed.
+    void review_joints_on(uint32_t body) { joints_are_stale |= extras[body].first_joint_end != NO_JOINT_END; }
+
+    // For Jolt's.
+    void add_listeners(int threads);
     uint32 ExpectedCount() const override;
     Array<Constraint *> &ListActive() override;
 
@@ -70,6 +81,7 @@ private:
     template <class Visit> void for_each_awake(Visit visit) const;
     uint32_t &link_to(uint32_t joint, int end);
     void arrange_parked();
+    void list_joints();
     void choose(uint32_t vehicle);
     void choose_around(uint32_t body);
     void choose_vehicles();
@@ -79,7 +91,10 @@ private:
     Array<BodyExtra> &extras;
     uint32_t joint_count = 0;
     Array<Constraint *> active;
+    // The slots of the joints that are solved, in order.
     Array<uint32_t> active_joints;
+    bool joints_are_stale = false;
+    ferrojolt::Ties ties;
 
     ParkedVehicles parked;
     bool parked_is_stale = false;

@@ -1,139 +1,131 @@
-// The contacts that the solver starts its next step from, copied out and back exactly.
+#include "contact_cache.h"
+
 #include "access.h"
 #include "world.h"
 
-#include <type_traits>
+using ferrojolt::Manifold;
+using ferrojolt::Pair;
 
 namespace {
 
-// Jolt keeps the names of these types private.
-using Cache = std::decay_t<decltype(ShimAccess::mCache(std::declval<ContactConstraintManager &>())[0])>;
-using PairEntry = std::decay_t<decltype(*std::declval<Cache>().Find(BodyPair(), 0))>;
-using ManifoldEntry = std::decay_t<decltype(*std::declval<Cache>().Find(SubShapeIDPair(), 0))>;
-using CachedManifold = std::decay_t<decltype(std::declval<ManifoldEntry>().GetValue())>;
+static_assert(sizeof(FjCachedPoint) == sizeof(Manifold::Point) && sizeof(Float3) == 3 * sizeof(float));
 
-constexpr size_t POINT_BYTES = sizeof CachedManifold::mContactPoints;
-constexpr uint32_t NO_MANIFOLD = ~uint32_t(0);
+// Passes a sink's items on in runs.
+template <class Item> class Buffered {
+public:
+    explicit Buffered(FjSink sink) : sink(sink) {}
+    ~Buffered() { give(sink, items, count); }
 
-// So that all pairs and then all manifolds lie without a gap.
-static_assert(sizeof(PairEntry) % alignof(ManifoldEntry) == 0 && POINT_BYTES % alignof(ManifoldEntry) == 0);
-static_assert(ContactConstraintManager::MaxContactPoints == 4);
-
-Float3 to_float3(const float *v) { return {v[0], v[1], v[2]}; }
-
-SubShapeID to_sub_shape(uint32_t bits) {
-    SubShapeID id;
-    id.SetValue(bits);
-    return id;
-}
-
-// Returns false if the cache is full.
-bool fill(Cache &cache, const FjContactCache &contacts) {
-    auto allocator = cache.GetContactAllocator();
-    Array<PairEntry *> entries(contacts.pair_count);
-    for (size_t i = 0; i < contacts.pair_count; ++i) {
-        const FjCachedPair &pair = contacts.pairs[i];
-        const BodyPair key(BodyID(pair.bodies[0]), BodyID(pair.bodies[1]));
-        entries[i] = cache.Create(allocator, key, key.GetHash());
-        if (entries[i] == nullptr) return false;
-        entries[i]->GetValue() = {to_float3(pair.offset), to_float3(pair.rotation), NO_MANIFOLD};
+    Item &next() {
+        if (count == std::size(items)) give(sink, items, std::exchange(count, 0));
+        return items[count++];
     }
 
-    const FjCachedManifold *manifold = contacts.manifolds;
-    const FjCachedPoint *point = contacts.points;
-    for (size_t i = 0; i < contacts.pair_count; ++i) {
-        const BodyPair bodies = entries[i]->GetKey();
-        uint32_t &first = entries[i]->GetValue().mFirstCachedManifold;
-        for (uint32_t left = contacts.pairs[i].manifold_count; left > 0; --left, ++manifold) {
-            const SubShapeIDPair key(bodies.mBodyA, to_sub_shape(manifold->sub_shapes[0]), bodies.mBodyB,
-                                     to_sub_shape(manifold->sub_shapes[1]));
-            ManifoldEntry *entry = cache.Create(allocator, key, key.GetHash(), int(manifold->point_count));
-            if (entry == nullptr) return false;
-            CachedManifold &cached = entry->GetValue();
-            cached.mNextWithSameBodyPair = std::exchange(first, cache.ToHandle(entry));
-            cached.mContactNormal = to_float3(manifold->normal);
-            cached.mFrictionLambda[0] = manifold->friction[0];
-            cached.mFrictionLambda[1] = manifold->friction[1];
-            cached.mAngularFrictionLambda = manifold->friction[2];
-            // The entry has room for them all, though the array is declared with one.
-            auto *cached_point = &cached.mContactPoints[0];
-            for (uint32_t k = 0; k < manifold->point_count; ++k, ++point)
-                *cached_point++ = {to_float3(point->on_first), to_float3(point->on_second), point->impulse};
-        }
-    }
-    return true;
+private:
+    FjSink sink;
+    Item items[128];
+    size_t count = 0;
+};
+
+template <class Item> FjSink sink_into(Array<Item> &items) {
+    const auto take = [](void *context, const void *run, size_t count) {
+        auto &all = *static_cast<Array<Item> *>(context);
+        std::copy_n(static_cast<const Item *>(run), count, std::back_inserter(all));
+    };
+    return {take, &items};
 }
 
-// Jolt finds a contact quickly only if the table was sized for about as many.
-void empty_for(Cache &cache, const FjContactCache &contacts) {
-    cache.Clear();
-    cache.Prepare(uint(contacts.pair_count), uint(contacts.manifold_count));
+void save_pairs(const ferrojolt::Pairs &all, const ContactSinks &sinks) {
+    // By the second slot, and then the first.
+    Array<std::pair<uint64, const Pair *>> sorted;
+    sorted.reserve(all.NearCount());
+    for (const uint32 owner : all.Owners())
+        for (const Pair &pair : all.Of(owner))
+            if (pair.manifold_count > 0) sorted.emplace_back(uint64(max(owner, pair.other)) << 32 | min(owner, pair.other), &pair);
+    if (!std::is_sorted(sorted.begin(), sorted.end())) std::sort(sorted.begin(), sorted.end());
+
+    Buffered<FjCachedPair> pairs(sinks.pairs);
+    Buffered<FjCachedManifold> manifolds(sinks.manifolds);
+    Buffered<FjCachedPoint> points(sinks.points);
+    for (const auto &[key, pair] : sorted) {
+        const Float3 offset = pair->offset, turn = pair->rotation;
+        pairs.next() = {{uint32(key), uint32(key >> 32)}, {offset.x, offset.y, offset.z}, {turn.x, turn.y, turn.z}, pair->manifold_count};
+        std::for_each_n(pair->manifolds, pair->manifold_count, [&](const Manifold &own) {
+            manifolds.next() = {{own.parts[0], own.parts[1]}, own.point_count, {own.normal.x, own.normal.y, own.normal.z}, {own.rub.x, own.rub.y, own.rub.z}};
+            for (uint at = 0; at < own.point_count; ++at) memcpy(&points.next(), own.points + at, sizeof(FjCachedPoint));
+        });
+    }
+}
+
+void save(const FjWorld &world, const ContactSinks &sinks) {
+    if (world.uses_jolt_solver) return save_jolt_contacts(world, sinks);
+    const FlatContacts &restored = world.restored_contacts;
+    if (restored.pairs.empty()) return save_pairs(world.pipeline.pairs, sinks);
+    give(sinks.pairs, restored.pairs.data(), restored.pairs.size());
+    give(sinks.manifolds, restored.manifolds.data(), restored.manifolds.size());
+    give(sinks.points, restored.points.data(), restored.points.size());
 }
 
 } // namespace
 
-const FjContactSizes fj_contact_sizes = {
-    sizeof(PairEntry),
-    sizeof(ManifoldEntry) - POINT_BYTES,
-    POINT_BYTES,
-    // Beside the constraint, an index in each of five lists: offsets, links, islands and two for splitting those.
-    ContactConstraintManager::cMaxConstraintSize + 5 * sizeof(uint32),
-};
-
-float fj_contacts_save(const FjWorld *world, FjSink pair_sink, FjSink manifold_sink, FjSink point_sink) noexcept {
-    const ContactConstraintManager &manager = ShimAccess::mContactManager(world->system);
-    const Cache &cache = ShimAccess::mCache(manager)[ShimAccess::mCacheWriteIdx(manager) ^ 1];
-    Array<const PairEntry *> pair_entries;
-    cache.GetAllBodyPairsSorted(pair_entries);
-
-    Array<const ManifoldEntry *> manifold_entries;
-    for (const PairEntry *pair_entry : pair_entries) {
-        const auto &pair = pair_entry->GetValue();
-        manifold_entries.clear();
-        cache.GetAllManifoldsSorted(pair, manifold_entries);
-        const Float3 offset = pair.mDeltaPosition, rotation = pair.mDeltaRotation;
-        const FjCachedPair flat_pair = {
-            {pair_entry->GetKey().mBodyA.GetIndex(), pair_entry->GetKey().mBodyB.GetIndex()},
-            {offset.x, offset.y, offset.z},
-            {rotation.x, rotation.y, rotation.z},
-            uint32_t(manifold_entries.size())};
-        give(pair_sink, &flat_pair, 1);
-
-        for (const ManifoldEntry *entry : manifold_entries) {
-            const CachedManifold &cached = entry->GetValue();
-            const Float3 normal = cached.mContactNormal;
-            const FjCachedManifold manifold = {
-                {entry->GetKey().GetSubShapeID1().GetValue(), entry->GetKey().GetSubShapeID2().GetValue()},
-                cached.mNumContactPoints,
-                {normal.x, normal.y, normal.z},
-                {cached.mFrictionLambda[0], cached.mFrictionLambda[1], cached.mAngularFrictionLambda}};
-            give(manifold_sink, &manifold, 1);
-
-            FjCachedPoint points[ContactConstraintManager::MaxContactPoints];
-            const auto *point = &cached.mContactPoints[0];
-            for (uint32_t k = 0; k < manifold.point_count; ++k, ++point) {
-                const Float3 a = point->mPosition1, b = point->mPosition2;
-                points[k] = {{a.x, a.y, a.z}, {b.x, b.y, b.z}, point->mNonPenetrationLambda};
-            }
-            give(point_sink, points, manifold.point_count);
+void FlatContacts::move_into(ferrojolt::Pairs &target) {
+    const FjCachedManifold *manifold = manifolds.data();
+    const FjCachedPoint *point = points.data();
+    for (const FjCachedPair &flat : pairs) {
+        Pair *pair = target.Restore(flat.bodies[0], flat.bodies[1], flat.manifold_count);
+        if (pair != nullptr) pair->offset = to_float3(flat.offset), pair->rotation = to_float3(flat.rotation);
+        for (uint32_t at = 0; at < flat.manifold_count; ++at, point += manifold++->point_count) {
+            if (pair == nullptr) continue;
+            Manifold &own = pair->manifolds[at] = {};
+            memcpy(static_cast<void *>(own.points), point, manifold->point_count * sizeof *point);
+            own.normal = to_float3(manifold->normal), own.rub = to_float3(manifold->friction);
+            std::copy_n(manifold->sub_shapes, 2, own.parts);
+            own.point_count = uint16(manifold->point_count);
         }
     }
+    clear();
+}
+
+void choose_solver(FjWorld &world, bool uses_jolt) {
+    if (uses_jolt == world.uses_jolt_solver) return;
+    FlatContacts flat;
+    save(world, {sink_into(flat.pairs), sink_into(flat.manifolds), sink_into(flat.points)});
+    world.pipeline.pairs.Clear();
+    world.restored_contacts.clear();
+    world.uses_jolt_solver = uses_jolt;
+
+    // Jolt's cache takes its full size at once, so it has that only while it is used.
+    ContactConstraintManager &manager = ShimAccess::mContactManager(world.system);
+    const auto friction = manager.GetCombineFriction(), restitution = manager.GetCombineRestitution();
+    manager.~ContactConstraintManager();
+    ::new (&manager) ContactConstraintManager(world.system.GetPhysicsSettings());
+    manager.Init(uses_jolt ? world.sizes.max_body_pairs : 0, uses_jolt ? world.sizes.max_contact_constraints : 0);
+    manager.SetCombineFriction(friction);
+    manager.SetCombineRestitution(restitution);
+
+    // If they do not fit, it starts cold.
+    const FjContactCache contacts = flat.view(world.previous_delta_time);
+    fj_contacts_restore(&world, &contacts);
+}
+
+float fj_contacts_save(const FjWorld *world, FjSink pairs, FjSink manifolds, FjSink points) noexcept {
+    save(*world, {pairs, manifolds, points});
     return world->previous_delta_time;
 }
 
 bool fj_contacts_restore(FjWorld *world, const FjContactCache *contacts) noexcept {
-    ContactConstraintManager &manager = ShimAccess::mContactManager(world->system);
-    int &written = ShimAccess::mCacheWriteIdx(manager);
-    // Between steps, the cache that the next one writes is free.
-    Cache &spare = ShimAccess::mCache(manager)[written];
-    empty_for(spare, *contacts);
-    if (!fill(spare, *contacts)) {
-        spare.Clear();
-        return false;
+    if (world->uses_jolt_solver) {
+        if (!restore_jolt_contacts(*world, *contacts)) return false;
+    } else {
+        // Who owns a pair depends on its bodies, which may be yet to come.
+        FlatContacts &flat = world->restored_contacts;
+        flat.pairs.assign(contacts->pairs, contacts->pairs + contacts->pair_count);
+        flat.manifolds.assign(contacts->manifolds, contacts->manifolds + contacts->manifold_count);
+        size_t points = 0;
+        for (const FjCachedManifold &manifold : flat.manifolds) points += manifold.point_count;
+        flat.points.assign(contacts->points, contacts->points + points);
+        world->pipeline.pairs.Clear();
     }
-    JPH_IF_ENABLE_ASSERTS(spare.Finalize();)
-    written ^= 1;
-    empty_for(ShimAccess::mCache(manager)[written], *contacts);
     world->previous_delta_time = ShimAccess::mPreviousStepDeltaTime(world->system) = contacts->delta_time;
     return true;
 }

@@ -44,7 +44,7 @@ FjContact describe(const Body &a, const Body &b, const Touch &touch, const Conta
 
 void Contacts::OnContactAdded(const Body &a, const Body &b, const ContactManifold &manifold,
                               ContactSettings &settings) {
-    if (!extras[a.GetID().GetIndex()].needs_listener() && !extras[b.GetID().GetIndex()].needs_listener()) return;
+    if (!Listens(a, b)) return;
     const Touch touch(a.GetCenterOfMassPosition(), b.GetCenterOfMassPosition(), manifold);
     decide(a, b, touch, &manifold, settings);
     Record(a, b, touch, settings);

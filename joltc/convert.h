@@ -11,6 +11,7 @@
 using namespace JPH;
 
 inline Vec3 to_vec3(const float *v) { return Vec3(v[0], v[1], v[2]); }
+inline Float3 to_float3(const float *v) { return {v[0], v[1], v[2]}; }
 inline RVec3 to_rvec3(const double *v) { return RVec3(Real(v[0]), Real(v[1]), Real(v[2])); }
 inline Quat to_quat(const float *q) { return Quat(q[0], q[1], q[2], q[3]); }
 

@@ -17,6 +17,7 @@ struct BodyExtra {
     // The masks are those of the body and of all its parts together.
     uint32_t layer = 0, collides_with = 0, group = 0, flags = 0;
     Float3 surface_linear_velocity{0, 0, 0}, surface_angular_velocity{0, 0, 0};
+    float rolling_resistance = 0;
     bool has_surface_velocity = false;
     // Whether its shape has parts, or materials with grips.
     bool varied = false, has_sensor_parts = false;
@@ -39,7 +40,7 @@ struct BodyExtra {
         return Vec3(surface_linear_velocity) + Vec3(surface_angular_velocity).Cross(arm);
     }
     bool needs_listener() const {
-        return has_surface_velocity || varied || (flags & (FJ_BODY_RECORD_CONTACTS | FJ_BODY_HOOK)) != 0;
+        return has_surface_velocity || varied || rolling_resistance > 0 || (flags & (FJ_BODY_RECORD_CONTACTS | FJ_BODY_HOOK)) != 0;
     }
 };
 

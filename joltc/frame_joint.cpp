@@ -65,12 +65,11 @@ public:
         : joint(joint), axes(joint.axes), slots(slots_of(joint.kind, joint.locked)), delta_time(delta_time) {
         const bool has_frames = joint.kind != FJ_JOINT_POINT && joint.kind != FJ_JOINT_DISTANCE;
         for (int end = 0; end < 2; ++end) {
-            const Quat rotation = joint.bodies[end]->GetRotation();
+            const Quat rotation = joint.RotationOf(end);
             pose.arms[end] = rotation * joint.anchors[end];
             frames[end] = has_frames ? rotation * joint.frames[end] : rotation;
         }
-        gap = Vec3(joint.bodies[1]->GetCenterOfMassPosition() - joint.bodies[0]->GetCenterOfMassPosition()) +
-              pose.arms[1] - pose.arms[0];
+        gap = Vec3(joint.CenterOf(1) - joint.CenterOf(0)) + pose.arms[1] - pose.arms[0];
     }
 
     float place_on_path() const { return joint.path->nearest_to(frames[0].InverseRotate(gap)); }
@@ -278,7 +277,7 @@ private:
 
 FrameJoint::FrameJoint(const FjJointDesc &desc, const JointEnd &first, const JointEnd &second,
                        const WorldConstraints &world)
-    : ShimJoint(first, second), kind(desc.kind), path_rotation(desc.path_rotation), world(world) {
+    : ShimJoint(desc.kind, first, second), kind(desc.kind), path_rotation(desc.path_rotation), world(world) {
     std::copy_n(desc.axes, 6, axes);
     if (kind == FJ_JOINT_PATH) path = std::make_unique<JointPath>(desc);
     if (fj_joint_layouts[kind].directions > 0) store(Vec3::sAxisY(), values + fj_joint_layouts[kind].impulses);
@@ -312,6 +311,7 @@ FrameJoint::FrameJoint(const FjJointDesc &desc, const JointEnd &first, const Joi
         ++rows;
     }
     block.reserve(rows);
+    is_pin = kind == FJ_JOINT_POINT;
 }
 
 float FrameJoint::place_on_path() const { return Survey(*this, 0).place_on_path(); }
@@ -334,13 +334,14 @@ void FrameJoint::SetupVelocityConstraint(float delta_time) {
         if (coordinate.drive != nullptr && coordinate.drive->motor == FJ_MOTOR_VELOCITY)
             coordinate.target_velocity = speed_within_geared_limits(world, *this, coordinate, delta_time);
     is_aligned = false;
-    block.store(values);
+    KeepImpulses();
+    is_solving = true;
     block.set_up(bodies, pose, values, delta_time);
     std::fill_n(values, fj_joint_layouts[kind].impulses, 0.0f);
     if (kind == FJ_JOINT_DISTANCE) store(survey.direction(), values + 1);
     // A motor that met an obstacle would push harder in every iteration, and leave the door off its pin. It
     // stops halfway, so that all else settles.
-    const uint own_iterations = GetNumVelocityStepsOverride();
+    const uint own_iterations = iterations > 0 ? iterations : GetNumVelocityStepsOverride();
     pushing_iterations = int((own_iterations > 0 ? own_iterations : world.velocity_iterations()) + 1) / 2;
 }
 
@@ -364,16 +365,6 @@ bool FrameJoint::SolvePositionConstraint(float delta_time, float baumgarte) {
     return error > 0;
 }
 
-void FrameJoint::SaveState(StateRecorder &stream) const {
-    TwoBodyConstraint::SaveState(stream);
-    JointValues saved;
-    std::copy_n(values, std::size(values), saved);
-    block.store(saved);
-    stream.WriteBytes(saved, sizeof(FjJointState::values));
-}
-
-void FrameJoint::RestoreState(StateRecorder &stream) {
-    TwoBodyConstraint::RestoreState(stream);
-    stream.ReadBytes(values, sizeof(FjJointState::values));
-    block.clear();
+void FrameJoint::KeepImpulses() {
+    if (std::exchange(is_solving, false)) block.store(values);
 }

@@ -27,8 +27,7 @@ public:
     void WarmStartVelocityConstraint(float ratio) override { block.warm_start(bodies, ratio); }
     bool SolveVelocityConstraint(float) override { return block.solve(bodies, --pushing_iterations < 0); }
     bool SolvePositionConstraint(float delta_time, float baumgarte) override;
-    void SaveState(StateRecorder &stream) const override;
-    void RestoreState(StateRecorder &stream) override;
+    void KeepImpulses() override;
     EConstraintSubType GetSubType() const override { return TYPE; }
 
 private:
@@ -42,8 +41,8 @@ private:
     uint32_t locked = 0;
     // Whether the limits about Y and Z make one oval cone.
     bool has_cone = false;
-    // The impulses are in the block, unless that is empty.
-    JointValues values = {};
+    // Whether the impulses are in the block, and not in `values`.
+    bool is_solving = false;
     // With all that the kind implies filled in, and infinite limits where there are none.
     FjJointAxis axes[6];
     std::unique_ptr<JointPath> path;

@@ -137,6 +137,7 @@ typedef struct FjSimulation {
     float time_before_sleep;
     float sleep_speed;
     bool allow_sleeping;
+    bool uses_jolt_solver;
 } FjSimulation;
 
 typedef struct FjContact {
@@ -227,6 +228,7 @@ typedef struct FjBodyProperties {
     uint32_t group;
     float friction;
     float restitution;
+    float rolling_resistance;
     float linear_damping;
     float angular_damping;
     float gravity_scale;

@@ -65,7 +65,10 @@ typedef struct FjJointDesc {
     bool collide;
 } FjJointDesc;
 
-/* The impulses of the last step, and directions that a joint falls back on. */
+#define FJ_MOST_GEAR_LEAD 1.0f
+
+/* The impulses of the last step, and directions that a joint falls back on. After that of a gear or a pinion comes the
+ * angle by which it is ahead. */
 typedef struct FjJointState {
     float values[18];
 } FjJointState;

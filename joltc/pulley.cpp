@@ -3,15 +3,18 @@
 #include "jolt/src/finite.h"
 
 Pulley::Pulley(const FjJointDesc &desc, const JointEnd &first, const JointEnd &second)
-    : ShimJoint(first, second), wheels{to_rvec3(desc.pulleys[0]), to_rvec3(desc.pulleys[1])}, shares{1, desc.ratio},
-      shortest(desc.axes[0].min), longest(desc.axes[0].max) {}
+    : ShimJoint(desc.kind, first, second), wheels{to_rvec3(desc.pulleys[0]), to_rvec3(desc.pulleys[1])}, shares{1, desc.ratio},
+      shortest(desc.axes[0].min), longest(desc.axes[0].max) {
+    // After the impulse comes the direction of each side, which stays when a body is at its wheel.
+    values[2] = values[5] = -1;
+}
 
 float Pulley::measure() {
     float length = inverse_mass = 0;
     for (int end = 0; end < 2; ++end) {
         const Body &body = *bodies[end];
-        const Vec3 arm = body.GetRotation() * anchors[end];
-        const Vec3 rope = Vec3(body.GetCenterOfMassPosition() - wheels[end]) + arm;
+        const Vec3 arm = RotationOf(end) * anchors[end];
+        const Vec3 rope = Vec3(CenterOf(end) - wheels[end]) + arm;
         float *kept = values + 1 + 3 * end;
         const Vec3 direction = unit_or(rope, to_vec3(kept)), linear = shares[end] * direction;
         store(direction, kept);
@@ -68,14 +71,4 @@ bool Pulley::SolvePositionConstraint(float, float baumgarte) {
         bodies[end]->AddRotationStep(impulse * sides[end].turn);
     }
     return true;
-}
-
-void Pulley::SaveState(StateRecorder &stream) const {
-    TwoBodyConstraint::SaveState(stream);
-    stream.WriteBytes(values, sizeof values);
-}
-
-void Pulley::RestoreState(StateRecorder &stream) {
-    TwoBodyConstraint::RestoreState(stream);
-    stream.ReadBytes(values, sizeof values);
 }

@@ -13,8 +13,6 @@ public:
     void WarmStartVelocityConstraint(float ratio) override { push(values[0] *= ratio); }
     bool SolveVelocityConstraint(float) override;
     bool SolvePositionConstraint(float delta_time, float baumgarte) override;
-    void SaveState(StateRecorder &stream) const override;
-    void RestoreState(StateRecorder &stream) override;
     EConstraintSubType GetSubType() const override { return EConstraintSubType::User2; }
 
 private:
@@ -31,6 +29,4 @@ private:
     float shares[2], shortest, longest;
     Side sides[2];
     float inverse_mass = 0, slowest = 0, fastest = 0;
-    // The impulse, and then the direction of each side, which stays when a body is at its wheel.
-    float values[7] = {0, 0, -1, 0, 0, -1, 0};
 };

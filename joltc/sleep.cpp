@@ -2,6 +2,7 @@
 
 #include "access.h"
 #include "frame_joint.h"
+#include "jolt/src/step/scene.h"
 
 namespace {
 
@@ -17,12 +18,9 @@ constexpr float PATIENCE = 4;
 // A slow motor builds up its force slowly. It gets this many waits to shift a heavy load.
 constexpr float STRAINING_WAITS = 40;
 // With this many bodies and contacts, an island sways and creeps from the solver's own errors.
-constexpr ptrdiff_t PILE = 4;
+constexpr size_t PILE = 4;
 // In m/s. The load of a belt that is slower than this, and than a tenth of the belt, is held back by something.
 constexpr float STALLED_SPEED = 1.0e-3f;
-
-// What shares a body's island: a pile, nothing but what it stands on, or anything else.
-enum class Company : uint8_t { Pile, Ground, Other };
 
 // How a body's speed has gone. It lies in the radii of Jolt's three spheres, which waking zeroes and snapshots keep.
 // Each time counts up while its trend lasts. Then it turns negative, and runs out.
@@ -53,15 +51,10 @@ float speed_of(const Body &body, float reach) {
     return std::sqrt(body.GetLinearVelocity().LengthSq() + body.GetAngularVelocity().LengthSq() * reach * reach);
 }
 
-bool is_moving_kinematic(const Body &body) {
-    return body.IsKinematic() &&
-           (body.GetLinearVelocity() != Vec3::sZero() || body.GetAngularVelocity() != Vec3::sZero());
-}
-
 JointEffort effort_of(const Constraint &constraint) {
     if (constraint.GetType() != EConstraintType::TwoBodyConstraint) return JointEffort::None;
     const auto &joint = static_cast<const TwoBodyConstraint &>(constraint);
-    if (is_moving_kinematic(*joint.GetBody1()) || is_moving_kinematic(*joint.GetBody2())) return JointEffort::Moving;
+    if (ferrojolt::IsMovingKinematic(*joint.GetBody1()) || ferrojolt::IsMovingKinematic(*joint.GetBody2())) return JointEffort::Moving;
     return joint.GetSubType() == FrameJoint::TYPE ? static_cast<const FrameJoint &>(joint).effort() : JointEffort::None;
 }
 
@@ -92,8 +85,15 @@ bool restart_if_strayed(Body &body, Vec3Arg extent, float room) {
     return strayed;
 }
 
-// Brings the body's wait up to date, and returns whether that is over.
-bool rests(Body &body, const PhysicsSettings &settings, Company company, float delta_time) {
+} // namespace
+
+Company SleepRules::company_of(size_t bodies, size_t contacts, size_t constraints) {
+    if (min(bodies, contacts) >= PILE) return Company::Pile;
+    return bodies == 1 && contacts > 0 && constraints == 0 ? Company::Ground : Company::Other;
+}
+
+bool SleepRules::rests(Body &body, Company company, float delta_time) const {
+    const PhysicsSettings &settings = system.GetPhysicsSettings();
     // A sensor that slept would no longer notice the bodies that do.
     if (!body.GetAllowSleeping() || body.IsSensor()) return false;
     MotionProperties &motion = *body.GetMotionProperties();
@@ -117,10 +117,8 @@ bool rests(Body &body, const PhysicsSettings &settings, Company company, float d
     return company == Company::Pile || trend.coasting == 0 || trend.coasting == FLT_MIN;
 }
 
-} // namespace
-
 bool SleepRules::carries(const Body &carrier, const Body &load) const {
-    if (is_moving_kinematic(carrier)) return true;
+    if (ferrojolt::IsMovingKinematic(carrier)) return true;
     const BodyExtra &extra = extras[carrier.GetID().GetIndex()];
     // A hook may make any contact a belt.
     if (!extra.has_surface_velocity && (extra.flags & FJ_BODY_HOOK) == 0) return false;
@@ -130,42 +128,50 @@ bool SleepRules::carries(const Body &carrier, const Body &load) const {
     return max(speed_of(load, LEAST_REACH), speed_of(carrier, LEAST_REACH)) > stalled;
 }
 
+SleepRules::Verdict::Verdict(const SleepRules &rules, const BodyID *first_body, const BodyID *last_body, Company company)
+    : rules(rules) {
+    const PhysicsSettings &settings = rules.system.GetPhysicsSettings();
+    AABox velocities;
+    float rested = FLT_MAX;
+    for (const BodyID *id = first_body; id < last_body && settings.mAllowSleeping; ++id) {
+        const Body &body = *rules.system.GetBodyLockInterfaceNoLock().TryGetBody(*id);
+        rested = min(rested, ShimAccess::mSleepTestTimer(*body.GetMotionProperties()));
+        velocities.Encapsulate(body.GetLinearVelocity());
+    }
+    // A pile has twice the room to sway in, but not to drift as a whole.
+    sleeps = settings.mAllowSleeping &&
+             (company != Company::Pile || velocities.GetSqDistanceTo(Vec3::sZero()) <= Square(settings.mPointVelocitySleepThreshold));
+    // What holds a single body back is static, and never gives way.
+    may_give_way = last_body - first_body > 1 && rested < STRAINING_WAITS * settings.mTimeBeforeSleep;
+}
+
+void SleepRules::Verdict::consider(const Constraint &constraint) {
+    sleeps &= effort_of(constraint) < (may_give_way ? JointEffort::Straining : JointEffort::Moving);
+}
+
+void SleepRules::Verdict::consider(const Body &first, const Body &second) {
+    sleeps &= !rules.carries(first, second) && !rules.carries(second, first);
+}
+
 bool SleepRules::FallsAsleep(const IslandBuilder &islands, uint32 island, Constraint *const *constraints,
                              float delta_time) const {
-    const PhysicsSettings &settings = system.GetPhysicsSettings();
     BodyID *first_body = nullptr, *last_body = nullptr;
     uint32 *first_contact = nullptr, *last_contact = nullptr, *first_joint = nullptr, *last_joint = nullptr;
     islands.GetBodiesInIsland(island, first_body, last_body);
     islands.GetContactsInIsland(island, first_contact, last_contact);
     islands.GetConstraintsInIsland(island, first_joint, last_joint);
-    const ptrdiff_t contacts = last_contact - first_contact;
-    const bool piled = min(last_body - first_body, contacts) >= PILE;
-    const bool alone = last_body - first_body == 1 && contacts > 0 && first_joint == last_joint;
-    const Company company = piled ? Company::Pile : alone ? Company::Ground : Company::Other;
+    const Company company = company_of(last_body - first_body, last_contact - first_contact, last_joint - first_joint);
 
-    bool all_rest = settings.mAllowSleeping;
-    AABox velocities;
-    float rested = FLT_MAX;
-    for (const BodyID *id = first_body; id < last_body; ++id) {
-        Body &body = *system.GetBodyLockInterfaceNoLock().TryGetBody(*id);
-        all_rest &= rests(body, settings, company, delta_time);
-        rested = min(rested, ShimAccess::mSleepTestTimer(*body.GetMotionProperties()));
-        velocities.Encapsulate(body.GetLinearVelocity());
-    }
+    bool all_rest = true;
+    for (const BodyID *id = first_body; id < last_body; ++id)
+        all_rest &= rests(*system.GetBodyLockInterfaceNoLock().TryGetBody(*id), company, delta_time);
     if (!all_rest) return false;
-    // A pile has twice the room to sway in, but not to drift as a whole.
-    if (piled && velocities.GetSqDistanceTo(Vec3::sZero()) > Square(settings.mPointVelocitySleepThreshold))
-        return false;
-
-    // What holds a single body back is static, and never gives way.
-    const bool may_give_way = last_body - first_body > 1 && rested < STRAINING_WAITS * settings.mTimeBeforeSleep;
-    const auto is_driving = [&](uint32 joint) {
-        return effort_of(*constraints[joint]) >= (may_give_way ? JointEffort::Straining : JointEffort::Moving);
-    };
-    const auto is_carried = [&](uint32 contact) {
+    Verdict verdict(*this, first_body, last_body, company);
+    for (const uint32 *joint = first_joint; joint < last_joint && verdict.sleeps; ++joint) verdict.consider(*constraints[*joint]);
+    for (const uint32 *contact = first_contact; contact < last_contact && verdict.sleeps; ++contact) {
         const Body *first = nullptr, *second = nullptr;
-        ShimAccess::mContactManager(system).GetAffectedBodies(contact, first, second);
-        return carries(*first, *second) || carries(*second, *first);
-    };
-    return std::none_of(first_joint, last_joint, is_driving) && std::none_of(first_contact, last_contact, is_carried);
+        ShimAccess::mContactManager(system).GetAffectedBodies(*contact, first, second);
+        verdict.consider(*first, *second);
+    }
+    return verdict.sleeps;
 }

@@ -91,6 +91,7 @@ void fj_bodies_restore(FjWorld *world, const uint32_t *slots, size_t count, cons
         restore_motion(*world, body, motions[i]);
         if (body.IsInBroadPhase() && bounds != body.GetWorldSpaceBounds()) moved.push_back(body.GetID());
     }
+    for (const BodyID &id : moved) world->pipeline.pairs.Stir(id.GetIndex());
     notify_moved(*world, moved.data(), moved.size());
     world->constraints.forget_parked();
 }

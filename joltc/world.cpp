@@ -1,7 +1,9 @@
 // A world's life, its step and the upkeep of its broad phase.
 #include "world.h"
 
+#include "access.h"
 #include "ordered_broad_phase.h"
+#include "step_host.h"
 
 namespace {
 
@@ -24,15 +26,59 @@ struct OrderedWorld final : FjWorld {
     OrderedBroadPhase ordered{system};
 };
 
+PhysicsSystem &set_up(PhysicsSystem &system, const FjWorld &world) {
+    // Jolt sizes the node pool of the broad phase at 4/3 of the body count, and aborts when it runs dry.
+    // Two trees of L bodies, old and new, take 2L nodes, and the inserts between rebuilds fewer than 2L/3.
+    const uint32_t capacity = 2 * (world.sizes.max_bodies + FJ_MAX_SOFT_BODIES) + 2 * MIN_INSERTS_PER_REBUILD;
+    system.Init(capacity, 1, 0, 0, world.layers, world.every_tree, world.layers);
+    return system;
+}
+
+uint32_t step_by_jolt(FjWorld &world, const FjStep &step, float warm_start, bool has_work) {
+    PhysicsSystem &system = world.system;
+    if (has_work) {
+        for (size_t i = 0; i < step.stale_count; ++i) world.bodies().InvalidateContactCache(BodyID(step.changed_bodies[i]));
+        PhysicsSettings settings = system.GetPhysicsSettings();
+        settings.mConstraintWarmStart = warm_start > 0;
+        system.SetPhysicsSettings(settings);
+    }
+    world.soft_bodies.BeginStep(step.delta_time / float(step.collision_steps));
+    static_assert(uint32_t(EPhysicsUpdateError::ManifoldCacheFull) == FJ_OVERFLOW_MANIFOLDS);
+    static_assert(uint32_t(EPhysicsUpdateError::BodyPairCacheFull) == FJ_OVERFLOW_BODY_PAIRS);
+    static_assert(uint32_t(EPhysicsUpdateError::ContactConstraintsFull) == FJ_OVERFLOW_CONSTRAINTS);
+    return uint32_t(system.Update(step.delta_time, int(step.collision_steps), &world.temp_allocator, &world.jobs));
+}
+
+uint32_t step_by_pipeline(FjWorld &world, const FjStep &step, float warm_start, bool has_work) {
+    ferrojolt::Pipeline &pipeline = world.pipeline;
+    if (!has_work) {
+        pipeline.Idle();
+        world.restored_contacts.clear();
+        world.tidy();
+        return 0;
+    }
+    pipeline.Cover(min(uint32_t(world.extras.size()), world.first_soft_slot));
+    world.restored_contacts.move_into(pipeline.pairs);
+    for (size_t i = 0; i < step.changed_count; ++i)
+        i < step.stale_count ? pipeline.pairs.Renew(step.changed_bodies[i]) : pipeline.pairs.Stir(step.changed_bodies[i]);
+    WorldHost host(world);
+    uint32_t overflow = 0;
+    for (uint32_t left = step.collision_steps; left > 0; --left, warm_start = 1) {
+        world.soft_bodies.BeginStep(world.previous_delta_time);
+        pipeline.Step(host, world.previous_delta_time, warm_start, left == 1 ? step.delta_time : 0);
+        overflow |= (pipeline.pairs.HadTooManyPairs() ? FJ_OVERFLOW_BODY_PAIRS : 0) |
+                    (pipeline.pairs.HadTooManyManifolds() ? FJ_OVERFLOW_CONSTRAINTS : 0);
+    }
+    return overflow;
+}
+
 } // namespace
 
 FjWorld::FjWorld(const FjWorldDesc &desc)
-    : body_memory(desc.max_bodies), first_soft_slot(desc.max_bodies), temp_allocator(desc.temp_allocator_size),
-      jobs(int(desc.worker_threads)) {
-    // Jolt sizes the node pool of the broad phase at 4/3 of the body count, and aborts when it runs dry.
-    // Two trees of L bodies, old and new, take 2L nodes, and the inserts between rebuilds fewer than 2L/3.
-    const uint32_t capacity = 2 * (desc.max_bodies + FJ_MAX_SOFT_BODIES) + 2 * MIN_INSERTS_PER_REBUILD;
-    system.Init(capacity, 1, desc.max_body_pairs, desc.max_contact_constraints, layers, every_tree, layers);
+    : body_memory(desc.max_bodies), sizes(desc), first_soft_slot(desc.max_bodies), temp_allocator(desc.temp_allocator_size),
+      jobs(int(desc.worker_threads)),
+      pipeline(set_up(system, *this), ShimAccess::mBodyManager(system), temp_allocator, jobs,
+               {desc.max_bodies, desc.max_body_pairs, desc.max_contact_constraints}) {
     // The listener puts in those of parts and materials.
     system.SetCombineFriction([](const Body &a, const SubShapeID &, const Body &b, const SubShapeID &) { return combine_bodies(a, b).friction; });
     system.SetCombineRestitution([](const Body &a, const SubShapeID &, const Body &b, const SubShapeID &) { return combine_bodies(a, b).restitution; });
@@ -56,8 +102,7 @@ void FjWorld::note_inserts(size_t count) {
     if (inserts_since_rebuild >= max(MIN_INSERTS_PER_REBUILD, bodies_at_rebuild)) {
         optimize();
     } else if (inserts_since_tidy >= INSERTS_PER_TIDY) {
-        // A step of no time rebuilds the changed part of one tree.
-        for (uint tree = 0; tree < layers.GetNumBroadPhaseLayers(); ++tree) system.Update(0, 1, &temp_allocator, &jobs);
+        for (uint tree = 0; tree < layers.GetNumBroadPhaseLayers(); ++tree) tidy();
         inserts_since_tidy = 0;
     }
 }
@@ -107,6 +152,7 @@ void fj_world_configure(FjWorld *world, const FjSimulation *simulation) noexcept
     settings.mStepListenersBatchSize = 1;
     world->system.SetPhysicsSettings(settings);
     world->system.SetGravity(to_vec3(simulation->gravity));
+    choose_solver(*world, simulation->uses_jolt_solver);
 }
 
 uint32_t fj_world_step(FjWorld *world, const FjStep *step) noexcept {
@@ -119,31 +165,22 @@ uint32_t fj_world_step(FjWorld *world, const FjStep *step) noexcept {
     // A step with nothing awake only empties the contact cache. It would leave the marks on the bodies,
     // where a snapshot cannot see them.
     const uint32_t awake = system.GetNumActiveBodies(EBodyType::RigidBody) + system.GetNumActiveBodies(EBodyType::SoftBody);
-    const bool steps_vehicles = world->constraints.begin_step(*step, world->jobs.GetMaxConcurrency());
-    if (awake > 0 || steps_vehicles) {
-        for (size_t i = 0; i < step->stale_count; ++i) world->bodies().InvalidateContactCache(BodyID(step->changed_bodies[i]));
-        const float delta_time = step->delta_time / float(step->collision_steps);
-        PhysicsSettings settings = system.GetPhysicsSettings();
-        settings.mConstraintWarmStart = delta_time <= MAX_WARM_START_RATIO * world->previous_delta_time;
-        system.SetPhysicsSettings(settings);
-        world->previous_delta_time = delta_time;
-    }
+    const bool steps_vehicles = world->constraints.begin_step(*step), has_work = awake > 0 || steps_vehicles;
+    if (steps_vehicles && world->uses_jolt_solver) world->constraints.add_listeners(world->jobs.GetMaxConcurrency());
+    const float delta_time = step->delta_time / float(step->collision_steps), before = world->previous_delta_time;
+    const float warm_start = delta_time <= MAX_WARM_START_RATIO * before ? delta_time / before : 0;
+    if (has_work) world->previous_delta_time = delta_time;
 
     system.SetContactListener(world->listening_bodies > 0 ? &contacts : nullptr);
     world->budget.Begin(system.GetNumBodies(), world->constraints.vehicles.size());
     world->backstop.BeginStep();
-    world->soft_bodies.BeginStep(step->delta_time / float(step->collision_steps));
-    const EPhysicsUpdateError errors = system.Update(step->delta_time, int(step->collision_steps), &world->temp_allocator, &world->jobs);
+    const uint32_t overflow = (world->uses_jolt_solver ? step_by_jolt : step_by_pipeline)(*world, *step, warm_start, has_work);
     world->constraints.end_step(*step);
     give(step->contacts, contacts.recorded.data(), contacts.recorded.size());
     contacts.recorded.clear();
     contacts.step = nullptr;
     world->toggles.drain(step->toggled);
-
-    static_assert(uint32_t(EPhysicsUpdateError::ManifoldCacheFull) == FJ_OVERFLOW_MANIFOLDS);
-    static_assert(uint32_t(EPhysicsUpdateError::BodyPairCacheFull) == FJ_OVERFLOW_BODY_PAIRS);
-    static_assert(uint32_t(EPhysicsUpdateError::ContactConstraintsFull) == FJ_OVERFLOW_CONSTRAINTS);
-    return uint32_t(errors) | (world->budget.RanOut() ? FJ_OVERFLOW_WORK : 0);
+    return overflow | (world->budget.RanOut() ? FJ_OVERFLOW_WORK : 0);
 }
 
 void fj_world_admit(FjWorld *world) noexcept { world->admit(); }

@@ -3,6 +3,7 @@
 
 #include "body_memory.h"
 #include "constraints.h"
+#include "contact_cache.h"
 #include "convert.h"
 #include "filters.h"
 #include "grip.h"
@@ -11,6 +12,7 @@
 #include "jolt/src/job_pool.h"
 #include "jolt/src/level.h"
 #include "jolt/src/soft_scene.h"
+#include "jolt/src/step/pipeline.h"
 #include "jolt/src/work_budget.h"
 #include "sleep.h"
 
@@ -30,6 +32,12 @@ public:
     void OnContactAdded(const Body &a, const Body &b, const ContactManifold &manifold, ContactSettings &settings) override;
     void OnContactPersisted(const Body &a, const Body &b, const ContactManifold &manifold, ContactSettings &settings) override {
         OnContactAdded(a, b, manifold, settings);
+    }
+    bool Listens(const Body &a, const Body &b) const override {
+        return extras[a.GetID().GetIndex()].needs_listener() || extras[b.GetID().GetIndex()].needs_listener();
+    }
+    float RollingResistance(const Body &a, const Body &b) const override {
+        return max(extras[a.GetID().GetIndex()].rolling_resistance, extras[b.GetID().GetIndex()].rolling_resistance);
     }
     bool MayReject(const Body &a, const Body &b) const override;
     void Decide(const Body &a, const Body &b, const ferrojolt::Touch &touch, ContactSettings &settings) const override;
@@ -64,6 +72,7 @@ public:
     }
 
     void log(uint32_t body) {
+        constraints.review_joints_on(body);
         if (!std::exchange(extras[body].toggle_logged, true)) bodies.push_back(body);
     }
     void drain(FjSink sink) {
@@ -108,6 +117,8 @@ struct FjWorld {
     // Call after each insertion into the broad phase.
     void note_inserts(size_t count);
     void optimize();
+    // Rebuilds the changed part of one tree.
+    void tidy() { system.Update(0, 1, &temp_allocator, &jobs); }
     // Returns whether that left the trees as good as rebuilt.
     bool admit();
     // Records what sensors and detectors find where neither body is awake and one has changed. Jolt would not look.
@@ -119,6 +130,10 @@ struct FjWorld {
     Array<BodyExtra> extras;
     size_t listening_bodies = 0, detectors = 0;
     float previous_delta_time = 0;
+    const FjWorldDesc sizes;
+    bool uses_jolt_solver = false;
+    // Until our own step takes them over.
+    FlatContacts restored_contacts;
     // The slots of soft bodies follow those of all rigid ones.
     const uint32_t first_soft_slot;
 
@@ -137,6 +152,7 @@ struct FjWorld {
     // The pool has locks of its own, and serves one batch of queries at a time.
     mutable ferrojolt::JobPool jobs;
     mutable std::atomic<bool> jobs_taken{false};
+    ferrojolt::Pipeline pipeline;
 
 private:
     size_t inserts_since_tidy = 0, inserts_since_rebuild = 0, bodies_at_rebuild = 0;

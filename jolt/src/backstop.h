@@ -22,13 +22,19 @@ public:
     }
     void BeginStep() { ++step; }
 
-    // Call once the body has been moved by its velocities.
-    void Record(const JPH::Body &body, float delta_time) {
+    // Call once the body has been moved that far, or by its velocities.
+    void Record(const JPH::Body &body, JPH::Vec3Arg travel, JPH::Vec3Arg turn) {
         Trail &trail = trails[body.GetID().GetIndex()];
         trail = {body.GetCenterOfMassPosition(), body.GetRotation(), {}, {}, step};
-        (body.GetLinearVelocity() * delta_time).StoreFloat3(&trail.travel);
-        (body.GetAngularVelocity() * delta_time).StoreFloat3(&trail.turn);
+        travel.StoreFloat3(&trail.travel);
+        turn.StoreFloat3(&trail.turn);
     }
+    void Record(const JPH::Body &body, float delta_time) {
+        Record(body, body.GetLinearVelocity() * delta_time, body.GetAngularVelocity() * delta_time);
+    }
+    // What was last recorded.
+    JPH::Vec3 TravelOf(const JPH::Body &body) const { return JPH::Vec3(trails[body.GetID().GetIndex()].travel); }
+    JPH::Vec3 TurnOf(const JPH::Body &body) const { return JPH::Vec3(trails[body.GetID().GetIndex()].turn); }
     // Call when a sweep has put it elsewhere.
     void Amend(const JPH::Body &body) {
         Trail &trail = trails[body.GetID().GetIndex()];

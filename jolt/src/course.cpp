@@ -55,6 +55,12 @@ Quat Turned(Vec3Arg turn) {
     return angle > 1.0e-6f ? Quat::sRotation(turn / angle, angle) : Quat::sIdentity();
 }
 
+Vec3 TurnBetween(QuatArg from, QuatArg to) {
+    const Quat change = (to * from.Conjugated()).EnsureWPositive();
+    const float sine = change.GetXYZ().Length();
+    return 2 * ATan2(sine, change.GetW()) / max(sine, FLT_MIN) * change.GetXYZ();
+}
+
 float SafeTravel(const Body &body, bool against_level, const PhysicsSettings &settings) {
     const float thickness = Thickness(body), ahead = settings.mSpeculativeContactDistance;
     const float travel = settings.mLinearCastThreshold * thickness;
@@ -77,9 +83,9 @@ Course::Course(Body &body)
     : body(&body), center(body.GetCenterOfMassPosition()),
       rotation(body.GetRotation()), box{body.GetWorldSpaceBounds(), body.GetWorldSpaceBounds()} {}
 
-Course::Course(Body &moved, float delta_time) : Course(moved) {
-    travel = body->GetLinearVelocity() * delta_time;
-    turn = body->GetAngularVelocity() * delta_time;
+Course::Course(Body &moved, Vec3Arg its_travel, Vec3Arg its_turn) : Course(moved) {
+    travel = its_travel;
+    turn = its_turn;
     outline = Outline(*body->GetShape());
     FitBox();
 }

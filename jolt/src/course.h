@@ -25,6 +25,7 @@ struct Outline {
 };
 
 JPH::Quat Turned(JPH::Vec3Arg turn);
+JPH::Vec3 TurnBetween(JPH::QuatArg from, JPH::QuatArg to);
 
 inline bool IsContinuous(const JPH::Body &body) {
     return body.IsDynamic() && body.GetMotionProperties()->GetMotionQuality() == JPH::EMotionQuality::LinearCast;
@@ -38,8 +39,8 @@ float SafeDepth(const JPH::Body &body, const JPH::PhysicsSettings &settings);
 struct Course {
     // For a body that stays where it is.
     explicit Course(JPH::Body &body);
-    // For one that has been moved by its velocities.
-    Course(JPH::Body &body, float delta_time);
+    // For one that has been moved that far.
+    Course(JPH::Body &body, JPH::Vec3Arg travel, JPH::Vec3Arg turn);
 
     JPH::Vec3 OffsetAt(float time) const { return (time - at) * travel; }
     JPH::RVec3 CenterAt(float time) const { return center + OffsetAt(time); }

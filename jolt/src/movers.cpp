@@ -1,5 +1,6 @@
 #include "movers.h"
 
+#include "backstop.h"
 #include "sweep_search.h"
 
 #include <algorithm>
@@ -8,21 +9,23 @@ using namespace JPH;
 
 namespace ferrojolt {
 
-Movers::Movers(PhysicsUpdateContext::Step &step, const BroadPhase &broad_phase)
-    : courses(*step.mContext->mTempAllocator), swept(step.mNumCCDBodies.exchange(0)),
-      system(*step.mContext->mPhysicsSystem), bodies(*step.mContext->mBodyManager), broad_phase(broad_phase),
-      delta_time(step.mContext->mStepDeltaTime), numbers(step.mActiveBodyToCCDBody),
-      active(step.mNumActiveBodyToCCDBody),
-      boxes(*step.mContext->mTempAllocator), tree{List(), swept, *step.mContext->mTempAllocator} {}
+Movers::Movers(const SweptStep &step)
+    : courses(step.allocator), swept(step.fast), system(step.system), bodies(step.bodies), broad_phase(step.broad_phase),
+      numbers(step.numbers), active(step.moved), boxes(step.allocator), tree{List(), swept, step.allocator} {}
+
+Course Movers::TakenBy(Body &body) const {
+    if (!HasMoved(body)) return {body, Vec3::sZero(), Vec3::sZero()};
+    return {body, system.mBackstop->TravelOf(body), system.mBackstop->TurnOf(body)};
+}
 
 // A kinematic body gives way to nothing, so each body in its way looks out for itself.
 void Movers::SweepWhatIsPushed(Body &pusher) {
-    const Course course(pusher, delta_time);
+    const Course course = TakenBy(pusher);
     ForEachInTrees(course.box, false, [&](Body &body) {
         if (!body.IsRigidBody() || body.IsSensor() || !MayMeet(system, body, pusher)) return;
         if (HasMoved(body) && numbers[body.GetIndexInActiveBodiesInternal()] >= 0) return;
         if (course.box.Meets(Course(body).box) == NEVER) return;
-        if (!MoveFar(Course(body, delta_time), course, system.GetPhysicsSettings())) return;
+        if (!MoveFar(TakenBy(body), course, system.GetPhysicsSettings())) return;
         if (HasMoved(body)) numbers[body.GetIndexInActiveBodiesInternal()] = int(swept++);
         else sleepers.push_back(body.GetID());
     });
@@ -54,7 +57,7 @@ TempArray<MotionTree::Item> &Movers::List() {
     const auto add = [&](const BodyID &id) {
         Body &body = bodies.GetBody(id);
         const auto number = uint32(NumberOf(body));
-        courses[number] = Course(body, delta_time);
+        courses[number] = TakenBy(body);
         courses[number].open = number < swept && body.IsDynamic() && !body.IsSensor();
         if (meets_dynamic || !body.IsDynamic() || body.IsSensor()) boxes.push_back({courses[number].box, number});
     };

@@ -4,11 +4,11 @@
 #include "course.h"
 #include "level.h"
 #include "local_array.h"
+#include "sweeps.h"
 
 #include <Jolt/Physics/Collision/AABoxCast.h>
 #include <Jolt/Physics/Collision/CastResult.h>
 #include <Jolt/Physics/PhysicsSystem.h>
-#include <Jolt/Physics/PhysicsUpdateContext.h>
 
 namespace ferrojolt {
 
@@ -16,7 +16,7 @@ inline bool MeetsLooseBodies(const JPH::Body &body) { return body.IsSensor() || 
 
 class Movers {
 public:
-    Movers(JPH::PhysicsUpdateContext::Step &step, const JPH::BroadPhase &broad_phase);
+    explicit Movers(const SweptStep &step);
 
     // The place of the body's course, or -1.
     int NumberOf(const JPH::Body &body) const;
@@ -63,13 +63,13 @@ private:
     bool HasMoved(const JPH::Body &body) const {
         return body.IsRigidBody() && body.GetIndexInActiveBodiesInternal() < active;
     }
+    Course TakenBy(JPH::Body &body) const;
     void SweepWhatIsPushed(JPH::Body &pusher);
     TempArray<MotionTree::Item> &List();
 
     const JPH::PhysicsSystem &system;
     JPH::BodyManager &bodies;
     const JPH::BroadPhase &broad_phase;
-    const float delta_time;
     // The number of each body that has moved, by its place in the active list.
     int *const numbers;
     const JPH::uint32 active;

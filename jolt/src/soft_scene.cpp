@@ -11,9 +11,6 @@ namespace ferrojolt {
 
 namespace {
 
-// A body that moves less in a step wakes a soft body in time by touching its bounds.
-constexpr float SLOW = 0.01f;
-
 SoftContacts &ContactsOf(const SoftBodyUpdateContext &context) {
     // NOLINTNEXTLINE(performance-no-int-to-ptr)
     return *reinterpret_cast<SoftContacts *>(uintptr_t(context.mBody->GetUserData()));
@@ -64,7 +61,7 @@ void SoftScene::BeginStep(float step) {
     for (const auto &[id, own] : contacts) {
         const Body &soft = own->body;
         const auto reaches = [&](const Departure &from) {
-            return from.bounds.Overlaps(soft.GetWorldSpaceBounds()) && from.velocity.Length() * step > SLOW &&
+            return from.bounds.Overlaps(soft.GetWorldSpaceBounds()) &&
                    system.GetObjectLayerPairFilter().ShouldCollide(
                        soft.GetObjectLayer(), system.GetBodyInterfaceNoLock().GetObjectLayer(from.body));
         };

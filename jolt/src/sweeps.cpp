@@ -25,10 +25,9 @@ constexpr uint32 MOST_BLOWS = 8, MOST_LEGS = 64;
 
 class Sweeps {
 public:
-    Sweeps(PhysicsUpdateContext::Step &step, BroadPhase &broad_phase, int jobs)
-        : allocator(*step.mContext->mTempAllocator), jobs_left(jobs), system(*step.mContext->mPhysicsSystem),
-          bodies(*step.mContext->mBodyManager), broad_phase(broad_phase), delta_time(step.mContext->mStepDeltaTime),
-          in_islands(step.mActiveBodyReadIdx), movers(step, broad_phase), sweeps(allocator), setbacks(allocator) {
+    explicit Sweeps(const SweptStep &step)
+        : allocator(step.allocator), system(step.system), bodies(step.bodies), broad_phase(step.broad_phase),
+          delta_time(step.delta_time), in_islands(step.in_islands), movers(step), sweeps(allocator), setbacks(allocator) {
         sweeps.resize(movers.swept);
         setbacks.resize(movers.courses.size(), Vec3::sZero());
         const auto bytes = [&](uint32 number) { return StoredBytes(*movers.courses[number].body->GetShape()); };
@@ -40,9 +39,11 @@ public:
         }
     }
 
-    void FindHits() {
+    uint32 Count() const { return movers.swept; }
+
+    void FindHits(uint32 begin, uint32 end) {
         JPH_IF_ENABLE_ASSERTS(BodyAccess::Grant grant(BodyAccess::EAccess::Read, BodyAccess::EAccess::Read);)
-        for (uint32 next; (next = next_sweep++) < sweeps.size();) FindHit(sweeps[next]);
+        for (uint32 number = begin; number < end; ++number) FindHit(sweeps[number]);
     }
 
     void PlayHits() {
@@ -70,7 +71,9 @@ public:
     }
 
     TempAllocator &allocator;
-    std::atomic<int> jobs_left;
+    // For Jolt's own step.
+    std::atomic<int> jobs_left{0};
+    std::atomic<uint32> next_sweep{0};
 
 private:
     struct Sweep {
@@ -244,7 +247,7 @@ private:
         });
     }
 
-    // Takes the body from where Jolt has put it to the end of its course.
+    // Takes the body from where the solver has put it to the end of its course.
     void Place(const Course &course, Vec3Arg setback) {
         Body &body = *course.body;
         if (!body.IsActive() || (course.legs == 0 && setback == Vec3::sZero())) return;
@@ -252,9 +255,7 @@ private:
             body.AddPositionStep(setback);
         } else {
             body.AddPositionStep(Vec3(course.center - body.GetCenterOfMassPosition()) + course.OffsetAt(1));
-            const Quat change = (course.RotationAt(1) * body.GetRotation().Conjugated()).EnsureWPositive();
-            const float sine = change.GetXYZ().Length();
-            const Vec3 turn = 2 * ATan2(sine, change.GetW()) / max(sine, FLT_MIN) * change.GetXYZ();
+            const Vec3 turn = TurnBetween(body.GetRotation(), course.RotationAt(1));
             body.AddRotationStep(body.GetMotionProperties()->LockAngular(turn));
             system.mBackstop->Amend(body);
         }
@@ -275,30 +276,42 @@ private:
     TempArray<Sweep> sweeps;
     // What a hit takes back of the way of a body that it does not stop.
     TempArray<Vec3> setbacks;
-    std::atomic<uint32> next_sweep{0};
     LocalArray<Turn, 256> schedule;
 };
 
-bool IsFast(const Body &body, float delta_time, const PhysicsSettings &settings) {
-    const float room = SafeTravel(body, true, settings) - body.GetLinearVelocity().Length() * delta_time;
-    const Vec3 turn = body.GetAngularVelocity() * delta_time;
+bool IsFast(const Body &body, Vec3Arg travel, Vec3Arg turn, const PhysicsSettings &settings) {
+    const float room = SafeTravel(body, true, settings) - travel.Length();
     if (room < 0) return true;
     if (turn.LengthSq() * body.GetWorldSpaceBounds().GetSize().LengthSq() <= Square(room)) return false;
     const Outline outline(*body.GetShape());
     return outline.Swing(outline.Shown(turn, body.GetRotation())) > room;
 }
 
-Sweeps *BeginSweeps(PhysicsUpdateContext::Step &step, BroadPhase &broad_phase, int jobs) {
-    return ::new (step.mContext->mTempAllocator->Allocate(sizeof(Sweeps))) Sweeps(step, broad_phase, jobs);
-}
+Sweeps *BeginSweeps(const SweptStep &step) { return ::new (step.allocator.Allocate(sizeof(Sweeps))) Sweeps(step); }
 
-void WorkOnSweeps(Sweeps *sweeps) {
-    sweeps->FindHits();
-    if (--sweeps->jobs_left > 0) return;
+uint32 CountOf(const Sweeps &sweeps) { return sweeps.Count(); }
+
+void FindHits(Sweeps &sweeps, uint32 begin, uint32 end) { sweeps.FindHits(begin, end); }
+
+void EndSweeps(Sweeps *sweeps) {
     sweeps->PlayHits();
     TempAllocator &allocator = sweeps->allocator;
     sweeps->~Sweeps();
     allocator.Free(sweeps, sizeof(Sweeps));
+}
+
+Sweeps *BeginSweeps(PhysicsUpdateContext::Step &step, BroadPhase &broad_phase, int jobs) {
+    const PhysicsUpdateContext &context = *step.mContext;
+    Sweeps *sweeps = BeginSweeps({*context.mPhysicsSystem, *context.mBodyManager, broad_phase, *context.mTempAllocator,
+                                  context.mStepDeltaTime, step.mActiveBodyToCCDBody, step.mNumActiveBodyToCCDBody,
+                                  step.mNumCCDBodies.exchange(0), step.mActiveBodyReadIdx});
+    sweeps->jobs_left = jobs;
+    return sweeps;
+}
+
+void WorkOnSweeps(Sweeps *sweeps) {
+    for (uint32 next; (next = sweeps->next_sweep++) < sweeps->Count();) sweeps->FindHits(next, next + 1);
+    if (--sweeps->jobs_left == 0) EndSweeps(sweeps);
 }
 
 } // namespace ferrojolt

@@ -41,6 +41,19 @@ impl Check for DeltaTime {
     }
 }
 
+/// What moves the bodies in a step.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Solver {
+    /// Ours. It splits a step into sub-steps where stacks and loads call for them, and solves eight
+    /// contacts at a time.
+    #[default]
+    Substepping,
+    /// Jolt's own, for comparison. It is slower and softer, and has no gyroscopic forces and no
+    /// [rolling resistance](crate::BodySettings::rolling_resistance).
+    Jolt,
+}
+
 settings! {
     /// How a world simulates: gravity, the solver and sleep. The defaults suit objects from
     /// about 0.1 to 10 m, stepped 60 times a second.
@@ -59,6 +72,8 @@ settings! {
     /// Into how many equal parts a step is split, each with its own collision detection. Use one for
     /// every 1/60 s. Default: 1.
     collision_steps: u32 = 1 => rules::COLLISION_STEPS,
+    /// Default: [`Solver::Substepping`].
+    solver: Solver = Solver::Substepping,
     /// More make tall stacks and heavy loads firmer. Default: 10.
     velocity_iterations: u32 = 10 => rules::VELOCITY_ITERATIONS,
     /// More push overlapping bodies apart sooner. Default: 2.
@@ -69,8 +84,8 @@ settings! {
     /// edges. Default: 0.02.
     speculative_distance: f32 = 0.02 => rules::CONTACT_DISTANCE,
     /// How deep, in metres, bodies may sink into each other uncorrected. A thin body sinks less:
-    /// a twentieth of its inner radius. Default: 0.02.
-    penetration_slop: f32 = 0.02 => rules::CONTACT_DISTANCE,
+    /// a twentieth of its inner radius. Default: 0.0001.
+    penetration_slop: f32 = 0.0001 => rules::CONTACT_DISTANCE,
     /// Impacts slower than this, in m/s, do not bounce. Default: 1.
     min_bounce_speed: f32 = 1.0 => rules::SPEED,
     /// How long a body must rest before it sleeps, in seconds. Default: 0.5.

@@ -154,6 +154,7 @@ impl World {
         self.collision_steps = settings.collision_steps;
         let simulation = sys::FjSimulation {
             gravity: settings.gravity.into(),
+            uses_jolt_solver: settings.solver == Solver::Jolt,
             velocity_iterations: settings.velocity_iterations,
             position_iterations: settings.position_iterations,
             baumgarte: settings.baumgarte,

@@ -9,10 +9,10 @@ using namespace JPH;
 
 namespace ferrojolt {
 
-void Flight::ApplyForces(Body &body, bool may_precess) {
+void Flight::ApplyForces(Body &body, bool precesses) {
     Screw &gain = gains[body.GetIndexInActiveBodiesInternal()] = {body.GetLinearVelocity(), body.GetAngularVelocity()};
     if (body.IsDynamic()) {
-        if (may_precess) Precess(body, scene.delta_time);
+        if (precesses) Precess(body, scene.delta_time);
         body.GetMotionProperties()->ApplyForceTorqueAndDragInternal(body.GetRotation(), scene.system.GetGravity(), scene.delta_time);
     }
     gain = {body.GetLinearVelocity() - gain.linear, body.GetAngularVelocity() - gain.angular};

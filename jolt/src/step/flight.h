@@ -15,7 +15,7 @@ public:
     // Bodies that wake later in the step get no forces.
     void BeginForces() { gains.resize(scene.AwakeCount()); }
     // Changes its velocities as for a whole step in which nothing holds it.
-    void ApplyForces(JPH::Body &body, bool may_precess);
+    void ApplyForces(JPH::Body &body, bool precesses);
     // By how much.
     Screw GainOf(const JPH::Body &body) const {
         const JPH::uint32 index = body.GetIndexInActiveBodiesInternal();

@@ -31,6 +31,7 @@ Group::Group(const Setting &setting, const Plan &plan, Scratch &scratch, Team *t
     const uint32 all = plan.bodies + plan.stand_ins;
     solver = {scratch.Take<Motion>(all), scratch.Take<Inertia>(all), scratch.Take<Screw>(all), scratch.Take<Body *>(all)};
     members = scratch.Take<Member>(all);
+    starts = scratch.Take<Start>(plan.bodies);
     held = scratch.Take<uint32>(plan.ties > plan.pins ? plan.bodies : 0);
     colours_taken = scratch.Take<uint64>(all);
     contacts.TakeRoom(scratch, plan.manifolds);
@@ -281,6 +282,7 @@ void Group::SolvePositions(uint32 substep) {
 }
 
 void Group::Finish() {
+    ForHeld([this](uint32 place) { CatchUp(place); });
     ForBatches(pins, BATCHES_AT_ONCE, [this](uint32 at, const auto &) { pin_batches[at].Store(pins[at]); });
     For(ties.count, 4 * TIES_AT_ONCE, [this](uint32 at) {
         SolverJoint *joint = ties.items[at].tie->joint;
@@ -294,10 +296,11 @@ void Group::Finish() {
         Body &body = *solver.bodies[place];
         auto &[velocity, travel] = solver.motions[place];
         const uint8 hold = members[place].hold;
-        if (hold != 0) CatchUp(place);
-        if (hold == Islands::PINNED)
+        if (hold == Islands::PINNED) {
+            CatchUp(place);
             travel.angular = TurnBetween(body.GetRotation() * body.GetMotionProperties()->GetInertiaRotation(),
                                          solver.inertias[place].axes);
+        }
         // The sign of a zero would depend on the other lanes.
         const auto plain = [](Vec3Arg v) { return v + Vec3::sZero(); };
         if ((hold & Islands::HELD) == 0) body.AddPositionStep(plain(travel.linear)), body.AddRotationStep(plain(travel.angular));

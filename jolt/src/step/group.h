@@ -44,13 +44,16 @@ private:
         JPH::RVec3 center;
         JPH::Quat rotation;
         float top_speed, top_spin;
-        JPH::uint32 first_link, first_stand_in;
         JPH::uint8 hold;
+    };
+    // Where a body's contacts go.
+    struct Start {
+        JPH::uint32 slot, link, stand_in;
     };
     struct TieLink {
         const Tie *tie;
         // Of a joint's impulses, over the sub-steps.
-        mutable float sums[SolverJoint::MOST_VALUES];
+        float sums[SolverJoint::MOST_VALUES];
     };
 
     template <class Work> void For(JPH::uint32 count, JPH::uint32 grain, const Work &work);
@@ -80,6 +83,7 @@ private:
     const Pace pace;
     SolverBodies solver;
     Member *members;
+    Start *starts;
     JPH::uint32 *held, held_count = 0, next_stand_in = 0;
     JPH::uint64 *colours_taken;
     Colouring<ContactLink, LANES> contacts;

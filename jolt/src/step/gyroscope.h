@@ -7,6 +7,16 @@
 
 namespace ferrojolt {
 
+inline bool Precesses(const JPH::Body &body, float delta_time) {
+    if (!body.IsDynamic()) return false;
+    const JPH::MotionProperties &motion = *body.GetMotionProperties();
+    // Below that, the change is lost in rounding or far from being seen.
+    if (motion.GetAngularVelocity().LengthSq() * JPH::Square(delta_time) < 1.0e-7f) return false;
+    const JPH::Vec3 inverses = motion.GetInverseInertiaDiagonal();
+    return inverses.ReduceMax() > 1.0001f * inverses.ReduceMin() && inverses.ReduceMin() > 0 &&
+           motion.LockAngular(JPH::Vec3::sOne()) == JPH::Vec3::sOne();
+}
+
 // Follows Euler's equations for a step, by the midpoint rule. That keeps the momentum's size and the energy.
 inline void Precess(JPH::Body &body, float delta_time) {
     using namespace JPH;
@@ -16,10 +26,6 @@ inline void Precess(JPH::Body &body, float delta_time) {
     MotionProperties &motion = *body.GetMotionProperties();
     const Vec3 inverses = motion.GetInverseInertiaDiagonal();
     const float turn_squared = motion.GetAngularVelocity().LengthSq() * Square(delta_time);
-    // Below that, the change is lost in rounding or far from being seen.
-    if (turn_squared < 1.0e-7f || inverses.ReduceMax() < 1.0001f * inverses.ReduceMin()) return;
-    if (!(inverses.ReduceMin() > 0) || motion.LockAngular(Vec3::sOne()) != Vec3::sOne()) return;
-
     const Quat axes = body.GetRotation() * motion.GetInertiaRotation();
     const Vec3 scales = inverses / inverses.ReduceMin(), before = axes.InverseRotate(motion.GetAngularVelocity());
     const float parts = min(std::ceil(Sqrt(turn_squared) / MOST_TURN), MOST_PARTS);

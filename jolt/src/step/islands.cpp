@@ -61,7 +61,6 @@ Tie Islands::Describe(SolverJoint &joint) const {
             uint8(joint.GetNumPositionStepsOverride()),
             joint.is_pin && PinBatch::Takes(joint)};
     if (!is_shared) return tie;
-    joint.KeepImpulses();
     float impulse_squared = 0;
     for (uint at = 0; at < joint.impulse_count; ++at)
         if ((joint.angular_impulses >> at & 1) == 0) impulse_squared += Square(joint.values[at]);

@@ -21,7 +21,7 @@ class SolverJoint : public JPH::TwoBodyConstraint {
 public:
     static constexpr JPH::uint MOST_VALUES = 18;
 
-    // Brings `values` up to date with what it has solved.
+    // Brings `values` up to date with what it has solved. Call after each step.
     virtual void KeepImpulses() {}
 
     JPH::Mat44 GetConstraintToBody1Matrix() const final {

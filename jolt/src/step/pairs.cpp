@@ -86,20 +86,19 @@ void Pairs::Clear() {
     steps_unbuilt = MOST_STEPS_UNBUILT;
 }
 
-void Pairs::Restore(uint32 first, uint32 second, Pair pair) {
-    const Body *a = second < lists.size() ? scene.Find(first) : nullptr, *b = a != nullptr ? scene.Find(second) : nullptr;
-    if (b == nullptr || !a->IsInBroadPhase() || !b->IsInBroadPhase() || !MayMeet(*a, *b)) return;
+Pair *Pairs::Restore(uint32 first, uint32 second, uint32 manifold_count) {
+    if (second >= lists.size() || manifold_count == 0 || manifold_count > UINT16_MAX) return nullptr;
+    const Body *a = scene.Find(first), *b = scene.Find(second);
+    if (a == nullptr || b == nullptr || !a->IsInBroadPhase() || !b->IsInBroadPhase() || !MayMeet(*a, *b)) return nullptr;
     const uint32 owner = Owns(*a, *b) ? first : second;
-    pair.other = first + second - owner;
-    pair.manifolds = std::copy_n(pair.manifolds, pair.manifold_count, Current().Take<Manifold>(0, pair.manifold_count)) -
-                     pair.manifold_count;
     List &list = lists[owner];
     if (list.count == 0) owners.push_back(owner);
     // It has room up to the next power of two.
-    if (list.count == 0 || IsPowerOf2(list.count))
-        list.pairs = std::copy_n(list.pairs, list.count, Current().Take<Pair>(0, max(2 * list.count, 1u))) - list.count;
-    list.pairs[list.count++] = pair;
+    if (list.count == 0 || (list.count >= 4 && IsPowerOf2(list.count)))
+        list.pairs = std::copy_n(list.pairs, list.count, Current().Take<Pair>(0, max(2 * list.count, 4u))) - list.count;
     list.step = step;
+    Manifold *manifolds = Current().Take<Manifold>(0, manifold_count);
+    return &(list.pairs[list.count++] = {first + second - owner, uint16(manifold_count), false, manifolds, {}, {}, 0});
 }
 
 const Pair *Pairs::Find(uint32 owner, uint32 other) const {

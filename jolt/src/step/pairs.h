@@ -36,8 +36,9 @@ public:
     void Renew(JPH::uint32 slot) { Mark(slot, STALE | STIRRED | RENEWED); }
     // Drops all pairs and envelopes.
     void Clear();
-    // After `Clear`, and in the order of their second and then their first slots. It copies the manifolds.
-    void Restore(JPH::uint32 first, JPH::uint32 second, Pair pair);
+    // After `Clear`, and in the order of their second and then their first slots. The caller fills in its pose and
+    // manifolds. Returns null for a pair that would be dropped anyway.
+    Pair *Restore(JPH::uint32 first, JPH::uint32 second, JPH::uint32 manifold_count);
 
     // Makes room for the slots below that.
     void Cover(JPH::uint32 slots);

@@ -1,5 +1,6 @@
 #include "pipeline.h"
 
+#include "gyroscope.h"
 #include "jolt/src/backstop.h"
 #include "jolt/src/sweeps.h"
 #include "jolt/src/work_budget.h"
@@ -25,6 +26,11 @@ void Pipeline::Cover(uint32 slots) {
     solver.Cover(slots);
 }
 
+void Pipeline::Idle() {
+    pairs.Clear();
+    islands.islands.clear();
+}
+
 template <class Visit> void Pipeline::ForAwake(const Visit &visit) {
     const BodyID *awake = scene.Awake();
     team.For(scene.AwakeCount(), 64, [&](uint32 begin, uint32 end, uint) {
@@ -36,7 +42,7 @@ void Pipeline::FindContacts(StepHost &host) {
     pairs.BeginStep();
     flight.BeginForces();
     ForAwake([&](Body &body) {
-        flight.ApplyForces(body, !host.IsOnAxle(body));
+        flight.ApplyForces(body, Precesses(body, scene.delta_time) && !host.IsOnAxle(body));
         pairs.Enclose(body);
     });
     uint32 done = 0;
@@ -97,7 +103,7 @@ void Pipeline::Settle(const StepHost &host, float whole_time) {
 
 void Pipeline::Step(StepHost &host, float delta_time, float warm_start, float whole_time) {
     scene.delta_time = delta_time, scene.warm_start = warm_start;
-    Stopwatch watch(team.is_timed);
+    Stopwatch watch;
     host.BeginVehicles(team, delta_time);
     times.vehicles += watch.Lap();
 

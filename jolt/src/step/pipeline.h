@@ -41,6 +41,8 @@ public:
 
     // Makes room for the slots below that.
     void Cover(JPH::uint32 slots);
+    // In place of a step in which nothing is awake.
+    void Idle();
     // One collision step. For the last of a step, `whole_time` is that step's, and else 0.
     void Step(StepHost &host, float delta_time, float warm_start, float whole_time);
 

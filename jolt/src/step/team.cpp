@@ -22,7 +22,7 @@ bool HasRun(uint64 runs) { return uint32(runs) < runs >> 32; }
 } // namespace
 
 void Team::Share(const Loop &next) {
-    Stopwatch watch(is_timed);
+    Stopwatch watch;
     const uint32 runs = (next.count + next.grain - 1) / next.grain;
     const uint size = min(Size(), runs);
     if (size == 1) {

@@ -31,9 +31,8 @@ public:
     // Gives the threads back to the job system.
     void Dismiss();
 
-    // The seconds spent in loops of more than one run, while `is_timed`.
+    // The seconds spent in loops of more than one run.
     double shared_seconds = 0;
-    bool is_timed = false;
 
 private:
     struct Loop {
