@@ -48,7 +48,8 @@ void set_plain_properties(FjWorld &world, Body &body, const FjBodyProperties &pr
     extra.collides_with = properties.collides_with | properties.collides_with_of_parts;
     ferrojolt::SetOwnMasks(body, properties.layer, properties.collides_with);
     const uint64 marks = ferrojolt::MarksOf(body);
-    extra.varied = marks != 0;
+    extra.rules = {uint8_t(properties.friction_rule), uint8_t(properties.restitution_rule)};
+    extra.varied = marks != 0 || properties.friction_rule != FJ_COMBINE_USUAL || properties.restitution_rule != FJ_COMBINE_USUAL;
     extra.has_sensor_parts = (marks & ferrojolt::HAS_SENSORS) != 0;
     world.detectors -= extra.detects;
     extra.detects = body.IsDynamic() ? extra.has_sensor_parts : (properties.flags & FJ_BODY_DETECTS_ALL) != 0;
@@ -156,6 +157,7 @@ void fj_bodies_part(FjWorld *world, uint32_t first, uint32_t second, bool apart)
     const int change = apart ? 1 : -1;
     world->extras[first].partings += change;
     world->extras[second].partings += change;
+    world->pipeline.pairs.Stir(second);
     if ((world->layers.parted[pair] += change) == 0) world->layers.parted.erase(pair);
 }
 

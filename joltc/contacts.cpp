@@ -79,7 +79,8 @@ void Contacts::decide(const Body &a, const Body &b, const Touch &touch, const Co
         settings.mIsSensor = fit_of(a, b, parts) != Fit::Collides;
         if (settings.mIsSensor) return;
         const bool may_blend = manifold != nullptr && (a.IsDynamic() || b.IsDynamic());
-        const Grip grip = (may_blend ? blend_over_patch(step_number, a, b, *manifold) : std::nullopt).value_or(combine(parts[0].grip, parts[1].grip));
+        const CombineRules rules = extra_a.rules.with(extra_b.rules);
+        const Grip grip = (may_blend ? blend_over_patch(step_number, a, b, *manifold, rules) : std::nullopt).value_or(combine(parts[0].grip, parts[1].grip, rules));
         settings.mCombinedFriction = grip.friction;
         settings.mCombinedRestitution = grip.restitution;
     }

@@ -101,7 +101,8 @@ struct Blends {
             if (blend->group == group && Vec3(blend->up).Dot(up) >= COPLANAR) return blend;
         return nullptr;
     }
-    void work_out(uint64 in_step, const Body &own, const Body &ground);
+    void work_out(uint64 in_step, const Body &own, const Body &ground, CombineRules its_rules);
+    CombineRules rules;
     void add_patch(const Tile *begin, const Tile *end);
 
     uint64 step;
@@ -112,7 +113,8 @@ struct Blends {
     Blend list[MOST_BLENDS];
 };
 
-void Blends::work_out(uint64 in_step, const Body &own, const Body &ground) {
+void Blends::work_out(uint64 in_step, const Body &own, const Body &ground, CombineRules its_rules) {
+    rules = its_rules;
     step = in_step;
     count = 0;
     for (int side = 0; side < 2; ++side) {
@@ -151,7 +153,7 @@ void Blends::add_patch(const Tile *begin, const Tile *end) {
     Grip sum{0, 0};
     float area = 0;
     for (const Tile *tile = begin; tile < end; ++tile) {
-        const Grip grip = combine(Part(*bodies[0], tile->hit->part).grip, Part(*bodies[1], tile->hit->piece).grip);
+        const Grip grip = combine(Part(*bodies[0], tile->hit->part).grip, Part(*bodies[1], tile->hit->piece).grip, rules);
         sum = {sum.friction + tile->area * grip.friction, sum.restitution + tile->area * grip.restitution};
         area += tile->area;
     }
@@ -175,13 +177,13 @@ std::atomic<uint64> steps_so_far{0};
 
 uint64 new_step_number() { return ++blending::steps_so_far; }
 
-std::optional<Grip> blend_over_patch(uint64 step, const Body &a, const Body &b, const ContactManifold &manifold) {
+std::optional<Grip> blend_over_patch(uint64 step, const Body &a, const Body &b, const ContactManifold &manifold, CombineRules rules) {
     using namespace blending;
     if (manifold.mRelativeContactPointsOn1.size() < 2) return {};
     if (is_even_around(a, manifold) && is_even_around(b, manifold)) return {};
     const bool a_is_own = a.IsDynamic() && IsGroundFor(a, b);
     const Body &own = a_is_own ? a : b, &ground = a_is_own ? b : a;
-    if (!last_pair.are_of(step, own, ground)) last_pair.work_out(step, own, ground);
+    if (!last_pair.are_of(step, own, ground)) last_pair.work_out(step, own, ground, rules);
     if (last_pair.count == 0) return {};
 
     const Part named[] = {{a, manifold.mSubShapeID1}, {b, manifold.mSubShapeID2}};

@@ -216,6 +216,14 @@ void fj_world_shift(FjWorld *world, const uint32_t *bodies, size_t count, const 
 #define FJ_BODY_HOOK 64
 #define FJ_BODY_DETECTS_ALL 16
 
+/* Of two bodies' rules, the higher counts. */
+#define FJ_COMBINE_USUAL 0
+#define FJ_COMBINE_GEOMETRIC_MEAN 1
+#define FJ_COMBINE_AVERAGE 2
+#define FJ_COMBINE_MINIMUM 3
+#define FJ_COMBINE_PRODUCT 4
+#define FJ_COMBINE_MAXIMUM 5
+
 /* What the caller decides about a body. */
 typedef struct FjBodyProperties {
     const FjShape *shape;
@@ -228,6 +236,7 @@ typedef struct FjBodyProperties {
     uint32_t group;
     float friction;
     float restitution;
+    uint32_t friction_rule, restitution_rule;
     float rolling_resistance;
     float linear_damping;
     float angular_damping;

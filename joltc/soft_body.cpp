@@ -106,7 +106,7 @@ void SoftBodies::Report(const Body &rigid, const Body &soft, const ferrojolt::So
 }
 
 bool SoftBodies::AskHook(const Body &rigid, const Body &soft, const ferrojolt::SoftTouch &touch, ferrojolt::Finish &finish) const {
-    const Grip grip = combine(ferrojolt::Part(rigid, touch.part).grip, ferrojolt::Part(soft).grip);
+    const Grip grip = combine(ferrojolt::Part(rigid, touch.part).grip, ferrojolt::Part(soft).grip, extras[rigid.GetID().GetIndex()].rules);
     finish = {finish.belt, grip.friction, grip.restitution};
     if (!HasHook(rigid)) return true;
     const FjContact contact = describe(rigid, soft, touch);

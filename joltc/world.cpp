@@ -16,7 +16,7 @@ constexpr size_t MIN_INSERTS_PER_REBUILD = 1024;
 constexpr float MAX_WARM_START_RATIO = 4;
 
 Grip combine_bodies(const Body &a, const Body &b) {
-    return combine({a.GetFriction(), a.GetRestitution()}, {b.GetFriction(), b.GetRestitution()});
+    return combine({a.GetFriction(), a.GetRestitution()}, {b.GetFriction(), b.GetRestitution()}, {});
 }
 
 // The ordered broad phase can be put in only once the system has been set up.

@@ -93,6 +93,7 @@ public:
         : SoftScene(system), extras(extras), listener(listener) {}
 
     ferrojolt::Twist SurfaceOf(BodyID body) const override;
+    bool HasOwnGrip(const Body &rigid) const override { return extras[rigid.GetID().GetIndex()].varied; }
     bool HasHook(const Body &rigid) const override { return listener.MayReject(rigid, rigid); }
     bool AskHook(const Body &rigid, const Body &soft, const ferrojolt::SoftTouch &touch, ferrojolt::Finish &finish) const override;
     bool Reports(const Body &soft) const override { return (extras[soft.GetID().GetIndex()].flags & FJ_BODY_RECORD_CONTACTS) != 0; }

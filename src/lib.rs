@@ -85,7 +85,7 @@ pub use body::{Body, BodyMut, BodySettings, BodyView, MovedBody};
 pub use character::{Character, CharacterMut, CharacterView, PendingCharacterContact};
 pub use debug_draw::{DebugDrawSettings, DebugItem, DebugRenderer};
 pub use desc::action::Fluid;
-pub use desc::body::{LockedAxes, MotionType, Properties as BodyProperties};
+pub use desc::body::{CombineRule, LockedAxes, MotionType, Properties as BodyProperties};
 pub use desc::character::{CharacterContact, CharacterSettings, Ground, GroundState};
 pub use desc::inertia::MassProperties;
 pub use desc::joint::{
@@ -98,7 +98,7 @@ pub use desc::vehicle::{
     AntiRollBar, Differential, EngineSettings, GearboxSettings, LeanSettings, TrackSettings,
     VehicleCurve, VehicleInput, VehicleKind, VehicleSettings, WheelSettings, WheelTester,
 };
-pub use desc::world::{Capacity as WorldCapacity, SimulationSettings};
+pub use desc::world::{Capacity as WorldCapacity, SimulationSettings, Solver};
 pub use error::{
     BinaryStateError, BodyError, ConvexHullError, Error, InvalidValue, MeshError, QueryError,
     ShapeError, ThinTriangles, WorldError,

@@ -19,7 +19,10 @@ pub fn describe(scene: &Scene) -> String {
         format!("body {shape} {} {position} {rotation}", u8::from(moves))
     }));
     lines.extend(scene.joints.iter().map(|Joint { bodies, anchor, axis }| {
-        format!("joint {bodies:?} {anchor} {axis} {SWING} {TWIST}")
+        match axis {
+            Some(axis) => format!("joint {bodies:?} {anchor} {axis} {SWING} {TWIST}"),
+            None => format!("pin {bodies:?} {anchor}"),
+        }
     }));
     lines.join("\n").replace(['[', ']', ','], " ")
 }

@@ -42,11 +42,12 @@ impl Body {
     }
 }
 
-/// A ball and socket with limits, given in the world.
+/// A ball and socket, given in the world.
 pub struct Joint {
     pub bodies: [usize; 2],
     pub anchor: Vec3,
-    pub axis: Vec3,
+    /// Of its limits, if it has any.
+    pub axis: Option<Vec3>,
 }
 
 pub struct Scene {
@@ -55,20 +56,25 @@ pub struct Scene {
     pub joints: Vec<Joint>,
     /// Whether a body that started at the first place may end at the second.
     may_end: fn(Vec3, Vec3) -> bool,
+    /// Bodies whose sinking is the scene's error, each with the height that it would have if all were rigid.
+    gauges: Vec<(usize, f32)>,
 }
 
 impl Scene {
     pub fn named(name: &str) -> Option<Self> {
         match name {
             "pyramid" => Some(Self::pyramid()),
+            "walls" => Some(Self::walls()),
+            "pour" => Some(Self::pour()),
+            "net" => Some(Self::net()),
             "mixed" => Some(Self::mixed()),
             "ragdolls" => Some(Self::ragdolls()),
             _ => None,
         }
     }
 
-    /// Panics unless the bodies have come to where they should.
-    pub fn check(&self, ends: &[Vec3]) {
+    /// Panics unless the bodies have come to about where they should. Returns the error in mm.
+    pub fn judge(&self, ends: &[Vec3]) -> Option<f32> {
         assert_eq!(ends.len(), self.bodies.len());
         for (body, &end) in self.bodies.iter().zip(ends).filter(|(body, _)| body.moves) {
             assert!(
@@ -79,8 +85,11 @@ impl Scene {
         }
         for joint in &self.joints {
             let [first, second] = joint.bodies.map(|body| ends[body]);
-            assert!(first.distance(second) < 0.7, "a joint came apart at {first}");
+            let [one, other] = joint.bodies.map(|body| self.bodies[body].position.distance(joint.anchor));
+            assert!(first.distance(second) < 0.3 + 1.5 * (one + other), "a joint came apart at {first}");
         }
+        let errors = self.gauges.iter().map(|&(body, height)| 1e3 * (height - ends[body].y).abs());
+        errors.reduce(f32::max)
     }
 
     fn on_floor(may_end: fn(Vec3, Vec3) -> bool) -> Self {
@@ -89,6 +98,7 @@ impl Scene {
             bodies: vec![Body { position: Vec3::NEG_Y, ..Body::GROUND }],
             joints: Vec::new(),
             may_end,
+            gauges: Vec::new(),
         }
     }
 
@@ -103,6 +113,68 @@ impl Scene {
                 let [x, z] =
                     [number % side, number / side].map(|at| f32::from(2 * at) - f32::from(side));
                 scene.bodies.push(Body::moving(1, Vec3::new(x, 1.0 + 2.5 * f32::from(layer), z)));
+            }
+        }
+        scene.gauges.push((scene.bodies.len() - 1, 29.0));
+        scene
+    }
+
+    /// 48 triangular walls of 55 boxes of a metre.
+    fn walls() -> Self {
+        let mut scene = Self::on_floor(|start, end| end.distance(start) < 0.3);
+        scene.shapes.push(Shape::Primitive(Primitive::Box(Vec3::splat(0.5), 0.05)));
+        for wall in 0..48u8 {
+            let corner = Vec3::new(14.0 * f32::from(wall % 6), 0.5, 6.0 * f32::from(wall / 6));
+            for (row, place) in (0..10u8).flat_map(|row| (row..10).map(move |place| (row, place))) {
+                let [row, place] = [row, place].map(f32::from);
+                let offset = Vec3::new(place - 0.5 * row - 40.0, row, -24.0);
+                scene.bodies.push(Body::moving(1, corner + offset));
+            }
+            scene.gauges.push((scene.bodies.len() - 1, 9.5));
+        }
+        scene
+    }
+
+    /// 1,500 hulls of eight kinds fall into a bin of 12 by 12 m.
+    fn pour() -> Self {
+        let mut scene = Self::on_floor(|_, end| end.abs().max_element() < 12.0 && end.y > 0.0);
+        scene.shapes.push(Shape::Primitive(Primitive::Box(Vec3::new(7.0, 15.0, 0.5), 0.0)));
+        for side in 0..4u8 {
+            let rotation = Quat::from_rotation_y(f32::from(side) * TAU / 4.0);
+            let position = rotation * Vec3::new(0.0, 15.0, 6.5);
+            scene.bodies.push(Body { shape: 1, position, rotation, ..Body::GROUND });
+        }
+        let mut rng = Rng::with_seed(5);
+        scene.shapes.extend((0..8).map(|_| Shape::Hull(on_sphere(&mut rng, 16, 0.5))));
+        for number in 0..1500u16 {
+            let cell = Vec3::from([number % 10, number / 100, number / 10 % 10].map(f32::from));
+            let position = 1.1 * cell + Vec3::new(-5.0, 1.0, -5.0) + 0.08 * in_unit_cube(&mut rng);
+            scene.bodies.push(Body::moving(rng.usize(2..10), position));
+        }
+        scene
+    }
+
+    /// 50 by 50 balls, a metre apart, with a joint between neighbours. Those at the rim are fixed.
+    fn net() -> Self {
+        const SIDE: usize = 50;
+        let mut scene = Self {
+            shapes: vec![Shape::Primitive(Primitive::Ball(0.3))],
+            bodies: Vec::new(),
+            joints: Vec::new(),
+            may_end: |start, end| end.distance(start) < 20.0,
+            gauges: vec![(SIDE * SIDE / 2 + SIDE / 2, 0.0)],
+        };
+        for number in 0..SIDE * SIDE {
+            let cell = [number % SIDE, number / SIDE];
+            let position = Vec3::new(cell[0] as f32, 0.0, cell[1] as f32);
+            let moves = cell.iter().all(|at| (1..SIDE - 1).contains(at));
+            scene.bodies.push(Body { moves, ..Body::moving(0, position) });
+            for (_, back) in cell.into_iter().zip([1, SIDE]).filter(|&(at, _)| at > 0) {
+                let other = scene.bodies[number - back];
+                if moves || other.moves {
+                    let anchor = position.midpoint(other.position);
+                    scene.joints.push(Joint { bodies: [number - back, number], anchor, axis: None });
+                }
             }
         }
         scene
@@ -121,9 +193,7 @@ impl Scene {
             Shape::Primitive(Primitive::Box(Vec3::new(0.5, 0.4, 0.3), 0.05)),
             Shape::Primitive(Primitive::Ball(0.5)),
             Shape::Primitive(Primitive::Capsule(0.4, 0.3)),
-            Shape::Hull(
-                (0..24).map(|_| (in_unit_cube(&mut rng) - 0.5).normalize() * 0.6).collect(),
-            ),
+            Shape::Hull(on_sphere(&mut rng, 24, 0.6)),
         ];
         let falling = (0..2000u16).map(|number| {
             let [x, y, z] = [number % 20, number / 400, number / 20 % 20].map(f32::from);
@@ -134,6 +204,7 @@ impl Scene {
             shapes,
             bodies: [Body::GROUND].into_iter().chain(falling).collect(),
             joints: Vec::new(),
+            gauges: Vec::new(),
             may_end: |_, end| (-0.6..4.5).contains(&(end.y - ground(end.x, end.z))),
         }
     }
@@ -175,13 +246,17 @@ impl Scene {
                     scene.joints.push(Joint {
                         bodies: [first + parent, first + bone],
                         anchor,
-                        axis,
+                        axis: Some(axis),
                     });
                 }
             }
         }
         scene
     }
+}
+
+fn on_sphere(rng: &mut Rng, count: usize, radius: f32) -> Vec<Vec3> {
+    (0..count).map(|_| (in_unit_cube(rng) - 0.5).normalize() * radius).collect()
 }
 
 pub fn in_unit_cube(rng: &mut Rng) -> Vec3 {

@@ -7,8 +7,12 @@ use fastrand::Rng;
 use std::hint::black_box;
 use std::time::Instant;
 
+pub fn job() -> String {
+    std::env::args().nth(1).expect("the name of a job")
+}
+
 pub fn run<E: Engine>() {
-    let job = std::env::args().nth(1).expect("the name of a job");
+    let job = job();
     match job.as_str() {
         "cook" => cook::<E>(&job, &Model::terrain(709, 1.0)),
         "cook-shuffled" => cook::<E>(&job, &Model::irregular(709, 1.0)),
@@ -18,6 +22,10 @@ pub fn run<E: Engine>() {
         "create-bulk" => create_in_bulk::<E>(),
         _ => step::<E>(&job, &Scene::named(&job).expect("a known job")),
     }
+    print_peak();
+}
+
+pub fn print_peak() {
     let status = std::fs::read_to_string("/proc/self/status").expect("Linux");
     let peak = status.lines().find_map(|line| line.strip_prefix("VmHWM:")?.strip_suffix("kB"));
     println!("peak {}", peak.expect("the peak of resident memory"));
@@ -56,9 +64,19 @@ fn step<E: Engine>(name: &str, scene: &Scene) {
         scene.bodies.iter().map(|body| world.add(&shapes[body.shape], body)).collect();
     scene.joints.iter().for_each(|joint| world.join(joint.bodies.map(|body| ids[body]), joint));
     world.prepare_to_step();
-    let times: Vec<String> = (0..STEPS).map(|_| timed(|| world.step()).1.to_string()).collect();
-    scene.check(&ids.iter().map(|&id| world.pose(id).0).collect::<Vec<_>>());
+    time_steps(name, scene, world, E::step, |world| ids.iter().map(|&id| world.pose(id).0).collect());
+}
+
+pub fn time_steps<W>(
+    name: &str,
+    scene: &Scene,
+    mut world: W,
+    step: fn(&mut W),
+    positions: impl Fn(&W) -> Vec<Vec3>,
+) {
+    let times: Vec<String> = (0..STEPS).map(|_| timed(|| step(&mut world)).1.to_string()).collect();
     println!("{name} {}", times.join(" "));
+    scene.judge(&positions(&world)).into_iter().for_each(|error| println!("error {error}"));
 }
 
 fn cook<E: Engine>(name: &str, model: &Model) {

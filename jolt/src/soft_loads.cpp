@@ -157,7 +157,7 @@ void SoftContacts::AddCollider(const Body &other, float duration) {
     collider.finish = {surface.linear, system.GetCombineFriction()(body, SubShapeID(), other, SubShapeID()),
                        system.GetCombineRestitution()(body, SubShapeID(), other, SubShapeID())};
     collider.belt_spin = surface.angular;
-    collider.has_hook = scene.HasHook(other) || (MarksOf(other) & HAS_GRIPS) != 0;
+    collider.has_hook = scene.HasHook(other) || scene.HasOwnGrip(other);
     collider.is_still = surface.IsZero() && collider.velocity.IsZero() && !collider.has_hook;
 
     Array<Part> &list = parts[other.IsDynamic() ? DYNAMIC : LEVEL];

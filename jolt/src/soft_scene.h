@@ -37,6 +37,8 @@ public:
 
     // The velocity of a body's surface, as on a belt.
     virtual Twist SurfaceOf(JPH::BodyID body) const = 0;
+    // Whether only `AskHook` gives its friction and restitution.
+    virtual bool HasOwnGrip(const JPH::Body &rigid) const = 0;
     virtual bool HasHook(const JPH::Body &rigid) const = 0;
     // Applies the part's grip and any hook, and returns whether they collide. Any thread may ask.
     virtual bool AskHook(const JPH::Body &rigid, const JPH::Body &soft, const SoftTouch &touch,

@@ -8,6 +8,7 @@
 
 #include <Jolt/Jolt.h>
 
+#include <Jolt/Physics/Body/Body.h>
 #include <Jolt/Physics/PhysicsSettings.h>
 #include <Jolt/Physics/PhysicsUpdateContext.h>
 

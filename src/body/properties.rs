@@ -1,7 +1,7 @@
 //! The properties that a body keeps. Each has a builder, a getter and a setter, from one entry here.
 
 use super::{BodyMut, BodySettings, BodyView};
-use crate::desc::body::{LockedAxes, MotionType, Properties};
+use crate::desc::body::{CombineRule, LockedAxes, MotionType, Properties};
 use crate::error::BodyError;
 use crate::world::PhysicsWorld;
 use glam::{Mat3, Vec3};
@@ -37,12 +37,21 @@ macro_rules! properties {
 properties! {
     /// What moves the body. Becoming static stops it.
     motion_type / set_motion_type: MotionType,
-    /// 0 is ice, and 1 is rubber on concrete. A contact takes the root of the product of its two
-    /// bodies' values. Default: 0.2.
+    /// 0 is ice, and 1 is rubber on concrete. See also [`friction_rule`](Self::friction_rule).
+    /// Default: 0.2.
     friction / set_friction: f32,
-    /// The share of its speed that an impact gives back, from 0 to 1. A contact takes the greater of
-    /// its two bodies' values. Default: 0.
+    /// The share of its speed that an impact gives back, from 0 to 1. See also
+    /// [`restitution_rule`](Self::restitution_rule). Default: 0.
     restitution / set_restitution: f32,
+    /// How a contact gets its friction from this body's and the other's. Default: `None`, which
+    /// leaves it to the other body, or else takes the [`GeometricMean`](CombineRule::GeometricMean).
+    friction_rule / set_friction_rule: Option<CombineRule>,
+    /// The same for restitution, where the last resort is the [`Maximum`](CombineRule::Maximum).
+    restitution_rule / set_restitution_rule: Option<CombineRule>,
+    /// The force that brakes a rolling body, as a share of its load: 0.01 for a billiard ball or a
+    /// tyre on a road, and 0.1 to 0.3 on grass or sand. It also holds on a slope of that gradient. A
+    /// contact takes the greater of its two bodies' values. Default: 0.
+    rolling_resistance / set_rolling_resistance: f32,
     /// The share of its velocity that the body loses each second. Default: 0.05.
     linear_damping / set_linear_damping: f32,
     /// The share of its spin that the body loses each second. Default: 0.05.

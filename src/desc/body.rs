@@ -19,6 +19,23 @@ pub enum MotionType {
     Dynamic,
 }
 
+/// How a contact gets its friction or restitution from those of its two surfaces. Where both bodies
+/// have a rule, the later in this list counts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum CombineRule {
+    /// The root of the product.
+    GeometricMean,
+    /// Half the sum.
+    Average,
+    /// The lesser.
+    Minimum,
+    /// One times the other.
+    Product,
+    /// The greater.
+    Maximum,
+}
+
 /// The world axes that a body may not move along or turn about. Combine them with `|`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct LockedAxes(pub(crate) u8);
@@ -96,6 +113,9 @@ properties! {
     inertia: Option<Mat3> = None,
     friction: f32 = 0.2,
     restitution: f32 = 0.0,
+    friction_rule: Option<CombineRule> = None,
+    restitution_rule: Option<CombineRule> = None,
+    rolling_resistance: f32 = 0.0,
     linear_damping: f32 = 0.05,
     angular_damping: f32 = 0.05,
     gravity_scale: f32 = 1.0,
@@ -149,6 +169,7 @@ impl Check for Properties {
         }
         rules::FRICTION.check("friction", self.friction)?;
         rules::FRACTION.check("restitution", self.restitution)?;
+        rules::FRACTION.check("rolling_resistance", self.rolling_resistance)?;
         rules::DAMPING.check("linear_damping", self.linear_damping)?;
         rules::DAMPING.check("angular_damping", self.angular_damping)?;
         rules::GRAVITY_SCALE.check("gravity_scale", self.gravity_scale)?;
@@ -161,6 +182,7 @@ impl Check for Properties {
         for value in [
             &mut self.friction,
             &mut self.restitution,
+            &mut self.rolling_resistance,
             &mut self.linear_damping,
             &mut self.angular_damping,
             &mut self.gravity_scale,

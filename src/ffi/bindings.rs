@@ -24,6 +24,12 @@ pub const FJ_BODY_CONTINUOUS: u32 = 8;
 pub const FJ_BODY_RECORD_CONTACTS: u32 = 32;
 pub const FJ_BODY_HOOK: u32 = 64;
 pub const FJ_BODY_DETECTS_ALL: u32 = 16;
+pub const FJ_COMBINE_USUAL: u32 = 0;
+pub const FJ_COMBINE_GEOMETRIC_MEAN: u32 = 1;
+pub const FJ_COMBINE_AVERAGE: u32 = 2;
+pub const FJ_COMBINE_MINIMUM: u32 = 3;
+pub const FJ_COMBINE_PRODUCT: u32 = 4;
+pub const FJ_COMBINE_MAXIMUM: u32 = 5;
 pub const FJ_NO_BODY: u32 = 4294967295;
 pub const FJ_JOINT_FIXED: u32 = 0;
 pub const FJ_JOINT_POINT: u32 = 1;
@@ -43,6 +49,7 @@ pub const FJ_PATH_FREE: u32 = 0;
 pub const FJ_PATH_ROLL: u32 = 1;
 pub const FJ_PATH_YAW: u32 = 2;
 pub const FJ_PATH_FOLLOW: u32 = 3;
+pub const FJ_MOST_GEAR_LEAD: f64 = 1.0;
 pub const FJ_ON_GROUND: u32 = 0;
 pub const FJ_ON_STEEP_GROUND: u32 = 1;
 pub const FJ_IN_AIR: u32 = 2;
@@ -207,6 +214,7 @@ pub struct FjSimulation {
     pub time_before_sleep: f32,
     pub sleep_speed: f32,
     pub allow_sleeping: bool,
+    pub uses_jolt_solver: bool,
 }
 #[repr(C)]
 #[derive(Debug, Default, Copy, Clone)]
@@ -278,6 +286,9 @@ pub struct FjBodyProperties {
     pub group: u32,
     pub friction: f32,
     pub restitution: f32,
+    pub friction_rule: u32,
+    pub restitution_rule: u32,
+    pub rolling_resistance: f32,
     pub linear_damping: f32,
     pub angular_damping: f32,
     pub gravity_scale: f32,

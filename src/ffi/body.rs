@@ -4,7 +4,7 @@ use super::callback::sink;
 use super::{Motion, ShapeRef, World, sys};
 use crate::check::Checked;
 use crate::desc::action::{Fluid, Push};
-use crate::desc::body::{LockedAxes, MotionType, Properties, Velocities};
+use crate::desc::body::{CombineRule, LockedAxes, MotionType, Properties, Velocities};
 use crate::desc::inertia::Inverses;
 use crate::desc::world::DeltaTime;
 use crate::math::{Pose, widen};
@@ -14,6 +14,17 @@ use std::marker::PhantomData;
 /// A body's shape and properties, as the shim takes them.
 #[derive(Clone, Copy)]
 pub(crate) struct BodyConfig<'a>(sys::FjBodyProperties, PhantomData<&'a ShapeRef>);
+
+fn rule_code(rule: Option<CombineRule>) -> u32 {
+    match rule {
+        None => sys::FJ_COMBINE_USUAL,
+        Some(CombineRule::GeometricMean) => sys::FJ_COMBINE_GEOMETRIC_MEAN,
+        Some(CombineRule::Average) => sys::FJ_COMBINE_AVERAGE,
+        Some(CombineRule::Minimum) => sys::FJ_COMBINE_MINIMUM,
+        Some(CombineRule::Product) => sys::FJ_COMBINE_PRODUCT,
+        Some(CombineRule::Maximum) => sys::FJ_COMBINE_MAXIMUM,
+    }
+}
 
 impl<'a> BodyConfig<'a> {
     /// `of_parts` has the bits of the layers that the shape's parts are in, and that they collide with.
@@ -55,6 +66,9 @@ impl<'a> BodyConfig<'a> {
             group: properties.collision_group,
             friction: properties.friction,
             restitution: properties.restitution,
+            friction_rule: rule_code(properties.friction_rule),
+            restitution_rule: rule_code(properties.restitution_rule),
+            rolling_resistance: properties.rolling_resistance,
             linear_damping: properties.linear_damping,
             angular_damping: properties.angular_damping,
             gravity_scale: properties.gravity_scale,

@@ -64,6 +64,20 @@ impl JointState {
         Self::of(kind, raw)
     }
 
+    /// The angle by which a gear or a pinion is ahead.
+    pub fn lead(&self) -> f32 {
+        if self.kind.is_geared() { self.raw.values[1] } else { 0.0 }
+    }
+
+    pub fn set_lead(&mut self, lead: f32) -> Verdict {
+        let most = if self.kind.is_geared() { sys::FJ_MOST_GEAR_LEAD as f32 } else { 0.0 };
+        Rule::from(-most, most, "rad").check("a gear's lead", lead)?;
+        if self.kind.is_geared() {
+            self.raw.values[1] = lead;
+        }
+        Ok(())
+    }
+
     /// The magnitudes of the linear and the angular impulse.
     pub fn impulses(&self) -> [f32; 2] {
         let (layout, mut squares) = (layout(self.kind), [0.0; 2]);

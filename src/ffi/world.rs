@@ -7,7 +7,7 @@ use super::{ContactRoom, soft_body, sys, vehicle};
 use crate::check::Checked;
 use crate::desc::action::ContactChanges;
 use crate::desc::joint::JointKind;
-use crate::desc::world::{Capacity, DeltaTime, SimulationSettings};
+use crate::desc::world::{Capacity, DeltaTime, SimulationSettings, Solver};
 use crate::error::WorldError;
 use crate::world::journal::Journal;
 use std::collections::BTreeMap;

@@ -159,7 +159,7 @@ limits! {
     IGNORED_PAIRS: usize = from(0, 1 << 22) "" as MAX_IGNORED_PAIRS,
     |v| outcome(crate::pairs::check_ignored_count(v));
 
-    "A share: restitution, Baumgarte's factor, a brake, a clutch or a skin weight."
+    "A share: restitution, rolling resistance, Baumgarte's factor, a brake, a clutch or a skin weight."
     FRACTION: f32 = from(0.0, 1.0) "",
     |v| body(|b| b.restitution(v));
 

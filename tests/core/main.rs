@@ -31,6 +31,7 @@ mod room;
 mod seams;
 mod simulation;
 mod small_things;
+mod solver;
 mod support;
 mod sweeps;
 mod threads;

@@ -10,6 +10,7 @@
 #include <Jolt/Physics/Collision/Shape/ConvexHullShape.h>
 #include <Jolt/Physics/Collision/Shape/MeshShape.h>
 #include <Jolt/Physics/Collision/Shape/SphereShape.h>
+#include <Jolt/Physics/Constraints/PointConstraint.h>
 #include <Jolt/Physics/Constraints/SwingTwistConstraint.h>
 #include <Jolt/Physics/PhysicsSystem.h>
 #include <Jolt/RegisterTypes.h>
@@ -75,6 +76,13 @@ Constraint *read_joint(const Array<Body *> &bodies) {
     return settings.Create(*first, *second);
 }
 
+Constraint *read_pin(const Array<Body *> &bodies) {
+    Body *first = bodies[read<size_t>()], *second = bodies[read<size_t>()];
+    PointConstraintSettings settings;
+    settings.mPoint1 = settings.mPoint2 = read_vector();
+    return settings.Create(*first, *second);
+}
+
 } // namespace
 
 int main(int, char **arguments) {
@@ -98,6 +106,7 @@ int main(int, char **arguments) {
     for (std::string kind; std::cin >> kind;) {
         if (kind == "body") bodies.push_back(read_body(system, shapes));
         else if (kind == "joint") system.AddConstraint(read_joint(bodies));
+        else if (kind == "pin") system.AddConstraint(read_pin(bodies));
         else shapes.push_back(read_shape(kind));
     }
     system.OptimizeBroadPhase();

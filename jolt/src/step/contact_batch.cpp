@@ -125,7 +125,7 @@ void ContactBatch::SolveVelocities(Motion *motions) {
         const Wide sticks = stop_u * stop_u + stop_v * stop_v < grip * grip;
         pass.Change(RUB_U, rub[0], Select(sticks, stop_u, brake_u), impulses, speeds);
         pass.Change(RUB_V, rub[1], Select(sticks, stop_v, brake_v), impulses, speeds);
-        pass.Change(TWIST, twist, Clamp(twist - twist_mass * speeds[TWIST], -most_twist, most_twist), impulses, speeds);
+        pass.Change(TWIST, twist, Confine(twist - twist_mass * speeds[TWIST], -most_twist, most_twist), impulses, speeds);
 
         for (Point *point = points; point < points + point_count; ++point) {
             const Wide speed = (speeds[PUSH] + point->allowance) + point->u * speeds[TILT_U] + point->v * speeds[TILT_V];
@@ -145,14 +145,14 @@ void ContactBatch::SolvePositions(const SolverBodies &solver, const Pace &pace, 
         Wide moves[WAYS], impulses[WAYS] = {0.0f, 0.0f, 0.0f, 0.0f, 0.0f, 0.0f};
         pass.Measure(moves);
         const Wide is_stale = moves[RUB_U] * moves[RUB_U] + moves[RUB_V] * moves[RUB_V] > Square(STALE_SLIDE);
-        const Wide most = Select(is_stale, Clamp(0.075f * thickness, 1.0e-3f, 0.03f), most_correction);
+        const Wide most = Select(is_stale, Confine(0.075f * thickness, 1.0e-3f, 0.03f), most_correction);
         Wide deepest = height + moves[PUSH] - thickness;
         for (uint at = 0; at < point_count; ++at) {
             Point &point = points[at];
             const Wide gap = gaps[at] + moves[PUSH] + point.u * moves[TILT_U] + point.v * moves[TILT_V];
             deepest = Min(deepest, gap);
             lanes.Set(point.allowance, Select(point.allowance < 0.0f, point.allowance, Max(gap, 0.0f) * pace.inverse_time));
-            pass.Push(point, (pace.baumgarte * point.mass) * Clamp(-slop - gap, 0.0f, most), impulses, moves);
+            pass.Push(point, (pace.baumgarte * point.mass) * Confine(-slop - gap, 0.0f, most), impulses, moves);
         }
         if (Bits(impulses[PUSH] > 0.0f) != 0)
             pass.Apply(impulses[PUSH] * normal, impulses[TILT_U] * tangents[0] + impulses[TILT_V] * tangents[1]);

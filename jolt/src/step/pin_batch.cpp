@@ -114,7 +114,7 @@ void PinBatch::SolveVelocities(Motion *motions) {
 void PinBatch::SolvePositions(Motion *motions, const Pace &pace) {
     Pass(motions, &Motion::travel, [&](const auto &, const Wide3 &travel) {
         const auto change = [&](const Wide &off) {
-            const Wide whole = Clamp(off, -drift, drift);
+            const Wide whole = Confine(off, -drift, drift);
             return pace.baumgarte * (whole - off) - whole;
         };
         const Wide3 apart = error + travel;

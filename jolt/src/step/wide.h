@@ -90,7 +90,7 @@ JPH_INLINE Wide &operator+=(Wide &a, const Wide &b) { return a = a + b; }
 JPH_INLINE Wide &operator-=(Wide &a, const Wide &b) { return a = a - b; }
 JPH_INLINE Wide &operator*=(Wide &a, const Wide &b) { return a = a * b; }
 JPH_INLINE Wide Abs(const Wide &a) { return a ^ (a & -0.0f); }
-JPH_INLINE Wide Clamp(const Wide &a, const Wide &least, const Wide &most) { return Max(Min(a, most), least); }
+JPH_INLINE Wide Confine(const Wide &a, const Wide &least, const Wide &most) { return Max(Min(a, most), least); }
 
 JPH_INLINE float Lane(const Wide &wide, JPH::uint lane) {
     float value;

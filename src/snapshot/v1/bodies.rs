@@ -5,7 +5,7 @@ use super::stream::{Input, Output};
 use super::values::{Matrix, Place, Pose, Rotation, Vector, conversions};
 use crate::check::{Verdict, require};
 use crate::desc::body::{self, LockedAxes};
-use crate::desc::world::SimulationSettings;
+use crate::desc::world::{self, SimulationSettings};
 use crate::error::InvalidValue;
 use crate::ffi;
 use crate::shape::Shape;
@@ -24,6 +24,18 @@ record!(pub(super) Simulation for SimulationSettings {
     time_before_sleep: f32,
     sleep_speed: f32,
     allow_sleeping: bool,
+} later {
+    "simulation.solver" => solver: Solver = world::Solver::Substepping,
+});
+
+codes!(Solver for world::Solver { Substepping = 0, Jolt = 1 });
+
+codes!(CombineRule for body::CombineRule {
+    GeometricMean = 0,
+    Average = 1,
+    Minimum = 2,
+    Product = 3,
+    Maximum = 4,
 });
 
 codes!(pub(super) MotionType for body::MotionType { Static = 0, Kinematic = 1, Dynamic = 2 });
@@ -78,6 +90,9 @@ record!(pub(super) Properties for body::Properties {
     contact_hook: bool,
 } later {
     "body.detect_all" => detect_all: bool = false,
+    "body.friction_rule" => friction_rule: Option<CombineRule> = None,
+    "body.restitution_rule" => restitution_rule: Option<CombineRule> = None,
+    "body.rolling_resistance" => rolling_resistance: f32 = 0.0,
 });
 
 record!(pub(super) Motion for ffi::RawMotion {

@@ -1,5 +1,6 @@
 //! The section of joints.
 
+use super::later::Setting;
 use super::record::{Field, Record, codes, fields, record};
 use super::slots::{Bodies, body_in, read_arena, write_arena};
 use super::stream::{Input, Output};
@@ -68,6 +69,13 @@ fields!(
     Joint { first: Option<u32>, second: u32, options: Options, pulleys: [Place; 2], frames: [Pose; 2] }
 );
 
+const GEAR_LEAD: Setting<JointState> = Setting {
+    tag: "joint.gear_lead",
+    is_absent: |state| state.lead() == 0.0,
+    store: |state, out| f32::store(&state.lead(), out),
+    load: |state, input| state.set_lead(f32::load(input, "a gear's lead")?),
+};
+
 pub(crate) fn write(joints: &SavedArena<SavedJoint>, out: &mut Output) {
     write_arena(joints, out, |SavedJoint { desc, state }, out| {
         let JointDesc { first, second, frames, pulleys, path, options } = &**desc;
@@ -85,6 +93,7 @@ pub(crate) fn write(joints: &SavedArena<SavedJoint>, out: &mut Output) {
         out.label("has_state").bytes.put(state.is_some());
         out.label_each("solver_state");
         state.iter().flat_map(JointState::values).for_each(|value| f32::store(value, out));
+        state.iter().for_each(|state| GEAR_LEAD.save(state, out));
     });
 }
 
@@ -107,7 +116,8 @@ pub(super) fn read(input: &mut Input, bodies: &Bodies) -> Verdict<SavedArena<Sav
         let state = bool::load(input, "the state's flag")?.then(|| {
             let values =
                 (0..STATE_LENGTHS[usize::from(code)]).map(|_| input.reader.get("the state"));
-            JointState::new(options.kind, &values.collect::<Verdict<Vec<f32>>>()?)
+            let mut state = JointState::new(options.kind, &values.collect::<Verdict<Vec<f32>>>()?)?;
+            GEAR_LEAD.apply(&mut state, input).map(|()| state)
         });
         Ok(SavedJoint { desc, state: state.transpose()? })
     })

@@ -22,7 +22,10 @@ impl Engine for Ferrojolt {
     }
 
     fn join(&mut self, [first, second]: [BodyId; 2], joint: &Joint) {
-        let settings = JointSettings::swing_twist(joint.anchor, joint.axis, SWING, -TWIST..=TWIST);
+        let settings = match joint.axis {
+            Some(axis) => JointSettings::swing_twist(joint.anchor, axis, SWING, -TWIST..=TWIST),
+            None => JointSettings::point(joint.anchor),
+        };
         self.world.create_joint(first, second, &settings).unwrap();
     }
 

@@ -60,15 +60,16 @@ impl Engine for Rapier {
     }
 
     fn join(&mut self, bodies: [RigidBodyHandle; 2], joint: &Joint) {
-        let frame = pose_of(joint.anchor, Quat::from_rotation_arc(Vec3::X, joint.axis));
+        let frame = pose_of(joint.anchor, Quat::from_rotation_arc(Vec3::X, joint.axis.unwrap_or(Vec3::X)));
         let [first, second] = bodies.map(|body| self.0.bodies[body].position().inverse() * frame);
-        let joint = SphericalJointBuilder::new()
-            .local_frame1(first)
-            .local_frame2(second)
-            .limits(JointAxis::AngX, [-TWIST, TWIST])
-            .limits(JointAxis::AngY, [-SWING, SWING])
-            .limits(JointAxis::AngZ, [-SWING, SWING]);
-        self.0.insert_impulse_joint(bodies[0], bodies[1], joint);
+        let mut builder = SphericalJointBuilder::new().local_frame1(first).local_frame2(second).contacts_enabled(false);
+        if joint.axis.is_some() {
+            builder = builder
+                .limits(JointAxis::AngX, [-TWIST, TWIST])
+                .limits(JointAxis::AngY, [-SWING, SWING])
+                .limits(JointAxis::AngZ, [-SWING, SWING]);
+        }
+        self.0.insert_impulse_joint(bodies[0], bodies[1], builder);
     }
 
     /// Rapier builds its tree only as a part of finding contacts.
