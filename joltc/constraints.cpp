@@ -207,11 +207,11 @@ void WorldConstraints::step_vehicles(const PhysicsStepListenerContext &context) 
         chosen[next]->begin_step(context.mDeltaTime);
 }
 
-uint32 WorldConstraints::ExpectedCount() const {
+uint32 WorldConstraints::expected_count() const {
     return min(joint_count, 4 * system.GetNumActiveBodies(EBodyType::RigidBody)) + uint32(chosen.size());
 }
 
-Array<Constraint *> &WorldConstraints::ListActive() {
+Array<Constraint *> &WorldConstraints::list_active() {
     active.clear();
     chosen_for_collision_step = false;
     for (Vehicle *vehicle : chosen)

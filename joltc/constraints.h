@@ -2,7 +2,6 @@
 #pragma once
 
 #include "filters.h"
-#include "jolt/src/constraint_source.h"
 #include "jolt/src/step/islands.h"
 #include "parked.h"
 #include "shim_joint.h"
@@ -31,7 +30,7 @@ struct Joint {
 
 using vehicles::Vehicle;
 
-class WorldConstraints final : public ferrojolt::ConstraintSource {
+class WorldConstraints {
 public:
     WorldConstraints(PhysicsSystem &system, Array<BodyExtra> &extras) : system(system), extras(extras) {}
 
@@ -64,8 +63,8 @@ public:
 
     // For Jolt's.
     void add_listeners(int threads);
-    uint32 ExpectedCount() const override;
-    Array<Constraint *> &ListActive() override;
+    uint32 expected_count() const;
+    Array<Constraint *> &list_active();
 
     Array<Joint> joints;
     std::map<uint32_t, Vehicle> vehicles;

@@ -30,5 +30,8 @@ void save_jolt_contacts(const FjWorld &world, const ContactSinks &sinks);
 // Returns false, with nothing changed, if they do not fit.
 bool restore_jolt_contacts(FjWorld &world, const FjContactCache &contacts);
 
+// Gives the contacts of the collision step that has just ended their impulses.
+void report_jolt_impulses(FjWorld &world);
+
 // Takes the contacts along.
 void choose_solver(FjWorld &world, bool uses_jolt);

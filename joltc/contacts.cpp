@@ -30,7 +30,7 @@ FjContact describe(const Body &a, const Body &b, const Touch &touch, const Conta
     const Vec3 relative_velocity = b.GetPointVelocityCOM(touch.Arm(1)) - a.GetPointVelocityCOM(touch.Arm(0));
     store(relative_velocity, contact.relative_velocity);
 
-    // The impulse that would stop the approach at one point and bounce back. The solver has not run yet.
+    // The impulse that would stop the approach at one point and bounce back. A hook runs before the solver.
     const float approach = -relative_velocity.Dot(touch.normal);
     if (contact.sensor || !(approach > 0)) return contact;
     const float inverse_mass = settings.mInvMassScale1 * inverse_effective_mass(a, touch.Arm(0), touch.normal) +
@@ -127,6 +127,7 @@ void Contacts::Record(const Body &a, const Body &b, const Touch &touch, const Co
     const bool is_rejected = settings.mIsSensor && !is_overlap && !ferrojolt::IsOnlyReported(settings);
     if (is_rejected || !(for_bodies || for_parts)) return;
     FjContact contact = describe(a, b, touch, settings);
+    contact.impulse = settings.mIsSensor ? 0 : touch.impulse;
     contact.sensor = is_overlap;
     contact.for_bodies = for_bodies;
     contact.for_parts = for_parts;

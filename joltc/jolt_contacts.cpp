@@ -133,3 +133,18 @@ bool restore_jolt_contacts(FjWorld &world, const FjContactCache &contacts) {
     empty_for(ShimAccess::mCache(manager)[written], contacts);
     return true;
 }
+
+void report_jolt_impulses(FjWorld &world) {
+    const ContactConstraintManager &manager = ShimAccess::mContactManager(world.system);
+    const Cache &cache = ShimAccess::mCache(manager)[ShimAccess::mCacheWriteIdx(manager) ^ 1];
+    for (FjContact &contact : world.contacts.recorded) {
+        if (contact.impulse != ferrojolt::Touch::UNSOLVED) continue;
+        contact.impulse = 0;
+        const SubShapeIDPair key(BodyID(contact.bodies[0]), to_sub_shape(contact.sub_shapes[0]), BodyID(contact.bodies[1]),
+                                 to_sub_shape(contact.sub_shapes[1]));
+        const ManifoldEntry *entry = cache.Find(key, key.GetHash());
+        if (entry == nullptr) continue;
+        std::for_each_n(&entry->GetValue().mContactPoints[0], entry->GetValue().mNumContactPoints,
+                        [&](const auto &point) { contact.impulse += point.mNonPenetrationLambda; });
+    }
+}

@@ -36,6 +36,7 @@ void WorldHost::ReportImpulses(const ferrojolt::Pairs &pairs) {
     const auto count = uint32(world.contacts.recorded.size() - first_contact);
     world.pipeline.team.For(count, 128, [&](uint32 begin, uint32 end, uint) {
         for (FjContact *contact = contacts + begin; contact < contacts + end; ++contact) {
+            if (contact->impulse != ferrojolt::Touch::UNSOLVED) continue;
             const auto [first, second] = contact->bodies;
             const Pair *pair = pairs.Find(second, first);
             if (pair == nullptr) pair = pairs.Find(first, second);

@@ -46,7 +46,9 @@ uint32_t step_by_jolt(FjWorld &world, const FjStep &step, float warm_start, bool
     static_assert(uint32_t(EPhysicsUpdateError::ManifoldCacheFull) == FJ_OVERFLOW_MANIFOLDS);
     static_assert(uint32_t(EPhysicsUpdateError::BodyPairCacheFull) == FJ_OVERFLOW_BODY_PAIRS);
     static_assert(uint32_t(EPhysicsUpdateError::ContactConstraintsFull) == FJ_OVERFLOW_CONSTRAINTS);
-    return uint32_t(system.Update(step.delta_time, int(step.collision_steps), &world.temp_allocator, &world.jobs));
+    const EPhysicsUpdateError errors = system.Update(step.delta_time, int(step.collision_steps), &world.temp_allocator, &world.jobs);
+    report_jolt_impulses(world);
+    return uint32_t(errors);
 }
 
 uint32_t step_by_pipeline(FjWorld &world, const FjStep &step, float warm_start, bool has_work) {
@@ -74,6 +76,13 @@ uint32_t step_by_pipeline(FjWorld &world, const FjStep &step, float warm_start, 
 
 } // namespace
 
+uint32 JoltSource::ExpectedCount() const { return world.constraints.expected_count(); }
+
+Array<Constraint *> &JoltSource::ListActive() {
+    report_jolt_impulses(world);
+    return world.constraints.list_active();
+}
+
 FjWorld::FjWorld(const FjWorldDesc &desc)
     : body_memory(desc.max_bodies), sizes(desc), first_soft_slot(desc.max_bodies), temp_allocator(desc.temp_allocator_size),
       jobs(int(desc.worker_threads)),
@@ -83,7 +92,7 @@ FjWorld::FjWorld(const FjWorldDesc &desc)
     system.SetCombineFriction([](const Body &a, const SubShapeID &, const Body &b, const SubShapeID &) { return combine_bodies(a, b).friction; });
     system.SetCombineRestitution([](const Body &a, const SubShapeID &, const Body &b, const SubShapeID &) { return combine_bodies(a, b).restitution; });
     system.SetBodyActivationListener(&toggles);
-    system.SetConstraintSource(&constraints);
+    system.SetConstraintSource(&jolt_source);
     system.mStepBudget = &budget;
     system.mLevel = &level;
     system.mBackstop = &backstop;

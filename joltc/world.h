@@ -104,6 +104,18 @@ private:
     Contacts &listener;
 };
 
+// Jolt's own step asks it once in each collision step, before it looks for contacts.
+class JoltSource final : public ferrojolt::ConstraintSource {
+public:
+    explicit JoltSource(FjWorld &world) : world(world) {}
+
+    uint32 ExpectedCount() const override;
+    Array<Constraint *> &ListActive() override;
+
+private:
+    FjWorld &world;
+};
+
 struct FjWorld {
     JPH_OVERRIDE_NEW_DELETE
 
@@ -148,6 +160,7 @@ struct FjWorld {
     PhysicsSystem system;
     SoftBodies soft_bodies{system, extras, contacts};
     WorldConstraints constraints{system, extras};
+    JoltSource jolt_source{*this};
     Toggles toggles{extras, constraints};
     SleepRules sleep{system, extras};
     // The pool has locks of its own, and serves one batch of queries at a time.

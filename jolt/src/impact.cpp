@@ -7,6 +7,7 @@
 #include <Jolt/Physics/SoftBody/SoftBodyShape.h>
 
 #include <algorithm>
+#include <numeric>
 
 using namespace JPH;
 
@@ -183,12 +184,12 @@ void Impact::Solve() {
 }
 
 void Impact::Apply() {
-    for (const Patch &patch : patches) {
+    for (Patch &patch : patches) {
         const Body &other = *parties[patch.parties[0] + patch.parties[1]].body;
         // The contact lies on the other body as that will stand after the step.
         const Vec3 offset = other.IsRigidBody() && IsContinuous(other) ? Vec3::sZero() : patch.onward;
-        if (std::any_of(patch.impulses, patch.impulses + 4, [](float impulse) { return impulse > 0; }))
-            patch.meeting.Record(system, offset);
+        patch.meeting.touch.impulse = min(std::accumulate(patch.impulses, patch.impulses + 4, 0.0f), 1.0e20f);
+        if (patch.meeting.touch.impulse > 0) patch.meeting.Record(system, offset);
     }
     for (const Party &party : parties) {
         if (!party.body->IsDynamic()) continue;

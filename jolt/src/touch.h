@@ -14,6 +14,8 @@ namespace ferrojolt {
 
 // A patch of contact. A sweep finds it away from where the bodies stand, so it holds their places too.
 struct Touch {
+    static constexpr float UNSOLVED = -1;
+
     // Takes the first four points of the manifold.
     Touch(JPH::RVec3Arg first_center, JPH::RVec3Arg second_center, const JPH::ContactManifold &manifold);
     Touch() = default;
@@ -35,6 +37,8 @@ struct Touch {
     JPH::SubShapeID parts[2];
     JPH::uint32 point_count;
     float depth;
+    // Along the normal. Only a sweep knows it when the touch is recorded.
+    float impulse = UNSOLVED;
 };
 
 // Whether a contact that has no effect still counts as a touch.

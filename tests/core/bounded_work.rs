@@ -73,13 +73,16 @@ fn heaps_of_every_make_are_cut_off() -> Outcome {
         (heap(&flat_field(16), 4, 8), ground, &block(20.0, 0.5, 20.0)),
         (sheaf(2000), ground, &nested),
         (sheaf(2000), ground, &nested),
-        (nested.clone(), ground.sensor(true), &nested),
     ] {
         let mut world = empty_world();
         world.create_body(&still, &settings)?;
         world.create_body(moving, &light(0.0, 0.3, 0.0))?;
         assert_cut(&mut world);
     }
+    // A sensor needs only one of the overlaps.
+    let mut world = empty_world();
+    world.create_bodies([(&nested, ground.sensor(true)), (&nested, light(0.0, 0.3, 0.0))])?;
+    assert!(matches!(events_of(&mut world, 1)[..], [PhysicsEvent::SensorEntered { .. }]));
     Ok(())
 }
 

@@ -180,8 +180,8 @@ fn solver_settings_take_effect() -> Outcome {
         Ok(place(&world, id).y)
     };
     let default = SimulationSettings::default();
-    near(rest(default)?, 0.48, 1e-4);
-    near(rest(default.penetration_slop(0.001))?, 0.499, 1e-4);
+    near(rest(default)?, 0.4999, 1e-5);
+    near(rest(default.penetration_slop(0.02))?, 0.48, 1e-4);
     near(rest(default.position_iterations(0))?, 0.3, 1e-4);
     near(rest(default.baumgarte(0.0))?, 0.3, 1e-4);
     refused(rest(default.velocity_iterations(256)), "velocity_iterations is 256");

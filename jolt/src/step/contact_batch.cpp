@@ -10,6 +10,8 @@ namespace {
 // Once the points have slid this far past each other, in metres, their plane is a guess. A full correction could push
 // a plank through the floor.
 constexpr float STALE_SLIDE = 0.05f;
+// A smaller gap, in metres, is what the solver leaves of one that it has closed.
+constexpr float CLOSED = 1.0e-4f;
 // A body that is deeper in the level than this share of its thickness is retraced by the backstop.
 constexpr float PRESSED = 0.4f;
 
@@ -127,19 +129,24 @@ void ContactBatch::SolveVelocities(Motion *motions) {
         pass.Change(RUB_V, rub[1], Select(sticks, stop_v, brake_v), impulses, speeds);
         pass.Change(TWIST, twist, Confine(twist - twist_mass * speeds[TWIST], -most_twist, most_twist), impulses, speeds);
 
-        for (Point *point = points; point < points + point_count; ++point) {
-            const Wide speed = (speeds[PUSH] + point->allowance) + point->u * speeds[TILT_U] + point->v * speeds[TILT_V];
-            const Wide impulse = Max(point->impulse - point->mass * speed, 0.0f);
-            pass.Push(*point, impulse - point->impulse, impulses, speeds);
-            lanes.Set(point->impulse, impulse);
-        }
+        // Twice, so that the first point does not take a blow alone.
+        Wide pushes[Manifold::MOST_POINTS];
+        const auto push = [&](int at, const Wide &before) {
+            const Point &point = points[at];
+            const Wide speed = (speeds[PUSH] + point.allowance) + point.u * speeds[TILT_U] + point.v * speeds[TILT_V];
+            const Wide impulse = Max(before - point.mass * speed, 0.0f);
+            pass.Push(point, impulse - before, impulses, speeds);
+            pushes[at] = impulse;
+        };
+        for (int at = 0; at < point_count; ++at) push(at, points[at].impulse);
+        for (int at = 0; at < point_count; ++at) push(at, pushes[at]), lanes.Set(points[at].impulse, pushes[at]);
         pass.Apply(impulses);
     });
 }
 
-void ContactBatch::SolvePositions(const SolverBodies &solver, const Pace &pace, const Links &links, bool is_first,
+void ContactBatch::SolvePositions(const SolverBodies &solver, const Pace &pace, const Links &links, bool ends_substep,
                                   bool is_last) {
-    for (uint at = 0; at < point_count && is_first; ++at) exchanged += points[at].impulse;
+    for (uint at = 0; at < point_count && ends_substep; ++at) exchanged += points[at].impulse;
     ForLanes([&](const auto &lanes, auto grounded) {
         Pass pass(*this, lanes, grounded, solver.motions, &Motion::travel);
         Wide moves[WAYS], impulses[WAYS] = {0.0f, 0.0f, 0.0f, 0.0f, 0.0f, 0.0f};
@@ -151,7 +158,9 @@ void ContactBatch::SolvePositions(const SolverBodies &solver, const Pace &pace, 
             Point &point = points[at];
             const Wide gap = gaps[at] + moves[PUSH] + point.u * moves[TILT_U] + point.v * moves[TILT_V];
             deepest = Min(deepest, gap);
-            lanes.Set(point.allowance, Select(point.allowance < 0.0f, point.allowance, Max(gap, 0.0f) * pace.inverse_time));
+            // A bounce holds for the whole step. After the last travel, only a closed gap asks for more.
+            const Wide allowance = is_last ? (gap > slop + CLOSED) & point.allowance : Max(gap, 0.0f) * pace.inverse_time;
+            if (ends_substep || is_last) lanes.Set(point.allowance, Select(point.allowance < 0.0f, point.allowance, allowance));
             pass.Push(point, (pace.baumgarte * point.mass) * Confine(-slop - gap, 0.0f, most), impulses, moves);
         }
         if (Bits(impulses[PUSH] > 0.0f) != 0)

@@ -28,8 +28,8 @@ public:
                  const Pace &pace, const JPH::PhysicsSettings &settings);
     void WarmStart(Motion *motions);
     void SolveVelocities(Motion *motions);
-    // Each sub-step needs one, if only to measure the gaps.
-    void SolvePositions(const SolverBodies &solver, const Pace &pace, const Links &links, bool is_first, bool is_last);
+    // Each sub-step needs one, if only to measure the gaps. Its last `ends_substep`, unless it `is_last` of the step.
+    void SolvePositions(const SolverBodies &solver, const Pace &pace, const Links &links, bool ends_substep, bool is_last);
     void Store(const Links &links, const Pace &pace) const;
 
 private:

@@ -241,7 +241,9 @@ void ContactBatch::Store(const Links &links, const Pace &pace) const {
     Wide pushes[Manifold::MOST_POINTS];
     for (uint at = 0; at < point_count; ++at) pushes[at] = for_whole_step(points[at].impulse);
     const Wide rubs[] = {for_whole_step(rub[0]), for_whole_step(rub[1]), for_whole_step(twist)};
-    const Wide sum = UnlessDiverged(exchanged);
+    Wide sum = exchanged;
+    for (uint at = 0; at < point_count; ++at) sum += points[at].impulse;
+    sum = UnlessDiverged(sum);
     for (uint lane = 0; lane < lane_count; ++lane) {
         Manifold &manifold = *links[lane]->manifold;
         for (uint at = 0; at < point_count; ++at) manifold.points[at].impulse = Lane(pushes[at], lane);

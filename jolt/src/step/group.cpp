@@ -187,7 +187,7 @@ void Group::TakeVelocities() {
     });
 }
 
-void Group::SolveVelocities(bool is_first) {
+void Group::WarmStart(bool is_first) {
     GiveVelocities();
     if (!is_first) ForHeld([this](uint32 place) { CatchUp(place); });
     For(ties.count, TIES_AT_ONCE, [&](uint32 at) {
@@ -203,11 +203,13 @@ void Group::SolveVelocities(bool is_first) {
     });
     ForTies([this](const Tie &tie) { tie.constraint->WarmStartVelocityConstraint(tie.joint != nullptr ? 1 : pace.warm_start); });
     TakeVelocities();
-    ForBatches(pins, BATCHES_AT_ONCE, [this](uint32 at, const auto &) { pin_batches[at].WarmStart(solver.motions); });
+    ForBatches(pins, BATCHES_AT_ONCE, [&](uint32 at, const auto &) { pin_batches[at].WarmStart(solver.motions, is_first); });
     if (is_first || plan.ties > 0)
         ForBatches(contacts, BATCHES_AT_ONCE, [this](uint32 at, const auto &) { contact_batches[at].WarmStart(solver.motions); });
+}
 
-    for (uint32 iteration = 0; iteration < plan.effort.velocity_iterations; ++iteration) {
+void Group::SolveVelocities(uint32 iterations) {
+    for (uint32 iteration = 0; iteration < iterations; ++iteration) {
         if (ties.count > 0) {
             GiveVelocities();
             ForTies([this](const Tie &tie) { tie.constraint->SolveVelocityConstraint(pace.time); });
@@ -273,16 +275,16 @@ void Group::SolvePositions(uint32 substep) {
         });
         if (iterations > 0)
             ForBatches(pins, BATCHES_AT_ONCE, [this](uint32 at, const auto &) { pin_batches[at].SolvePositions(solver.motions, pace); });
-        const bool is_last = substep + 1 == pace.substeps && iteration + 1 >= iterations;
+        const bool is_done = iteration + 1 >= iterations, goes_on = substep + 1 < pace.substeps;
         ForBatches(contacts, BATCHES_AT_ONCE, [&](uint32 at, const auto &) {
-            contact_batches[at].SolvePositions(solver, pace, contacts[at], iteration == 0, is_last);
-            if (is_last) contact_batches[at].Store(contacts[at], pace);
+            contact_batches[at].SolvePositions(solver, pace, contacts[at], is_done && goes_on, is_done && !goes_on);
         });
     }
 }
 
 void Group::Finish() {
     ForHeld([this](uint32 place) { CatchUp(place); });
+    ForBatches(contacts, BATCHES_AT_ONCE, [this](uint32 at, const auto &) { contact_batches[at].Store(contacts[at], pace); });
     ForBatches(pins, BATCHES_AT_ONCE, [this](uint32 at, const auto &) { pin_batches[at].Store(pins[at]); });
     For(ties.count, 4 * TIES_AT_ONCE, [this](uint32 at) {
         SolverJoint *joint = ties.items[at].tie->joint;
@@ -301,6 +303,8 @@ void Group::Finish() {
             travel.angular = TurnBetween(body.GetRotation() * body.GetMotionProperties()->GetInertiaRotation(),
                                          solver.inertias[place].axes);
         }
+        LimitSpeed(velocity.linear, members[place].top_speed);
+        LimitSpeed(velocity.angular, members[place].top_spin);
         // The sign of a zero would depend on the other lanes.
         const auto plain = [](Vec3Arg v) { return v + Vec3::sZero(); };
         if ((hold & Islands::HELD) == 0) body.AddPositionStep(plain(travel.linear)), body.AddRotationStep(plain(travel.angular));
@@ -313,10 +317,12 @@ void Group::Finish() {
 void Group::Solve() {
     Prepare();
     for (uint32 substep = 0; substep < pace.substeps; ++substep) {
-        SolveVelocities(substep == 0);
+        WarmStart(substep == 0);
+        SolveVelocities(plan.effort.velocity_iterations);
         Advance(substep + 1 == pace.substeps);
         SolvePositions(substep);
     }
+    SolveVelocities(plan.effort.last_iterations);
     Finish();
 }
 

@@ -69,7 +69,8 @@ private:
     void Colour();
     void Prepare();
 
-    void SolveVelocities(bool is_first);
+    void WarmStart(bool is_first);
+    void SolveVelocities(JPH::uint32 iterations);
     void Advance(bool is_last);
     void CatchUp(JPH::uint32 place);
     void SolvePositions(JPH::uint32 substep);

@@ -43,8 +43,9 @@ inline void Precess(JPH::Body &body, float delta_time) {
     }
     Vec3 after = scales * momentum;
     const float new_energy = momentum.Dot(after);
-    if (!(new_energy <= FLT_MAX)) return;
-    if (new_energy > energy) after *= Sqrt(energy / new_energy);
+    if (!(new_energy > 0 && new_energy <= FLT_MAX)) return;
+    // What the iteration leaves, and a little for rounding.
+    after *= Sqrt(0.9999998f * energy / new_energy);
     motion.SetAngularVelocityClamped(motion.GetAngularVelocity() + axes * (after - before));
 }
 

@@ -10,11 +10,13 @@ namespace ferrojolt {
 
 namespace {
 
-constexpr uint32 USUAL_SUBSTEPS = 4, MOST_SUBSTEPS = 32;
+constexpr uint32 USUAL_SUBSTEPS = 4, DAMPED_SUBSTEPS = 16, MOST_SUBSTEPS = 32;
 // Each sub-step has one iteration for so many of the settings'.
 constexpr uint32 VELOCITY_ITERATIONS_FOR_ONE = 5, POSITION_ITERATIONS_FOR_ONE = 2;
 // What the default iterations bear: in one step, and in each of several.
 constexpr float STRAIN_OF_ONE_STEP = 20, STRAIN_OF_A_SUBSTEP = 2;
+// For each body, at most.
+constexpr float MANIFOLDS_OF_A_WALL = 3.2f;
 constexpr uint32 MOST_JOINTS_IN_ORDER = 256;
 
 } // namespace
@@ -82,8 +84,9 @@ void Islands::CountBodies(const Pairs &pairs) {
         ++island.bodies;
         island.manifolds += load.manifolds;
         island.stand_ins += load.carried;
-        needs[number].strained += load.shared;
-        needs[number].strain_squared += load.strain_squared;
+        Needs &own = needs[number];
+        own.shared_manifolds += load.shared;
+        own.strain_squared += load.strain_squared, own.burden += load.burden, own.thickness += load.thickness;
     }
 }
 
@@ -96,7 +99,7 @@ void Islands::CountTies() {
         ++island.ties;
         island.pins += uint32(tie.is_pin);
         island.stand_ins += uint32(tie.is_pin && !is_shared);
-        own.strained += uint32(is_shared);
+        own.shared_joints += uint32(is_shared);
         own.strain_squared += tie.strain_squared;
         own.has_vehicle |= tie.joint == nullptr;
         const auto or_usual = [](uint32 iterations, uint32 usual) { return iterations > 0 ? iterations : usual; };
@@ -107,6 +110,18 @@ void Islands::CountTies() {
     }
 }
 
+// A column of springs buckles under its own weight, by the cube of its height. Returns the square of the number of
+// sub-steps that keep a stack from that.
+float Islands::SwayOf(const Island &island, const Needs &own) const {
+    const float gravity = scene.system.GetGravity().Length();
+    // A heap that touches on all sides props itself up.
+    if (own.shared_manifolds < 3 || float(own.shared_manifolds) > MANIFOLDS_OF_A_WALL * float(island.bodies) || gravity == 0) return 0;
+    const auto bodies = float(island.bodies);
+    const float layers = min(2 * own.burden / (bodies * gravity * scene.delta_time), bodies);
+    const float size = 2 * own.thickness / float(own.shared_manifolds);
+    return min(Cubed(layers) * gravity * Square(scene.delta_time) / size, float(Square(MOST_SUBSTEPS / 2)));
+}
+
 Effort Islands::EffortFor(const Island &island, const Needs &own) const {
     const PhysicsSettings &settings = scene.Settings();
     const bool has_contacts = island.manifolds > 0;
@@ -114,23 +129,27 @@ Effort Islands::EffortFor(const Island &island, const Needs &own) const {
     const uint32 position = max(own.position_iterations, has_contacts ? settings.mNumPositionSteps : 0);
     const bool colours_joints = island.ties - island.pins > MOST_JOINTS_IN_ORDER;
     // The mean counts, so the work is in proportion to what it achieves.
-    const float strain = Sqrt(own.strain_squared / float(max(own.strained, 1u)));
+    const float strain = Sqrt(own.strain_squared / float(max(own.shared_manifolds + own.shared_joints, 1u)));
 
     // Sub-steps cost the other joints far more than pins, and a vehicle has its wheels' contacts for a whole step.
-    const bool is_light = island.ties > island.pins && strain <= STRAIN_OF_ONE_STEP;
+    const bool is_wide = island.ties == island.pins;
+    const float sway = SwayOf(island, own);
+    const bool is_light = !is_wide && strain <= STRAIN_OF_ONE_STEP && sway <= STRAIN_OF_ONE_STEP / STRAIN_OF_A_SUBSTEP;
     if (island.bodies == 1 || own.has_vehicle || is_light) {
         const float fall = scene.system.GetGravity().Length() * Square(scene.delta_time);
         for (uint32 at = 0; at < island.bodies && has_contacts; ++at) {
             const Body &body = scene.BodyAt(bodies[island.first_body + at]);
             velocity = max(velocity, IterationsFor(body.GetMotionProperties(), fall, settings.mNumVelocitySteps));
         }
-        return {1, velocity, position, colours_joints};
+        return {1, velocity, position, is_wide && has_contacts ? 2u : 0u, colours_joints};
     }
     uint32 substeps = USUAL_SUBSTEPS;
-    while (substeps < MOST_SUBSTEPS && strain > STRAIN_OF_A_SUBSTEP * float(Square(substeps))) substeps *= 2;
+    while (substeps < MOST_SUBSTEPS && max(strain / STRAIN_OF_A_SUBSTEP, sway) > float(Square(substeps))) substeps *= 2;
+    // Sub-steps make it stiff, but only iterations damp it.
+    if (substeps >= DAMPED_SUBSTEPS) velocity *= 2;
     const auto share = [](uint32 iterations, uint32 for_one) { return (iterations + for_one - 1) / for_one; };
     return {substeps, share(velocity, VELOCITY_ITERATIONS_FOR_ONE), share(position, POSITION_ITERATIONS_FOR_ONE),
-            colours_joints};
+            is_wide && has_contacts ? 1u : 0u, colours_joints};
 }
 
 void Islands::Build(const Pairs &pairs, const Ties &all_ties) {

@@ -70,8 +70,8 @@ public:
 private:
     // What decides an island's effort.
     struct Needs {
-        JPH::uint32 strained, velocity_iterations, position_iterations;
-        float strain_squared;
+        JPH::uint32 shared_manifolds, shared_joints, velocity_iterations, position_iterations;
+        float strain_squared, burden, thickness;
         bool has_vehicle;
     };
 
@@ -79,6 +79,7 @@ private:
     Tie Describe(SolverJoint &joint) const;
     void CountBodies(const Pairs &pairs);
     void CountTies();
+    float SwayOf(const Island &island, const Needs &own) const;
     Effort EffortFor(const Island &island, const Needs &own) const;
 
     const Scene &scene;

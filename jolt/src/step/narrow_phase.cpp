@@ -263,7 +263,7 @@ void NarrowPhase::Decide(Manifold &manifold, TouchListener *listener) {
     manifold.peculiarities = own;
 }
 
-float NarrowPhase::StrainSquaredOf(const Manifold &manifold) const {
+void NarrowPhase::AddStrain(const Manifold &manifold, ContactLoad &load) const {
     const float inverse_masses[] = {first.GetMotionProperties()->GetInverseMass(),
                                     second.GetMotionProperties()->GetInverseMass()};
     float impulse = 0;
@@ -273,10 +273,14 @@ float NarrowPhase::StrainSquaredOf(const Manifold &manifold) const {
         // A new contact may have to carry the upper body.
         const float pull = scene.system.GetGravity().Dot(second.GetRotation() * Vec3(manifold.normal));
         const float upper = inverse_masses[pull > 0 ? 0 : 1];
-        impulse = upper > 0 ? pull * scene.delta_time / upper : 0;
+        impulse = upper > 0 ? std::abs(pull) * scene.delta_time / upper : 0;
     }
-    return StrainSquared(Square(impulse), max(inverse_masses[0], inverse_masses[1]),
-                         min(Thickness(first), Thickness(second)), scene.delta_time);
+    const auto [heavier, lighter] = std::minmax(inverse_masses[0], inverse_masses[1]);
+    const float thickness = min(Thickness(first), Thickness(second));
+    ++load.shared;
+    load.strain_squared += StrainSquared(Square(impulse), lighter, thickness, scene.delta_time);
+    load.burden += impulse * heavier;
+    load.thickness += thickness;
 }
 
 bool NarrowPhase::Decide(ContactLoad &load) {
@@ -292,9 +296,7 @@ bool NarrowPhase::Decide(ContactLoad &load) {
         }
         ++load.manifolds;
         load.carried += uint32(IsMovingKinematic(other));
-        if (!other.IsDynamic()) continue;
-        ++load.shared;
-        load.strain_squared += StrainSquaredOf(*manifold);
+        if (other.IsDynamic()) AddStrain(*manifold, load);
     }
     return load.manifolds > before;
 }

@@ -16,6 +16,8 @@ struct ContactLoad {
     JPH::uint32 carried = 0, shared = 0;
     // The sum of the squares of the latter's strains. See `effort.h`.
     float strain_squared = 0;
+    // The sums of the speeds that their impulses would give the heavier body, and of the thinner one's thickness.
+    float burden = 0, thickness = 0;
 };
 
 // For one thread, and one pair.
@@ -40,7 +42,7 @@ private:
     float ClearanceOfParts() const;
     JPH::ContactManifold InWorld(const Manifold &manifold) const;
     void Decide(Manifold &manifold, TouchListener *listener);
-    float StrainSquaredOf(const Manifold &manifold) const;
+    void AddStrain(const Manifold &manifold, ContactLoad &load) const;
 
     const Scene &scene;
     Arena &arena;

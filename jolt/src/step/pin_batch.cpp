@@ -40,14 +40,12 @@ void PinBatch::Prepare(const Links &links, uint count, bool is_in_turn, const So
         anchors[side] = WideRotation(Gather([&](uint lane) { return inverses + lane; })) *
                         Gather([&](uint lane) { return links[lane]->joint->anchors + side; }).xyz;
     }
-    impulse = earlier = ZeroWide3();
     Measure(solver, pace);
     impulse = pace.warm_start * Gather([&](uint lane) { return links[lane]->joint->values; }).xyz;
 }
 
 void PinBatch::Measure(const SolverBodies &solver, const Pace &pace) {
     WideSymmetric response{0.0f, 0.0f, 0.0f, 0.0f, 0.0f, 0.0f};
-    earlier += impulse;
     error = offset;
     drift = 0.0f;
     for (int side = 0; side < 2; ++side) {
@@ -98,7 +96,8 @@ template <class Solve> JPH_INLINE void PinBatch::Pass(Motion *motions, Screw Mot
     for (uint lane = 0; lane < lane_count; ++lane) run(OneLane{lane});
 }
 
-void PinBatch::WarmStart(Motion *motions) {
+void PinBatch::WarmStart(Motion *motions, bool is_first) {
+    earlier = is_first ? ZeroWide3() : earlier + impulse;
     Pass(motions, &Motion::velocity, [&](const auto &, const Wide3 &) { return impulse; });
 }
 
@@ -122,9 +121,9 @@ void PinBatch::SolvePositions(Motion *motions, const Pace &pace) {
     });
 }
 
-// The last `Measure` has added the last sub-step's.
 void PinBatch::Store(const Links &links) const {
-    const Wide sums[] = {UnlessDiverged(earlier.x), UnlessDiverged(earlier.y), UnlessDiverged(earlier.z)};
+    const Wide3 all = earlier + impulse;
+    const Wide sums[] = {UnlessDiverged(all.x), UnlessDiverged(all.y), UnlessDiverged(all.z)};
     for (uint lane = 0; lane < lane_count; ++lane)
         for (int axis = 0; axis < 3; ++axis) links[lane]->joint->values[axis] = Lane(sums[axis], lane);
 }

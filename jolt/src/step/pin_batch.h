@@ -22,7 +22,7 @@ public:
     void Prepare(const Links &links, JPH::uint count, bool is_in_turn, const SolverBodies &solver, const Pace &pace);
     // Call when the bodies' axes have caught up with their travel. It only reads them.
     void Measure(const SolverBodies &solver, const Pace &pace);
-    void WarmStart(Motion *motions);
+    void WarmStart(Motion *motions, bool is_first);
     void SolveVelocities(Motion *motions);
     void SolvePositions(Motion *motions, const Pace &pace);
     void Store(const Links &links) const;
