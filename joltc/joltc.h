@@ -386,6 +386,8 @@ void fj_shape_bounds(const FjShape *shape, const FjPose *pose, double *out_bound
 
 /* ---- Snapshots ---- */
 
+#define FJ_MOST_EFFORT 5120
+
 /* What the simulation changes in a body, exactly. */
 typedef struct FjBodyMotion {
     double center_of_mass[3];
@@ -397,6 +399,7 @@ typedef struct FjBodyMotion {
     float torque[3];
     float sleep_spheres[3][4];
     float sleep_timer;
+    uint16_t effort; /* How many sub-steps its island has lately needed. It is 0 in sleep. */
     bool active;
 } FjBodyMotion;
 

@@ -3,6 +3,8 @@
 
 namespace {
 
+static_assert(FJ_MOST_EFFORT == ferrojolt::Islands::TOP_LEVEL);
+
 // The layout of Body::SaveState for a rigid body with motion properties.
 #pragma pack(push, 1)
 struct BodyRecord {
@@ -35,7 +37,7 @@ struct BodyStream final : StateRecorder {
     size_t offset = 0;
 };
 
-FjBodyMotion save_motion(const Body &body) {
+FjBodyMotion save_motion(const FjWorld &world, const Body &body) {
     BodyStream stream;
     body.SaveState(stream);
     const BodyRecord &record = stream.record;
@@ -48,6 +50,7 @@ FjBodyMotion save_motion(const Body &body) {
            reinterpret_cast<const uint8_t *>(&record) + offsetof(BodyRecord, rotation), MOTION_BYTES);
     memcpy(motion.sleep_spheres, record.sleep_spheres, sizeof motion.sleep_spheres);
     motion.sleep_timer = record.sleep_timer;
+    motion.effort = body.IsActive() ? world.pipeline.islands.LevelOf(body.GetID().GetIndex()) : 0;
     motion.active = body.IsActive();
     return motion;
 }
@@ -77,7 +80,7 @@ void restore_motion(const FjWorld &world, Body &body, const FjBodyMotion &motion
 } // namespace
 
 void fj_bodies_save(const FjWorld *world, const uint32_t *slots, size_t count, FjBodyMotion *out_motions) noexcept {
-    for (size_t i = 0; i < count; ++i) out_motions[i] = save_motion(world->body(slots[i]));
+    for (size_t i = 0; i < count; ++i) out_motions[i] = save_motion(*world, world->body(slots[i]));
 }
 
 void fj_bodies_restore(FjWorld *world, const uint32_t *slots, size_t count, const FjBodyMotion *motions) noexcept {
@@ -89,6 +92,7 @@ void fj_bodies_restore(FjWorld *world, const uint32_t *slots, size_t count, cons
         if (motions[i].active != body.IsActive()) fj_body_set_active(world, slots[i], motions[i].active);
         const AABox bounds = body.GetWorldSpaceBounds();
         restore_motion(*world, body, motions[i]);
+        world->pipeline.islands.SetLevel(slots[i], motions[i].effort);
         if (body.IsInBroadPhase() && bounds != body.GetWorldSpaceBounds()) moved.push_back(body.GetID());
     }
     for (const BodyID &id : moved) world->pipeline.pairs.Stir(id.GetIndex());

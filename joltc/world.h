@@ -63,7 +63,8 @@ private:
 // Lists each body that wakes or falls asleep, once. Jolt holds its lock on the active list around each call.
 class Toggles final : public BodyActivationListener {
 public:
-    Toggles(Array<BodyExtra> &extras, WorldConstraints &constraints) : extras(extras), constraints(constraints) {}
+    Toggles(Array<BodyExtra> &extras, WorldConstraints &constraints, ferrojolt::Islands &islands)
+        : extras(extras), constraints(constraints), islands(islands) {}
 
     void OnBodyActivated(const BodyID &id, uint64) override { log(id.GetIndex()); }
     void OnBodyDeactivated(const BodyID &id, uint64) override {
@@ -73,6 +74,7 @@ public:
 
     void log(uint32_t body) {
         constraints.review_joints_on(body);
+        islands.SetLevel(body, 0);
         if (!std::exchange(extras[body].toggle_logged, true)) bodies.push_back(body);
     }
     void drain(FjSink sink) {
@@ -84,6 +86,7 @@ public:
 private:
     Array<BodyExtra> &extras;
     WorldConstraints &constraints;
+    ferrojolt::Islands &islands;
     Array<uint32_t> bodies;
 };
 
@@ -161,12 +164,12 @@ struct FjWorld {
     SoftBodies soft_bodies{system, extras, contacts};
     WorldConstraints constraints{system, extras};
     JoltSource jolt_source{*this};
-    Toggles toggles{extras, constraints};
     SleepRules sleep{system, extras};
     // The pool has locks of its own, and serves one batch of queries at a time.
     mutable ferrojolt::JobPool jobs;
     mutable std::atomic<bool> jobs_taken{false};
     ferrojolt::Pipeline pipeline;
+    Toggles toggles{extras, constraints, pipeline.islands};
 
 private:
     size_t inserts_since_tidy = 0, inserts_since_rebuild = 0, bodies_at_rebuild = 0;

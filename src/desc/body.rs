@@ -22,6 +22,7 @@ pub enum MotionType {
 /// How a contact gets its friction or restitution from those of its two surfaces. Where both bodies
 /// have a rule, the later in this list counts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub enum CombineRule {
     /// The root of the product.

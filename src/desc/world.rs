@@ -43,6 +43,7 @@ impl Check for DeltaTime {
 
 /// What moves the bodies in a step.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub enum Solver {
     /// Ours. It splits a step into sub-steps where stacks and loads call for them, and solves eight

@@ -65,6 +65,7 @@ pub const FJ_MAX_SOFT_BODIES: u32 = 1024;
 pub const FJ_CLOSEST: u32 = 0;
 pub const FJ_ANY: u32 = 1;
 pub const FJ_ALL: u32 = 2;
+pub const FJ_MOST_EFFORT: u32 = 5120;
 #[repr(C)]
 #[derive(Debug, Copy, Clone)]
 pub struct FjShape {
@@ -775,6 +776,7 @@ pub struct FjBodyMotion {
     pub torque: [f32; 3usize],
     pub sleep_spheres: [[f32; 4usize]; 3usize],
     pub sleep_timer: f32,
+    pub effort: u16,
     pub active: bool,
 }
 #[repr(C)]

@@ -42,6 +42,8 @@ impl Motion {
         accumulated.check_each("force", raw.force)?;
         accumulated.check_each("torque", raw.torque)?;
         Rule::from(0.0, f32::MAX, "s").check("sleep_timer", raw.sleep_timer)?;
+        let most_effort = if raw.active { sys::FJ_MOST_EFFORT } else { 0 };
+        Rule::from(0, most_effort, "").check("the solver's effort", raw.effort.into())?;
         let sleep_test = raw.sleep_spheres.as_flattened().iter().map(|&value| value.into());
         for value in sleep_test.chain(raw.sleep_origin) {
             Rule::from(-4.0 * MAX_DRIFT, 4.0 * MAX_DRIFT, "m")
@@ -92,13 +94,14 @@ impl Motion {
                 torque,
                 sleep_spheres: [first, second, third],
                 sleep_timer,
+                effort,
                 active,
             } = *raw;
             (
                 [center_of_mass, sleep_origin].map(|place| place.map(f64::to_bits)),
                 [linear_velocity, angular_velocity, force, torque].map(|xyz| xyz.map(f32::to_bits)),
                 [rotation, first, second, third].map(|xyzw| xyzw.map(f32::to_bits)),
-                (sleep_timer.to_bits(), active),
+                (sleep_timer.to_bits(), effort, active),
             )
         }
         bits(&self.0) == bits(&other.0)

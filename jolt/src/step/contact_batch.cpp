@@ -10,8 +10,6 @@ namespace {
 // Once the points have slid this far past each other, in metres, their plane is a guess. A full correction could push
 // a plank through the floor.
 constexpr float STALE_SLIDE = 0.05f;
-// A smaller gap, in metres, is what the solver leaves of one that it has closed.
-constexpr float CLOSED = 1.0e-4f;
 // A body that is deeper in the level than this share of its thickness is retraced by the backstop.
 constexpr float PRESSED = 0.4f;
 
@@ -44,26 +42,37 @@ public:
 
     JPH_INLINE void Apply(const Wide (&impulses)[WAYS]) {
         const Wide3 &n = batch.normal, &u = batch.tangents[0], &v = batch.tangents[1];
-        Apply(impulses[RUB_U] * u + impulses[RUB_V] * v + impulses[PUSH] * n,
-              impulses[TWIST] * n + impulses[TILT_U] * u + impulses[TILT_V] * v);
+        const Wide3 force = impulses[RUB_U] * u + impulses[RUB_V] * v + impulses[PUSH] * n;
+        const Wide3 torque = impulses[TWIST] * n + impulses[TILT_U] * u + impulses[TILT_V] * v;
+        ApplyToOwner(force, torque);
+        if (!on_ground) ApplyToOther(force, torque);
     }
 
-    JPH_INLINE void Apply(const Wide3 &force, const Wide3 &torque) {
+    JPH_INLINE void Lift(const Wide (&impulses)[WAYS]) {
+        const Wide3 force = impulses[PUSH] * batch.normal;
+        const Wide3 torque = impulses[TILT_U] * batch.tangents[0] + impulses[TILT_V] * batch.tangents[1];
+        if (on_ground) return ApplyToOwner(force, torque);
+        ApplyToOwner(batch.yields[1] * force, batch.yields[1] * torque);
+        ApplyToOther(batch.yields[0] * force, batch.yields[0] * torque);
+    }
+
+    JPH_INLINE void ApplyToOwner(const Wide3 &force, const Wide3 &torque) {
         owner.linear += batch.sides[1].inverse_mass * force;
         owner.angular += batch.sides[1].inverse_inertia * (torque + Cross(batch.sides[1].arm, force));
         lanes.Scatter(owner, motions, batch.bodies[1], part);
-        if (on_ground) return;
+    }
+
+    JPH_INLINE void ApplyToOther(const Wide3 &force, const Wide3 &torque) {
         other.linear -= batch.sides[0].inverse_mass * force;
         other.angular -= batch.sides[0].inverse_inertia * (torque + Cross(batch.sides[0].arm, force));
         lanes.Scatter(other, motions, batch.bodies[0], part);
     }
 
     // Adds a push at the point to the impulses, and its effect to the speeds of pushing and tilting.
-    JPH_INLINE void Push(const Point &point, const Wide &push, Wide (&impulses)[WAYS], Wide (&speeds)[WAYS]) const {
+    JPH_INLINE void Push(const Point &point, const Wide &push, const Wide *k, Wide (&impulses)[WAYS], Wide (&speeds)[WAYS]) const {
         impulses[PUSH] += push, impulses[TILT_U] += push * point.u, impulses[TILT_V] += push * point.v;
         for (int way = PUSH; way <= TILT_V; ++way)
-            speeds[way] += push * (batch.Response(way, PUSH) + point.u * batch.Response(way, TILT_U) +
-                                   point.v * batch.Response(way, TILT_V));
+            speeds[way] += push * (k[Entry(way, PUSH)] + point.u * k[Entry(way, TILT_U)] + point.v * k[Entry(way, TILT_V)]);
     }
 
     // For friction, which comes first: a later way sees its effect.
@@ -135,7 +144,7 @@ void ContactBatch::SolveVelocities(Motion *motions) {
             const Point &point = points[at];
             const Wide speed = (speeds[PUSH] + point.allowance) + point.u * speeds[TILT_U] + point.v * speeds[TILT_V];
             const Wide impulse = Max(before - point.mass * speed, 0.0f);
-            pass.Push(point, impulse - before, impulses, speeds);
+            pass.Push(point, impulse - before, response, impulses, speeds);
             pushes[at] = impulse;
         };
         for (int at = 0; at < point_count; ++at) push(at, points[at].impulse);
@@ -153,18 +162,21 @@ void ContactBatch::SolvePositions(const SolverBodies &solver, const Pace &pace, 
         pass.Measure(moves);
         const Wide is_stale = moves[RUB_U] * moves[RUB_U] + moves[RUB_V] * moves[RUB_V] > Square(STALE_SLIDE);
         const Wide most = Select(is_stale, Confine(0.075f * thickness, 1.0e-3f, 0.03f), most_correction);
-        Wide deepest = height + moves[PUSH] - thickness;
+        Wide deepest = height + moves[PUSH] - thickness, worst = 0.0f;
         for (uint at = 0; at < point_count; ++at) {
             Point &point = points[at];
             const Wide gap = gaps[at] + moves[PUSH] + point.u * moves[TILT_U] + point.v * moves[TILT_V];
             deepest = Min(deepest, gap);
             // A bounce holds for the whole step. After the last travel, only a closed gap asks for more.
-            const Wide allowance = is_last ? (gap > slop + CLOSED) & point.allowance : Max(gap, 0.0f) * pace.inverse_time;
+            const Wide open = gap - PlayAt(point);
+            const Wide allowance = is_last ? (open > 0.0f) & point.allowance : Max(open, 0.0f) * pace.inverse_time;
             if (ends_substep || is_last) lanes.Set(point.allowance, Select(point.allowance < 0.0f, point.allowance, allowance));
-            pass.Push(point, (pace.baumgarte * point.mass) * Confine(-slop - gap, 0.0f, most), impulses, moves);
+            const Wide error = Confine(-slop - gap, 0.0f, most) - Confine(gap - slop, 0.0f, PlayAt(point));
+            const Wide push = (pace.baumgarte * (grounded ? point.mass : lift_masses[at])) * error;
+            worst = Max(worst, Abs(error));
+            pass.Push(point, push, grounded ? response : lift_response, impulses, moves);
         }
-        if (Bits(impulses[PUSH] > 0.0f) != 0)
-            pass.Apply(impulses[PUSH] * normal, impulses[TILT_U] * tangents[0] + impulses[TILT_V] * tangents[1]);
+        if (Bits(worst > 0.0f) != 0) pass.Lift(impulses);
 
         if (!is_last) return;
         const uint pressed = Bits((deepest < -PRESSED * thickness) & (height < 1.0e5f)) & lanes.Bits();

@@ -54,9 +54,14 @@ private:
     template <class Lanes> class Pass;
 
     template <class Run> void ForLanes(const Run &run);
-    JPH_INLINE Wide &Response(int a, int b) { return response[a < b ? b * (b + 1) / 2 + a : a * (a + 1) / 2 + b]; }
+    static constexpr int Entry(int a, int b) { return a < b ? b * (b + 1) / 2 + a : a * (a + 1) / 2 + b; }
+    JPH_INLINE Wide &Response(int a, int b) { return response[Entry(a, b)]; }
+    Wide MassAt(const Point &point, const Wide *its_response) const;
+    // A point that bears a load touches, whatever small gap the solver's errors have left. If it could fall through that,
+    // a stack would shake itself apart. The position iterations close it.
+    JPH_INLINE Wide PlayAt(const Point &point) const { return (point.impulse > 0.0f) & play; }
     void PlacePoints(Survey &survey);
-    void Weigh(const Survey &survey);
+    void Weigh(const Survey &survey, const Pace &pace);
     void Aim(const Survey &survey, const SolverBodies &solver, const Pace &pace, float least_bounce_speed);
 
     LaneBodies bodies[2];
@@ -71,10 +76,13 @@ private:
     Wide friction, rub[2], twist;
     Point points[Manifold::MOST_POINTS];
 
+    // Where one body lies on another, a correction lifts the upper alone. Shared between them, it would take a stack
+    // hundreds of steps. `yields` is 1 or 0 for each side, and the rest follows from that.
+    Wide yields[2], lift_response[6], lift_masses[Manifold::MOST_POINTS];
     // As the step began.
     Wide gaps[Manifold::MOST_POINTS];
     // Of the thinner dynamic body. `height` is that of the owner's centre above the ground, where it is on that.
-    Wide slop, thickness, height, most_correction;
+    Wide slop, play, thickness, height, most_correction;
     Wide exchanged;
     // Only if `is_peculiar`.
     Wide surface_speeds[3], rolling_lever, rolling_mass, rolling[2];

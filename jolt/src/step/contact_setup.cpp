@@ -13,6 +13,10 @@ namespace {
 constexpr float ROUNDING = 1.2e-7f;
 // The tangents follow Jolt's unless the normal leans further along X. A floor or a wall is never near the change.
 constexpr float MOSTLY_X = 0.83f;
+// The cosine of the steepest slope on which one body lies on another.
+constexpr float UPRIGHT = 0.8f;
+// In metres.
+constexpr float MOST_PLAY = 4.0e-3f;
 
 const Peculiarities PLAIN{{0, 0, 0}, {0, 0, 0}, {1, 1}, {1, 1}, 0};
 
@@ -133,8 +137,15 @@ JPH_INLINE void ContactBatch::PlacePoints(Survey &survey) {
     }
 }
 
-JPH_INLINE void ContactBatch::Weigh(const Survey &survey) {
+JPH_INLINE Wide ContactBatch::MassAt(const Point &point, const Wide *k) const {
+    const Wide plain = k[Entry(PUSH, PUSH)] + point.u * point.u * k[Entry(TILT_U, TILT_U)] + point.v * point.v * k[Entry(TILT_V, TILT_V)];
+    const Wide mixed = point.u * (k[Entry(PUSH, TILT_U)] + point.v * k[Entry(TILT_U, TILT_V)]) + point.v * k[Entry(PUSH, TILT_V)];
+    return InverseOr0(plain + 2.0f * mixed, 1.0e-24f + 1.0e-6f * plain);
+}
+
+JPH_INLINE void ContactBatch::Weigh(const Survey &survey, const Pace &pace) {
     for (Wide &entry : response) entry = 0.0f;
+    Wide own_responses[2][6], can_rise[2];
     for (int side = on_ground ? 1 : 0; side < 2; ++side) {
         const auto inertia_at = [&](uint lane) -> const Inertia & { return survey.solver.inertias[bodies[side][lane]]; };
         const Wide4 axes = Gather([&](uint lane) { return &inertia_at(lane).axes; });
@@ -150,17 +161,27 @@ JPH_INLINE void ContactBatch::Weigh(const Survey &survey) {
                                     Cross(own.arm, tangents[1]), normal};
         for (int a = 0; a < WAYS; ++a) {
             const Wide3 turn = own.inverse_inertia * levers[a];
-            for (int b = 0; b <= a; ++b) Response(a, b) += Dot(turn, levers[b]);
+            for (int b = 0; b <= a; ++b) {
+                const Wide entry = Dot(turn, levers[b]);
+                Response(a, b) += entry;
+                if (a <= TILT_V) own_responses[side][Entry(a, b)] = a == PUSH ? entry + inverse_mass : entry;
+            }
         }
+        can_rise[side] = Dot(normal * normal, own.inverse_mass) > 0.5f * inverses.w;
     }
 
+    Wide load = 0.0f;
     for (uint at = 0; at < point_count; ++at) {
-        Point &point = points[at];
-        const Wide plain = Response(PUSH, PUSH) + point.u * point.u * Response(TILT_U, TILT_U) +
-                           point.v * point.v * Response(TILT_V, TILT_V);
-        const Wide mixed = point.u * (Response(PUSH, TILT_U) + point.v * Response(TILT_U, TILT_V)) +
-                           point.v * Response(PUSH, TILT_V);
-        point.mass = (survey.point_counts > float(at)) & InverseOr0(plain + 2.0f * mixed, 1.0e-24f + 1.0e-6f * plain);
+        points[at].mass = (survey.point_counts > float(at)) & MassAt(points[at], response);
+        load += points[at].impulse;
+    }
+    if (!on_ground) {
+        const Wide rise = (load > 0.0f) & survey.is_shared & Dot(normal, {pace.up.x, pace.up.y, pace.up.z});
+        yields[0] = Select((rise > UPRIGHT) & can_rise[1], 0.0f, 1.0f);
+        yields[1] = Select((rise < -UPRIGHT) & can_rise[0], 0.0f, 1.0f);
+        for (int entry = 0; entry < 6; ++entry)
+            lift_response[entry] = yields[0] * own_responses[0][entry] + yields[1] * own_responses[1][entry];
+        for (uint at = 0; at < point_count; ++at) lift_masses[at] = MassAt(points[at], lift_response);
     }
     const auto inverse_of_largest = [&](int a, int b) {
         const Wide inverse_sum = InverseOr0(Response(a, a) + Response(b, b));
@@ -181,7 +202,7 @@ JPH_INLINE void ContactBatch::Weigh(const Survey &survey) {
 // A point that would hit in this step bounces at once, and from the speed that it had before gravity added to it.
 JPH_INLINE void ContactBatch::Aim(const Survey &survey, const SolverBodies &solver, const Pace &pace,
                                   float least_bounce_speed) {
-    for (uint at = 0; at < point_count; ++at) points[at].allowance = Max(gaps[at], 0.0f) * pace.inverse_time;
+    for (uint at = 0; at < point_count; ++at) points[at].allowance = Max(gaps[at] - PlayAt(points[at]), 0.0f) * pace.inverse_time;
     const Wide bounces = survey.restitution > 0.0f;
     if (Bits(bounces) == 0) return;
     Wide3 linear = ZeroWide3(), angular = ZeroWide3(), gain = ZeroWide3();
@@ -211,10 +232,11 @@ void ContactBatch::Prepare(const Links &links, uint count, bool is_on_ground, bo
     lane_count = uint8(count), point_count = uint8(survey.most_points);
     on_ground = is_on_ground, in_turn = is_in_turn, is_peculiar = survey.is_peculiar;
     PlacePoints(survey);
-    Weigh(survey);
+    Weigh(survey, pace);
+    thickness = survey.thickness;
+    play = Min(MOST_PLAY, 0.05f * thickness);
     Aim(survey, solver, pace, settings.mMinVelocityForRestitution);
 
-    thickness = survey.thickness;
     slop = Min(settings.mPenetrationSlop, Max(Select(survey.is_shared, 0.12f, 0.05f) * thickness, 1.0e-4f)) +
            2.0f * survey.rounding;
     most_correction = settings.mMaxPenetrationDistance;

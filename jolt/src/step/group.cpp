@@ -13,8 +13,9 @@ constexpr uint32 BODIES_AT_ONCE = 128, BATCHES_AT_ONCE = 12, TIES_AT_ONCE = 16;
 
 Pace PaceOf(const Scene &scene, const Effort &effort) {
     const auto substeps = float(effort.substeps);
+    const Vec3 up = -scene.system.GetGravity().NormalizedOr(Vec3::sZero());
     return {effort.substeps, scene.delta_time / substeps, substeps / scene.delta_time, scene.warm_start / substeps,
-            effort.position_iterations > 0 ? scene.Settings().mBaumgarte : 0};
+            effort.position_iterations > 0 ? scene.Settings().mBaumgarte : 0, {up.GetX(), up.GetY(), up.GetZ()}};
 }
 
 JPH_INLINE Quat TurnedBy(QuatArg rotation, Vec3Arg turn) {

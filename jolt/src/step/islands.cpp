@@ -10,7 +10,12 @@ namespace ferrojolt {
 
 namespace {
 
-constexpr uint32 USUAL_SUBSTEPS = 4, DAMPED_SUBSTEPS = 16, MOST_SUBSTEPS = 32;
+constexpr uint32 USUAL_LEVEL = 2 * Islands::DOUBLING, MOST_SUBSTEPS_FOR_SWAY = 16;
+// In seconds: how long it takes to halve the sub-steps, and to double those of joints that are no pins. An impact is
+// over by then, and costs them nothing.
+constexpr float HALVING_TIME = 0.5f, DOUBLING_TIME = 0.05f;
+// Sub-steps make it stiff, but only iterations damp it. At this rate, in Hz, they are doubled.
+constexpr float DAMPED_RATE = 900;
 // Each sub-step has one iteration for so many of the settings'.
 constexpr uint32 VELOCITY_ITERATIONS_FOR_ONE = 5, POSITION_ITERATIONS_FOR_ONE = 2;
 // What the default iterations bear: in one step, and in each of several.
@@ -23,7 +28,7 @@ constexpr uint32 MOST_JOINTS_IN_ORDER = 256;
 
 Islands::Islands(const Scene &scene, uint32 most_bodies) : scene(scene) {
     const auto reserve = [&](auto &...arrays) { (arrays.reserve(most_bodies), ...); };
-    reserve(islands, bodies, parents, numbers, holds, awake, needs);
+    reserve(islands, bodies, parents, numbers, holds, levels, awake, needs);
     sorter.Reserve(most_bodies);
 }
 
@@ -32,6 +37,7 @@ void Islands::Cover(uint32 slots) {
     parents.resize(slots);
     numbers.resize(slots);
     holds.resize(slots);
+    levels.resize(slots, 0);
     sorter.Cover(slots);
 }
 
@@ -85,6 +91,7 @@ void Islands::CountBodies(const Pairs &pairs) {
         island.manifolds += load.manifolds;
         island.stand_ins += load.carried;
         Needs &own = needs[number];
+        own.levels += levels[slot];
         own.shared_manifolds += load.shared;
         own.strain_squared += load.strain_squared, own.burden += load.burden, own.thickness += load.thickness;
     }
@@ -119,37 +126,49 @@ float Islands::SwayOf(const Island &island, const Needs &own) const {
     const auto bodies = float(island.bodies);
     const float layers = min(2 * own.burden / (bodies * gravity * scene.delta_time), bodies);
     const float size = 2 * own.thickness / float(own.shared_manifolds);
-    return min(Cubed(layers) * gravity * Square(scene.delta_time) / size, float(Square(MOST_SUBSTEPS / 2)));
+    return min(Cubed(layers) * gravity * Square(scene.delta_time) / size, float(Square(MOST_SUBSTEPS_FOR_SWAY)));
 }
 
-Effort Islands::EffortFor(const Island &island, const Needs &own) const {
+uint32 Islands::NextLevel(const Island &island, const Needs &own) const {
+    if (island.bodies == 1 || own.has_vehicle) return 0;
+    // The mean counts, so the work is in proportion to what it achieves. Short steps need the damping too.
+    const float strain = Sqrt(own.strain_squared / float(max(own.shared_manifolds + own.shared_joints, 1u))) *
+                         max(1.0f, 1 / (60 * scene.delta_time));
+    const float need = max(strain / STRAIN_OF_A_SUBSTEP, SwayOf(island, own));
+    uint32 wanted = USUAL_LEVEL;
+    while (wanted < TOP_LEVEL && need > float(Square(1u << wanted / DOUBLING))) wanted += DOUBLING;
+
+    // Sub-steps cost the other joints far more than pins.
+    const bool is_wide = island.ties == island.pins;
+    const auto per_step = [&](float time) { return uint32(min(float(DOUBLING) * scene.delta_time / time, float(TOP_LEVEL))) + 1; };
+    const auto last = uint32(own.levels / island.bodies), kept = last - min(last, per_step(HALVING_TIME));
+    if (is_wide) return max(kept, wanted) > USUAL_LEVEL ? max(kept, wanted) : 0;
+    if (need <= STRAIN_OF_ONE_STEP / STRAIN_OF_A_SUBSTEP) return kept;
+    return max(kept, min(wanted, last + per_step(DOUBLING_TIME)));
+}
+
+Effort Islands::EffortFor(const Island &island, const Needs &own, uint32 level) const {
     const PhysicsSettings &settings = scene.Settings();
-    const bool has_contacts = island.manifolds > 0;
+    const bool has_contacts = island.manifolds > 0, is_wide = island.ties == island.pins;
     uint32 velocity = max(own.velocity_iterations, has_contacts ? settings.mNumVelocitySteps : 0);
     const uint32 position = max(own.position_iterations, has_contacts ? settings.mNumPositionSteps : 0);
     const bool colours_joints = island.ties - island.pins > MOST_JOINTS_IN_ORDER;
-    // The mean counts, so the work is in proportion to what it achieves.
-    const float strain = Sqrt(own.strain_squared / float(max(own.shared_manifolds + own.shared_joints, 1u)));
+    const auto last_iterations = uint32(is_wide && has_contacts);
 
-    // Sub-steps cost the other joints far more than pins, and a vehicle has its wheels' contacts for a whole step.
-    const bool is_wide = island.ties == island.pins;
-    const float sway = SwayOf(island, own);
-    const bool is_light = !is_wide && strain <= STRAIN_OF_ONE_STEP && sway <= STRAIN_OF_ONE_STEP / STRAIN_OF_A_SUBSTEP;
-    if (island.bodies == 1 || own.has_vehicle || is_light) {
+    // A vehicle has its wheels' contacts for a whole step.
+    if (island.bodies == 1 || own.has_vehicle || (!is_wide && level <= DOUBLING)) {
         const float fall = scene.system.GetGravity().Length() * Square(scene.delta_time);
         for (uint32 at = 0; at < island.bodies && has_contacts; ++at) {
             const Body &body = scene.BodyAt(bodies[island.first_body + at]);
             velocity = max(velocity, IterationsFor(body.GetMotionProperties(), fall, settings.mNumVelocitySteps));
         }
-        return {1, velocity, position, is_wide && has_contacts ? 2u : 0u, colours_joints};
+        return {1, velocity, position, 2 * last_iterations, colours_joints};
     }
-    uint32 substeps = USUAL_SUBSTEPS;
-    while (substeps < MOST_SUBSTEPS && max(strain / STRAIN_OF_A_SUBSTEP, sway) > float(Square(substeps))) substeps *= 2;
-    // Sub-steps make it stiff, but only iterations damp it.
-    if (substeps >= DAMPED_SUBSTEPS) velocity *= 2;
+    const uint32 substeps = 1u << (max(level, USUAL_LEVEL) + DOUBLING - 1) / DOUBLING;
+    if (level > USUAL_LEVEL && float(substeps) > DAMPED_RATE * scene.delta_time) velocity *= 2;
     const auto share = [](uint32 iterations, uint32 for_one) { return (iterations + for_one - 1) / for_one; };
     return {substeps, share(velocity, VELOCITY_ITERATIONS_FOR_ONE), share(position, POSITION_ITERATIONS_FOR_ONE),
-            is_wide && has_contacts ? 1u : 0u, colours_joints};
+            last_iterations, colours_joints};
 }
 
 void Islands::Build(const Pairs &pairs, const Ties &all_ties) {
@@ -182,7 +201,13 @@ void Islands::Build(const Pairs &pairs, const Ties &all_ties) {
     for (size_t at = tie_count; at-- > 0;) ties[--islands[numbers[unsorted[at].slots[0]]].first_tie] = unsorted[at];
 
     scene.team.For(uint32(islands.size()), 256, [&](uint32 begin, uint32 end, uint) {
-        for (uint32 at = begin; at < end; ++at) islands[at].effort = EffortFor(islands[at], needs[at]);
+        for (uint32 at = begin; at < end; ++at) {
+            Island &island = islands[at];
+            const uint32 level = NextLevel(island, needs[at]);
+            if (level > 0 || needs[at].levels > 0)
+                std::for_each_n(&bodies[island.first_body], island.bodies, [&](uint32 slot) { levels[slot] = uint16(level); });
+            if (island.manifolds + island.ties > 0) island.effort = EffortFor(island, needs[at], level);
+        }
     });
 }
 

@@ -49,6 +49,10 @@ public:
     // A pin holds the body; another tie does, which works on Jolt's body itself.
     static constexpr JPH::uint8 PINNED = 1, HELD = 2;
 
+    // A level is the logarithm of a number of sub-steps, in parts of `DOUBLING`. An island keeps its level for a while,
+    // through its bodies. Sub-steps that followed a swaying load at once would pump it up like a swing.
+    static constexpr JPH::uint32 DOUBLING = 1024, TOP_LEVEL = 5 * DOUBLING;
+
     Islands(const Scene &scene, JPH::uint32 most_bodies);
 
     // Makes room for the slots below that.
@@ -58,6 +62,11 @@ public:
     // Also forgets what was joined.
     void Build(const Pairs &pairs, const Ties &all_ties);
 
+    JPH::uint16 LevelOf(JPH::uint32 slot) const { return slot < levels.size() ? levels[slot] : 0; }
+    void SetLevel(JPH::uint32 slot, JPH::uint16 level) {
+        if (level > 0) Cover(slot + 1);
+        if (slot < levels.size()) levels[slot] = level;
+    }
     JPH::uint8 HoldOn(JPH::uint32 slot) const { return holds[slot]; }
     // For a body of the last `Build`.
     const Island &Of(JPH::uint32 slot) const { return islands[numbers[slot]]; }
@@ -72,6 +81,7 @@ private:
     struct Needs {
         JPH::uint32 shared_manifolds, shared_joints, velocity_iterations, position_iterations;
         float strain_squared, burden, thickness;
+        JPH::uint64 levels;
         bool has_vehicle;
     };
 
@@ -80,13 +90,15 @@ private:
     void CountBodies(const Pairs &pairs);
     void CountTies();
     float SwayOf(const Island &island, const Needs &own) const;
-    Effort EffortFor(const Island &island, const Needs &own) const;
+    JPH::uint32 NextLevel(const Island &island, const Needs &own) const;
+    Effort EffortFor(const Island &island, const Needs &own, JPH::uint32 level) const;
 
     const Scene &scene;
     // By slot. A parent is the distance to a lower slot of the same island, or 0.
     JPH::Array<Shared<JPH::uint32>> parents;
     JPH::Array<JPH::uint32> numbers;
     JPH::Array<JPH::uint8> holds;
+    JPH::Array<JPH::uint16> levels;
 
     SlotBits sorter;
     JPH::Array<JPH::uint32> awake;

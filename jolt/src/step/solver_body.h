@@ -76,6 +76,8 @@ struct Pace {
     float warm_start;
     // The share of an error that a position iteration corrects.
     float baumgarte;
+    // Against gravity, or zero.
+    JPH::Float3 up;
 };
 
 // A snapshot's reader has the same limit. The sign of a zero would depend on the other lanes.

@@ -37,6 +37,7 @@ impl Coder<'_> {
                 let guesses = [[base.sleep_timer], [base.sleep_timer + step as f32], [0.0]];
                 self.floats(context(4), &guesses, [own.sleep_timer])[0]
             },
+            effort: self.floats(context(9), &[[base.effort.into()]], [own.effort.into()])[0] as u16,
             center_of_mass: own.center_of_mass,
             rotation: own.rotation,
             sleep_origin: own.sleep_origin,

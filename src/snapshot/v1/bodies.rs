@@ -106,6 +106,8 @@ record!(pub(super) Motion for ffi::RawMotion {
     sleep_timer: f32,
     sleep_origin: Place,
     sleep_spheres: [[f32; 4]; 3],
+} later {
+    "motion.effort" => effort: u16 = 0,
 });
 
 #[derive(Default)]

@@ -75,6 +75,7 @@ pub(super) use conversions;
 
 conversions! {
     bool as bool: |flag, _| *flag, |flag, _| Ok(flag);
+    u16 as u16: |number, _| *number, |number, _| Ok(number);
     u32 as u32: |number, _| *number, |number, _| Ok(number);
     u32 as i32: |number, _| number.cast_unsigned(), |number, _| Ok(number.cast_signed());
     u64 as u64: |number, _| *number, |number, _| Ok(number);
