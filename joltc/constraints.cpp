@@ -1,5 +1,7 @@
 #include "constraints.h"
 
+#include "frame_joint.h"
+
 namespace {
 
 // Fewer are not worth a job of their own.
@@ -65,6 +67,12 @@ void WorldConstraints::unlink(uint32_t slot) {
 template <class Visit> void WorldConstraints::for_each_awake(Visit visit) const {
     const BodyID *awake = system.GetActiveBodiesUnsafe(EBodyType::RigidBody);
     std::for_each_n(awake, system.GetNumActiveBodies(EBodyType::RigidBody), [&](BodyID id) { visit(id.GetIndex()); });
+}
+
+// As if each had three rows, and four wheels.
+size_t WorldConstraints::bytes_in_use() const {
+    return joints.size() * sizeof(Joint) + joint_count * (sizeof(FrameJoint) + 3 * sizeof(JointRow)) +
+           vehicles.size() * (sizeof(Vehicle) + 4 * sizeof(vehicles::Wheel));
 }
 
 void WorldConstraints::arrange_parked() {

@@ -44,6 +44,7 @@ public:
             visit(joints[end / 2], int(end % 2));
     }
     bool has_gears(const Body &body) const { return body.IsDynamic() && extras[body.GetID().GetIndex()].gears > 0; }
+    size_t bytes_in_use() const;
     uint velocity_iterations() const { return system.GetPhysicsSettings().mNumVelocitySteps; }
     // Call when a vehicle has been made, removed or restored, or has fallen asleep.
     void forget_parked() { parked_is_stale = true; }

@@ -20,7 +20,7 @@ struct BodyExtra {
     Float3 surface_linear_velocity{0, 0, 0}, surface_angular_velocity{0, 0, 0};
     float rolling_resistance = 0;
     bool has_surface_velocity = false;
-    CombineRules rules;
+    CombineRules rules{};
     // Whether its shape has parts or materials with grips, or it has rules.
     bool varied = false, has_sensor_parts = false;
     // Whether it must notice static bodies while it rests.

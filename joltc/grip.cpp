@@ -102,13 +102,13 @@ struct Blends {
         return nullptr;
     }
     void work_out(uint64 in_step, const Body &own, const Body &ground, CombineRules its_rules);
-    CombineRules rules;
     void add_patch(const Tile *begin, const Tile *end);
 
     uint64 step;
     const Body *bodies[2];
     RVec3 centers[2];
     Quat rotations[2];
+    CombineRules rules;
     size_t count;
     Blend list[MOST_BLENDS];
 };

@@ -10,7 +10,7 @@ using ferrojolt::Grip;
 
 // FJ_COMBINE_ values.
 struct CombineRules {
-    uint8_t friction = FJ_COMBINE_USUAL, restitution = FJ_COMBINE_USUAL;
+    uint8_t friction, restitution;
 
     CombineRules with(const CombineRules &other) const { return {max(friction, other.friction), max(restitution, other.restitution)}; }
 };

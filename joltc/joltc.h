@@ -179,12 +179,24 @@ typedef struct FjStep {
     FjSink toggled;
     /* uint32_t, unordered: the joints that were solved, and the vehicles whose wheels looked for the ground. */
     FjSink joints, vehicles;
+    /* Optional. uint32_t: the place in FjStats::phase_seconds of each phase, as it begins. */
+    FjSink phases;
 } FjStep;
 
 #define FJ_OVERFLOW_MANIFOLDS 1
 #define FJ_OVERFLOW_BODY_PAIRS 2
 #define FJ_OVERFLOW_CONSTRAINTS 4
 #define FJ_OVERFLOW_WORK 8
+
+/* Of the last step. */
+typedef struct FjStats {
+    uint32_t pairs, contacts, islands;
+    size_t bytes;
+    /* Vehicles, contacts, islands, the solver, sweeps, sleep and soft bodies. */
+    double phase_seconds[7];
+    /* In loops that any number of threads can share. */
+    double shared_seconds;
+} FjStats;
 
 FjWorld *fj_world_new(const FjWorldDesc *desc) FJ_NOEXCEPT;
 /* Each of the caller's worker threads runs the world's jobs in this, beside any other call, until the next. */
@@ -195,6 +207,7 @@ void fj_world_free(FjWorld *world) FJ_NOEXCEPT;
 void fj_world_configure(FjWorld *world, const FjSimulation *simulation) FJ_NOEXCEPT;
 /* Returns FJ_OVERFLOW_ flags. */
 uint32_t fj_world_step(FjWorld *world, const FjStep *step) FJ_NOEXCEPT;
+void fj_world_stats(const FjWorld *world, FjStats *out_stats) FJ_NOEXCEPT;
 /* Lets waiting bodies into the broad phase. Of the other calls, only the next and fj_bodies_add allow any to wait. */
 void fj_world_admit(FjWorld *world) FJ_NOEXCEPT;
 void fj_world_optimize(FjWorld *world) FJ_NOEXCEPT;

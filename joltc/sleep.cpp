@@ -162,6 +162,7 @@ bool SleepRules::FallsAsleep(const IslandBuilder &islands, uint32 island, Constr
     islands.GetConstraintsInIsland(island, first_joint, last_joint);
     const Company company = company_of(last_body - first_body, last_contact - first_contact, last_joint - first_joint);
 
+    islands_seen.fetch_add(1, std::memory_order_relaxed);
     bool all_rest = true;
     for (const BodyID *id = first_body; id < last_body; ++id)
         all_rest &= rests(*system.GetBodyLockInterfaceNoLock().TryGetBody(*id), company, delta_time);

@@ -34,6 +34,7 @@ public:
     // For Jolt's own step.
     bool FallsAsleep(const IslandBuilder &islands, uint32 island, Constraint *const *constraints,
                      float delta_time) const override;
+    mutable std::atomic<uint32_t> islands_seen{0};
 
 private:
     bool carries(const Body &carrier, const Body &load) const;

@@ -13,6 +13,14 @@ Company company_of(const Island &island) { return SleepRules::company_of(island.
 
 } // namespace
 
+void WorldHost::end_phase() { world.phase_seconds[phase] += watch.Lap(); }
+
+void WorldHost::Enter(ferrojolt::Phase next) {
+    end_phase();
+    phase = uint32_t(next);
+    if (phases.take != nullptr) give(phases, &phase, 1);
+}
+
 void WorldHost::BeginVehicles(ferrojolt::Team &team, float delta_time) {
     world.constraints.step_vehicles(team, delta_time);
     first_contact = world.contacts.recorded.size();

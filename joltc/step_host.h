@@ -3,11 +3,14 @@
 
 #include "convert.h"
 #include "jolt/src/step/pipeline.h"
+#include "jolt/src/step/stopwatch.h"
 
 class WorldHost final : public ferrojolt::StepHost {
 public:
-    explicit WorldHost(FjWorld &world) : world(world) {}
+    WorldHost(FjWorld &world, FjSink phases) : world(world), phases(phases) {}
+    ~WorldHost() { end_phase(); }
 
+    void Enter(ferrojolt::Phase phase) override;
     void BeginVehicles(ferrojolt::Team &team, float delta_time) override;
     void WakeTied(uint32 first_awake) override;
     const ferrojolt::Ties &ListTies() override;
@@ -19,7 +22,12 @@ public:
     void StepSoftBodies(float delta_time) override;
 
 private:
+    void end_phase();
+
     FjWorld &world;
+    const FjSink phases;
+    ferrojolt::Stopwatch watch;
+    uint32_t phase = 0;
     // The first of the recorded contacts that is of this collision step.
     size_t first_contact = 0;
 };

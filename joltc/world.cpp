@@ -63,7 +63,7 @@ uint32_t step_by_pipeline(FjWorld &world, const FjStep &step, float warm_start, 
     world.restored_contacts.move_into(pipeline.pairs);
     for (size_t i = 0; i < step.changed_count; ++i)
         i < step.stale_count ? pipeline.pairs.Renew(step.changed_bodies[i]) : pipeline.pairs.Stir(step.changed_bodies[i]);
-    WorldHost host(world);
+    WorldHost host(world, step.phases);
     uint32_t overflow = 0;
     for (uint32_t left = step.collision_steps; left > 0; --left, warm_start = 1) {
         world.soft_bodies.BeginStep(world.previous_delta_time);
@@ -183,6 +183,9 @@ uint32_t fj_world_step(FjWorld *world, const FjStep *step) noexcept {
     system.SetContactListener(world->listening_bodies > 0 ? &contacts : nullptr);
     world->budget.Begin(system.GetNumBodies(), world->constraints.vehicles.size());
     world->backstop.BeginStep();
+    std::fill_n(world->phase_seconds, std::size(world->phase_seconds), 0.0);
+    world->pipeline.team.shared_seconds = 0;
+    world->sleep.islands_seen = 0;
     const uint32_t overflow = (world->uses_jolt_solver ? step_by_jolt : step_by_pipeline)(*world, *step, warm_start, has_work);
     world->constraints.end_step(*step);
     give(step->contacts, contacts.recorded.data(), contacts.recorded.size());

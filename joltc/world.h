@@ -148,6 +148,7 @@ struct FjWorld {
     float previous_delta_time = 0;
     const FjWorldDesc sizes;
     bool uses_jolt_solver = false;
+    decltype(FjStats::phase_seconds) phase_seconds = {};
     // Until our own step takes them over.
     FlatContacts restored_contacts;
     // The slots of soft bodies follow those of all rigid ones.

@@ -123,7 +123,7 @@ pub use state::{BodyState, CharacterState, RagdollState, VehicleState};
 pub use stored::FileHead;
 pub use vehicle::{Vehicle, VehicleMut, VehicleView, WheelContact, WheelState};
 pub use world::ledger::RagdollMode;
-pub use world::{PendingContact, PhysicsWorld, StepReport, WorldSettings};
+pub use world::{PendingContact, PhysicsWorld, StepReport, StepTimes, WorldSettings, WorldStats};
 
 /// The main types and errors. The vector types are in [`math`](prelude::math), so that this can be
 /// imported beside an engine's own prelude.

@@ -1,5 +1,6 @@
 #include "ground_hits.h"
 
+#include "manifold_points.h"
 #include "parts.h"
 #include "seams.h"
 #include "thickness.h"
@@ -31,40 +32,6 @@ float ZoomFor(const Body &body) {
     float zoom = 1;
     while (zoom < 32 && zoom * extent < 0.06f) zoom *= 2;
     return zoom;
-}
-
-// Keeps a deep outer point, the one furthest from that, and one on each side of the line between them.
-// Jolt's choice takes a gap for depth, and can leave out the corner that a body stands on.
-void KeepFour(ContactManifold &manifold) {
-    ContactPoints &ours = manifold.mRelativeContactPointsOn1, &theirs = manifold.mRelativeContactPointsOn2;
-    if (ours.size() <= 4) return;
-    const Vec3 normal = manifold.mWorldSpaceNormal;
-    const auto best = [&](const auto &score) {
-        uint chosen = 0;
-        float highest = -FLT_MAX;
-        for (uint i = 0; i < ours.size(); ++i)
-            if (const float value = score(i); value > highest) highest = value, chosen = i;
-        return chosen;
-    };
-    Vec3 middle = Vec3::sZero();
-    for (const Vec3 &point : ours) middle += point / float(ours.size());
-    const auto depth = [&](uint i) { return (ours[i] - theirs[i]).Dot(normal); };
-    const uint first = best([&](uint i) { return depth(i) + 0.02f * (ours[i] - middle).Length(); });
-    const uint far = best([&](uint i) { return depth(i) + (ours[i] - ours[first]).Length(); });
-    const Vec3 side = (ours[far] - ours[first]).Cross(normal).NormalizedOr(Vec3::sZero());
-    const uint left = best([&](uint i) { return depth(i) + side.Dot(ours[i]); });
-    const uint right = best([&](uint i) { return depth(i) - side.Dot(ours[i]); });
-
-    StaticArray<uint, 4> chosen;
-    StaticArray<Vec3, 4> kept[2];
-    for (const uint i : {first, left, far, right}) {
-        if (std::find(chosen.begin(), chosen.end(), i) != chosen.end()) continue;
-        chosen.push_back(i);
-        kept[0].push_back(ours[i]);
-        kept[1].push_back(theirs[i]);
-    }
-    ours = kept[0];
-    theirs = kept[1];
 }
 
 } // namespace
@@ -193,6 +160,7 @@ void GroundHits::Clip(Hit &hit, const Face &own, const Face &piece, Vec3Arg norm
     if (ours[0] == nowhere) return;
     for (uint i = 0; i < ours.size(); ++i)
         if ((theirs[i] - ours[i]).Dot(normal) > limit) return;
+    if (normal.Dot(hit.normal) > 0.99f) KeepInReach(ours, theirs, -normal, hit.depth, reach);
     hit.pair_count = uint8(ours.size());
     for (uint i = 0; i < ours.size(); ++i) points.push_back(ours[i]), points.push_back(theirs[i]);
 }

@@ -57,17 +57,17 @@ void FindHullFace(const Points &points, const Faces &faces, const Planes &planes
     JPH::uint16 arrives_in[256];
     int best = -1, far_end = 0;
     float least_slope = 0;
-    for (int face = 0; face < int(faces.size()); ++face) {
-        const JPH::uint8 *polygon = indices + faces[face].mFirstVertex;
-        const int count = faces[face].mNumVertices;
-        for (int at = 0; at < count; ++at) {
-            if (polygon[at] != deepest) continue;
-            arrives_in[polygon[(at == 0 ? count : at) - 1]] = JPH::uint16(face);
-            const int next = polygon[at + 1 == count ? 0 : at + 1];
-            const JPH::Vec3 edge = scale * (points[next].mPosition - points[deepest].mPosition);
-            const float slope = edge.Dot(direction) / JPH::max(edge.Length(), FLT_MIN);
-            if (best < 0 || slope < least_slope) least_slope = slope, best = face, far_end = next;
-        }
+    // The faces' corners lie one after the other.
+    const JPH::uint8 *const end = indices + faces.back().mFirstVertex + faces.back().mNumVertices;
+    int face = 0;
+    for (const JPH::uint8 *at = indices; (at = static_cast<const JPH::uint8 *>(memchr(at, deepest, end - at))) != nullptr; ++at) {
+        while (at - indices >= faces[face].mFirstVertex + faces[face].mNumVertices) ++face;
+        const JPH::uint8 *first = indices + faces[face].mFirstVertex, *last = first + faces[face].mNumVertices - 1;
+        arrives_in[at == first ? *last : at[-1]] = JPH::uint16(face);
+        const int next = at == last ? *first : at[1];
+        const JPH::Vec3 edge = scale * (points[next].mPosition - points[deepest].mPosition);
+        const float slope = edge.Dot(direction) / JPH::max(edge.Length(), FLT_MIN);
+        if (best < 0 || slope < least_slope) least_slope = slope, best = face, far_end = next;
     }
     const auto tilt = [&](int face) {
         const JPH::Vec3 normal = planes[face].GetNormal() / scale;

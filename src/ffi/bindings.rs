@@ -263,6 +263,7 @@ pub struct FjStep {
     pub toggled: FjSink,
     pub joints: FjSink,
     pub vehicles: FjSink,
+    pub phases: FjSink,
 }
 impl Default for FjStep {
     fn default() -> Self {
@@ -272,6 +273,16 @@ impl Default for FjStep {
             s.assume_init()
         }
     }
+}
+#[repr(C)]
+#[derive(Debug, Default, Copy, Clone)]
+pub struct FjStats {
+    pub pairs: u32,
+    pub contacts: u32,
+    pub islands: u32,
+    pub bytes: usize,
+    pub phase_seconds: [f64; 7usize],
+    pub shared_seconds: f64,
 }
 #[repr(C)]
 #[derive(Debug, Copy, Clone)]
@@ -879,6 +890,7 @@ unsafe extern "C" {
     pub fn fj_world_free(world: *mut FjWorld);
     pub fn fj_world_configure(world: *mut FjWorld, simulation: *const FjSimulation);
     pub fn fj_world_step(world: *mut FjWorld, step: *const FjStep) -> u32;
+    pub fn fj_world_stats(world: *const FjWorld, out_stats: *mut FjStats);
     pub fn fj_world_admit(world: *mut FjWorld);
     pub fn fj_world_optimize(world: *mut FjWorld);
     pub fn fj_world_share(

@@ -63,6 +63,10 @@ impl<F> Guarded<F> {
 pub(crate) struct PendingPanic(Option<Box<dyn Any + Send>>);
 
 impl PendingPanic {
+    pub fn or(self, other: Self) -> Self {
+        Self(self.0.or(other.0))
+    }
+
     pub fn resume(self) {
         if let Some(payload) = self.0 {
             resume_unwind(payload);

@@ -13,6 +13,7 @@ mod joint;
 mod query;
 mod shape;
 mod soft_body;
+mod spans;
 mod state;
 mod vehicle;
 mod warm_start;

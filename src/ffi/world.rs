@@ -1,5 +1,6 @@
 //! Jolt's physics system: its life and its step.
 
+use super::spans::PhaseSpans;
 use super::callback::{Guarded, PendingPanic, sink};
 use super::warm_start::WarmStart;
 use super::workers::Workers;
@@ -179,6 +180,8 @@ impl World {
         self.stepped_vehicles.clear();
         let mut take_joints = |slots: &[u32]| self.solved_joints.extend_from_slice(slots);
         let mut take_vehicles = |slots: &[u32]| self.stepped_vehicles.extend_from_slice(slots);
+        let spans = PhaseSpans::new();
+        let mut enter_phase = |phases: &[u32]| phases.iter().for_each(|&phase| spans.enter(phase));
         let desc = sys::FjStep {
             delta_time: step.delta_time.0,
             collision_steps: self.collision_steps,
@@ -191,6 +194,7 @@ impl World {
             toggled: sink::<u32, _>(&mut step.toggled),
             joints: sink(&mut take_joints),
             vehicles: sink(&mut take_vehicles),
+            phases: sink(&mut enter_phase),
         };
         // SAFETY: we hold the world alone, the sinks have the header's types, and everything that
         // `desc` points to outlives the call. The shim looks each changed slot up before it uses it.
@@ -200,7 +204,14 @@ impl World {
             constraints: flags & (sys::FJ_OVERFLOW_MANIFOLDS | sys::FJ_OVERFLOW_CONSTRAINTS) != 0,
             work: flags & sys::FJ_OVERFLOW_WORK != 0,
         };
-        (overflow, hook.finish())
+        (overflow, hook.finish().or(spans.finish()))
+    }
+
+    pub fn stats(&self) -> sys::FjStats {
+        let mut stats = sys::FjStats::default();
+        // SAFETY: the world is only read.
+        unsafe { sys::fj_world_stats(self.as_ptr(), &mut stats) };
+        stats
     }
 
     /// The joints that the last step solved, in no fixed order.

@@ -12,6 +12,7 @@ use crate::body::BodyView;
 use crate::check::{Check, Checked, Verdict, require};
 use crate::desc::body::MotionType;
 use crate::desc::joint::{JointAxis, JointDesc, JointKind, JointOptions, Motor};
+use crate::desc::world::Solver;
 use crate::error::BodyError;
 use crate::event::PhysicsEvent;
 use crate::id::{BodyId, JointId};
@@ -154,9 +155,13 @@ impl PhysicsWorld {
     /// every later step would start from their NaN impulses.
     pub(crate) fn review_solved_joints(&mut self, collision_step_time: f32) {
         let fate = |&slot: &u32| {
-            let (options, state) =
-                (&self.ledger.joints.record(slot).options, self.raw.joint_state(slot));
+            let options = &self.ledger.joints.record(slot).options;
             let limits = [options.break_force, options.break_torque];
+            // Our own solver forgets impulses that have diverged.
+            if limits == [None; 2] && self.ledger.simulation.solver == Solver::Substepping {
+                return None;
+            }
+            let state = self.raw.joint_state(slot);
             let impulses = || state.map_or([f32::INFINITY; 2], |state| state.impulses());
             let exceeds = |part: usize| {
                 limits[part].is_some_and(|limit| impulses()[part] > limit * collision_step_time)

@@ -11,6 +11,7 @@ pub(crate) mod saved_bodies;
 mod settings;
 mod slot_set;
 pub(crate) mod slot_tree;
+mod stats;
 mod step;
 pub(crate) mod touching;
 pub(crate) mod vacancies;
@@ -18,6 +19,7 @@ pub(crate) mod vacancies;
 pub use hook::PendingContact;
 pub(crate) use settings::Size;
 pub use settings::WorldSettings;
+pub use stats::{StepTimes, WorldStats};
 pub use step::StepReport;
 
 use crate::check::{Check, Checked};
@@ -70,6 +72,7 @@ pub struct PhysicsWorld {
     mirror: Mutex<Mirror>,
     pub(crate) pairs: Pairs,
     pub(crate) scratch: touching::Scratch,
+    step_time: std::time::Duration,
 }
 
 impl PhysicsWorld {
@@ -99,6 +102,7 @@ impl PhysicsWorld {
             mirror: Mutex::default(),
             pairs: Pairs::default(),
             scratch: touching::Scratch::default(),
+            step_time: Default::default(),
         })
     }
 

@@ -11,6 +11,7 @@ use crate::ffi::{self, Overflow, RawContact, RawResponse};
 use crate::math::Pose;
 use glam::{DVec3, Quat};
 use std::fmt;
+use std::time::Instant;
 
 /// Whether a step had room for all its contacts. The step has happened either way.
 ///
@@ -108,6 +109,9 @@ impl PhysicsWorld {
             return Ok(StepReport(Overflow::default()));
         }
         let checked_time = DeltaTime(delta_time).checked()?;
+        #[cfg(feature = "tracing")]
+        let _span = tracing::info_span!("step").entered();
+        let start = Instant::now();
         self.events.clear();
         self.drive_kinematic_bodies(delta_time);
         self.scratch.before_step(&self.ledger, &self.raw);
@@ -146,6 +150,7 @@ impl PhysicsWorld {
         if !report.is_complete() {
             self.distrust_cached_contacts();
         }
+        self.step_time = start.elapsed();
         panic.resume();
         Ok(report)
     }

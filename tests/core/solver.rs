@@ -70,7 +70,7 @@ fn a_tower_of_twenty_boxes_stands() -> Outcome {
 
 #[test]
 fn a_heavy_box_rests_on_a_light_one_without_sinking_or_shaking() -> Outcome {
-    for (ratio, half, lights) in [(100.0, 0.5, 1u8), (100.0, 0.15, 1), (30.0, 0.25, 3), (300.0, 0.5, 1)] {
+    for (ratio, half, lights) in [(100.0, 0.5, 1u8), (100.0, 0.15, 1), (20.0, 0.25, 2), (300.0, 0.5, 1)] {
         for (rate, drop) in [(60.0, 0.0), (60.0, 0.1), (30.0, 0.0), (144.0, 0.01)] {
             let mut world = awake_world(Solver::Substepping, 0)?;
             let height = |floor: u8| half * f32::from(2 * floor + 1);

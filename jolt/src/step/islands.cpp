@@ -22,6 +22,8 @@ constexpr uint32 VELOCITY_ITERATIONS_FOR_ONE = 5, POSITION_ITERATIONS_FOR_ONE = 
 constexpr float STRAIN_OF_ONE_STEP = 20, STRAIN_OF_A_SUBSTEP = 2;
 // For each body, at most.
 constexpr float MANIFOLDS_OF_A_WALL = 3.2f;
+// An island with more contacts and joints gets half as many sub-steps at most, and then a quarter.
+constexpr uint32 LARGE = 256, VAST = 1024;
 constexpr uint32 MOST_JOINTS_IN_ORDER = 256;
 
 } // namespace
@@ -136,7 +138,9 @@ uint32 Islands::NextLevel(const Island &island, const Needs &own) const {
                          max(1.0f, 1 / (60 * scene.delta_time));
     const float need = max(strain / STRAIN_OF_A_SUBSTEP, SwayOf(island, own));
     uint32 wanted = USUAL_LEVEL;
-    while (wanted < TOP_LEVEL && need > float(Square(1u << wanted / DOUBLING))) wanted += DOUBLING;
+    const uint32 size = island.manifolds + island.ties;
+    const uint32 top = TOP_LEVEL - DOUBLING * (uint32(size > LARGE) + uint32(size > VAST));
+    while (wanted < top && need > float(Square(1u << wanted / DOUBLING))) wanted += DOUBLING;
 
     // Sub-steps cost the other joints far more than pins.
     const bool is_wide = island.ties == island.pins;

@@ -1,8 +1,10 @@
 #include "narrow_phase.h"
 
+#include "convex_pair.h"
 #include "effort.h"
 #include "jolt/src/ground_contacts.h"
 #include "jolt/src/ground_hits.h"
+#include "jolt/src/manifold_points.h"
 #include "jolt/src/rolling.h"
 #include "jolt/src/small_bodies.h"
 #include "jolt/src/thickness.h"
@@ -26,11 +28,13 @@ constexpr float LOOKOUT = 0.1f;
 // More than a distance or a stored pose can be off, in metres and as a share of the bodies' size.
 constexpr float DOUBT = 4.0e-3f, DOUBT_SHARE = 2.0e-3f;
 constexpr int64_t UNITS_FOR_LOOKOUT = 1 << 11;
+// How far two loose bodies may slip and keep their manifold: in metres, and as a share of the thinner one's thickness.
+constexpr float MOST_SLIP = 0.01f, SLIP_SHARE = 0.025f;
 
-float RadiusOf(const Body &body) {
+float RadiusSquaredOf(const Body &body) {
     const AABox &bounds = body.GetWorldSpaceBounds();
     const Vec3 center(body.GetCenterOfMassPosition());
-    return Vec3::sMax(bounds.mMax - center, center - bounds.mMin).Length();
+    return Vec3::sMax(bounds.mMax - center, center - bounds.mMin).LengthSq();
 }
 
 Mat44 PlaceOf(const Body &body, const Body &origin) {
@@ -73,22 +77,23 @@ public:
 
     void Add(Body &a, Body &b, const ContactManifold &found, bool costs_much) override {
         is_costly = costs_much;
-        const bool is_swapped = &a != &narrow.first;
+        const Mat44 frames[] = {Mat44::sRotation(a.GetRotation().Conjugated()), Mat44::sRotation(b.GetRotation().Conjugated())};
+        Add(found, frames[0].PreTranslated(Vec3(found.mBaseOffset - a.GetCenterOfMassPosition())),
+            frames[1].PreTranslated(Vec3(found.mBaseOffset - b.GetCenterOfMassPosition())), &a != &narrow.first);
+    }
+
+    // The transforms take its points into the frames of its own first and second body.
+    void Add(const ContactManifold &found, Mat44Arg into_a, Mat44Arg into_b, bool is_swapped) {
         Manifold &manifold = manifolds.emplace_back(Manifold{});
         manifold.point_count = uint16(found.mRelativeContactPointsOn1.size());
         manifold.parts[is_swapped] = found.mSubShapeID1.GetValue();
         manifold.parts[!is_swapped] = found.mSubShapeID2.GetValue();
-        const Mat44 rotations[] = {Mat44::sRotation(a.GetRotation()), Mat44::sRotation(b.GetRotation())};
-        const Vec3 bases[] = {Vec3(found.mBaseOffset - a.GetCenterOfMassPosition()),
-                              Vec3(found.mBaseOffset - b.GetCenterOfMassPosition())};
-        const Vec3 normal = is_swapped ? -found.mWorldSpaceNormal : found.mWorldSpaceNormal;
-        rotations[!is_swapped].Multiply3x3Transposed(normal).Normalized().StoreFloat3(&manifold.normal);
+        const Vec3 normal = is_swapped ? -into_a.Multiply3x3(found.mWorldSpaceNormal) : into_b.Multiply3x3(found.mWorldSpaceNormal);
+        normal.StoreFloat3(&manifold.normal);
         for (uint at = 0; at < manifold.point_count; ++at) {
             Manifold::Point &point = manifold.points[at];
-            rotations[0].Multiply3x3Transposed(bases[0] + found.mRelativeContactPointsOn1[at])
-                .StoreFloat3(is_swapped ? &point.on_second : &point.on_first);
-            rotations[1].Multiply3x3Transposed(bases[1] + found.mRelativeContactPointsOn2[at])
-                .StoreFloat3(is_swapped ? &point.on_first : &point.on_second);
+            (into_a * found.mRelativeContactPointsOn1[at]).StoreFloat3(is_swapped ? &point.on_second : &point.on_first);
+            (into_b * found.mRelativeContactPointsOn2[at]).StoreFloat3(is_swapped ? &point.on_first : &point.on_second);
         }
 
         const Manifold *old = narrow.pair.manifolds, *const end = old + narrow.pair.manifold_count;
@@ -117,7 +122,15 @@ bool NarrowPhase::MayRoll() const {
 
 bool NarrowPhase::StillHolds(Vec3Arg offset, QuatArg rotation) const {
     const PhysicsSettings &settings = scene.Settings();
-    if (!offset.IsClose(Vec3::sLoadFloat3Unsafe(pair.offset), settings.mBodyPairCacheMaxDeltaPositionSq)) return false;
+    const float moved_sq = (offset - Vec3::sLoadFloat3Unsafe(pair.offset)).LengthSq();
+    if (moved_sq > settings.mBodyPairCacheMaxDeltaPositionSq) {
+        // A heap never lies quite still. But a ball's normal turns with every move.
+        const auto is_ball = [](const Body &body) { return body.GetShape()->GetSubType() == EShapeSubType::Sphere; };
+        const float most = min(MOST_SLIP, 0.5f * settings.mSpeculativeContactDistance);
+        if (moved_sq > Square(most) || !other.IsDynamic() || is_ball(first) || is_ball(second) || first.IsSensor() || second.IsSensor() ||
+            moved_sq > Square(SLIP_SHARE * min(Thickness(first), Thickness(second))))
+            return false;
+    }
     const Quat old = Quat::sLoadFloat3Unsafe(pair.rotation);
     if (std::abs(rotation.Dot(old)) < settings.mBodyPairCacheCosMaxDeltaRotationDiv2) return false;
     return rotation.IsClose(old, Square(0.5e-4f)) || !MayRoll();
@@ -127,11 +140,25 @@ bool NarrowPhase::StillHolds(Vec3Arg offset, QuatArg rotation) const {
 float NarrowPhase::Travel(Vec3Arg offset, QuatArg rotation) const {
     const Vec3 old_offset = Vec3::sLoadFloat3Unsafe(pair.offset);
     const Quat old = Quat::sLoadFloat3Unsafe(pair.rotation);
-    const float chord = 2 * Sqrt(min((rotation - old).LengthSq(), (rotation + old).LengthSq())) + DOUBT_SHARE;
-    const float radii[] = {RadiusOf(first), RadiusOf(second)};
-    if (radii[1] <= radii[0]) return (offset - old_offset).Length() + chord * radii[1];
-    return (rotation.InverseRotate(offset) - old.InverseRotate(old_offset)).Length() + chord * radii[0] +
-           DOUBT_SHARE * offset.Length();
+    const float radii_sq[] = {RadiusSquaredOf(first), RadiusSquaredOf(second)};
+    // The frame of either will do, unless the second is far larger.
+    const bool turns_round = radii_sq[1] > 4 * radii_sq[0];
+    const Vec3 slip = turns_round ? rotation.InverseRotate(offset) - old.InverseRotate(old_offset) : offset - old_offset;
+    const Vec4 lengths = Vec4(min((rotation - old).LengthSq(), (rotation + old).LengthSq()), radii_sq[!turns_round], slip.LengthSq(),
+                              offset.LengthSq()).Sqrt();
+    return lengths.GetZ() + (2 * lengths.GetX() + DOUBT_SHARE) * lengths.GetY() + DOUBT_SHARE * lengths.GetW();
+}
+
+// Returns false for a pair that it cannot settle.
+bool NarrowPhase::CollideConvex(Collector &found, Vec3Arg offset, QuatArg rotation) {
+    if (!other.IsDynamic() || first.IsSensor() || second.IsSensor()) return false;
+    ConvexPair shapes{*first.GetShape(), *second.GetShape(), Mat44::sRotationTranslation(rotation, offset), {},
+                      scene.Settings().mSpeculativeContactDistance};
+    if (pair.manifold_count == 1) shapes.last_normal = shapes.placing.Multiply3x3(Vec3(pair.manifolds->normal));
+    ContactManifold manifold;
+    const ConvexPair::Outcome outcome = shapes.Collide(manifold, pair.clearance);
+    if (outcome == ConvexPair::Outcome::Touches) found.Add(manifold, Mat44::sIdentity(), shapes.placing.InversedRotationTranslation(), false);
+    return outcome != ConvexPair::Outcome::Unknown;
 }
 
 // For a sensor, or two convex bodies.
@@ -158,7 +185,8 @@ void NarrowPhase::CollideAny(Collector &found) {
     ManifoldBetweenTwoFaces(hit.mContactPointOn1, hit.mContactPointOn2, hit.mPenetrationAxis,
                             physics.mSpeculativeContactDistance + physics.mManifoldTolerance, hit.mShape1Face,
                             hit.mShape2Face, on_a, on_b);
-    if (on_a.size() > Manifold::MOST_POINTS) PruneContactPoints(manifold.mWorldSpaceNormal, on_a, on_b);
+    KeepInReach(on_a, on_b, manifold.mWorldSpaceNormal, hit.mPenetrationDepth, physics.mSpeculativeContactDistance);
+    KeepFour(manifold);
     found.Add(a, b, manifold, is_costly);
 }
 
@@ -200,9 +228,10 @@ void NarrowPhase::Update() {
 
     Collector found(*this);
     pair.clearance = 0;
-    if (!FindGroundContacts(scene.system, owner, other, found)) CollideAny(found);
-    if (found.manifolds.empty() && was_apart && !was_clear && travel < 0.25f * LOOKOUT)
-        pair.clearance = ClearanceOfParts();
+    if (!CollideConvex(found, offset, rotation)) {
+        if (!FindGroundContacts(scene.system, owner, other, found)) CollideAny(found);
+        if (found.manifolds.empty() && was_apart && !was_clear && travel < 0.25f * LOOKOUT) pair.clearance = ClearanceOfParts();
+    }
     if (found.manifolds.size() > 1)
         std::sort(found.manifolds.begin(), found.manifolds.end(),
                   [](const Manifold &a, const Manifold &b) { return KeyOf(a) < KeyOf(b); });

@@ -38,6 +38,7 @@ private:
     bool StillHolds(JPH::Vec3Arg offset, JPH::QuatArg rotation) const;
     bool MayRoll() const;
     float Travel(JPH::Vec3Arg offset, JPH::QuatArg rotation) const;
+    bool CollideConvex(Collector &found, JPH::Vec3Arg offset, JPH::QuatArg rotation);
     void CollideAny(Collector &found);
     float ClearanceOfParts() const;
     JPH::ContactManifold InWorld(const Manifold &manifold) const;

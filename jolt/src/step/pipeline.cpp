@@ -4,7 +4,6 @@
 #include "jolt/src/backstop.h"
 #include "jolt/src/sweeps.h"
 #include "jolt/src/work_budget.h"
-#include "stopwatch.h"
 
 using namespace JPH;
 
@@ -103,17 +102,18 @@ void Pipeline::Settle(const StepHost &host, float whole_time) {
 
 void Pipeline::Step(StepHost &host, float delta_time, float warm_start, float whole_time) {
     scene.delta_time = delta_time, scene.warm_start = warm_start;
-    Stopwatch watch;
+    host.Enter(Phase::Vehicles);
     host.BeginVehicles(team, delta_time);
-    times.vehicles += watch.Lap();
 
+    host.Enter(Phase::Contacts);
     scene.broad_phase.FrameSync();
     scene.broad_phase.LockModifications();
     FindContacts(host);
-    times.contacts += watch.Lap();
-    islands.Build(pairs, host.ListTies());
-    times.islands += watch.Lap();
 
+    host.Enter(Phase::Islands);
+    islands.Build(pairs, host.ListTies());
+
+    host.Enter(Phase::Solver);
     // The solver needs kinematic bodies where they were.
     flight.BeginTravel();
     solver.Solve(pairs, islands, flight);
@@ -122,16 +122,17 @@ void Pipeline::Step(StepHost &host, float delta_time, float warm_start, float wh
             if (island->manifolds + island->ties == 0) flight.Fly(scene.BodyAt(islands.bodies[island->first_body]));
     });
     host.ReportImpulses(pairs);
-    times.solver += watch.Lap();
 
+    host.Enter(Phase::Sweeps);
     Sweep();
-    times.sweeps += watch.Lap();
+
+    host.Enter(Phase::Sleep);
     Settle(host, whole_time);
     team.Dismiss();
-    times.sleep += watch.Lap();
+
+    host.Enter(Phase::SoftBodies);
     host.StepSoftBodies(delta_time);
     scene.broad_phase.UnlockModifications();
-    times.soft_bodies += watch.Lap();
 }
 
 } // namespace ferrojolt

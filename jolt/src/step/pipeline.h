@@ -5,9 +5,13 @@
 
 namespace ferrojolt {
 
+enum class Phase : JPH::uint8 { Vehicles, Contacts, Islands, Solver, Sweeps, Sleep, SoftBodies };
+
 // What the step needs of the world beside its rigid bodies.
 class StepHost {
 public:
+    // The last one is over.
+    virtual void Enter(Phase phase) = 0;
     // Has the wheels look for the ground.
     virtual void BeginVehicles(Team &team, float delta_time) = 0;
     // Wakes what joints and wheels tie to the awake bodies, from that place in the active list on.
@@ -29,11 +33,6 @@ protected:
     ~StepHost() = default;
 };
 
-// In seconds.
-struct PhaseTimes {
-    double vehicles, contacts, islands, solver, sweeps, sleep, soft_bodies;
-};
-
 class Pipeline {
 public:
     Pipeline(JPH::PhysicsSystem &system, JPH::BodyManager &bodies, JPH::TempAllocator &allocator, JPH::JobSystem &jobs,
@@ -51,8 +50,6 @@ public:
     Pairs pairs;
     Islands islands;
     Solver solver;
-    // They add up until they are reset.
-    PhaseTimes times{};
 
 private:
     template <class Visit> void ForAwake(const Visit &visit);

@@ -34,6 +34,12 @@ JPH_INLINE Wide Select(const Wide &mask, const Wide &set, const Wide &clear) {
 }
 // A bit for each lane.
 JPH_INLINE JPH::uint Bits(const Wide &mask) { return JPH::uint(_mm256_movemask_ps(mask.lanes)); }
+// In every lane.
+JPH_INLINE Wide Highest(const Wide &a) {
+    __m256 most = _mm256_max_ps(a.lanes, _mm256_permute2f128_ps(a.lanes, a.lanes, 1));
+    most = _mm256_max_ps(most, _mm256_permute_ps(most, 0x4e));
+    return _mm256_max_ps(most, _mm256_permute_ps(most, 0xb1));
+}
 
 #else
 
@@ -69,6 +75,7 @@ JPH_INLINE Wide Select(const Wide &mask, const Wide &set, const Wide &clear) {
 JPH_INLINE JPH::uint Bits(const Wide &mask) {
     return JPH::uint(mask.low.ReinterpretAsInt().GetTrues() | mask.high.ReinterpretAsInt().GetTrues() << 4);
 }
+JPH_INLINE Wide Highest(const Wide &a) { return JPH::Vec4::sMax(a.low, a.high).ReduceMax(); }
 #ifdef JPH_USE_SSE
 JPH_INLINE Wide Min(const Wide &a, const Wide &b) {
     return {_mm_min_ps(a.low.mValue, b.low.mValue), _mm_min_ps(a.high.mValue, b.high.mValue)};

@@ -1,0 +1,47 @@
+#include "manifold_points.h"
+
+#include <algorithm>
+
+using namespace JPH;
+
+namespace ferrojolt {
+
+void KeepFour(ContactManifold &manifold) {
+    ContactPoints &ours = manifold.mRelativeContactPointsOn1, &theirs = manifold.mRelativeContactPointsOn2;
+    if (ours.size() <= 4) return;
+    const Vec3 normal = manifold.mWorldSpaceNormal;
+    const auto best = [&](const auto &score) {
+        uint chosen = 0;
+        float highest = -FLT_MAX;
+        for (uint i = 0; i < ours.size(); ++i)
+            if (const float value = score(i); value > highest) highest = value, chosen = i;
+        return chosen;
+    };
+    Vec3 middle = Vec3::sZero();
+    for (const Vec3 &point : ours) middle += point / float(ours.size());
+    const auto depth = [&](uint i) { return (ours[i] - theirs[i]).Dot(normal); };
+    const uint first = best([&](uint i) { return depth(i) + 0.02f * (ours[i] - middle).Length(); });
+    const uint far = best([&](uint i) { return depth(i) + (ours[i] - ours[first]).Length(); });
+    const Vec3 side = (ours[far] - ours[first]).Cross(normal).NormalizedOr(Vec3::sZero());
+    const uint left = best([&](uint i) { return depth(i) + side.Dot(ours[i]); });
+    const uint right = best([&](uint i) { return depth(i) - side.Dot(ours[i]); });
+
+    StaticArray<uint, 4> chosen;
+    StaticArray<Vec3, 4> kept[2];
+    for (const uint i : {first, left, far, right}) {
+        if (std::find(chosen.begin(), chosen.end(), i) != chosen.end()) continue;
+        chosen.push_back(i);
+        kept[0].push_back(ours[i]);
+        kept[1].push_back(theirs[i]);
+    }
+    ours = kept[0];
+    theirs = kept[1];
+}
+
+void KeepInReach(ContactPoints &on_first, const ContactPoints &on_second, Vec3Arg normal, float depth, float reach) {
+    float excess = 0;
+    for (uint i = 0; i < on_first.size(); ++i) excess = max(excess, (on_first[i] - on_second[i]).Dot(normal) - depth - 0.8f * reach);
+    for (Vec3 &point : on_first) point -= excess * normal;
+}
+
+} // namespace ferrojolt
