@@ -161,6 +161,10 @@ void GroundHits::Clip(Hit &hit, const Face &own, const Face &piece, Vec3Arg norm
     for (uint i = 0; i < ours.size(); ++i)
         if ((theirs[i] - ours[i]).Dot(normal) > limit) return;
     if (normal.Dot(hit.normal) > 0.99f) KeepInReach(ours, theirs, -normal, hit.depth, reach);
+    // At an edge, the faces can miss each other just where they touch.
+    bool has_deepest = normal.Dot(hit.normal) < 0.9994f || ours.size() == ours.capacity();
+    for (uint i = 0; i < ours.size(); ++i) has_deepest |= (theirs[i] - ours[i]).Dot(normal) > hit.depth - 2 * tolerance;
+    if (!has_deepest) ours.push_back(hit.on_body), theirs.push_back(hit.on_piece);
     hit.pair_count = uint8(ours.size());
     for (uint i = 0; i < ours.size(); ++i) points.push_back(ours[i]), points.push_back(theirs[i]);
 }

@@ -1,7 +1,7 @@
 //! Jolt's physics system: its life and its step.
 
-use super::spans::PhaseSpans;
 use super::callback::{Guarded, PendingPanic, sink};
+use super::spans::PhaseSpans;
 use super::warm_start::WarmStart;
 use super::workers::Workers;
 use super::{ContactRoom, soft_body, sys, vehicle};

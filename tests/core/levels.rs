@@ -144,9 +144,7 @@ pub fn spread(rng: &mut Rng, low: f32, high: f32) -> f32 {
 #[track_caller]
 pub fn sweep(cases: u64, mut case: impl FnMut(&mut Rng) -> Outcome<Option<String>>) -> Outcome {
     let mut faults = Vec::new();
-    let env = |name| std::env::var(name).ok().map(|v: String| v.parse::<u64>().unwrap()); // DEBUG
-    let cases = env("SEED").map_or(cases * env("MORE").unwrap_or(1), |s| s + 1); // DEBUG
-    for seed in (0..cases).filter(|&s| env("SEED").is_none_or(|o| o == s)) {
+    for seed in 0..cases {
         faults.extend(case(&mut Rng::with_seed(seed))?.map(|fault| format!("{seed}: {fault}")));
     }
     let first = &faults[..faults.len().min(20)];

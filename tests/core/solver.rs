@@ -28,7 +28,8 @@ fn pyramid(world: &mut PhysicsWorld, layers: u8, size: f32, gap: f32) -> Outcome
     let (shape, mut top) = (cube(size / 2.0), None);
     for (layer, side) in (0u8..).zip((1..=layers).rev()) {
         for number in 0..side * side {
-            let [x, z] = [number % side, number / side].map(|at| f32::from(at) - f32::from(side) / 2.0);
+            let [x, z] =
+                [number % side, number / side].map(|at| f32::from(at) - f32::from(side) / 2.0);
             let y = size / 2.0 + f32::from(layer) * (size + gap);
             top = Some(world.create_body(&shape, &dynamic(x * size, y, z * size))?);
         }
@@ -70,7 +71,9 @@ fn a_tower_of_twenty_boxes_stands() -> Outcome {
 
 #[test]
 fn a_heavy_box_rests_on_a_light_one_without_sinking_or_shaking() -> Outcome {
-    for (ratio, half, lights) in [(100.0, 0.5, 1u8), (100.0, 0.15, 1), (20.0, 0.25, 2), (300.0, 0.5, 1)] {
+    for (ratio, half, lights) in
+        [(100.0, 0.5, 1u8), (100.0, 0.15, 1), (20.0, 0.25, 2), (300.0, 0.5, 1)]
+    {
         for (rate, drop) in [(60.0, 0.0), (60.0, 0.1), (30.0, 0.0), (144.0, 0.01)] {
             let mut world = awake_world(Solver::Substepping, 0)?;
             let height = |floor: u8| half * f32::from(2 * floor + 1);
@@ -78,12 +81,16 @@ fn a_heavy_box_rests_on_a_light_one_without_sinking_or_shaking() -> Outcome {
                 world.create_body(&cube(half), &dynamic(0.0, height(floor), 0.0).mass(1.0))?;
             }
             let rest = v(0.05 * half, height(lights), 0.0);
-            let heavy = world.create_body(&cube(half), &dynamic(rest.x, rest.y + drop, 0.0).mass(ratio))?;
+            let heavy =
+                world.create_body(&cube(half), &dynamic(rest.x, rest.y + drop, 0.0).mass(ratio))?;
             run_for(&mut world, 2.0, rate);
             for _ in 0..60 {
                 run_for(&mut world, 1.0 / rate, rate);
                 let (sunk, speed) = (rest.y - place(&world, heavy).y, fastest(&world));
-                assert!(sunk.abs() < 0.002 && speed < 0.005, "{ratio} {half} {rate} {drop}: {sunk} m, {speed} m/s");
+                assert!(
+                    sunk.abs() < 0.002 && speed < 0.005,
+                    "{ratio} {half} {rate} {drop}: {sunk} m, {speed} m/s"
+                );
             }
             near(place(&world, heavy), rest, 0.01 + drop);
         }
@@ -96,9 +103,12 @@ fn a_heavy_load_hardly_stretches_a_light_chain() -> Outcome {
     type Join = fn(RVec3) -> JointSettings;
     let kinds: [Join; 2] = [JointSettings::point, |anchor| JointSettings::hinge(anchor, Vec3::Z)];
     for (kind, join) in kinds.into_iter().enumerate() {
-        for (link, way) in [(0.2, Vec3::NEG_Y), (0.5, Vec3::NEG_Y), (0.5, Vec3::X), (0.25, v(0.6, -0.8, 0.0))] {
+        for (link, way) in
+            [(0.2, Vec3::NEG_Y), (0.5, Vec3::NEG_Y), (0.5, Vec3::X), (0.25, v(0.6, -0.8, 0.0))]
+        {
             let mut world = empty_world();
-            let mut chain = vec![world.create_body(&ball(0.01), &fixed(0.0, 0.0, 0.0).collides_with(0))?];
+            let mut chain =
+                vec![world.create_body(&ball(0.01), &fixed(0.0, 0.0, 0.0).collides_with(0))?];
             let along = Quat::from_rotation_arc(Vec3::Y, way);
             for number in 0..=10u8 {
                 let start = way * link * f32::from(number);
@@ -113,8 +123,14 @@ fn a_heavy_load_hardly_stretches_a_light_chain() -> Outcome {
             }
             for step in 0..300 {
                 run(&mut world, 1);
-                let length: f32 = chain.windows(2).map(|pair| place(&world, pair[0]).distance(place(&world, pair[1]))).sum();
-                assert!(length < 1.05 * 10.5 * link, "kind {kind}, {link} m along {way}, step {step}: {length} m");
+                let length: f32 = chain
+                    .windows(2)
+                    .map(|pair| place(&world, pair[0]).distance(place(&world, pair[1])))
+                    .sum();
+                assert!(
+                    length < 1.05 * 10.5 * link,
+                    "kind {kind}, {link} m along {way}, step {step}: {length} m"
+                );
             }
         }
     }
@@ -124,7 +140,9 @@ fn a_heavy_load_hardly_stretches_a_light_chain() -> Outcome {
 /// The sum of the impulses that the last step's events report.
 fn reported(world: &PhysicsWorld) -> f32 {
     let impulse = |event: &PhysicsEvent| match event {
-        PhysicsEvent::ContactBegan(contact) | PhysicsEvent::ContactPersisted(contact) => contact.impulse,
+        PhysicsEvent::ContactBegan(contact) | PhysicsEvent::ContactPersisted(contact) => {
+            contact.impulse
+        }
         _ => 0.0,
     };
     world.events().iter().map(impulse).sum()
@@ -146,7 +164,8 @@ fn a_contacts_impulse_is_the_momentum_that_it_took() -> Outcome {
                 let mut world = PhysicsWorld::new(small().simulation(simulation))?;
                 // 55% of the plank is over the ledge.
                 world.create_body(&block(1.0, 1.0, 1.0), &fixed(-0.9, -1.0, 0.0))?;
-                let falling = dynamic(0.0, half_height + gap, 0.0).linear_velocity(Vec3::NEG_Y * speed);
+                let falling =
+                    dynamic(0.0, half_height + gap, 0.0).linear_velocity(Vec3::NEG_Y * speed);
                 let settings = falling.mass(100.0).restitution(restitution).report_contacts(true);
                 let body = world.create_body(shape, &settings)?;
                 let mut hardest = 0.0f32;
@@ -154,11 +173,18 @@ fn a_contacts_impulse_is_the_momentum_that_it_took() -> Outcome {
                     let before = velocity(&world, body).y;
                     run(&mut world, 1);
                     let taken = 100.0 * (velocity(&world, body).y - before);
-                    assert!((reported(&world) - taken).abs() < speed, "{solver:?} at {speed} m/s from {gap}: {} for {taken}", reported(&world));
+                    assert!(
+                        (reported(&world) - taken).abs() < speed,
+                        "{solver:?} at {speed} m/s from {gap}: {} for {taken}",
+                        reported(&world)
+                    );
                     hardest = hardest.max(taken);
                 }
                 let whole = 100.0 * speed * (1.0 + if speed > 1.0 { restitution } else { 0.0 });
-                assert!(solver == Solver::Jolt || (hardest - whole).abs() < 0.03 * whole, "at {speed} m/s from {gap}: {hardest} for {whole}");
+                assert!(
+                    solver == Solver::Jolt || (hardest - whole).abs() < 0.03 * whole,
+                    "at {speed} m/s from {gap}: {hardest} for {whole}"
+                );
             }
         }
     }
@@ -167,7 +193,9 @@ fn a_contacts_impulse_is_the_momentum_that_it_took() -> Outcome {
 
 #[test]
 fn a_pressure_plate_feels_all_that_stands_on_it() -> Outcome {
-    for (solver, collision_steps) in [(Solver::Substepping, 1), (Solver::Substepping, 3), (Solver::Jolt, 1), (Solver::Jolt, 2)] {
+    for (solver, collision_steps) in
+        [(Solver::Substepping, 1), (Solver::Substepping, 3), (Solver::Jolt, 1), (Solver::Jolt, 2)]
+    {
         let mut world = awake_world(solver, 0)?;
         world.set_simulation(world.simulation().collision_steps(collision_steps))?;
         world.create_body(&block(1.0, 0.05, 1.0), &fixed(0.0, 0.05, 0.0).report_contacts(true))?;
@@ -186,23 +214,38 @@ fn a_tumbling_body_keeps_its_angular_momentum_and_gains_no_energy() -> Outcome {
     for case in 0..40 {
         let (half, spin) = match case {
             0 => (v(1.0, 0.1, 0.5), v(3.0, 3.0, 0.0)),
-            _ => (Vec3::splat(0.55) + in_cube(&mut rng, 0.5), direction(&mut rng) * between(&mut rng, 0.5, 5.0)),
+            // A spear, a plank and a sheet.
+            1 => (v(0.005, 1.0, 0.006), v(6.0, 4.0, 1.0)),
+            2 => (v(0.1, 0.01, 2.0), v(4.0, 2.0, 2.0)),
+            3 => (v(0.5, 0.002, 0.7), v(2.0, 4.0, 2.0)),
+            _ => (
+                Vec3::splat(0.55) + in_cube(&mut rng, 0.5),
+                direction(&mut rng) * between(&mut rng, 0.5, 5.0),
+            ),
         };
         let mut world = space();
-        let body = world.create_body(&Shape::new_box(half)?, &dynamic(0.0, 0.0, 0.0).angular_velocity(spin))?;
+        let body = world
+            .create_body(&Shape::new_box(half)?, &dynamic(0.0, 0.0, 0.0).angular_velocity(spin))?;
         let squares = half * half;
         let moments = Vec3::splat(squares.element_sum()) - squares;
         let measure = |world: &PhysicsWorld| {
             let body = world.body(body).unwrap();
-            let momentum = body.rotation() * (moments * (body.rotation().inverse() * body.angular_velocity()));
+            let momentum =
+                body.rotation() * (moments * (body.rotation().inverse() * body.angular_velocity()));
             (momentum, momentum.dot(body.angular_velocity()))
         };
         let (momentum, energy) = measure(&world);
         for _ in 0..600 {
             run(&mut world, 1);
             let (now, energy_now) = measure(&world);
-            assert!(now.angle_between(momentum) < 10f32.to_radians(), "case {case}: {now} for {momentum}");
-            assert!((0.99..1.0002).contains(&(energy_now / energy)), "case {case}: {energy_now} for {energy}");
+            assert!(
+                now.angle_between(momentum) < 10f32.to_radians(),
+                "case {case}: {now} for {momentum}"
+            );
+            assert!(
+                (0.99..1.0002).contains(&(energy_now / energy)),
+                "case {case}: {energy_now} for {energy}"
+            );
         }
     }
     Ok(())
@@ -212,8 +255,13 @@ fn a_tumbling_body_keeps_its_angular_momentum_and_gains_no_energy() -> Outcome {
 fn rolling_resistance_stops_a_ball_where_its_force_says() -> Outcome {
     for (radius, resistance, rate) in [(0.03, 0.02, 120.0), (0.11, 0.1, 60.0), (1.0, 0.2, 30.0)] {
         let (mut world, _) = floored();
-        let rolling = dynamic(0.0, radius, 0.0).linear_velocity(Vec3::X).angular_velocity(v(0.0, 2.0, -1.0 / radius));
-        let body = world.create_body(&ball(radius), &rolling.friction(1.0).rolling_resistance(resistance))?;
+        let rolling = dynamic(0.0, radius, 0.0).linear_velocity(Vec3::X).angular_velocity(v(
+            0.0,
+            2.0,
+            -1.0 / radius,
+        ));
+        let body = world
+            .create_body(&ball(radius), &rolling.friction(1.0).rolling_resistance(resistance))?;
         run_for(&mut world, 12.0, rate);
         // A solid ball has two fifths more to stop than its mass.
         let way = 1.4 / (2.0 * resistance * G);
@@ -223,9 +271,16 @@ fn rolling_resistance_stops_a_ball_where_its_force_says() -> Outcome {
     for (gradient, rolls) in [(0.08, false), (0.12, true)] {
         let mut world = awake_world(Solver::Substepping, 0)?;
         world.set_simulation(world.simulation().gravity(v(gradient, -1.0, 0.0) * G))?;
-        let body = world.create_body(&ball(0.2), &dynamic(0.0, 0.2, 0.0).friction(1.0).rolling_resistance(0.1))?;
+        let body = world.create_body(
+            &ball(0.2),
+            &dynamic(0.0, 0.2, 0.0).friction(1.0).rolling_resistance(0.1),
+        )?;
         run(&mut world, 300);
-        assert!(if rolls { place(&world, body).x > 1.0 } else { place(&world, body).x < 0.005 }, "{}", place(&world, body));
+        assert!(
+            if rolls { place(&world, body).x > 1.0 } else { place(&world, body).x < 0.005 },
+            "{}",
+            place(&world, body)
+        );
     }
     Ok(())
 }
@@ -245,18 +300,26 @@ fn friction_and_restitution_combine_by_the_higher_rule() -> Outcome {
         let surface = |settings: BodySettings, value, rule| {
             settings.friction(value).restitution(value).friction_rule(rule).restitution_rule(rule)
         };
-        world.create_body(&block(50.0, 1.0, 50.0), &surface(fixed(0.0, -1.0, 0.0), 0.2, rules[0]))?;
+        world
+            .create_body(&block(50.0, 1.0, 50.0), &surface(fixed(0.0, -1.0, 0.0), 0.2, rules[0]))?;
         let sliding = dynamic(0.0, 0.1, 0.0).linear_velocity(Vec3::X * 10.0);
         let slider = world.create_body(&block(0.5, 0.1, 0.5), &surface(sliding, 0.8, rules[1]))?;
         // The faster is swept.
         let balls = [4.0, 60.0].map(|speed| {
             let thrown = dynamic(0.0, 0.6, speed / 4.0 + 2.0).linear_velocity(Vec3::NEG_Y * speed);
-            (world.create_body(&ball(0.5), &surface(thrown.gravity_scale(0.0), 0.8, rules[1])).unwrap(), speed)
+            (
+                world
+                    .create_body(&ball(0.5), &surface(thrown.gravity_scale(0.0), 0.8, rules[1]))
+                    .unwrap(),
+                speed,
+            )
         });
         world.restore(&Snapshot::from_bytes(&world.snapshot().to_bytes())?)?;
         run(&mut world, 30);
         near(velocity(&world, slider).x, 10.0 - friction * G / 2.0, 0.02);
-        balls.into_iter().for_each(|(id, speed)| near(velocity(&world, id).y / speed, restitution, 0.01));
+        balls
+            .into_iter()
+            .for_each(|(id, speed)| near(velocity(&world, id).y / speed, restitution, 0.01));
     }
     Ok(())
 }
@@ -272,7 +335,10 @@ fn crowd(world: &mut PhysicsWorld, count: u16) -> Outcome<Vec<BodyId>> {
         let locked = if number % 9 == 0 { LockedAxes::PLANE_XY } else { LockedAxes::NONE };
         let settings = BodySettings::new_dynamic().position(position).rotation(turn(&mut rng));
         let settings = settings.locked_axes(locked).linear_velocity(in_cube(&mut rng, 3.0));
-        ids.push(world.create_body(&shapes[rng.usize(..shapes.len())].1, &settings.contact_hook(true))?);
+        ids.push(
+            world
+                .create_body(&shapes[rng.usize(..shapes.len())].1, &settings.contact_hook(true))?,
+        );
     }
     Ok(ids)
 }
@@ -317,7 +383,10 @@ fn an_island_moves_alike_whatever_shares_its_lanes_and_on_any_threads() -> Outco
         for number in (0..400u16).filter(|_| has_company) {
             let cell = Vec3::from([number % 10, number / 100, number / 10 % 10].map(f32::from));
             let position = to_rvec3(cell * v(1.0, 1.1, 1.0) + v(30.0, 0.5, 30.0));
-            world.create_body(&cube(0.5), &BodySettings::new_dynamic().position(position).restitution(0.3))?;
+            world.create_body(
+                &cube(0.5),
+                &BodySettings::new_dynamic().position(position).restitution(0.3),
+            )?;
         }
         run(&mut world, 150);
         Ok(ids.iter().map(|&id| (place(&world, id), velocity(&world, id))).collect::<Vec<_>>())
@@ -351,7 +420,9 @@ fn a_raft_carries_more_crates_than_there_are_colours() -> Outcome {
 fn what_touches_nothing_flies_alike_with_both_solvers() -> Outcome {
     let ends = [Solver::Substepping, Solver::Jolt].map(|solver| -> Outcome<_> {
         let mut world = awake_world(solver, 0)?;
-        let thrown = BodySettings::new_dynamic().position(at(0.0, 20.0, 0.0)).linear_velocity(v(3.0, 9.0, 1.0));
+        let thrown = BodySettings::new_dynamic()
+            .position(at(0.0, 20.0, 0.0))
+            .linear_velocity(v(3.0, 9.0, 1.0));
         let body = world.create_body(&cube(0.5), &thrown.angular_velocity(v(1.0, 2.0, 3.0)))?;
         for _ in 0..100 {
             world.body_mut(body)?.add_force(v(500.0, 0.0, -300.0))?;
@@ -372,7 +443,8 @@ fn a_stack_does_not_notice_a_change_of_solver() -> Outcome {
     run(&mut world, 200);
     for solver in [Solver::Substepping, Solver::Jolt, Solver::Substepping] {
         world.set_simulation(world.simulation().solver(solver))?;
-        let mut copy = PhysicsWorld::new(world.settings().simulation(SimulationSettings::default()))?;
+        let mut copy =
+            PhysicsWorld::new(world.settings().simulation(SimulationSettings::default()))?;
         copy.restore(&Snapshot::from_bytes(&world.snapshot().to_bytes())?)?;
         for _ in 0..20 {
             run(&mut world, 1);

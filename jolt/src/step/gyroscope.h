@@ -17,35 +17,39 @@ inline bool Precesses(const JPH::Body &body, float delta_time) {
            motion.LockAngular(JPH::Vec3::sOne()) == JPH::Vec3::sOne();
 }
 
-// Follows Euler's equations for a step, by the midpoint rule. That keeps the momentum's size and the energy.
+// Follows Euler's equations for a step. They split into turns of the momentum about two of the axes, each of which is
+// exact. So a thin rod is no harder than a brick.
 inline void Precess(JPH::Body &body, float delta_time) {
     using namespace JPH;
-    // In radians. The rule's iteration converges quickly for no more.
+    // In radians.
     constexpr float MOST_TURN = 0.25f, MOST_PARTS = 16;
 
     MotionProperties &motion = *body.GetMotionProperties();
-    const Vec3 inverses = motion.GetInverseInertiaDiagonal();
-    const float turn_squared = motion.GetAngularVelocity().LengthSq() * Square(delta_time);
     const Quat axes = body.GetRotation() * motion.GetInertiaRotation();
-    const Vec3 scales = inverses / inverses.ReduceMin(), before = axes.InverseRotate(motion.GetAngularVelocity());
-    const float parts = min(std::ceil(Sqrt(turn_squared) / MOST_TURN), MOST_PARTS);
-    const Vec3 half_turn_by_momentum = 0.5f * delta_time / parts * scales;
-    Vec3 momentum = before / scales;
-    const float energy = momentum.Dot(before);
+    const Vec3 inverses = motion.GetInverseInertiaDiagonal(), scales = inverses / inverses.ReduceMin();
+    const Vec3 before = axes.InverseRotate(motion.GetAngularVelocity()), start = before / scales;
+    const int lightest = scales.GetHighestComponentIndex(), heaviest = scales.GetLowestComponentIndex();
+    const float parts = min(std::ceil(before.Length() * delta_time / MOST_TURN), MOST_PARTS), time = delta_time / parts;
+
+    float momentum[] = {start[0], start[1], start[2]};
+    const auto turn_about = [&](int axis, float share) {
+        const float angle = share * time * (scales[axis] - scales[3 - lightest - heaviest]) * momentum[axis];
+        const float tangent = angle * (0.5f + min(Square(angle), 1.0e4f) * (1.0f / 24));
+        const float sine = 2 * tangent / (1 + Square(tangent)), cosine = 1 - tangent * sine;
+        float &next = momentum[(axis + 1) % 3], &last = momentum[(axis + 2) % 3];
+        next = cosine * next + sine * std::exchange(last, cosine * last - sine * next);
+    };
     for (int part = 0; part < int(parts); ++part) {
-        Vec3 middle = momentum;
-        for (int iteration = 0; iteration < 3; ++iteration) {
-            // Solves middle + half × middle = momentum.
-            const Vec3 half = half_turn_by_momentum * middle;
-            middle = (momentum - half.Cross(momentum) + half.Dot(momentum) * half) / (1 + half.LengthSq());
-        }
-        momentum = 2 * middle - momentum;
+        turn_about(lightest, part == 0 ? 0.5f : 1);
+        turn_about(heaviest, 1);
     }
-    Vec3 after = scales * momentum;
-    const float new_energy = momentum.Dot(after);
-    if (!(new_energy > 0 && new_energy <= FLT_MAX)) return;
-    // What the iteration leaves, and a little for rounding.
-    after *= Sqrt(0.9999998f * energy / new_energy);
+    turn_about(lightest, 0.5f);
+
+    const Vec3 end(momentum[0], momentum[1], momentum[2]);
+    const float energy = end.Dot(scales * end);
+    if (!(energy > 0 && energy <= FLT_MAX)) return;
+    // What the splitting leaves, and a little for rounding.
+    const Vec3 after = Sqrt(0.9999998f * start.Dot(before) / energy) * scales * end;
     motion.SetAngularVelocityClamped(motion.GetAngularVelocity() + axes * (after - before));
 }
 

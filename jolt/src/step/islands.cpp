@@ -14,6 +14,8 @@ constexpr uint32 USUAL_LEVEL = 2 * Islands::DOUBLING, MOST_SUBSTEPS_FOR_SWAY = 1
 // In seconds: how long it takes to halve the sub-steps, and to double those of joints that are no pins. An impact is
 // over by then, and costs them nothing.
 constexpr float HALVING_TIME = 0.5f, DOUBLING_TIME = 0.05f;
+// That goes quicker by the root of how much more the strain is than they bear, up to this.
+constexpr float MOST_HASTE = 9;
 // Sub-steps make it stiff, but only iterations damp it. At this rate, in Hz, they are doubled.
 constexpr float DAMPED_RATE = 900;
 // Each sub-step has one iteration for so many of the settings'.
@@ -148,7 +150,8 @@ uint32 Islands::NextLevel(const Island &island, const Needs &own) const {
     const auto last = uint32(own.levels / island.bodies), kept = last - min(last, per_step(HALVING_TIME));
     if (is_wide) return max(kept, wanted) > USUAL_LEVEL ? max(kept, wanted) : 0;
     if (need <= STRAIN_OF_ONE_STEP / STRAIN_OF_A_SUBSTEP) return kept;
-    return max(kept, min(wanted, last + per_step(DOUBLING_TIME)));
+    const float haste = min(need * STRAIN_OF_A_SUBSTEP / STRAIN_OF_ONE_STEP, MOST_HASTE);
+    return max(kept, min(wanted, last + per_step(DOUBLING_TIME / Sqrt(haste))));
 }
 
 Effort Islands::EffortFor(const Island &island, const Needs &own, uint32 level) const {
