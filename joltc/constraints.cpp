@@ -164,9 +164,11 @@ void WorldConstraints::wake_tied(uint32_t first_awake) {
             ties.vehicles.push_back({vehicle, chassis});
             for (const vehicles::Wheel &wheel : vehicle->wheels)
                 for (const Body *body : wheel.footing.bodies())
-                    if (body != nullptr && body->IsDynamic()) wake(*body), ties.footings.push_back({chassis, body->GetID().GetIndex()});
+                    if (body != nullptr && body->IsDynamic())
+                        wake(*body), ties.footings.push_back({chassis, body->GetID().GetIndex()});
         }
-        std::sort(ties.vehicles.begin(), ties.vehicles.end(), [](const auto &a, const auto &b) { return a.chassis < b.chassis; });
+        std::sort(ties.vehicles.begin(), ties.vehicles.end(),
+                  [](const auto &a, const auto &b) { return a.chassis < b.chassis; });
     }
     const BodyID *awake = system.GetActiveBodiesUnsafe(EBodyType::RigidBody);
     for (uint32_t at = first_awake; joints_are_stale && at < system.GetNumActiveBodies(EBodyType::RigidBody); ++at) {
@@ -192,7 +194,8 @@ void WorldConstraints::list_joints() {
 const ferrojolt::Ties &WorldConstraints::list_ties() {
     if (!std::exchange(joints_are_stale, false)) return ties;
     list_joints();
-    if (!std::is_sorted(active_joints.begin(), active_joints.end())) std::sort(active_joints.begin(), active_joints.end());
+    if (!std::is_sorted(active_joints.begin(), active_joints.end()))
+        std::sort(active_joints.begin(), active_joints.end());
     ties.joints.clear();
     for (const uint32_t slot : active_joints) ties.joints.push_back(joints[slot].constraint);
     return ties;
@@ -237,7 +240,8 @@ void WorldConstraints::end_step(const FjStep &step) {
         vehicle->in_step = false;
         parked_is_stale |= !vehicle->chassis.IsActive() && has_other_ground(*vehicle);
     }
-    for (size_t at = 0; at < active_joints.size() && !active.empty(); ++at) joints[active_joints[at]].constraint->KeepImpulses();
+    for (size_t at = 0; at < active_joints.size() && !active.empty(); ++at)
+        joints[active_joints[at]].constraint->KeepImpulses();
     active.clear();
     give(step.joints, active_joints.data(), active_joints.size());
     give(step.vehicles, chosen_slots.data(), chosen_slots.size());

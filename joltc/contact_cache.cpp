@@ -41,7 +41,8 @@ void save_pairs(const ferrojolt::Pairs &all, const ContactSinks &sinks) {
     sorted.reserve(all.NearCount());
     for (const uint32 owner : all.Owners())
         for (const Pair &pair : all.Of(owner))
-            if (pair.manifold_count > 0) sorted.emplace_back(uint64(max(owner, pair.other)) << 32 | min(owner, pair.other), &pair);
+            if (pair.manifold_count > 0)
+                sorted.emplace_back(uint64(max(owner, pair.other)) << 32 | min(owner, pair.other), &pair);
     if (!std::is_sorted(sorted.begin(), sorted.end())) std::sort(sorted.begin(), sorted.end());
 
     Buffered<FjCachedPair> pairs(sinks.pairs);
@@ -49,10 +50,17 @@ void save_pairs(const ferrojolt::Pairs &all, const ContactSinks &sinks) {
     Buffered<FjCachedPoint> points(sinks.points);
     for (const auto &[key, pair] : sorted) {
         const Float3 offset = pair->offset, turn = pair->rotation;
-        pairs.next() = {{uint32(key), uint32(key >> 32)}, {offset.x, offset.y, offset.z}, {turn.x, turn.y, turn.z}, pair->manifold_count};
+        pairs.next() = {{uint32(key), uint32(key >> 32)},
+                        {offset.x, offset.y, offset.z},
+                        {turn.x, turn.y, turn.z},
+                        pair->manifold_count};
         std::for_each_n(pair->manifolds, pair->manifold_count, [&](const Manifold &own) {
-            manifolds.next() = {{own.parts[0], own.parts[1]}, own.point_count, {own.normal.x, own.normal.y, own.normal.z}, {own.rub.x, own.rub.y, own.rub.z}};
-            for (uint at = 0; at < own.point_count; ++at) memcpy(&points.next(), own.points + at, sizeof(FjCachedPoint));
+            manifolds.next() = {{own.parts[0], own.parts[1]},
+                                own.point_count,
+                                {own.normal.x, own.normal.y, own.normal.z},
+                                {own.rub.x, own.rub.y, own.rub.z}};
+            for (uint at = 0; at < own.point_count; ++at)
+                memcpy(&points.next(), own.points + at, sizeof(FjCachedPoint));
         });
     }
 }

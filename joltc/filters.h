@@ -42,7 +42,8 @@ struct BodyExtra {
         return Vec3(surface_linear_velocity) + Vec3(surface_angular_velocity).Cross(arm);
     }
     bool needs_listener() const {
-        return has_surface_velocity || varied || rolling_resistance > 0 || (flags & (FJ_BODY_RECORD_CONTACTS | FJ_BODY_HOOK)) != 0;
+        return has_surface_velocity || varied || rolling_resistance > 0 ||
+               (flags & (FJ_BODY_RECORD_CONTACTS | FJ_BODY_HOOK)) != 0;
     }
 };
 

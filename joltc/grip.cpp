@@ -153,7 +153,8 @@ void Blends::add_patch(const Tile *begin, const Tile *end) {
     Grip sum{0, 0};
     float area = 0;
     for (const Tile *tile = begin; tile < end; ++tile) {
-        const Grip grip = combine(Part(*bodies[0], tile->hit->part).grip, Part(*bodies[1], tile->hit->piece).grip, rules);
+        const Grip grip =
+            combine(Part(*bodies[0], tile->hit->part).grip, Part(*bodies[1], tile->hit->piece).grip, rules);
         sum = {sum.friction + tile->area * grip.friction, sum.restitution + tile->area * grip.restitution};
         area += tile->area;
     }
@@ -177,7 +178,8 @@ std::atomic<uint64> steps_so_far{0};
 
 uint64 new_step_number() { return ++blending::steps_so_far; }
 
-std::optional<Grip> blend_over_patch(uint64 step, const Body &a, const Body &b, const ContactManifold &manifold, CombineRules rules) {
+std::optional<Grip> blend_over_patch(uint64 step, const Body &a, const Body &b, const ContactManifold &manifold,
+                                     CombineRules rules) {
     using namespace blending;
     if (manifold.mRelativeContactPointsOn1.size() < 2) return {};
     if (is_even_around(a, manifold) && is_even_around(b, manifold)) return {};

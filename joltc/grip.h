@@ -12,7 +12,9 @@ using ferrojolt::Grip;
 struct CombineRules {
     uint8_t friction, restitution;
 
-    CombineRules with(const CombineRules &other) const { return {max(friction, other.friction), max(restitution, other.restitution)}; }
+    CombineRules with(const CombineRules &other) const {
+        return {max(friction, other.friction), max(restitution, other.restitution)};
+    }
 };
 
 inline float combine(float a, float b, uint8_t rule, uint8_t usual) {
@@ -36,4 +38,5 @@ uint64 new_step_number();
 
 // For a manifold of the step, where its patch may go on over other surfaces. The solver would put a body's weight on
 // the outer corners, however little of it lies on the surface there. So each surface counts by its area.
-std::optional<Grip> blend_over_patch(uint64 step, const Body &a, const Body &b, const ContactManifold &manifold, CombineRules rules);
+std::optional<Grip> blend_over_patch(uint64 step, const Body &a, const Body &b, const ContactManifold &manifold,
+                                     CombineRules rules);

@@ -140,8 +140,8 @@ void report_jolt_impulses(FjWorld &world) {
     for (FjContact &contact : world.contacts.recorded) {
         if (contact.impulse != ferrojolt::Touch::UNSOLVED) continue;
         contact.impulse = 0;
-        const SubShapeIDPair key(BodyID(contact.bodies[0]), to_sub_shape(contact.sub_shapes[0]), BodyID(contact.bodies[1]),
-                                 to_sub_shape(contact.sub_shapes[1]));
+        const SubShapeIDPair key(BodyID(contact.bodies[0]), to_sub_shape(contact.sub_shapes[0]),
+                                 BodyID(contact.bodies[1]), to_sub_shape(contact.sub_shapes[1]));
         const ManifoldEntry *entry = cache.Find(key, key.GetHash());
         if (entry == nullptr) continue;
         std::for_each_n(&entry->GetValue().mContactPoints[0], entry->GetValue().mNumContactPoints,

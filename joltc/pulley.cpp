@@ -3,8 +3,8 @@
 #include "jolt/src/finite.h"
 
 Pulley::Pulley(const FjJointDesc &desc, const JointEnd &first, const JointEnd &second)
-    : ShimJoint(desc.kind, first, second), wheels{to_rvec3(desc.pulleys[0]), to_rvec3(desc.pulleys[1])}, shares{1, desc.ratio},
-      shortest(desc.axes[0].min), longest(desc.axes[0].max) {
+    : ShimJoint(desc.kind, first, second), wheels{to_rvec3(desc.pulleys[0]), to_rvec3(desc.pulleys[1])},
+      shares{1, desc.ratio}, shortest(desc.axes[0].min), longest(desc.axes[0].max) {
     // After the impulse comes the direction of each side, which stays when a body is at its wheel.
     values[2] = values[5] = -1;
 }

@@ -54,7 +54,8 @@ float speed_of(const Body &body, float reach) {
 JointEffort effort_of(const Constraint &constraint) {
     if (constraint.GetType() != EConstraintType::TwoBodyConstraint) return JointEffort::None;
     const auto &joint = static_cast<const TwoBodyConstraint &>(constraint);
-    if (ferrojolt::IsMovingKinematic(*joint.GetBody1()) || ferrojolt::IsMovingKinematic(*joint.GetBody2())) return JointEffort::Moving;
+    if (ferrojolt::IsMovingKinematic(*joint.GetBody1()) || ferrojolt::IsMovingKinematic(*joint.GetBody2()))
+        return JointEffort::Moving;
     return joint.GetSubType() == FrameJoint::TYPE ? static_cast<const FrameJoint &>(joint).effort() : JointEffort::None;
 }
 
@@ -128,7 +129,8 @@ bool SleepRules::carries(const Body &carrier, const Body &load) const {
     return max(speed_of(load, LEAST_REACH), speed_of(carrier, LEAST_REACH)) > stalled;
 }
 
-SleepRules::Verdict::Verdict(const SleepRules &rules, const BodyID *first_body, const BodyID *last_body, Company company)
+SleepRules::Verdict::Verdict(const SleepRules &rules, const BodyID *first_body, const BodyID *last_body,
+                             Company company)
     : rules(rules) {
     const PhysicsSettings &settings = rules.system.GetPhysicsSettings();
     AABox velocities;
@@ -139,8 +141,8 @@ SleepRules::Verdict::Verdict(const SleepRules &rules, const BodyID *first_body, 
         velocities.Encapsulate(body.GetLinearVelocity());
     }
     // A pile has twice the room to sway in, but not to drift as a whole.
-    sleeps = settings.mAllowSleeping &&
-             (company != Company::Pile || velocities.GetSqDistanceTo(Vec3::sZero()) <= Square(settings.mPointVelocitySleepThreshold));
+    sleeps = settings.mAllowSleeping && (company != Company::Pile || velocities.GetSqDistanceTo(Vec3::sZero()) <=
+                                                                         Square(settings.mPointVelocitySleepThreshold));
     // What holds a single body back is static, and never gives way.
     may_give_way = last_body - first_body > 1 && rested < STRAINING_WAITS * settings.mTimeBeforeSleep;
 }
@@ -168,7 +170,8 @@ bool SleepRules::FallsAsleep(const IslandBuilder &islands, uint32 island, Constr
         all_rest &= rests(*system.GetBodyLockInterfaceNoLock().TryGetBody(*id), company, delta_time);
     if (!all_rest) return false;
     Verdict verdict(*this, first_body, last_body, company);
-    for (const uint32 *joint = first_joint; joint < last_joint && verdict.sleeps; ++joint) verdict.consider(*constraints[*joint]);
+    for (const uint32 *joint = first_joint; joint < last_joint && verdict.sleeps; ++joint)
+        verdict.consider(*constraints[*joint]);
     for (const uint32 *contact = first_contact; contact < last_contact && verdict.sleeps; ++contact) {
         const Body *first = nullptr, *second = nullptr;
         ShimAccess::mContactManager(system).GetAffectedBodies(*contact, first, second);

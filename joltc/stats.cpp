@@ -7,7 +7,8 @@ namespace {
 constexpr size_t TREE_BYTES_PER_BODY = 2 * 128 / 3 + 16;
 
 FjSink counter(uint32_t &count) {
-    return {[](void *context, const void *, size_t more) { *static_cast<uint32_t *>(context) += uint32_t(more); }, &count};
+    return {[](void *context, const void *, size_t more) { *static_cast<uint32_t *>(context) += uint32_t(more); },
+            &count};
 }
 
 } // namespace

@@ -9,7 +9,9 @@ using ferrojolt::Pair;
 
 namespace {
 
-Company company_of(const Island &island) { return SleepRules::company_of(island.bodies, island.manifolds, island.ties); }
+Company company_of(const Island &island) {
+    return SleepRules::company_of(island.bodies, island.manifolds, island.ties);
+}
 
 } // namespace
 
@@ -50,7 +52,8 @@ void WorldHost::ReportImpulses(const ferrojolt::Pairs &pairs) {
             if (pair == nullptr) pair = pairs.Find(first, second);
             contact->impulse = 0;
             for (uint at = 0; pair != nullptr && at < pair->manifold_count; ++at)
-                if (const Manifold &own = pair->manifolds[at]; std::equal(own.parts, own.parts + 2, contact->sub_shapes))
+                if (const Manifold &own = pair->manifolds[at];
+                    std::equal(own.parts, own.parts + 2, contact->sub_shapes))
                     contact->impulse = own.exchanged;
         }
     });

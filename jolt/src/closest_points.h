@@ -26,7 +26,8 @@ public:
             const Corner next = support(axis);
             const JPH::Vec3 span = next.on_second - next.on_first;
             const float gap = span.Dot(axis);
-            if (gap > 0 && gap * gap > most * most * length_sq) return distance = gap / JPH::Sqrt(length_sq), Outcome::Far;
+            if (gap > 0 && gap * gap > most * most * length_sq)
+                return distance = gap / JPH::Sqrt(length_sq), Outcome::Far;
             const float slack = length_sq - gap;
             if (slack * slack <= ROUNDING_SQ * length_sq * span.LengthSq() || slack <= 0)
                 return distance = JPH::Sqrt(length_sq), distance > most ? Outcome::Far : Outcome::Near;
@@ -97,7 +98,8 @@ private:
             }
             if (least_sq == FLT_MAX) return false;
         }
-        const JPH::Vec3 kept[] = {firsts[best.corners[0]], spans[best.corners[0]], firsts[best.corners[1]], spans[best.corners[1]]};
+        const JPH::Vec3 kept[] = {firsts[best.corners[0]], spans[best.corners[0]], firsts[best.corners[1]],
+                                  spans[best.corners[1]]};
         firsts[0] = on_first, spans[0] = newest;
         firsts[1] = kept[0], spans[1] = kept[1], firsts[2] = kept[2], spans[2] = kept[3];
         shares[0] = 1 - best.shares[0] - best.shares[1], shares[1] = best.shares[0], shares[2] = best.shares[1];

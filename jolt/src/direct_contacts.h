@@ -1,4 +1,5 @@
-// Closest points that need less than Jolt's GJK. Each takes the arguments of Jolt's first step, and returns false to leave it to that.
+// Closest points that need less than Jolt's GJK. Each takes the arguments of Jolt's first step, and returns false to
+// leave it to that.
 #pragma once
 
 #include "closest_points.h"
@@ -33,14 +34,19 @@ inline bool MeetsRim(const JPH::Shape &shape, const JPH::ConvexShape::Support &c
     using JPH::EShapeSubType, JPH::Vec3;
     const EShapeSubType kind = shape.GetSubType();
     const float size = Vec3::sMax(Vec3::sMax(a.Abs(), b.Abs()), Vec3::sMax(c.Abs(), lowest.Abs())).ReduceMax();
-    if ((kind != EShapeSubType::Box && kind != EShapeSubType::ConvexHull && kind != EShapeSubType::Capsule) || size > 20) return false;
+    if ((kind != EShapeSubType::Box && kind != EShapeSubType::ConvexHull && kind != EShapeSubType::Capsule) ||
+        size > 20)
+        return false;
     const auto against = [&](JPH::Vec3Arg axis) {
         const float heights[] = {a.Dot(axis), b.Dot(axis), c.Dot(axis)};
         return heights[0] <= JPH::min(heights[1], heights[2]) ? a : heights[1] <= heights[2] ? b : c;
     };
-    const auto support = [&](JPH::Vec3Arg axis) -> ClosestPoints::Corner { return {core.GetSupport(axis), against(axis)}; };
+    const auto support = [&](JPH::Vec3Arg axis) -> ClosestPoints::Corner {
+        return {core.GetSupport(axis), against(axis)};
+    };
     ClosestPoints closest;
-    const ClosestPoints::Outcome outcome = closest.Find(support, {lowest, (a + b + c) / 3}, 1.0e-3f * (1 + size), radius);
+    const ClosestPoints::Outcome outcome =
+        closest.Find(support, {lowest, (a + b + c) / 3}, 1.0e-3f * (1 + size), radius);
     if (outcome == ClosestPoints::Outcome::Far) step.status = JPH::EPAPenetrationDepth::EStatus::NotColliding;
     if (outcome != ClosestPoints::Outcome::Near) return outcome == ClosestPoints::Outcome::Far;
     const Vec3 on_core = closest.OnFirst();
@@ -50,15 +56,16 @@ inline bool MeetsRim(const JPH::Shape &shape, const JPH::ConvexShape::Support &c
 }
 
 // Mostly, a convex shape's lowest point lies over the triangle or far above its plane.
-inline bool MeetsTriangle(const JPH::Shape &shape, const JPH::ConvexShape::Support &core, float radius, JPH::Vec3Arg a, JPH::Vec3Arg b,
-                      JPH::Vec3Arg c, JPH::Vec3Arg normal, const FirstStep &step) {
+inline bool MeetsTriangle(const JPH::Shape &shape, const JPH::ConvexShape::Support &core, float radius, JPH::Vec3Arg a,
+                          JPH::Vec3Arg b, JPH::Vec3Arg c, JPH::Vec3Arg normal, const FirstStep &step) {
     const JPH::Vec3 lowest = core.GetSupport(-normal);
     const float height = (lowest - a).Dot(normal), area_sq = normal.LengthSq();
     if (!(height > 0)) return MeetsRim(shape, core, radius, lowest, a, b, c, step);
     if (JPH::Square(height) <= JPH::Square(radius) * area_sq) {
         const JPH::Vec3 sides((b - a).Cross(lowest - a).Dot(normal), (c - b).Cross(lowest - b).Dot(normal),
                               (a - c).Cross(lowest - c).Dot(normal));
-        if (!(sides.ReduceMin() > 0 || sides.ReduceMax() < 0)) return MeetsRim(shape, core, radius, lowest, a, b, c, step);
+        if (!(sides.ReduceMin() > 0 || sides.ReduceMax() < 0))
+            return MeetsRim(shape, core, radius, lowest, a, b, c, step);
     }
     if (!step.Finish(lowest, radius, lowest - height / area_sq * normal, 0)) return false;
     step.axis = -normal;

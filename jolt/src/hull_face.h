@@ -60,7 +60,8 @@ void FindHullFace(const Points &points, const Faces &faces, const Planes &planes
     // The faces' corners lie one after the other.
     const JPH::uint8 *const end = indices + faces.back().mFirstVertex + faces.back().mNumVertices;
     int face = 0;
-    for (const JPH::uint8 *at = indices; (at = static_cast<const JPH::uint8 *>(memchr(at, deepest, end - at))) != nullptr; ++at) {
+    for (const JPH::uint8 *at = indices;
+         (at = static_cast<const JPH::uint8 *>(memchr(at, deepest, end - at))) != nullptr; ++at) {
         while (at - indices >= faces[face].mFirstVertex + faces[face].mNumVertices) ++face;
         const JPH::uint8 *first = indices + faces[face].mFirstVertex, *last = first + faces[face].mNumVertices - 1;
         arrives_in[at == first ? *last : at[-1]] = JPH::uint16(face);

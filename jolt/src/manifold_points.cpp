@@ -40,7 +40,8 @@ void KeepFour(ContactManifold &manifold) {
 
 void KeepInReach(ContactPoints &on_first, const ContactPoints &on_second, Vec3Arg normal, float depth, float reach) {
     float excess = 0;
-    for (uint i = 0; i < on_first.size(); ++i) excess = max(excess, (on_first[i] - on_second[i]).Dot(normal) - depth - 0.8f * reach);
+    for (uint i = 0; i < on_first.size(); ++i)
+        excess = max(excess, (on_first[i] - on_second[i]).Dot(normal) - depth - 0.8f * reach);
     for (Vec3 &point : on_first) point -= excess * normal;
 }
 

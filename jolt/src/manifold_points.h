@@ -14,6 +14,7 @@ void KeepFour(JPH::ContactManifold &manifold);
 // A face has sharp corners, where its shape has round ones. If the solver pushed one out of the other body, the shapes
 // would be out of `reach` and lose their contact. So this draws the points of the first back, as far as it must.
 // `depth` is that of the round shapes, and the normal leads from the first to the second.
-void KeepInReach(JPH::ContactPoints &on_first, const JPH::ContactPoints &on_second, JPH::Vec3Arg normal, float depth, float reach);
+void KeepInReach(JPH::ContactPoints &on_first, const JPH::ContactPoints &on_second, JPH::Vec3Arg normal, float depth,
+                 float reach);
 
 } // namespace ferrojolt

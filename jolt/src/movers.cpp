@@ -10,8 +10,9 @@ using namespace JPH;
 namespace ferrojolt {
 
 Movers::Movers(const SweptStep &step)
-    : courses(step.allocator), swept(step.fast), system(step.system), bodies(step.bodies), broad_phase(step.broad_phase),
-      numbers(step.numbers), active(step.moved), boxes(step.allocator), tree{List(), swept, step.allocator} {}
+    : courses(step.allocator), swept(step.fast), system(step.system), bodies(step.bodies),
+      broad_phase(step.broad_phase), numbers(step.numbers), active(step.moved),
+      boxes(step.allocator), tree{List(), swept, step.allocator} {}
 
 Course Movers::TakenBy(Body &body) const {
     if (!HasMoved(body)) return {body, Vec3::sZero(), Vec3::sZero()};

@@ -27,7 +27,8 @@ class Sweeps {
 public:
     explicit Sweeps(const SweptStep &step)
         : allocator(step.allocator), system(step.system), bodies(step.bodies), broad_phase(step.broad_phase),
-          delta_time(step.delta_time), in_islands(step.in_islands), movers(step), sweeps(allocator), setbacks(allocator) {
+          delta_time(step.delta_time), in_islands(step.in_islands), movers(step), sweeps(allocator),
+          setbacks(allocator) {
         sweeps.resize(movers.swept);
         setbacks.resize(movers.courses.size(), Vec3::sZero());
         const auto bytes = [&](uint32 number) { return StoredBytes(*movers.courses[number].body->GetShape()); };

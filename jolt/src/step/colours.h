@@ -37,7 +37,8 @@ public:
         for (JPH::uint32 at = 0; at < count; ++at) ++next[chosen[at] = JPH::uint8(choose(items[at]))];
         for (JPH::uint number = 0; number < 2 * OF_A_KIND; ++number) {
             const JPH::uint32 size = std::exchange(next[number], batches * WIDTH), own = (size + WIDTH - 1) / WIDTH;
-            if (size > 0) colours.push_back({batches, own, size, number >= OF_A_KIND, number % OF_A_KIND == SHARED_REST});
+            if (size > 0)
+                colours.push_back({batches, own, size, number >= OF_A_KIND, number % OF_A_KIND == SHARED_REST});
             batches += own;
         }
         for (JPH::uint32 at = 0; at < count; ++at) order[next[chosen[at]]++] = items + at;

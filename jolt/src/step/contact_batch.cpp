@@ -69,14 +69,17 @@ public:
     }
 
     // Adds a push at the point to the impulses, and its effect to the speeds of pushing and tilting.
-    JPH_INLINE void Push(const Point &point, const Wide &push, const Wide *k, Wide (&impulses)[WAYS], Wide (&speeds)[WAYS]) const {
+    JPH_INLINE void Push(const Point &point, const Wide &push, const Wide *k, Wide (&impulses)[WAYS],
+                         Wide (&speeds)[WAYS]) const {
         impulses[PUSH] += push, impulses[TILT_U] += push * point.u, impulses[TILT_V] += push * point.v;
         for (int way = PUSH; way <= TILT_V; ++way)
-            speeds[way] += push * (k[Entry(way, PUSH)] + point.u * k[Entry(way, TILT_U)] + point.v * k[Entry(way, TILT_V)]);
+            speeds[way] +=
+                push * (k[Entry(way, PUSH)] + point.u * k[Entry(way, TILT_U)] + point.v * k[Entry(way, TILT_V)]);
     }
 
     // For friction, which comes first: a later way sees its effect.
-    JPH_INLINE void Change(Way way, Wide &kept, const Wide &wanted, Wide (&impulses)[WAYS], Wide (&speeds)[WAYS]) const {
+    JPH_INLINE void Change(Way way, Wide &kept, const Wide &wanted, Wide (&impulses)[WAYS],
+                           Wide (&speeds)[WAYS]) const {
         const Wide change = impulses[way] = wanted - kept;
         lanes.Set(kept, wanted);
         for (int later = 0; later < WAYS; ++later) speeds[later] += change * batch.Response(later, way);
@@ -105,7 +108,9 @@ void ContactBatch::WarmStart(Motion *motions) {
         impulses[PUSH] += point->impulse;
         impulses[TILT_U] += point->impulse * point->u, impulses[TILT_V] += point->impulse * point->v;
     }
-    ForLanes([&](const auto &lanes, auto grounded) { Pass(*this, lanes, grounded, motions, &Motion::velocity).Apply(impulses); });
+    ForLanes([&](const auto &lanes, auto grounded) {
+        Pass(*this, lanes, grounded, motions, &Motion::velocity).Apply(impulses);
+    });
 }
 
 void ContactBatch::SolveVelocities(Motion *motions) {
@@ -136,7 +141,8 @@ void ContactBatch::SolveVelocities(Motion *motions) {
         const Wide sticks = stop_u * stop_u + stop_v * stop_v < grip * grip;
         pass.Change(RUB_U, rub[0], Select(sticks, stop_u, brake_u), impulses, speeds);
         pass.Change(RUB_V, rub[1], Select(sticks, stop_v, brake_v), impulses, speeds);
-        pass.Change(TWIST, twist, Confine(twist - twist_mass * speeds[TWIST], -most_twist, most_twist), impulses, speeds);
+        pass.Change(TWIST, twist, Confine(twist - twist_mass * speeds[TWIST], -most_twist, most_twist), impulses,
+                    speeds);
 
         // Twice, so that the first point does not take a blow alone.
         Wide pushes[Manifold::MOST_POINTS];
@@ -170,7 +176,8 @@ void ContactBatch::SolvePositions(const SolverBodies &solver, const Pace &pace, 
             // A bounce holds for the whole step. After the last travel, only a closed gap asks for more.
             const Wide open = gap - PlayAt(point);
             const Wide allowance = is_last ? (open > 0.0f) & point.allowance : Max(open, 0.0f) * pace.inverse_time;
-            if (ends_substep || is_last) lanes.Set(point.allowance, Select(point.allowance < 0.0f, point.allowance, allowance));
+            if (ends_substep || is_last)
+                lanes.Set(point.allowance, Select(point.allowance < 0.0f, point.allowance, allowance));
             const Wide error = Confine(-slop - gap, 0.0f, most) - Confine(gap - slop, 0.0f, PlayAt(point));
             const Wide push = (pace.baumgarte * (grounded ? point.mass : lift_masses[at])) * error;
             worst = Max(worst, Abs(error));

@@ -29,7 +29,8 @@ public:
     void WarmStart(Motion *motions);
     void SolveVelocities(Motion *motions);
     // Each sub-step needs one, if only to measure the gaps. Its last `ends_substep`, unless it `is_last` of the step.
-    void SolvePositions(const SolverBodies &solver, const Pace &pace, const Links &links, bool ends_substep, bool is_last);
+    void SolvePositions(const SolverBodies &solver, const Pace &pace, const Links &links, bool ends_substep,
+                        bool is_last);
     void Store(const Links &links, const Pace &pace) const;
 
 private:
@@ -57,8 +58,8 @@ private:
     static constexpr int Entry(int a, int b) { return a < b ? b * (b + 1) / 2 + a : a * (a + 1) / 2 + b; }
     JPH_INLINE Wide &Response(int a, int b) { return response[Entry(a, b)]; }
     Wide MassAt(const Point &point, const Wide *its_response) const;
-    // A point that bears a load touches, whatever small gap the solver's errors have left. If it could fall through that,
-    // a stack would shake itself apart. The position iterations close it.
+    // A point that bears a load touches, whatever small gap the solver's errors have left. If it could fall through
+    // that, a stack would shake itself apart. The position iterations close it.
     JPH_INLINE Wide PlayAt(const Point &point) const { return (point.impulse > 0.0f) & play; }
     void PlacePoints(Survey &survey);
     void Weigh(const Survey &survey, const Pace &pace);

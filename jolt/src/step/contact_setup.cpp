@@ -75,8 +75,8 @@ struct ContactBatch::Survey {
         const Wide4 turns = Gather([&](uint lane) { return angular + lane; });
         const Wide3 &free = turns.xyz, scaled = turns.w * free;
         WideSymmetric &m = own.inverse_inertia;
-        m = {m.xx * scaled.x,          m.xy * scaled.x * free.y, m.xz * scaled.x * free.z,
-             m.yy * scaled.y,          m.yz * scaled.y * free.z, m.zz * scaled.z};
+        m = {m.xx * scaled.x, m.xy * scaled.x * free.y, m.xz * scaled.x * free.z,
+             m.yy * scaled.y, m.yz * scaled.y * free.z, m.zz * scaled.z};
         own.inverse_mass = own.inverse_mass * moves.xyz;
         return moves.w;
     }
@@ -138,8 +138,10 @@ JPH_INLINE void ContactBatch::PlacePoints(Survey &survey) {
 }
 
 JPH_INLINE Wide ContactBatch::MassAt(const Point &point, const Wide *k) const {
-    const Wide plain = k[Entry(PUSH, PUSH)] + point.u * point.u * k[Entry(TILT_U, TILT_U)] + point.v * point.v * k[Entry(TILT_V, TILT_V)];
-    const Wide mixed = point.u * (k[Entry(PUSH, TILT_U)] + point.v * k[Entry(TILT_U, TILT_V)]) + point.v * k[Entry(PUSH, TILT_V)];
+    const Wide plain = k[Entry(PUSH, PUSH)] + point.u * point.u * k[Entry(TILT_U, TILT_U)] +
+                       point.v * point.v * k[Entry(TILT_V, TILT_V)];
+    const Wide mixed =
+        point.u * (k[Entry(PUSH, TILT_U)] + point.v * k[Entry(TILT_U, TILT_V)]) + point.v * k[Entry(PUSH, TILT_V)];
     return InverseOr0(plain + 2.0f * mixed, 1.0e-24f + 1.0e-6f * plain);
 }
 
@@ -147,14 +149,17 @@ JPH_INLINE void ContactBatch::Weigh(const Survey &survey, const Pace &pace) {
     for (Wide &entry : response) entry = 0.0f;
     Wide own_responses[2][6], can_rise[2];
     for (int side = on_ground ? 1 : 0; side < 2; ++side) {
-        const auto inertia_at = [&](uint lane) -> const Inertia & { return survey.solver.inertias[bodies[side][lane]]; };
+        const auto inertia_at = [&](uint lane) -> const Inertia & {
+            return survey.solver.inertias[bodies[side][lane]];
+        };
         const Wide4 axes = Gather([&](uint lane) { return &inertia_at(lane).axes; });
         const Wide4 inverses = Gather([&](uint lane) { return &inertia_at(lane).inverse_moments; });
         Side &own = sides[side];
         own.inverse_mass = {inverses.w, inverses.w, inverses.w};
         own.inverse_inertia = WideSymmetric::Along(WideRotation(axes), inverses.xyz);
         // As if no way were locked, so that a contact all but across a body's track does not fling it along.
-        const Wide inverse_mass = survey.is_peculiar || survey.has_locks ? inverses.w * survey.Restrict(own, side) : inverses.w;
+        const Wide inverse_mass =
+            survey.is_peculiar || survey.has_locks ? inverses.w * survey.Restrict(own, side) : inverses.w;
         for (const int way : {PUSH, RUB_U, RUB_V}) Response(way, way) += inverse_mass;
 
         const Wide3 levers[WAYS] = {Cross(own.arm, normal),      tangents[0], tangents[1], Cross(own.arm, tangents[0]),
@@ -202,7 +207,8 @@ JPH_INLINE void ContactBatch::Weigh(const Survey &survey, const Pace &pace) {
 // A point that would hit in this step bounces at once, and from the speed that it had before gravity added to it.
 JPH_INLINE void ContactBatch::Aim(const Survey &survey, const SolverBodies &solver, const Pace &pace,
                                   float least_bounce_speed) {
-    for (uint at = 0; at < point_count; ++at) points[at].allowance = Max(gaps[at] - PlayAt(points[at]), 0.0f) * pace.inverse_time;
+    for (uint at = 0; at < point_count; ++at)
+        points[at].allowance = Max(gaps[at] - PlayAt(points[at]), 0.0f) * pace.inverse_time;
     const Wide bounces = survey.restitution > 0.0f;
     if (Bits(bounces) == 0) return;
     Wide3 linear = ZeroWide3(), angular = ZeroWide3(), gain = ZeroWide3();
@@ -252,7 +258,8 @@ void ContactBatch::Prepare(const Links &links, uint count, bool is_on_ground, bo
     surface_speeds[0] = Dot(surface, tangents[0]), surface_speeds[1] = Dot(surface, tangents[1]);
     surface_speeds[2] = Dot(survey.Turn(spin), normal);
     Wide resistance = 0.0f;
-    for (uint lane = 0; lane < LANES; ++lane) SetLane(resistance, lane, survey.PeculiaritiesAt(lane).rolling_resistance);
+    for (uint lane = 0; lane < LANES; ++lane)
+        SetLane(resistance, lane, survey.PeculiaritiesAt(lane).rolling_resistance);
     const Wide radius = Abs(Dot(sides[1].arm, normal));
     rolling_lever = resistance * Select(survey.is_shared, Min(radius, Abs(Dot(sides[0].arm, normal))), radius);
     rolling[0] = rolling[1] = 0.0f;

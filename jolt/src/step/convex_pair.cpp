@@ -31,7 +31,9 @@ public:
     // Returns false for any other shape.
     JPH_INLINE bool Take(const Shape &shape) {
         switch (shape.GetSubType()) {
-        case EShapeSubType::Sphere: thickness = radius = static_cast<const SphereShape &>(shape).GetRadius(); return true;
+        case EShapeSubType::Sphere:
+            thickness = radius = static_cast<const SphereShape &>(shape).GetRadius();
+            return true;
         case EShapeSubType::Capsule: {
             const auto &capsule = static_cast<const CapsuleShape &>(shape);
             thickness = radius = capsule.GetRadius();
@@ -72,7 +74,8 @@ private:
         const uint count = shape.GetNumPoints();
         for (; blocks * LANES < count; ++blocks) {
             Vec3 points[LANES];
-            for (uint lane = 0; lane < LANES; ++lane) points[lane] = shape.GetPoint(min(blocks * LANES + lane, count - 1));
+            for (uint lane = 0; lane < LANES; ++lane)
+                points[lane] = shape.GetPoint(min(blocks * LANES + lane, count - 1));
             corners[blocks] = Gather([&](uint lane) { return points + lane; }).xyz;
         }
         return shape.GetConvexRadius() <= USUAL_ROUNDING;
@@ -89,7 +92,8 @@ ConvexPair::Outcome ConvexPair::Collide(ContactManifold &manifold, float &cleara
     Core a, b;
     if (!a.Take(first) || !b.Take(second)) return Outcome::Unknown;
     const float radii = a.radius + b.radius, thickness = min(a.thickness, b.thickness);
-    const float least = LEAST_DISTANCE * (a.half + b.half).ReduceMax() + FLT_MIN, margin = max(MARGIN * thickness, 4 * least);
+    const float least = LEAST_DISTANCE * (a.half + b.half).ReduceMax() + FLT_MIN,
+                margin = max(MARGIN * thickness, 4 * least);
     const Mat44 back = placing.Transposed3x3();
     Vec3 shift = Vec3::sZero();
     const auto support = [&](Vec3Arg axis) -> ClosestPoints::Corner {
@@ -124,11 +128,13 @@ ConvexPair::Outcome ConvexPair::Collide(ContactManifold &manifold, float &cleara
         Shape::SupportingFace faces[2];
         first.GetSupportingFace({}, -normal, Vec3::sOne(), Mat44::sIdentity(), faces[0]);
         if (!faces[0].empty()) second.GetSupportingFace({}, back.Multiply3x3(normal), Vec3::sOne(), placing, faces[1]);
-        ManifoldBetweenTwoFaces(on_first, on_second, normal, reach + 1.0e-3f, faces[0], faces[1], on_firsts, on_seconds);
+        ManifoldBetweenTwoFaces(on_first, on_second, normal, reach + 1.0e-3f, faces[0], faces[1], on_firsts,
+                                on_seconds);
     }
     // The faces can miss each other just where they touch.
     float least_gap = FLT_MAX;
-    for (uint at = 0; at < on_firsts.size(); ++at) least_gap = min(least_gap, (on_seconds[at] - on_firsts[at]).Dot(normal));
+    for (uint at = 0; at < on_firsts.size(); ++at)
+        least_gap = min(least_gap, (on_seconds[at] - on_firsts[at]).Dot(normal));
     if (least_gap > gap + 0.1f * margin && on_firsts.size() < on_firsts.capacity())
         on_firsts.push_back(on_first), on_seconds.push_back(on_second);
     KeepFour(manifold);

@@ -12,15 +12,16 @@ namespace ferrojolt {
 struct Effort {
     bool operator==(const Effort &other) const {
         return substeps == other.substeps && velocity_iterations == other.velocity_iterations &&
-               position_iterations == other.position_iterations &&
-               last_iterations == other.last_iterations && colours_joints == other.colours_joints;
+               position_iterations == other.position_iterations && last_iterations == other.last_iterations &&
+               colours_joints == other.colours_joints;
     }
 
     // The iterations are those of each sub-step.
     JPH::uint32 substeps, velocity_iterations, position_iterations;
     // After the last travel, they stop what has just closed its gap. So an impact is over within its step.
     JPH::uint32 last_iterations;
-    // Whether joints are solved by colours, so that threads can share them. In their own order a chain converges sooner.
+    // Whether joints are solved by colours, so that threads can share them. In their own order a chain converges
+    // sooner.
     bool colours_joints;
 };
 

@@ -13,7 +13,8 @@ void Flight::ApplyForces(Body &body, bool precesses) {
     Screw &gain = gains[body.GetIndexInActiveBodiesInternal()] = {body.GetLinearVelocity(), body.GetAngularVelocity()};
     if (body.IsDynamic()) {
         if (precesses) Precess(body, scene.delta_time);
-        body.GetMotionProperties()->ApplyForceTorqueAndDragInternal(body.GetRotation(), scene.system.GetGravity(), scene.delta_time);
+        body.GetMotionProperties()->ApplyForceTorqueAndDragInternal(body.GetRotation(), scene.system.GetGravity(),
+                                                                    scene.delta_time);
     }
     gain = {body.GetLinearVelocity() - gain.linear, body.GetAngularVelocity() - gain.angular};
 }
@@ -27,14 +28,16 @@ void Flight::Fly(Body &body) {
 
 void Flight::Land(Body &body, const Screw &travel) {
     // A solver that has diverged has not moved it.
-    const Screw true_travel{ZeroBeyond1000Km(travel.linear), travel.angular.LengthSq() < 1.0e8f ? travel.angular : Vec3::sZero()};
+    const Screw true_travel{ZeroBeyond1000Km(travel.linear),
+                            travel.angular.LengthSq() < 1.0e8f ? travel.angular : Vec3::sZero()};
     scene.system.mBackstop->Record(body, true_travel.linear, true_travel.angular);
     const float pushed_sq = (true_travel.linear - body.GetLinearVelocity() * scene.delta_time).LengthSq();
     if (pushed_sq > 0 && pushed_sq > Square(0.25f * Thickness(body)) &&
         body.GetMotionProperties()->mPressedInto == BodyID::cInvalidBodyID)
         Backstop::Doubt(body);
     const bool is_fast = IsFast(body, true_travel.linear, true_travel.angular, scene.Settings());
-    fast_numbers[body.GetIndexInActiveBodiesInternal()] = is_fast ? int(fast_count.fetch_add(1, std::memory_order_relaxed)) : -1;
+    fast_numbers[body.GetIndexInActiveBodiesInternal()] =
+        is_fast ? int(fast_count.fetch_add(1, std::memory_order_relaxed)) : -1;
 }
 
 } // namespace ferrojolt

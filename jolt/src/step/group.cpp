@@ -14,8 +14,12 @@ constexpr uint32 BODIES_AT_ONCE = 128, BATCHES_AT_ONCE = 12, TIES_AT_ONCE = 16;
 Pace PaceOf(const Scene &scene, const Effort &effort) {
     const auto substeps = float(effort.substeps);
     const Vec3 up = -scene.system.GetGravity().NormalizedOr(Vec3::sZero());
-    return {effort.substeps, scene.delta_time / substeps, substeps / scene.delta_time, scene.warm_start / substeps,
-            effort.position_iterations > 0 ? scene.Settings().mBaumgarte : 0, {up.GetX(), up.GetY(), up.GetZ()}};
+    return {effort.substeps,
+            scene.delta_time / substeps,
+            substeps / scene.delta_time,
+            scene.warm_start / substeps,
+            effort.position_iterations > 0 ? scene.Settings().mBaumgarte : 0,
+            {up.GetX(), up.GetY(), up.GetZ()}};
 }
 
 JPH_INLINE Quat TurnedBy(QuatArg rotation, Vec3Arg turn) {
@@ -30,7 +34,8 @@ JPH_INLINE Quat TurnedBy(QuatArg rotation, Vec3Arg turn) {
 Group::Group(const Setting &setting, const Plan &plan, Scratch &scratch, Team *team)
     : setting(setting), plan(plan), team(team), pace(PaceOf(setting.scene, plan.effort)) {
     const uint32 all = plan.bodies + plan.stand_ins;
-    solver = {scratch.Take<Motion>(all), scratch.Take<Inertia>(all), scratch.Take<Screw>(all), scratch.Take<Body *>(all)};
+    solver = {scratch.Take<Motion>(all), scratch.Take<Inertia>(all), scratch.Take<Screw>(all),
+              scratch.Take<Body *>(all)};
     members = scratch.Take<Member>(all);
     starts = scratch.Take<Start>(plan.bodies);
     held = scratch.Take<uint32>(plan.ties > plan.pins ? plan.bodies : 0);
@@ -51,9 +56,11 @@ template <class Work> JPH_INLINE void Group::For(uint32 count, uint32 grain, con
 }
 
 // Colour by colour, which also keeps each batch with one thread.
-template <class Sorted, class Work> JPH_INLINE void Group::ForBatches(const Sorted &sorted, uint32 grain, const Work &work) {
+template <class Sorted, class Work>
+JPH_INLINE void Group::ForBatches(const Sorted &sorted, uint32 grain, const Work &work) {
     for (const auto &colour : sorted.colours)
-        For(colour.batches, colour.is_in_turn ? colour.batches : grain, [&](uint32 at) { work(colour.first_batch + at, colour); });
+        For(colour.batches, colour.is_in_turn ? colour.batches : grain,
+            [&](uint32 at) { work(colour.first_batch + at, colour); });
 }
 
 template <class Work> JPH_INLINE void Group::ForHeld(const Work &work) {
@@ -89,7 +96,8 @@ void Group::Enter(uint32 place) {
     solver.bodies[place] = &body;
     solver.motions[place] = {velocity, none};
     solver.gains[place] = {share * whole.linear, share * whole.angular};
-    Inertia &inertia = solver.inertias[place] = {body.GetRotation() * motion.GetInertiaRotation(), {}, motion.GetInverseMass()};
+    Inertia &inertia =
+        solver.inertias[place] = {body.GetRotation() * motion.GetInertiaRotation(), {}, motion.GetInverseMass()};
     motion.GetInverseInertiaDiagonal().StoreFloat3(&inertia.inverse_moments);
     Member &member = members[place];
     member.free = velocity, member.applied = none;
@@ -147,12 +155,15 @@ void Group::Colour() {
         return contacts.Between(colours_taken[link.bodies[0]], colours_taken[link.bodies[1]]);
     });
     forget(pins.count);
-    pins.Sort([this](const PinLink &link) { return pins.Between(colours_taken[link.bodies[0]], colours_taken[link.bodies[1]]); });
+    pins.Sort([this](const PinLink &link) {
+        return pins.Between(colours_taken[link.bodies[0]], colours_taken[link.bodies[1]]);
+    });
     forget(ties.count);
     ties.Sort([this](const TieLink &link) {
         const uint32 *slots = link.tie->slots;
         if (!plan.effort.colours_joints || link.tie->joint == nullptr) return ties.SHARED_REST;
-        return ties.Between(colours_taken[setting.places[slots[0]]], colours_taken[setting.places[slots[slots[1] != NO_SLOT]]]);
+        return ties.Between(colours_taken[setting.places[slots[0]]],
+                            colours_taken[setting.places[slots[slots[1] != NO_SLOT]]]);
     });
 }
 
@@ -162,8 +173,8 @@ void Group::Prepare() {
     if (plan.ties > 0) LinkTies();
     Colour();
     ForBatches(contacts, BATCHES_AT_ONCE, [this](uint32 at, const auto &colour) {
-        contact_batches[at].Prepare(contacts[at], colour.LanesOf(at), colour.is_on_ground, colour.is_in_turn, solver, pace,
-                                    setting.scene.Settings());
+        contact_batches[at].Prepare(contacts[at], colour.LanesOf(at), colour.is_on_ground, colour.is_in_turn, solver,
+                                    pace, setting.scene.Settings());
     });
     ForBatches(pins, BATCHES_AT_ONCE, [this](uint32 at, const auto &colour) {
         pin_batches[at].Prepare(pins[at], colour.LanesOf(at), colour.is_in_turn, solver, pace);
@@ -202,11 +213,15 @@ void Group::WarmStart(bool is_first) {
         joint->iterations = plan.effort.velocity_iterations;
         joint->SetupVelocityConstraint(pace.time);
     });
-    ForTies([this](const Tie &tie) { tie.constraint->WarmStartVelocityConstraint(tie.joint != nullptr ? 1 : pace.warm_start); });
+    ForTies([this](const Tie &tie) {
+        tie.constraint->WarmStartVelocityConstraint(tie.joint != nullptr ? 1 : pace.warm_start);
+    });
     TakeVelocities();
-    ForBatches(pins, BATCHES_AT_ONCE, [&](uint32 at, const auto &) { pin_batches[at].WarmStart(solver.motions, is_first); });
+    ForBatches(pins, BATCHES_AT_ONCE,
+               [&](uint32 at, const auto &) { pin_batches[at].WarmStart(solver.motions, is_first); });
     if (is_first || plan.ties > 0)
-        ForBatches(contacts, BATCHES_AT_ONCE, [this](uint32 at, const auto &) { contact_batches[at].WarmStart(solver.motions); });
+        ForBatches(contacts, BATCHES_AT_ONCE,
+                   [this](uint32 at, const auto &) { contact_batches[at].WarmStart(solver.motions); });
 }
 
 void Group::SolveVelocities(uint32 iterations) {
@@ -216,8 +231,10 @@ void Group::SolveVelocities(uint32 iterations) {
             ForTies([this](const Tie &tie) { tie.constraint->SolveVelocityConstraint(pace.time); });
             TakeVelocities();
         }
-        ForBatches(pins, BATCHES_AT_ONCE, [this](uint32 at, const auto &) { pin_batches[at].SolveVelocities(solver.motions); });
-        ForBatches(contacts, BATCHES_AT_ONCE, [this](uint32 at, const auto &) { contact_batches[at].SolveVelocities(solver.motions); });
+        ForBatches(pins, BATCHES_AT_ONCE,
+                   [this](uint32 at, const auto &) { pin_batches[at].SolveVelocities(solver.motions); });
+        ForBatches(contacts, BATCHES_AT_ONCE,
+                   [this](uint32 at, const auto &) { contact_batches[at].SolveVelocities(solver.motions); });
     }
 }
 
@@ -251,7 +268,8 @@ void Group::Advance(bool is_last) {
             solver.bodies[place]->GetMotionProperties()->ApplyAngularVelocityStep(velocity.angular);
         }
         if (is_last) return;
-        member.free = velocity = {velocity.linear + solver.gains[place].linear, velocity.angular + solver.gains[place].angular};
+        member.free =
+            velocity = {velocity.linear + solver.gains[place].linear, velocity.angular + solver.gains[place].angular};
         if (plan.ties == 0) velocity.linear += start.linear, velocity.angular += start.angular;
     });
 }
@@ -275,7 +293,8 @@ void Group::SolvePositions(uint32 substep) {
             member.applied = travel;
         });
         if (iterations > 0)
-            ForBatches(pins, BATCHES_AT_ONCE, [this](uint32 at, const auto &) { pin_batches[at].SolvePositions(solver.motions, pace); });
+            ForBatches(pins, BATCHES_AT_ONCE,
+                       [this](uint32 at, const auto &) { pin_batches[at].SolvePositions(solver.motions, pace); });
         const bool is_done = iteration + 1 >= iterations, goes_on = substep + 1 < pace.substeps;
         ForBatches(contacts, BATCHES_AT_ONCE, [&](uint32 at, const auto &) {
             contact_batches[at].SolvePositions(solver, pace, contacts[at], is_done && goes_on, is_done && !goes_on);
@@ -285,7 +304,8 @@ void Group::SolvePositions(uint32 substep) {
 
 void Group::Finish() {
     ForHeld([this](uint32 place) { CatchUp(place); });
-    ForBatches(contacts, BATCHES_AT_ONCE, [this](uint32 at, const auto &) { contact_batches[at].Store(contacts[at], pace); });
+    ForBatches(contacts, BATCHES_AT_ONCE,
+               [this](uint32 at, const auto &) { contact_batches[at].Store(contacts[at], pace); });
     ForBatches(pins, BATCHES_AT_ONCE, [this](uint32 at, const auto &) { pin_batches[at].Store(pins[at]); });
     For(ties.count, 4 * TIES_AT_ONCE, [this](uint32 at) {
         SolverJoint *joint = ties.items[at].tie->joint;
@@ -308,7 +328,8 @@ void Group::Finish() {
         LimitSpeed(velocity.angular, members[place].top_spin);
         // The sign of a zero would depend on the other lanes.
         const auto plain = [](Vec3Arg v) { return v + Vec3::sZero(); };
-        if ((hold & Islands::HELD) == 0) body.AddPositionStep(plain(travel.linear)), body.AddRotationStep(plain(travel.angular));
+        if ((hold & Islands::HELD) == 0)
+            body.AddPositionStep(plain(travel.linear)), body.AddRotationStep(plain(travel.angular));
         body.GetMotionProperties()->ApplyLinearVelocityStep(plain(velocity.linear));
         body.GetMotionProperties()->ApplyAngularVelocityStep(plain(velocity.angular));
         setting.flight.Land(body, travel);

@@ -114,8 +114,10 @@ void Islands::CountTies() {
         own.strain_squared += tie.strain_squared;
         own.has_vehicle |= tie.joint == nullptr;
         const auto or_usual = [](uint32 iterations, uint32 usual) { return iterations > 0 ? iterations : usual; };
-        own.velocity_iterations = max(own.velocity_iterations, or_usual(tie.velocity_iterations, settings.mNumVelocitySteps));
-        own.position_iterations = max(own.position_iterations, or_usual(tie.position_iterations, settings.mNumPositionSteps));
+        own.velocity_iterations =
+            max(own.velocity_iterations, or_usual(tie.velocity_iterations, settings.mNumVelocitySteps));
+        own.position_iterations =
+            max(own.position_iterations, or_usual(tie.position_iterations, settings.mNumPositionSteps));
         holds[tie.slots[0]] |= tie.is_pin ? PINNED : HELD;
         holds[tie.slots[is_shared]] |= tie.is_pin ? PINNED : HELD;
     }
@@ -126,7 +128,9 @@ void Islands::CountTies() {
 float Islands::SwayOf(const Island &island, const Needs &own) const {
     const float gravity = scene.system.GetGravity().Length();
     // A heap that touches on all sides props itself up.
-    if (own.shared_manifolds < 3 || float(own.shared_manifolds) > MANIFOLDS_OF_A_WALL * float(island.bodies) || gravity == 0) return 0;
+    if (own.shared_manifolds < 3 || float(own.shared_manifolds) > MANIFOLDS_OF_A_WALL * float(island.bodies) ||
+        gravity == 0)
+        return 0;
     const auto bodies = float(island.bodies);
     const float layers = min(2 * own.burden / (bodies * gravity * scene.delta_time), bodies);
     const float size = 2 * own.thickness / float(own.shared_manifolds);
@@ -146,7 +150,9 @@ uint32 Islands::NextLevel(const Island &island, const Needs &own) const {
 
     // Sub-steps cost the other joints far more than pins.
     const bool is_wide = island.ties == island.pins;
-    const auto per_step = [&](float time) { return uint32(min(float(DOUBLING) * scene.delta_time / time, float(TOP_LEVEL))) + 1; };
+    const auto per_step = [&](float time) {
+        return uint32(min(float(DOUBLING) * scene.delta_time / time, float(TOP_LEVEL))) + 1;
+    };
     const auto last = uint32(own.levels / island.bodies), kept = last - min(last, per_step(HALVING_TIME));
     if (is_wide) return max(kept, wanted) > USUAL_LEVEL ? max(kept, wanted) : 0;
     if (need <= STRAIN_OF_ONE_STEP / STRAIN_OF_A_SUBSTEP) return kept;
@@ -201,7 +207,8 @@ void Islands::Build(const Pairs &pairs, const Ties &all_ties) {
 
     // Each island's lists are filled from their ends.
     uint32 body_count = 0, tie_count = 0;
-    for (Island &island : islands) island.first_body = body_count += island.bodies, island.first_tie = tie_count += island.ties;
+    for (Island &island : islands)
+        island.first_body = body_count += island.bodies, island.first_tie = tie_count += island.ties;
     bodies.resize(body_count);
     ties.resize(tie_count);
     for (size_t at = body_count; at-- > 0;) bodies[--islands[numbers[awake[at]]].first_body] = awake[at];
@@ -212,7 +219,8 @@ void Islands::Build(const Pairs &pairs, const Ties &all_ties) {
             Island &island = islands[at];
             const uint32 level = NextLevel(island, needs[at]);
             if (level > 0 || needs[at].levels > 0)
-                std::for_each_n(&bodies[island.first_body], island.bodies, [&](uint32 slot) { levels[slot] = uint16(level); });
+                std::for_each_n(&bodies[island.first_body], island.bodies,
+                                [&](uint32 slot) { levels[slot] = uint16(level); });
             if (island.manifolds + island.ties > 0) island.effort = EffortFor(island, needs[at], level);
         }
     });

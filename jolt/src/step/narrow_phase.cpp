@@ -77,7 +77,8 @@ public:
 
     void Add(Body &a, Body &b, const ContactManifold &found, bool costs_much) override {
         is_costly = costs_much;
-        const Mat44 frames[] = {Mat44::sRotation(a.GetRotation().Conjugated()), Mat44::sRotation(b.GetRotation().Conjugated())};
+        const Mat44 frames[] = {Mat44::sRotation(a.GetRotation().Conjugated()),
+                                Mat44::sRotation(b.GetRotation().Conjugated())};
         Add(found, frames[0].PreTranslated(Vec3(found.mBaseOffset - a.GetCenterOfMassPosition())),
             frames[1].PreTranslated(Vec3(found.mBaseOffset - b.GetCenterOfMassPosition())), &a != &narrow.first);
     }
@@ -88,7 +89,8 @@ public:
         manifold.point_count = uint16(found.mRelativeContactPointsOn1.size());
         manifold.parts[is_swapped] = found.mSubShapeID1.GetValue();
         manifold.parts[!is_swapped] = found.mSubShapeID2.GetValue();
-        const Vec3 normal = is_swapped ? -into_a.Multiply3x3(found.mWorldSpaceNormal) : into_b.Multiply3x3(found.mWorldSpaceNormal);
+        const Vec3 normal =
+            is_swapped ? -into_a.Multiply3x3(found.mWorldSpaceNormal) : into_b.Multiply3x3(found.mWorldSpaceNormal);
         normal.StoreFloat3(&manifold.normal);
         for (uint at = 0; at < manifold.point_count; ++at) {
             Manifold::Point &point = manifold.points[at];
@@ -127,8 +129,8 @@ bool NarrowPhase::StillHolds(Vec3Arg offset, QuatArg rotation) const {
         // A heap never lies quite still. But a ball's normal turns with every move.
         const auto is_ball = [](const Body &body) { return body.GetShape()->GetSubType() == EShapeSubType::Sphere; };
         const float most = min(MOST_SLIP, 0.5f * settings.mSpeculativeContactDistance);
-        if (moved_sq > Square(most) || !other.IsDynamic() || is_ball(first) || is_ball(second) || first.IsSensor() || second.IsSensor() ||
-            moved_sq > Square(SLIP_SHARE * min(Thickness(first), Thickness(second))))
+        if (moved_sq > Square(most) || !other.IsDynamic() || is_ball(first) || is_ball(second) || first.IsSensor() ||
+            second.IsSensor() || moved_sq > Square(SLIP_SHARE * min(Thickness(first), Thickness(second))))
             return false;
     }
     const Quat old = Quat::sLoadFloat3Unsafe(pair.rotation);
@@ -143,21 +145,27 @@ float NarrowPhase::Travel(Vec3Arg offset, QuatArg rotation) const {
     const float radii_sq[] = {RadiusSquaredOf(first), RadiusSquaredOf(second)};
     // The frame of either will do, unless the second is far larger.
     const bool turns_round = radii_sq[1] > 4 * radii_sq[0];
-    const Vec3 slip = turns_round ? rotation.InverseRotate(offset) - old.InverseRotate(old_offset) : offset - old_offset;
-    const Vec4 lengths = Vec4(min((rotation - old).LengthSq(), (rotation + old).LengthSq()), radii_sq[!turns_round], slip.LengthSq(),
-                              offset.LengthSq()).Sqrt();
+    const Vec3 slip =
+        turns_round ? rotation.InverseRotate(offset) - old.InverseRotate(old_offset) : offset - old_offset;
+    const Vec4 lengths = Vec4(min((rotation - old).LengthSq(), (rotation + old).LengthSq()), radii_sq[!turns_round],
+                              slip.LengthSq(), offset.LengthSq())
+                             .Sqrt();
     return lengths.GetZ() + (2 * lengths.GetX() + DOUBT_SHARE) * lengths.GetY() + DOUBT_SHARE * lengths.GetW();
 }
 
 // Returns false for a pair that it cannot settle.
 bool NarrowPhase::CollideConvex(Collector &found, Vec3Arg offset, QuatArg rotation) {
     if (!other.IsDynamic() || first.IsSensor() || second.IsSensor()) return false;
-    ConvexPair shapes{*first.GetShape(), *second.GetShape(), Mat44::sRotationTranslation(rotation, offset), {},
+    ConvexPair shapes{*first.GetShape(),
+                      *second.GetShape(),
+                      Mat44::sRotationTranslation(rotation, offset),
+                      {},
                       scene.Settings().mSpeculativeContactDistance};
     if (pair.manifold_count == 1) shapes.last_normal = shapes.placing.Multiply3x3(Vec3(pair.manifolds->normal));
     ContactManifold manifold;
     const ConvexPair::Outcome outcome = shapes.Collide(manifold, pair.clearance);
-    if (outcome == ConvexPair::Outcome::Touches) found.Add(manifold, Mat44::sIdentity(), shapes.placing.InversedRotationTranslation(), false);
+    if (outcome == ConvexPair::Outcome::Touches)
+        found.Add(manifold, Mat44::sIdentity(), shapes.placing.InversedRotationTranslation(), false);
     return outcome != ConvexPair::Outcome::Unknown;
 }
 
@@ -213,7 +221,8 @@ float NarrowPhase::ClearanceOfParts() const {
 }
 
 void NarrowPhase::Update() {
-    const Quat inverse = first.GetRotation().Conjugated(), rotation = (inverse * second.GetRotation()).EnsureWPositive();
+    const Quat inverse = first.GetRotation().Conjugated(),
+               rotation = (inverse * second.GetRotation()).EnsureWPositive();
     const Vec3 offset = inverse * Vec3(second.GetCenterOfMassPosition() - first.GetCenterOfMassPosition());
     const auto keep = [&](const Manifold *manifolds, size_t count) {
         pair.manifold_count = uint16(count);
@@ -230,7 +239,8 @@ void NarrowPhase::Update() {
     pair.clearance = 0;
     if (!CollideConvex(found, offset, rotation)) {
         if (!FindGroundContacts(scene.system, owner, other, found)) CollideAny(found);
-        if (found.manifolds.empty() && was_apart && !was_clear && travel < 0.25f * LOOKOUT) pair.clearance = ClearanceOfParts();
+        if (found.manifolds.empty() && was_apart && !was_clear && travel < 0.25f * LOOKOUT)
+            pair.clearance = ClearanceOfParts();
     }
     if (found.manifolds.size() > 1)
         std::sort(found.manifolds.begin(), found.manifolds.end(),

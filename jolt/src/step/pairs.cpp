@@ -57,9 +57,9 @@ struct Pairs::Tally {
 };
 
 Pairs::Pairs(const Scene &scene, const Limits &limits)
-    : scene(scene), limits(limits),
-      arenas{Arena(sizeof(Pair) * limits.pairs + sizeof(Manifold) * limits.manifolds / 2),
-             Arena(sizeof(Pair) * limits.pairs + sizeof(Manifold) * limits.manifolds / 2)} {
+    : scene(scene),
+      limits(limits), arenas{Arena(sizeof(Pair) * limits.pairs + sizeof(Manifold) * limits.manifolds / 2),
+                             Arena(sizeof(Pair) * limits.pairs + sizeof(Manifold) * limits.manifolds / 2)} {
     // Bodies point into `envelopes`, so it must never move.
     const auto reserve = [&](auto &...arrays) { (arrays.reserve(limits.bodies), ...); };
     reserve(envelopes, lists, inboxes, marks, is_touched, marked.slots, called.slots, touched.slots, waiting.slots,
@@ -89,7 +89,8 @@ void Pairs::Clear() {
 Pair *Pairs::Restore(uint32 first, uint32 second, uint32 manifold_count) {
     if (second >= lists.size() || manifold_count == 0 || manifold_count > UINT16_MAX) return nullptr;
     const Body *a = scene.Find(first), *b = scene.Find(second);
-    if (a == nullptr || b == nullptr || !a->IsInBroadPhase() || !b->IsInBroadPhase() || !MayMeet(*a, *b)) return nullptr;
+    if (a == nullptr || b == nullptr || !a->IsInBroadPhase() || !b->IsInBroadPhase() || !MayMeet(*a, *b))
+        return nullptr;
     const uint32 owner = Owns(*a, *b) ? first : second;
     List &list = lists[owner];
     if (list.count == 0) owners.push_back(owner);
@@ -103,7 +104,8 @@ Pair *Pairs::Restore(uint32 first, uint32 second, uint32 manifold_count) {
 
 const Pair *Pairs::Find(uint32 owner, uint32 other) const {
     const List &list = lists[owner];
-    const Pair *found = std::partition_point(list.begin(), list.end(), [=](const Pair &pair) { return pair.other < other; });
+    const Pair *found =
+        std::partition_point(list.begin(), list.end(), [=](const Pair &pair) { return pair.other < other; });
     return found != list.end() && found->other == other ? found : nullptr;
 }
 
@@ -283,7 +285,8 @@ void Pairs::Collide(Islands &islands) {
         sorter.MoveTo(owners);
         slots = owners.data(), count = uint32(owners.size());
     } else {
-        std::copy_if(slots, slots + count, std::back_inserter(owners), [&](uint32 slot) { return lists[slot].step != step; });
+        std::copy_if(slots, slots + count, std::back_inserter(owners),
+                     [&](uint32 slot) { return lists[slot].step != step; });
     }
 
     // The tree is rebuilt beside the pairs, as the first piece of work.

@@ -35,7 +35,8 @@ void PinBatch::Prepare(const Links &links, uint count, bool is_in_turn, const So
         Quat inverses[LANES];
         for (uint lane = 0; lane < LANES; ++lane) {
             const Body &body = *links[lane]->joint->bodies[side];
-            inverses[lane] = body.IsDynamic() ? body.GetMotionProperties()->GetInertiaRotation().Conjugated() : Quat::sIdentity();
+            inverses[lane] =
+                body.IsDynamic() ? body.GetMotionProperties()->GetInertiaRotation().Conjugated() : Quat::sIdentity();
         }
         anchors[side] = WideRotation(Gather([&](uint lane) { return inverses + lane; })) *
                         Gather([&](uint lane) { return links[lane]->joint->anchors + side; }).xyz;
@@ -82,7 +83,8 @@ JPH_INLINE Wide3 PinBatch::ImpulseFor(const Wide3 &change) const {
 
 template <class Solve> JPH_INLINE void PinBatch::Pass(Motion *motions, Screw Motion::*part, const Solve &impulse_for) {
     const auto run = [&](const auto &lanes) {
-        WideScrew first = WideScrew::Gather(motions, bodies[0], part), second = WideScrew::Gather(motions, bodies[1], part);
+        WideScrew first = WideScrew::Gather(motions, bodies[0], part),
+                  second = WideScrew::Gather(motions, bodies[1], part);
         const Wide3 push = impulse_for(lanes, (second.linear + Cross(second.angular, sides[1].arm)) -
                                                   (first.linear + Cross(first.angular, sides[0].arm)));
         first.linear -= sides[0].inverse_mass * push;

@@ -12,7 +12,8 @@ namespace ferrojolt {
 Pipeline::Pipeline(PhysicsSystem &system, BodyManager &bodies, TempAllocator &allocator, JobSystem &jobs,
                    const Pairs::Limits &limits)
     // The system hands out its broad phase only as the query half of the interface.
-    : team(jobs), scene{system, bodies, static_cast<BroadPhase &>(const_cast<BroadPhaseQuery &>(system.GetBroadPhaseQuery())),
+    : team(jobs), scene{system, bodies,
+                        static_cast<BroadPhase &>(const_cast<BroadPhaseQuery &>(system.GetBroadPhaseQuery())),
                         allocator, team},
       pairs(scene, limits), islands(scene, limits.bodies), solver(scene, limits.bodies), flight(scene, limits.bodies) {
     rests.reserve(limits.bodies);

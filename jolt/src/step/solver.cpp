@@ -76,7 +76,8 @@ void Solver::Solve(const Pairs &pairs, const Islands &islands, Flight &flight) {
         }
         return bytes / sizeof(CacheLine);
     };
-    const size_t each = lines_for(small), lines = max(each * min<size_t>(scene.team.Size(), small.size()), lines_for(large));
+    const size_t each = lines_for(small),
+                 lines = max(each * min<size_t>(scene.team.Size(), small.size()), lines_for(large));
     scratch_bytes = lines * sizeof(CacheLine);
     if (lines == 0) return;
     const Temporary<CacheLine> memory(scene.allocator, lines);

@@ -49,7 +49,8 @@ struct WideScrew {
 //
 // Mostly no two lanes share a body, and all count at once.
 struct AllLanes {
-    JPH_INLINE void Scatter(const WideScrew &value, Motion *motions, const LaneBodies &lanes, Screw Motion::*part) const {
+    JPH_INLINE void Scatter(const WideScrew &value, Motion *motions, const LaneBodies &lanes,
+                            Screw Motion::*part) const {
         ferrojolt::Scatter(value.linear, [&](JPH::uint lane) { return &(motions[lanes[lane]].*part).linear; });
         ferrojolt::Scatter(value.angular, [&](JPH::uint lane) { return &(motions[lanes[lane]].*part).angular; });
     }

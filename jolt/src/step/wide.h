@@ -126,7 +126,9 @@ JPH_INLINE Wide3 Select(const Wide &mask, const Wide3 &set, const Wide3 &clear) 
     return {Select(mask, set.x, clear.x), Select(mask, set.y, clear.y), Select(mask, set.z, clear.z)};
 }
 JPH_INLINE Wide3 ZeroWide3() { return {0.0f, 0.0f, 0.0f}; }
-JPH_INLINE JPH::Vec3 Lane(const Wide3 &a, JPH::uint lane) { return {Lane(a.x, lane), Lane(a.y, lane), Lane(a.z, lane)}; }
+JPH_INLINE JPH::Vec3 Lane(const Wide3 &a, JPH::uint lane) {
+    return {Lane(a.x, lane), Lane(a.y, lane), Lane(a.z, lane)};
+}
 
 // A quaternion, or any four floats that lie side by side.
 struct Wide4 {
