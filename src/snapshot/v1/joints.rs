@@ -93,7 +93,7 @@ pub(crate) fn write(joints: &SavedArena<SavedJoint>, out: &mut Output) {
         out.label("has_state").bytes.put(state.is_some());
         out.label_each("solver_state");
         state.iter().flat_map(JointState::values).for_each(|value| f32::store(value, out));
-        state.iter().for_each(|state| GEAR_LEAD.save(state, out));
+        state.iter().for_each(|state| GEAR_LEAD.save_alone(state, out));
     });
 }
 

@@ -59,6 +59,14 @@ impl<Live> Setting<Live> {
         }
     }
 
+    /// For a field of what is written, and not frozen as one record.
+    pub fn save_alone(&self, live: &Live, out: &mut Output) {
+        match out.is_of_rows() {
+            true => (self.store)(live, out.label(name_in(self.tag))),
+            false => self.save(live, out),
+        }
+    }
+
     pub fn apply(&self, live: &mut Live, input: &mut Input) -> Verdict {
         if input.later.is_of_rows {
             return (self.load)(live, input);
@@ -118,6 +126,11 @@ impl<'a> LaterInput<'a> {
             require(column.values.0.is_empty(), shown(tag), "left over", "for a record, in order")
         })
     }
+}
+
+/// The field's name, without that of its record.
+pub(super) fn name_in(tag: &str) -> &str {
+    tag.split_once('.').map_or(tag, |(_, name)| name)
 }
 
 fn shown(tag: &[u8]) -> String {

@@ -97,7 +97,7 @@ impl Output {
     /// For rows: writes a later setting after the record that is being frozen.
     pub(super) fn after_record(&mut self, tag: &str, write: impl FnOnce(&mut Self)) {
         let Some(rows) = &mut self.rows else { return };
-        let name = tag.split_once('.').map_or(tag, |(_, name)| name);
+        let name = super::later::name_in(tag);
         rows.later.push(match &rows.outline {
             Some(outline) => Self::one_row(outline.is_named(), |out| write(out.label(name))),
             None => Row { bytes: Self::row_bytes(write), ..Row::new(rows.key) },
