@@ -8,6 +8,8 @@ namespace {
 constexpr float FIT_TOLERANCE = 0.005f;
 // A loose body bears at most this many times its own weight, which is what the solver can hold still.
 constexpr float MAX_LOAD = 10;
+// In newtons. Forces add up until the next step, and must stay finite.
+constexpr float MAX_WEIGHT_AS_FORCE = 1.0e9f;
 // Of the triangles that it touches, so many are looked up and reported.
 constexpr size_t MAX_TRIANGLES = 32;
 
@@ -100,7 +102,13 @@ void weigh_on(FjWorld &world, const FjCharacterMove &move, const Body &ground, R
             world.bodies().SetAngularVelocity(ground.GetID(), Vec3::sZero());
         }
     }
-    world.bodies().AddImpulse(ground.GetID(), gravity * (mass * move.delta_time), point);
+    // A blow before each step would make the sub-steps of a light bridge ring. So as much as a step takes is a force.
+    const Vec3 weight = mass * gravity;
+    const float step_time =
+        weight.Length() < MAX_WEIGHT_AS_FORCE ? world.previous_delta_time * float(move.collision_steps) : 0;
+    world.bodies().AddImpulse(ground.GetID(), weight * max(move.delta_time - step_time, 0.0f), point);
+    if (step_time > 0)
+        world.body(ground.GetID().GetIndex()).AddForce(weight * min(move.delta_time / step_time, 1.0f), point);
 }
 
 } // namespace

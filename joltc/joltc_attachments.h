@@ -122,6 +122,7 @@ typedef struct FjCharacterMove {
     float velocity[3]; /* Its own, on top of those two. */
     float gravity[3];
     float delta_time;
+    uint32_t collision_steps; /* Of the world's steps. */
     float max_slope;
     float step_height;
     float snap_distance;

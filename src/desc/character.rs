@@ -114,6 +114,8 @@ pub(crate) struct Stride {
     pub gravity: Vec3,
     /// Whether it keeps to the ground, and takes steps.
     pub stands: bool,
+    /// Of the world's steps.
+    pub collision_steps: u32,
 }
 
 impl Check for Stride {

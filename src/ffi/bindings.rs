@@ -479,6 +479,7 @@ pub struct FjCharacterMove {
     pub velocity: [f32; 3usize],
     pub gravity: [f32; 3usize],
     pub delta_time: f32,
+    pub collision_steps: u32,
     pub max_slope: f32,
     pub step_height: f32,
     pub snap_distance: f32,

@@ -64,6 +64,7 @@ impl World {
             velocity: stride.velocity.into(),
             gravity: stride.gravity.into(),
             delta_time: 0.0,
+            collision_steps: stride.collision_steps,
             max_slope: settings.max_slope,
             step_height: settings.step_height,
             snap_distance: settings.snap_distance,
