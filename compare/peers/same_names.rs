@@ -9,13 +9,13 @@ fn settings_of(body: &Body) -> BodySettings {
         .allow_sleeping(false)
 }
 
-fn world_for(max_bodies: u32) -> PhysicsWorld {
+fn world_for(max_bodies: u32, threads: u32) -> PhysicsWorld {
     let settings = WorldSettings::default()
         .max_bodies(max_bodies)
         .max_body_pairs(compare::MAX_CONTACTS)
         .max_contact_constraints(compare::MAX_CONTACTS)
         .temp_allocator_size(compare::TEMPORARY_BYTES)
-        .worker_threads(1);
+        .worker_threads(threads - 1);
     PhysicsWorld::new(settings).unwrap()
 }
 
@@ -59,10 +59,6 @@ macro_rules! same_names {
 
         fn optimize(&mut self) {
             self.world.optimize_broad_phase();
-        }
-
-        fn step(&mut self) {
-            assert!(self.world.step(compare::STEP).unwrap().is_complete());
         }
 
         fn pose(&self, id: BodyId) -> (Vec3, Quat) {

@@ -15,9 +15,9 @@ pub const MAX_CONTACTS: u32 = 65_536;
 pub const TEMPORARY_BYTES: u32 = 64 << 20;
 
 /// A world on two threads. An engine that lacks a call for many things at once keeps the default.
-pub trait Engine: Sized {
+pub trait Engine: Sized + Sync {
     type Vector: From<[f32; 3]>;
-    type Ray;
+    type Ray: Sync;
     type Shape;
     type Id: Copy;
 
@@ -50,7 +50,13 @@ pub trait Engine: Sized {
         ids.len()
     }
 
+    /// On both threads.
     fn count_hits(&mut self, rays: &[Self::Ray]) -> usize {
-        rays.iter().filter(|ray| self.hits(ray)).count()
+        let count = |rays: &[Self::Ray]| rays.iter().filter(|ray| self.hits(ray)).count();
+        let (first, second) = rays.split_at(rays.len() / 2);
+        std::thread::scope(|scope| {
+            let other = scope.spawn(|| count(first));
+            count(second) + other.join().expect("no panic")
+        })
     }
 }

@@ -16,15 +16,19 @@ use std::{env, fs};
 type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 
 const HERE: &str = env!("CARGO_MANIFEST_DIR");
-const JOBS: [&str; 9] = [
+const JOBS: [&str; 13] = [
     "pyramid",
+    "walls",
+    "pour",
     "mixed",
+    "net",
     "ragdolls",
     "cook",
     "cook-shuffled",
     "mesh",
     "hulls",
     "create",
+    "create-unequal",
     "create-bulk",
 ];
 
@@ -41,7 +45,7 @@ fn main() -> Result<()> {
             names.iter().copied().filter(|name| arguments.contains(&name.to_string())).collect();
         if named.is_empty() { names.to_vec() } else { named }
     };
-    let rounds = env::var("ROUNDS").map_or(Ok(15), |rounds| rounds.parse::<u32>())?;
+    let rounds = env::var("ROUNDS").map_or(Ok(7), |rounds| rounds.parse::<u32>())?;
     let peers = chosen(&PEERS);
     let programs = peers.iter().map(|peer| build(peer)).collect::<Result<Vec<_>>>()?;
 
@@ -74,7 +78,8 @@ fn output_of(command: &mut Command, input: &str) -> Result<String> {
 }
 
 fn build(peer: &str) -> Result<PathBuf> {
-    let (target, name) = (Path::new(HERE).join("target").join(peer), format!("on-{peer}"));
+    let target = Path::new(HERE).join("target").join(peer);
+    let name = format!("on-{}", if peer == "unpatched" { "ferrojolt" } else { peer });
     if peer == "jolt" {
         let source = format!("-DJOLT_SOURCE_DIR={}", jolt_source()?.display());
         output_of(
@@ -86,9 +91,11 @@ fn build(peer: &str) -> Result<PathBuf> {
     }
     let mut cargo = Command::new(env!("CARGO"));
     cargo.args(["build", "--quiet", "--release", "--package", &name, "--target-dir"]).arg(&target);
-    if peer == "rapier" {
-        cargo.env("RUSTFLAGS", "-C target-feature=+avx2,+fma");
-    }
+    match peer {
+        "rapier" => cargo.env("RUSTFLAGS", "-C target-feature=+avx2,+fma"),
+        "unpatched" => cargo.env("FERROJOLT_NO_SPEED_PATCHES", "1"),
+        _ => &mut cargo,
+    };
     output_of(&mut cargo, "")?;
     Ok(target.join("release").join(name))
 }
@@ -119,13 +126,22 @@ fn run(peer: &'static str, program: &Path, job: &str, results: &mut Results) -> 
             .collect::<std::result::Result<Vec<f32>, _>>()?;
         match (name, &scene) {
             ("ends", Some(scene)) => {
-                scene.check(&numbers.chunks(3).map(Vec3::from_slice).collect::<Vec<_>>())
+                let ends: Vec<_> = numbers.chunks(3).map(Vec3::from_slice).collect();
+                if let Some(error) = scene.judge(&ends) {
+                    results.add(format!("{job} error"), peer, vec![error]);
+                }
             }
+            ("error", _) => results.add(format!("{job} error"), peer, numbers),
             ("peak", _) => {
                 results.add(format!("{job} peak"), peer, vec![numbers[0] * 1024.0 / 1e6])
             }
             _ => results.add(name.into(), peer, numbers),
         }
+    }
+    if peer == "ferrojolt" && scene.is_some() {
+        let output = output_of(Command::new(program).arg(job).env("THREADS", "1"), "")?;
+        let share = output.lines().find_map(|line| line.strip_prefix("serial "));
+        results.add(format!("{job} serial"), peer, vec![share.ok_or("no serial share")?.parse()?]);
     }
     Ok(())
 }

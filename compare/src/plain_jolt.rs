@@ -18,11 +18,9 @@ pub fn describe(scene: &Scene) -> String {
     lines.extend(scene.bodies.iter().map(|&Body { shape, moves, position, rotation }| {
         format!("body {shape} {} {position} {rotation}", u8::from(moves))
     }));
-    lines.extend(scene.joints.iter().map(|Joint { bodies, anchor, axis }| {
-        match axis {
-            Some(axis) => format!("joint {bodies:?} {anchor} {axis} {SWING} {TWIST}"),
-            None => format!("pin {bodies:?} {anchor}"),
-        }
+    lines.extend(scene.joints.iter().map(|Joint { bodies, anchor, axis }| match axis {
+        Some(axis) => format!("joint {bodies:?} {anchor} {axis} {SWING} {TWIST}"),
+        None => format!("pin {bodies:?} {anchor}"),
     }));
     lines.join("\n").replace(['[', ']', ','], " ")
 }

@@ -2,17 +2,25 @@
 
 use std::collections::BTreeMap;
 
-pub const PEERS: [&str; 4] = ["ferrojolt", "jolt", "oxijolt", "rapier"];
-const LABELS: [&str; 4] = ["ferrojolt", "Jolt in C++", "oxijolt", "rapier"];
-const COLOURS: [&str; 4] = ["#d9480f", "#343a40", "#868e96", "#74a9cf"];
+/// The last is our own crate without the patches in `jolt/patches/speed`.
+pub const PEERS: [&str; 6] = ["ferrojolt", "box3d", "rapier", "jolt", "oxijolt", "unpatched"];
+const LABELS: [&str; 6] =
+    ["ferrojolt", "Box3D", "rapier", "Jolt in C++", "oxijolt", "without speed patches"];
+/// Of those that the chart shows.
+const COLOURS: [&str; 5] = ["#d9480f", "#5c940d", "#74a9cf", "#343a40", "#868e96"];
 
 /// Each stretch of this many steps keeps its best time, as few whole runs escape every disturbance.
 const STRETCH: usize = 30;
 
-const TIMES: [(&str, &str); 15] = [
-    ("pyramid", "300 steps of the pyramid"),
-    ("mixed", "300 steps of mixed bodies on a mesh"),
-    ("ragdolls", "300 steps of ragdolls"),
+const STEPS: [(&str, &str); 6] = [
+    ("pyramid", "a pyramid of 1,240 boxes"),
+    ("walls", "48 walls of 55 boxes"),
+    ("pour", "1,500 hulls poured into a bin"),
+    ("mixed", "2,000 mixed bodies on a mesh"),
+    ("net", "a net of 2,500 bodies"),
+    ("ragdolls", "160 ragdolls"),
+];
+const TIMES: [(&str, &str); 13] = [
     ("cook", "cook 1 M triangles"),
     ("cook-shuffled", "cook 1 M, irregular and shuffled"),
     ("save", "save the mesh"),
@@ -22,16 +30,12 @@ const TIMES: [(&str, &str); 15] = [
     ("rays-bulk", "200,000 rays as a batch"),
     ("hulls", "1,000 hulls of 200 points"),
     ("create", "create 50,000 bodies one by one"),
+    ("create-unequal", "the same, all unequal"),
     ("create-bulk", "create 50,000 bodies in bulk"),
     ("poses", "read 50,000 poses one by one"),
     ("poses-bulk", "read 50,000 poses in bulk"),
 ];
-const STEPS: [(&str, &str); 3] =
-    [("pyramid", "pyramid"), ("mixed", "mixed bodies"), ("ragdolls", "ragdolls")];
-const MEMORY: [(&str, &str); 8] = [
-    ("pyramid peak", "pyramid"),
-    ("mixed peak", "mixed bodies"),
-    ("ragdolls peak", "ragdolls"),
+const MEMORY: [(&str, &str); 5] = [
     ("cook peak", "cooking"),
     ("cook-shuffled peak", "cooking, irregular and shuffled"),
     ("create peak", "50,000 bodies, made one by one"),
@@ -70,25 +74,46 @@ impl Results {
         self.0.entry((name, peer)).or_default().push(run);
     }
 
-    fn figures(&self, name: &str, figure: fn(&Runs) -> f32) -> [Option<f32>; 4] {
+    fn figures(&self, name: &str, figure: fn(&Runs) -> f32) -> [Option<f32>; PEERS.len()] {
         PEERS.map(|peer| self.0.get(&(name.to_owned(), peer)).map(|runs| figure(runs)))
     }
 
     pub fn tables(&self) -> String {
-        self.table("time, ms", &TIMES, best)
-            + &self.table("99th percentile of a step, ms", &STEPS, ninety_ninth_percentile)
-            + &self.table("peak of resident memory, MB", &MEMORY, best)
+        let of_steps = |what: &str| STEPS.map(|(name, label)| (format!("{name}{what}"), label));
+        let owned = |&(name, label): &(&str, &'static str)| (name.to_owned(), label);
+        let memory = of_steps(" peak").into_iter().chain(MEMORY.iter().map(owned));
+        self.table("300 steps, ms", of_steps(""), best)
+            + &self.table("error, mm", of_steps(" error"), best)
+            + &self.table("99th percentile of a step, ms", of_steps(""), ninety_ninth_percentile)
+            + &self.table("serial share, %", of_steps(" serial"), best)
+            + &self.table("time, ms", TIMES.iter().map(owned), best)
+            + &self.table("peak of resident memory, MB", memory, best)
     }
 
-    fn table(&self, title: &str, rows: &[(&str, &str)], figure: fn(&Runs) -> f32) -> String {
-        let mut table = format!("\n| {title} | {} |\n|---|---|---|---|---|\n", LABELS.join(" | "));
-        for (name, label) in rows {
-            let [Some(ours), others @ ..] = self.figures(name, figure) else { continue };
-            let cell = |theirs: f32| format!("{} ({:.2})", rounded(theirs), ours / theirs);
-            let cells = others.map(|theirs| theirs.map(cell).unwrap_or_default());
-            table += &format!("| {label} | {} | {} |\n", rounded(ours), cells.join(" | "));
+    /// Leaves out the peers that have no figure in it.
+    fn table(
+        &self,
+        title: &str,
+        rows: impl IntoIterator<Item = (String, &'static str)>,
+        figure: fn(&Runs) -> f32,
+    ) -> String {
+        let rows: Vec<_> =
+            rows.into_iter().map(|(name, label)| (label, self.figures(&name, figure))).collect();
+        let has_figures = |&peer: &usize| rows.iter().any(|(_, figures)| figures[peer].is_some());
+        let peers: Vec<usize> = (0..PEERS.len()).filter(has_figures).collect();
+        let line = |first: &str, cell: &dyn Fn(usize) -> String| {
+            peers.iter().fold(format!("| {first} |"), |line, &peer| line + " " + &cell(peer) + " |")
+        };
+        let mut lines = vec![line(title, &|peer| LABELS[peer].into())];
+        lines.push("|---".repeat(peers.len() + 1) + "|");
+        for (label, figures) in &rows {
+            let Some(ours) = figures[0] else { continue };
+            lines.push(line(label, &|peer| match figures[peer] {
+                Some(theirs) if peer > 0 => format!("{} ({:.2})", rounded(theirs), ours / theirs),
+                figure => figure.map(rounded).unwrap_or_default(),
+            }));
         }
-        table
+        format!("\n{}\n", lines.join("\n"))
     }
 
     /// A group of bars for each kind of work, in which the slowest has the full width.
@@ -101,10 +126,10 @@ impl Results {
                 y + 9
             )
         };
-        let key = |peer: usize| bar(240 + 110 * peer, 10, 10.0, COLOURS[peer], LABELS[peer]);
-        let (mut marks, mut y) = ((0..PEERS.len()).map(key).collect::<String>(), 36);
-        for (name, label) in TIMES.iter().filter(|(name, _)| *name != "copy") {
-            let times = self.figures(name, best);
+        let key = |peer: usize| bar(240 + 90 * peer, 10, 10.0, COLOURS[peer], LABELS[peer]);
+        let (mut marks, mut y) = ((0..COLOURS.len()).map(key).collect::<String>(), 36);
+        for (name, label) in STEPS.iter().chain(&TIMES).filter(|(name, _)| *name != "copy") {
+            let times = &self.figures(name, best)[..COLOURS.len()];
             let slowest = times.iter().flatten().fold(0.0, |most, &time| time.max(most));
             marks += &format!("<text x='230' y='{}' text-anchor='end'>{label}</text>\n", y + 9);
             for (time, colour) in times.iter().zip(COLOURS) {

@@ -85,8 +85,12 @@ impl Scene {
         }
         for joint in &self.joints {
             let [first, second] = joint.bodies.map(|body| ends[body]);
-            let [one, other] = joint.bodies.map(|body| self.bodies[body].position.distance(joint.anchor));
-            assert!(first.distance(second) < 0.3 + 1.5 * (one + other), "a joint came apart at {first}");
+            let [one, other] =
+                joint.bodies.map(|body| self.bodies[body].position.distance(joint.anchor));
+            assert!(
+                first.distance(second) < 0.3 + 1.5 * (one + other),
+                "a joint came apart at {first}"
+            );
         }
         let errors = self.gauges.iter().map(|&(body, height)| 1e3 * (height - ends[body].y).abs());
         errors.reduce(f32::max)
@@ -173,7 +177,11 @@ impl Scene {
                 let other = scene.bodies[number - back];
                 if moves || other.moves {
                     let anchor = position.midpoint(other.position);
-                    scene.joints.push(Joint { bodies: [number - back, number], anchor, axis: None });
+                    scene.joints.push(Joint {
+                        bodies: [number - back, number],
+                        anchor,
+                        axis: None,
+                    });
                 }
             }
         }

@@ -19,6 +19,7 @@ pub fn run<E: Engine>() {
         "mesh" => use_mesh::<E>(),
         "hulls" => hulls::<E>(),
         "create" => create::<E>(),
+        "create-unequal" => create_unequal::<E>(),
         "create-bulk" => create_in_bulk::<E>(),
         _ => step::<E>(&job, &Scene::named(&job).expect("a known job")),
     }
@@ -64,7 +65,9 @@ fn step<E: Engine>(name: &str, scene: &Scene) {
         scene.bodies.iter().map(|body| world.add(&shapes[body.shape], body)).collect();
     scene.joints.iter().for_each(|joint| world.join(joint.bodies.map(|body| ids[body]), joint));
     world.prepare_to_step();
-    time_steps(name, scene, world, E::step, |world| ids.iter().map(|&id| world.pose(id).0).collect());
+    time_steps(name, scene, world, E::step, |world| {
+        ids.iter().map(|&id| world.pose(id).0).collect()
+    });
 }
 
 pub fn time_steps<W>(
@@ -131,13 +134,10 @@ fn crowd() -> Vec<Body> {
 }
 
 /// Times the making of the crowd, and checks that it is there.
-fn fill<E: Engine>(
-    name: &str,
-    add: impl FnOnce(&mut E, &E::Shape, &[Body]) -> Vec<E::Id>,
-) -> (E, Vec<E::Id>) {
-    let (mut world, ball, bodies) = (E::new(50_000), E::primitive(Primitive::Ball(0.4)), crowd());
+fn fill<E: Engine>(name: &str, add: impl FnOnce(&mut E, &[Body]) -> Vec<E::Id>) -> (E, Vec<E::Id>) {
+    let (mut world, bodies) = (E::new(50_000), crowd());
     let ids = once(name, || {
-        let ids = add(&mut world, &ball, &bodies);
+        let ids = add(&mut world, &bodies);
         world.optimize();
         ids
     });
@@ -147,13 +147,25 @@ fn fill<E: Engine>(
 }
 
 fn create<E: Engine>() {
-    let (world, ids) = fill::<E>("create", |world, ball, bodies| {
-        bodies.iter().map(|body| world.add(ball, body)).collect()
+    let ball = E::primitive(Primitive::Ball(0.4));
+    let (world, ids) = fill::<E>("create", |world, bodies| {
+        bodies.iter().map(|body| world.add(&ball, body)).collect()
     });
     best_of_seven("poses", || ids.iter().for_each(|&id| _ = black_box(world.pose(id))));
 }
 
+/// Boxes of 1,000 sizes in turn, so that no body is like the one before.
+fn create_unequal<E: Engine>() {
+    let mut rng = Rng::with_seed(6);
+    let block = |_| E::primitive(Primitive::Box(0.2 + 0.25 * in_unit_cube(&mut rng), 0.05));
+    let blocks: Vec<_> = (0..1000).map(block).collect();
+    fill::<E>("create-unequal", |world, bodies| {
+        blocks.iter().cycle().zip(bodies).map(|(block, body)| world.add(block, body)).collect()
+    });
+}
+
 fn create_in_bulk<E: Engine>() {
-    let (mut world, ids) = fill::<E>("create-bulk", E::add_all);
+    let ball = E::primitive(Primitive::Ball(0.4));
+    let (mut world, ids) = fill::<E>("create-bulk", |world, bodies| world.add_all(&ball, bodies));
     assert_eq!(best_of_seven("poses-bulk", || world.read_poses(&ids)), ids.len());
 }

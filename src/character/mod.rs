@@ -428,7 +428,8 @@ impl CharacterMut<'_> {
             None => (Ride { way: drift * delta_time, ..Ride::default() }, start.rotation),
         };
         let collision_steps = self.world.simulation().collision_steps;
-        let stride = Stride { rotation, ride, velocity, gravity, stands, collision_steps }.checked()?;
+        let stride =
+            Stride { rotation, ride, velocity, gravity, stands, collision_steps }.checked()?;
         let settings = self.record().settings;
         let (PhysicsWorld { raw, ledger, .. }, mut touched) = (&mut *self.world, Vec::new());
         let ask = |slot, sub_shape, point, normal, gap| {

@@ -100,6 +100,10 @@ int main(int, char **arguments) {
     const ObjectLayerPairFilter every_pair;
     PhysicsSystem system;
     system.Init(10240, 0, max_contacts, max_contacts, layers, every_tree, every_pair);
+    // A short queue stays in the cache. ferrojolt sets the same for Jolt's solver.
+    PhysicsSettings settings;
+    settings.mMaxInFlightBodyPairs = 128;
+    system.SetPhysicsSettings(settings);
 
     Array<ShapeRefC> shapes;
     Array<Body *> bodies;

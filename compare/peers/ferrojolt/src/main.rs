@@ -8,6 +8,21 @@ struct Ferrojolt {
     world: PhysicsWorld,
     poses: Vec<(BodyId, math::Pose)>,
     hits: Vec<Option<ferrojolt::Hit>>,
+    /// The seconds of all steps, and those of them that more threads could share.
+    total: f64,
+    parallel: f64,
+}
+
+fn threads() -> u32 {
+    std::env::var("THREADS").map_or(2, |threads| threads.parse().expect("a number of threads"))
+}
+
+impl Drop for Ferrojolt {
+    fn drop(&mut self) {
+        if threads() == 1 {
+            println!("serial {}", 100.0 * (1.0 - self.parallel / self.total));
+        }
+    }
 }
 
 impl Engine for Ferrojolt {
@@ -18,7 +33,15 @@ impl Engine for Ferrojolt {
     }
 
     fn new(max_bodies: u32) -> Self {
-        Self { world: world_for(max_bodies), poses: Vec::new(), hits: Vec::new() }
+        let world = world_for(max_bodies, threads());
+        Self { world, poses: Vec::new(), hits: Vec::new(), total: 0.0, parallel: 0.0 }
+    }
+
+    fn step(&mut self) {
+        assert!(self.world.step(compare::STEP).unwrap().is_complete());
+        let times = self.world.stats().times;
+        self.total += times.total.as_secs_f64();
+        self.parallel += times.parallel.as_secs_f64();
     }
 
     fn join(&mut self, [first, second]: [BodyId; 2], joint: &Joint) {

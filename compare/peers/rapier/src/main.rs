@@ -60,9 +60,13 @@ impl Engine for Rapier {
     }
 
     fn join(&mut self, bodies: [RigidBodyHandle; 2], joint: &Joint) {
-        let frame = pose_of(joint.anchor, Quat::from_rotation_arc(Vec3::X, joint.axis.unwrap_or(Vec3::X)));
+        let frame =
+            pose_of(joint.anchor, Quat::from_rotation_arc(Vec3::X, joint.axis.unwrap_or(Vec3::X)));
         let [first, second] = bodies.map(|body| self.0.bodies[body].position().inverse() * frame);
-        let mut builder = SphericalJointBuilder::new().local_frame1(first).local_frame2(second).contacts_enabled(false);
+        let mut builder = SphericalJointBuilder::new()
+            .local_frame1(first)
+            .local_frame2(second)
+            .contacts_enabled(false);
         if joint.axis.is_some() {
             builder = builder
                 .limits(JointAxis::AngX, [-TWIST, TWIST])

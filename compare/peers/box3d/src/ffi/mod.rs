@@ -91,7 +91,11 @@ impl World {
         // SAFETY: the definitions start from their defaults, and hulls and meshes are never freed.
         unsafe {
             let definition = b3BodyDef {
-                type_: if body.moves { b3BodyType_b3_dynamicBody } else { b3BodyType_b3_staticBody },
+                type_: if body.moves {
+                    b3BodyType_b3_dynamicBody
+                } else {
+                    b3BodyType_b3_staticBody
+                },
                 position: vector(body.position),
                 rotation: quaternion(body.rotation),
                 linearDamping: 0.05,
@@ -114,8 +118,12 @@ impl World {
     fn join(&mut self, scene: &Scene, joint: &Joint) {
         let turn = Quat::from_rotation_arc(Vec3::Z, joint.axis.unwrap_or(Vec3::Z));
         let frames = joint.bodies.map(|at| {
-            let (position, inverse) = (scene.bodies[at].position, scene.bodies[at].rotation.inverse());
-            b3Transform { p: vector(inverse * (joint.anchor - position)), q: quaternion(inverse * turn) }
+            let (position, inverse) =
+                (scene.bodies[at].position, scene.bodies[at].rotation.inverse());
+            b3Transform {
+                p: vector(inverse * (joint.anchor - position)),
+                q: quaternion(inverse * turn),
+            }
         });
         // SAFETY: the definition starts from its defaults, and its bodies are of this world.
         unsafe {
@@ -127,7 +135,8 @@ impl World {
                 upperTwistAngle: TWIST,
                 ..b3DefaultSphericalJointDef()
             };
-            [definition.base.bodyIdA, definition.base.bodyIdB] = joint.bodies.map(|at| self.bodies[at]);
+            [definition.base.bodyIdA, definition.base.bodyIdB] =
+                joint.bodies.map(|at| self.bodies[at]);
             [definition.base.localFrameA, definition.base.localFrameB] = frames;
             b3CreateSphericalJoint(self.id, &definition);
         }
