@@ -254,17 +254,28 @@ fn thousand_boxes(
     Ok(world)
 }
 
+/// They never sleep, and have had two seconds to fall.
+fn fallen_ragdolls() -> Outcome<PhysicsWorld> {
+    let (mut world, skeleton) = (world_with(1)?, RagdollSettings::humanoid(1.8, 75.0)?);
+    world.set_simulation(world.simulation().allow_sleeping(false))?;
+    world.create_body(&Shape::new_plane(Vec3::Y, 0.0, 500.0)?, &BodySettings::new_static())?;
+    for number in 0..64u8 {
+        let cell = Vec3::from([number % 8, 0, number / 8].map(f32::from));
+        world.create_ragdoll(&skeleton, to_rvec3(3.0 * cell + 0.1))?;
+    }
+    steps(&mut world, 120)?;
+    Ok(world)
+}
+
 fn rollback() -> Outcome {
-    for (scene, height, report_contacts) in [
-        ("apart", 1, false),
-        ("in stacks of five", 5, false),
-        ("in stacks, all reporting contacts", 5, true),
+    for (scene, build) in [
+        ("1,000 awake boxes apart", (|| thousand_boxes(1, 1, false)) as fn() -> _),
+        ("in stacks of five", || thousand_boxes(5, 1, false)),
+        ("in stacks, all reporting contacts", || thousand_boxes(5, 1, true)),
+        ("64 ragdolls", fallen_ragdolls),
     ] {
-        println!("  1,000 awake boxes {scene}");
-        let [mut stepped, mut restored] = [
-            thousand_boxes(height, 1, report_contacts)?,
-            thousand_boxes(height, 1, report_contacts)?,
-        ];
+        println!("  {scene}");
+        let [mut stepped, mut restored] = [build()?, build()?];
         let [step, round_trip] = race([
             ("a step on two threads", &mut || Ok(timed(|| steps(&mut stepped, 20))? / 20.0)),
             ("a snapshot, and a restore after a step", &mut || {
