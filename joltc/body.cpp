@@ -167,49 +167,54 @@ void fj_bodies_active(const FjWorld *world, FjSink sink) noexcept {
     give(sink, world->system.GetActiveBodiesUnsafe(EBodyType::RigidBody), world->system.GetNumActiveBodies(EBodyType::RigidBody));
 }
 
-// Gives `describe` of the active bodies and `extra`, by slot.
-template <class Describe> static void give_moved(const FjWorld *world, const uint32_t *extra, size_t count, FjSink sink, Describe describe) {
+// Calls `take` with runs of the active bodies and `extra`, by slot.
+template <class Take> static void for_moved(const FjWorld *world, const uint32_t *extra, size_t count, Take take) {
     // A bit per slot sorts the active list, whose own order depends on thread timing. The largest world takes eight passes.
     constexpr uint32_t WORDS_PER_PASS = 8192;
-    uint32_t chosen[WORDS_PER_PASS + 1];
+    uint32_t chosen[WORDS_PER_PASS];
     const uint32_t slots = min(uint32_t(world->extras.size()), world->first_soft_slot);
     const BodyID *active = world->system.GetActiveBodiesUnsafe(EBodyType::RigidBody);
     for (uint32_t first = 0; first < slots; first += 32 * WORDS_PER_PASS) {
         const uint32_t words = min(WORDS_PER_PASS, (slots - first + 31) / 32);
-        std::fill_n(chosen, words + 1, 0);
+        std::fill_n(chosen, words, 0);
         const auto choose = [&](uint32_t slot) {
             if (slot - first < 32 * words) chosen[(slot - first) / 32] |= 1u << slot % 32;
         };
         std::for_each_n(active, world->system.GetNumActiveBodies(EBodyType::RigidBody), [&](BodyID id) { choose(id.GetIndex()); });
         std::for_each_n(extra, count, choose);
 
-        std::invoke_result_t<Describe, const Body &, uint32_t> items[32];
+        uint32_t found[256 + 32], *end = found;
         for (uint32_t word = 0; word < words; ++word) {
-            // The step has left the bodies in memory or in another core's cache. Their velocities lie right after them.
-            for (uint32_t bits = chosen[word + 1]; bits != 0; bits &= bits - 1) {
-                const Body *next = &world->body_memory[first + (word + 1) * 32 + CountTrailingZeros(bits)];
-                PrefetchL1(next);
-                PrefetchL1(reinterpret_cast<const char *>(next) + JPH_CACHE_LINE_SIZE);
-                PrefetchL1(next + 1);
-            }
-            size_t found = 0;
-            for (uint32_t bits = chosen[word]; bits != 0; bits &= bits - 1) {
-                const uint32_t slot = first + word * 32 + CountTrailingZeros(bits);
-                items[found++] = describe(world->body_memory[slot], slot);
-            }
-            give(sink, items, found);
+            for (uint32_t bits = chosen[word]; bits != 0; bits &= bits - 1) *end++ = first + word * 32 + CountTrailingZeros(bits);
+            if (end - found >= 256 || word + 1 == words) take(found, size_t(std::exchange(end, found) - found));
         }
     }
 }
 
-void fj_bodies_active_poses(const FjWorld *world, const uint32_t *extra, size_t count, bool velocities, FjSink sink) noexcept {
-    if (!velocities) return give_moved(world, extra, count, sink, [](const Body &body, uint32_t slot) { return FjBodyPose{pose_of(body), slot}; });
-    give_moved(world, extra, count, sink, [](const Body &body, uint32_t slot) {
-        FjMovedBody moved{pose_of(body), {}, {}, slot};
-        store(body.GetLinearVelocity(), moved.linear_velocity);
-        store(body.GetAngularVelocity(), moved.angular_velocity);
-        return moved;
+void fj_bodies_moved(const FjWorld *world, const uint32_t *extra, size_t count, FjSink sink) noexcept {
+    for_moved(world, extra, count, [&](const uint32_t *slots, size_t found) { give(sink, slots, found); });
+}
+
+void fj_bodies_motions(const FjWorld *world, const uint32_t *extra, size_t count, FjSink sink) noexcept {
+    for_moved(world, extra, count, [&](const uint32_t *slots, size_t found) {
+        FjMovedBody items[256 + 32];
+        for (size_t at = 0; at < found; ++at) {
+            // The step has left the bodies in memory or in another core's cache. Their velocities lie right after them.
+            const Body &next = world->body_memory[slots[min(at + 16, found - 1)]], &body = world->body_memory[slots[at]];
+            PrefetchL1(&next);
+            PrefetchL1(reinterpret_cast<const char *>(&next) + JPH_CACHE_LINE_SIZE);
+            PrefetchL1(&next + 1);
+            items[at] = {pose_of(body), {}, {}, slots[at]};
+            store(body.GetLinearVelocity(), items[at].linear_velocity);
+            store(body.GetAngularVelocity(), items[at].angular_velocity);
+        }
+        give(sink, items, found);
     });
+}
+
+const void *fj_body_head(const FjWorld *world, uint32_t slot) noexcept {
+    const Body &body = world->body_memory[slot];
+    return body.GetShape()->GetCenterOfMass() == Vec3::sZero() ? &body : nullptr;
 }
 
 void fj_body_configure(FjWorld *world, uint32_t slot, const FjBodyProperties *properties) noexcept {

@@ -208,7 +208,7 @@ void fj_world_configure(FjWorld *world, const FjSimulation *simulation) FJ_NOEXC
 /* Returns FJ_OVERFLOW_ flags. */
 uint32_t fj_world_step(FjWorld *world, const FjStep *step) FJ_NOEXCEPT;
 void fj_world_stats(const FjWorld *world, FjStats *out_stats) FJ_NOEXCEPT;
-/* Lets waiting bodies into the broad phase. Of the other calls, only the next and fj_bodies_add allow any to wait. */
+/* Lets waiting bodies into the broad phase. Of the other calls, only the next, fj_bodies_add and fj_body_head allow any to wait. */
 void fj_world_admit(FjWorld *world) FJ_NOEXCEPT;
 void fj_world_optimize(FjWorld *world) FJ_NOEXCEPT;
 /* Calls `work` once for each of the world's threads, or once in all if they are taken, and waits. */
@@ -281,11 +281,6 @@ typedef struct FjBodyState {
     bool active;
 } FjBodyState;
 
-typedef struct FjBodyPose {
-    FjPose pose;
-    uint32_t body;
-} FjBodyPose;
-
 typedef struct FjMovedBody {
     FjPose pose;
     float linear_velocity[3];
@@ -320,8 +315,12 @@ void fj_bodies_wake_around(FjWorld *world, const uint32_t *bodies, size_t count)
 void fj_bodies_part(FjWorld *world, uint32_t first, uint32_t second, bool apart) FJ_NOEXCEPT;
 /* Sink: uint32_t, unordered. */
 void fj_bodies_active(const FjWorld *world, FjSink sink) FJ_NOEXCEPT;
-/* The active bodies and `extra`, by slot. Sink: FjBodyPose or, with `velocities`, FjMovedBody. */
-void fj_bodies_active_poses(const FjWorld *world, const uint32_t *extra, size_t count, bool velocities, FjSink sink) FJ_NOEXCEPT;
+/* The active bodies and `extra`, by slot. Sink: their slots, or for the second FjMovedBody. */
+void fj_bodies_moved(const FjWorld *world, const uint32_t *extra, size_t count, FjSink sink) FJ_NOEXCEPT;
+void fj_bodies_motions(const FjWorld *world, const uint32_t *extra, size_t count, FjSink sink) FJ_NOEXCEPT;
+/* Where its pose lies until it is removed: four coordinates in the build's precision, and four floats.
+ * Null unless its centre of mass is its shape's origin. */
+const void *fj_body_head(const FjWorld *world, uint32_t body) FJ_NOEXCEPT;
 void fj_body_configure(FjWorld *world, uint32_t body, const FjBodyProperties *properties) FJ_NOEXCEPT;
 FjPose fj_body_pose(const FjWorld *world, uint32_t body) FJ_NOEXCEPT;
 void fj_body_state(const FjWorld *world, uint32_t body, FjBodyState *out_state) FJ_NOEXCEPT;

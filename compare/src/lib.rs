@@ -34,6 +34,8 @@ pub trait Engine: Sized + Sync {
     fn optimize(&mut self);
     fn step(&mut self);
     fn pose(&self, id: Self::Id) -> (Vec3, Quat);
+    /// Lists every body with its pose, and returns how many there were.
+    fn read_poses(&mut self) -> usize;
     fn hits(&self, ray: &Self::Ray) -> bool;
 
     fn prepare_to_step(&mut self) {
@@ -42,12 +44,6 @@ pub trait Engine: Sized + Sync {
 
     fn add_all(&mut self, shape: &Self::Shape, bodies: &[Body]) -> Vec<Self::Id> {
         bodies.iter().map(|body| self.add(shape, body)).collect()
-    }
-
-    /// Reads every pose, and returns how many there were.
-    fn read_poses(&mut self, ids: &[Self::Id]) -> usize {
-        ids.iter().for_each(|&id| _ = std::hint::black_box(self.pose(id)));
-        ids.len()
     }
 
     /// On both threads.

@@ -167,5 +167,5 @@ fn create_unequal<E: Engine>() {
 fn create_in_bulk<E: Engine>() {
     let ball = E::primitive(Primitive::Ball(0.4));
     let (mut world, ids) = fill::<E>("create-bulk", |world, bodies| world.add_all(&ball, bodies));
-    assert_eq!(best_of_seven("poses-bulk", || world.read_poses(&ids)), ids.len());
+    assert_eq!(best_of_seven("poses-bulk", || world.read_poses()), ids.len());
 }

@@ -240,8 +240,8 @@ impl PhysicsWorld {
     /// [`restore`](Self::restore) changed.
     pub fn read_moved_poses(&self, poses: &mut Vec<(BodyId, Pose)>) {
         poses.clear();
-        self.raw.active_poses(self.moved.members(), |slot, pose| {
-            poses.push((self.ledger.id(slot), pose))
+        self.raw.moved_bodies(self.moved.members(), |slots| {
+            poses.extend(slots.iter().map(|&slot| (self.ledger.id(slot), self.raw.pose(slot))));
         });
     }
 

@@ -352,12 +352,6 @@ pub struct FjBodyState {
 }
 #[repr(C)]
 #[derive(Debug, Default, Copy, Clone)]
-pub struct FjBodyPose {
-    pub pose: FjPose,
-    pub body: u32,
-}
-#[repr(C)]
-#[derive(Debug, Default, Copy, Clone)]
 pub struct FjMovedBody {
     pub pose: FjPose,
     pub linear_velocity: [f32; 3usize],
@@ -910,13 +904,9 @@ unsafe extern "C" {
     pub fn fj_bodies_wake_around(world: *mut FjWorld, bodies: *const u32, count: usize);
     pub fn fj_bodies_part(world: *mut FjWorld, first: u32, second: u32, apart: bool);
     pub fn fj_bodies_active(world: *const FjWorld, sink: FjSink);
-    pub fn fj_bodies_active_poses(
-        world: *const FjWorld,
-        extra: *const u32,
-        count: usize,
-        velocities: bool,
-        sink: FjSink,
-    );
+    pub fn fj_bodies_moved(world: *const FjWorld, extra: *const u32, count: usize, sink: FjSink);
+    pub fn fj_bodies_motions(world: *const FjWorld, extra: *const u32, count: usize, sink: FjSink);
+    pub fn fj_body_head(world: *const FjWorld, body: u32) -> *const ::std::os::raw::c_void;
     pub fn fj_body_configure(world: *mut FjWorld, body: u32, properties: *const FjBodyProperties);
     pub fn fj_body_pose(world: *const FjWorld, body: u32) -> FjPose;
     pub fn fj_body_state(world: *const FjWorld, body: u32, out_state: *mut FjBodyState);

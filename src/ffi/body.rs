@@ -132,6 +132,7 @@ impl World {
             let at = *slot as usize;
             self.occupied.resize(self.occupied.len().max(at + 1), false);
             self.dynamic.resize(self.occupied.len(), false);
+            self.heads.resize(self.occupied.len(), None);
             assert!(!std::mem::replace(&mut self.occupied[at], true), "slot {slot} is taken");
             self.dynamic[at] = properties.motion_type == sys::FJ_DYNAMIC;
         }
@@ -140,6 +141,7 @@ impl World {
         unsafe {
             sys::fj_bodies_add(self.as_unadmitted_ptr(), bodies.as_ptr().cast(), bodies.len())
         }
+        bodies.iter().for_each(|body| self.find_head(body.0.body));
     }
 
     pub fn remove_bodies(&mut self, slots: &[u32]) {
@@ -150,7 +152,7 @@ impl World {
                 joints == 0 && !self.vehicles.contains_key(&slot),
                 "slot {slot} is still in use"
             );
-            self.occupied[slot as usize] = false;
+            (self.occupied[slot as usize], self.heads[slot as usize]) = (false, None);
         }
         // SAFETY: we hold the world alone, and the loop above has met each slot live, so once, and
         // with nothing left that points at its body.
@@ -176,28 +178,6 @@ impl World {
         unsafe { sys::fj_bodies_active(self.as_ptr(), sink(&mut take)) }
     }
 
-    /// The active bodies and `extra`, by slot.
-    pub fn active_poses(&self, extra: &[u32], mut take: impl FnMut(u32, Pose)) {
-        let mut take = |poses: &[sys::FjBodyPose]| {
-            poses.iter().for_each(|each| take(each.body, each.pose.into()))
-        };
-        let (slots, sink) = (self.all_live(extra), sink(&mut take));
-        // SAFETY: the world is only read, the slots are live, and the sink takes `FjBodyPose`.
-        unsafe { sys::fj_bodies_active_poses(self.as_ptr(), slots, extra.len(), false, sink) }
-    }
-
-    /// The same, with their linear and angular velocities.
-    pub fn active_motions(&self, extra: &[u32], mut take: impl FnMut(u32, Pose, [[f32; 3]; 2])) {
-        let mut take = |bodies: &[sys::FjMovedBody]| {
-            for each in bodies {
-                take(each.body, each.pose.into(), [each.linear_velocity, each.angular_velocity]);
-            }
-        };
-        let (slots, sink) = (self.all_live(extra), sink(&mut take));
-        // SAFETY: the world is only read, the slots are live, and the sink takes `FjMovedBody`.
-        unsafe { sys::fj_bodies_active_poses(self.as_ptr(), slots, extra.len(), true, sink) }
-    }
-
     pub fn configure_body(&mut self, slot: u32, config: BodyConfig) {
         self.journal.note(slot);
         self.dynamic[slot as usize] = config.0.motion_type == sys::FJ_DYNAMIC;
@@ -207,12 +187,7 @@ impl World {
         );
         // SAFETY: we hold the world alone, the slot is live, and `config` borrows its shape.
         unsafe { sys::fj_body_configure(self.as_mut_ptr(), self.live(slot), &config.0) }
-    }
-
-    #[inline]
-    pub fn pose(&self, slot: u32) -> Pose {
-        // SAFETY: the world is only read, and the slot is live.
-        unsafe { sys::fj_body_pose(self.as_ptr(), self.live(slot)) }.into()
+        self.find_head(slot);
     }
 
     pub fn state(&self, slot: u32) -> sys::FjBodyState {

@@ -126,6 +126,8 @@ impl World {
         }
         self.joints.resize(self.joints.len().max(slot as usize + 1), None);
         self.joints[slot as usize] = Some((options.kind, joint.first, joint.second));
+        self.may_break.resize(self.joints.len(), false);
+        self.may_break[slot as usize] = options.break_force.or(options.break_torque).is_some();
 
         let points = joint.path.iter().flat_map(|path| path.points.iter());
         let points = points.map(|point| sys::FjPathPoint {

@@ -10,6 +10,7 @@ mod callback;
 mod character;
 mod contacts;
 mod joint;
+mod poses;
 mod query;
 mod shape;
 mod soft_body;

@@ -11,6 +11,7 @@ use crate::geometry::height_field::Field;
 use crate::geometry::hull::Hull;
 use crate::geometry::mesh::Tree;
 use crate::geometry::primitive::{Primitive, Taper};
+use crate::geometry::solid::Solid;
 use crate::math::Pose;
 use glam::{DVec3, Vec3};
 use std::ptr::NonNull;
@@ -93,9 +94,10 @@ impl ShapeRef {
         })
     }
 
-    pub fn hull(hull: &Checked<Hull>) -> Made {
+    pub fn hull(hull: &Checked<Hull>) -> (Made, Solid) {
+        let (record, solid) = hull.jolt_record();
         // SAFETY: the record is derived from a hull whose counts and indices were checked.
-        unsafe { Self::from_record([&hull.jolt_record()]) }
+        (unsafe { Self::from_record([&record]) }, solid)
     }
 
     pub fn height_field(field: &Checked<Field>) -> Made {

@@ -18,7 +18,7 @@ use std::sync::Once;
 
 /// Owns a shim world. Bodies are named by slot.
 pub(crate) struct World {
-    pointer: NonNull<sys::FjWorld>,
+    pub(super) pointer: NonNull<sys::FjWorld>,
     capacity: Checked<Capacity>,
     workers: Workers,
     collision_steps: u32,
@@ -27,7 +27,11 @@ pub(crate) struct World {
     /// The shim trusts slots, and that a body outlives what points at it. The rest lets a breach stop here.
     pub(super) occupied: Vec<bool>,
     pub(super) dynamic: Vec<bool>,
+    /// Of the bodies whose centre of mass is their shape's origin.
+    pub(super) heads: Vec<Option<NonNull<super::poses::Head>>>,
     pub(super) joints: Vec<Option<(JointKind, Option<u32>, u32)>>,
+    /// By a joint's slot.
+    pub(super) may_break: Vec<bool>,
     pub(super) joint_counts: BTreeMap<u32, u32>,
     pub(super) vehicles: BTreeMap<u32, vehicle::Counts>,
     pub(super) soft_bodies: BTreeMap<u32, soft_body::Counts>,
@@ -103,7 +107,9 @@ impl World {
             admission: Once::new(),
             occupied: Vec::new(),
             dynamic: Vec::new(),
+            heads: Vec::new(),
             joints: Vec::new(),
+            may_break: Vec::new(),
             joint_counts: BTreeMap::new(),
             vehicles: BTreeMap::new(),
             soft_bodies: BTreeMap::new(),
@@ -215,8 +221,9 @@ impl World {
     }
 
     /// The joints that the last step solved, in no fixed order.
-    pub fn solved_joints(&self) -> &[u32] {
-        &self.solved_joints
+    pub fn solved_joints(&self, only_breakable: bool) -> impl Iterator<Item = &u32> {
+        let counts = move |slot: &&u32| !only_breakable || self.may_break[**slot as usize];
+        self.solved_joints.iter().filter(counts)
     }
 
     /// The vehicles that the last step changed, in no fixed order.

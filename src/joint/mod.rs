@@ -157,10 +157,6 @@ impl PhysicsWorld {
         let fate = |&slot: &u32| {
             let options = &self.ledger.joints.record(slot).options;
             let limits = [options.break_force, options.break_torque];
-            // Our own solver forgets impulses that have diverged.
-            if limits == [None; 2] && self.ledger.simulation.solver == Solver::Substepping {
-                return None;
-            }
             let state = self.raw.joint_state(slot);
             let impulses = || state.map_or([f32::INFINITY; 2], |state| state.impulses());
             let exceeds = |part: usize| {
@@ -169,7 +165,9 @@ impl PhysicsWorld {
             let breaks = exceeds(0) || exceeds(1);
             (breaks || state.is_none()).then_some((slot, breaks))
         };
-        let mut failed: Vec<_> = self.raw.solved_joints().iter().filter_map(fate).collect();
+        // Our own solver forgets impulses that have diverged.
+        let only_breakable = self.ledger.simulation.solver == Solver::Substepping;
+        let mut failed: Vec<_> = self.raw.solved_joints(only_breakable).filter_map(fate).collect();
         failed.sort_unstable();
         for (slot, breaks) in failed {
             if breaks { self.break_joint(slot) } else { self.rebuild_joint(slot, false) }

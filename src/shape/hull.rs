@@ -52,8 +52,9 @@ impl Shape {
         hull: Checked<Hull>,
         material: Option<&PhysicsMaterial>,
     ) -> Result<Self, ShapeError> {
-        let (facts, raw) = (Facts::convex(hull.bounds(), hull.solid()), ShapeRef::hull(&hull)?);
-        Ok(Self::leaf(raw, Definition::Hull(hull), material.cloned().as_slice(), facts))
+        let (raw, solid) = ShapeRef::hull(&hull);
+        let facts = Facts::convex(hull.bounds(), solid);
+        Ok(Self::leaf(raw?, Definition::Hull(hull), material.cloned().as_slice(), facts))
     }
 }
 

@@ -9,7 +9,7 @@ fn what_slides_or_rolls_over_seams_neither_hops_nor_slows() -> Outcome {
     sweep(600, |rng| {
         let (size, rate) = (spread(rng, 0.01, 10.0), RATES[rng.usize(..4)]);
         let Thing { name, shape, height, rolls } = thing(rng, size)?;
-        let tile = (size * spread(rng, 0.25, 6.0)).max(0.025);
+        let tile = size * spread(rng, 0.25, 6.0);
         let mut floor = Floor::new(Make::ALL[rng.usize(..9)], tile, tile * spread(rng, 0.05, 1.0));
         floor.turn = if rng.bool() { turn(rng) } else { Quat::IDENTITY };
         let room = floor.half_width() - 0.75 * size;

@@ -10,6 +10,7 @@ use crate::check::{self, Check, Number, Rule, Verdict};
 use crate::error::ConvexHullError;
 use crate::limits::rules;
 use glam::{DMat3, DVec3, Vec3};
+use std::array::from_fn;
 
 /// Jolt's support function has room for this many.
 const MAX_CORNERS: usize = 256;
@@ -83,9 +84,26 @@ impl Hull {
         Solid { center: solid.center + middle, ..solid }
     }
 
-    /// The least and the greatest `direction · corner`.
-    fn span_along(&self, direction: Vec3) -> (f64, f64) {
-        span(self.corners.iter().map(|corner| corner.as_dvec3().dot(direction.as_dvec3())))
+    /// For each face, the least and the greatest `normal · corner`.
+    fn spans(&self) -> Vec<(f64, f64)> {
+        const LANES: usize = 4;
+        let corners: Vec<_> = self.corners.iter().map(|corner| corner.as_dvec3()).collect();
+        let mut spans = Vec::with_capacity(self.faces.len() + LANES);
+        // Side by side, so that the compiler uses vectors.
+        for faces in self.faces.chunks(LANES) {
+            let normal = |lane: usize| faces[lane.min(faces.len() - 1)].normal.as_dvec3();
+            let [x, y, z]: [[f64; LANES]; 3] = from_fn(|axis| from_fn(|lane| normal(lane)[axis]));
+            let (mut least, mut most) = ([f64::INFINITY; LANES], [f64::NEG_INFINITY; LANES]);
+            for corner in &corners {
+                for lane in 0..LANES {
+                    let height = corner.x * x[lane] + corner.y * y[lane] + corner.z * z[lane];
+                    least[lane] = if height < least[lane] { height } else { least[lane] };
+                    most[lane] = if height > most[lane] { height } else { most[lane] };
+                }
+            }
+            spans.extend(least.into_iter().zip(most).take(faces.len()));
+        }
+        spans
     }
 
     /// Every edge must be walked once in each direction, and every corner must be on one.
@@ -136,8 +154,9 @@ impl Check for Hull {
         let solid = self.solid();
         check::require(solid.volume > 0.0, "the volume", solid.volume.show(), "above 0")?;
         let off_plane = Rule::from(0.0, 8.0 * coplanar_distance(&self.corners), "m");
-        for (number, (face, polygon)) in self.polygons().enumerate() {
-            let (normal, (_, front)) = (face.normal.as_dvec3(), self.span_along(face.normal));
+        for (number, ((face, polygon), (_, front))) in self.polygons().zip(self.spans()).enumerate()
+        {
+            let normal = face.normal.as_dvec3();
             let (lowest, _) = span(polygon.iter().map(|&index| self.corner(index).dot(normal)));
             off_plane
                 .check(format_args!("the depth of faces[{number}] in the hull"), front - lowest)?;
@@ -166,5 +185,5 @@ fn span(values: impl Iterator<Item = f64>) -> (f64, f64) {
 
 /// Each item with the next, and the last with the first.
 fn ring<T: Copy>(items: &[T]) -> impl Iterator<Item = (T, T)> {
-    items.iter().copied().zip(items.iter().copied().cycle().skip(1))
+    (0..items.len()).map(|at| (items[at], items[if at + 1 < items.len() { at + 1 } else { 0 }]))
 }

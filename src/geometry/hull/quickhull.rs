@@ -3,6 +3,7 @@
 use super::{MAX_CORNERS, MAX_FACES, span};
 use crate::error::ConvexHullError;
 use glam::{DMat3, DVec3, Vec3};
+use std::array::from_fn;
 
 /// Cells along each side. A face's normal then fits an `f64` exactly.
 const GRID: f64 = (1 << 24) as f64;
@@ -22,10 +23,16 @@ struct Facet {
     corners: [u32; 3],
     neighbours: [u32; 3],
     normal: DVec3,
-    inverse_length: f64,
     /// The first of the points above this facet, which `Builder::next_outside` links.
     outside: u32,
     farthest: u32,
+}
+
+/// Of a facet that points are being handed to.
+struct Plane {
+    facet: u32,
+    unit_normal: DVec3,
+    distance: f64,
 }
 
 struct Builder {
@@ -103,7 +110,8 @@ impl Builder {
             builder.add_facet([b, c, d], [0, 3, 1]),
             builder.add_facet([c, a, d], [0, 1, 2]),
         ];
-        (0..count as u32).for_each(|point| builder.assign(point, &first));
+        let planes = first.map(|facet| builder.plane_of(facet));
+        (0..count as u32).for_each(|point| builder.assign(point, &planes));
         builder
     }
 
@@ -111,9 +119,7 @@ impl Builder {
         let point = |at: usize| self.points[corners[at] as usize];
         let (a, b, c) = (point(0), point(1), point(2));
         let normal = (b - a).cross(c - a);
-        let inverse_length = normal.length_recip();
-        let facet =
-            Facet { corners, neighbours, normal, inverse_length, outside: NONE, farthest: NONE };
+        let facet = Facet { corners, neighbours, normal, outside: NONE, farthest: NONE };
         if let Some(index) = self.unused.pop() {
             (self.facets[index as usize], self.heights[index as usize]) = (facet, 0.0);
             return index;
@@ -127,13 +133,19 @@ impl Builder {
         self.points[point as usize] - self.points[facet.corners[0] as usize]
     }
 
-    /// Hands the point to one of `facets` that it is above, if any.
-    fn assign(&mut self, point: u32, facets: &[u32]) {
-        let height_above = |&index: &u32| {
-            let facet = &self.facets[index as usize];
-            (index as usize, facet.normal.dot(self.offset(facet, point)) * facet.inverse_length)
-        };
-        let mut above = facets.iter().map(height_above).filter(|&(_, height)| height > MIN_HEIGHT);
+    fn plane_of(&self, facet: u32) -> Plane {
+        let Facet { normal, corners, .. } = self.facets[facet as usize];
+        let unit_normal = normal * normal.length_recip();
+        Plane { facet, unit_normal, distance: unit_normal.dot(self.points[corners[0] as usize]) }
+    }
+
+    /// Hands the point to one of `planes` that it is above, if any.
+    #[inline]
+    fn assign(&mut self, point: u32, planes: &[Plane]) {
+        let place = self.points[point as usize];
+        let height_above =
+            |plane: &Plane| (plane.facet as usize, plane.unit_normal.dot(place) - plane.distance);
+        let mut above = planes.iter().map(height_above).filter(|&(_, height)| height > MIN_HEIGHT);
         // Where corners may be left out, a point must be judged by how far it stands out at most.
         let chosen = match self.points.len() > MAX_CORNERS {
             true => above.reduce(|a, b| if b.1 > a.1 { b } else { a }),
@@ -154,26 +166,35 @@ impl Builder {
         products.sum::<i128>() > 0
     }
 
+    /// The first with the farthest point above it, if any has one.
+    fn highest_facet(&self) -> Option<usize> {
+        let higher = |a: f64, b: &f64| if *b > a { *b } else { a };
+        // Four at a time, so that the compiler uses vectors.
+        let (fours, rest) = self.heights.as_chunks::<4>();
+        let most =
+            fours.iter().fold([0.0; 4], |most, four| from_fn(|at| higher(most[at], &four[at])));
+        let most = most.iter().chain(rest).fold(0.0, higher);
+        self.heights.iter().position(|&height| height == most).filter(|_| most > 0.0)
+    }
+
     /// Adds the farthest point first, so that a hull cut off at the corner limit is a good one.
     fn grow(&mut self) {
         let [mut seen, mut added, mut orphans] = [(); 3].map(|()| Vec::with_capacity(32));
-        let mut horizon = Vec::with_capacity(32);
+        let (mut horizon, mut planes) = (Vec::with_capacity(32), Vec::with_capacity(32));
         while self.facets.len() - self.unused.len() < MAX_FACES {
-            let highest = self.heights.iter().copied().enumerate();
-            let (start, height) = highest.fold((0, 0.0), |a, b| if b.1 > a.1 { b } else { a });
-            if height == 0.0 {
-                return;
-            }
+            let Some(start) = self.highest_facet() else { return };
             let eye = self.facets[start].farthest;
             self.remove_seen(eye, start as u32, &mut seen, &mut horizon);
             orphans.clear();
             orphans.extend(seen.iter().map(|&facet| self.facets[facet as usize].outside));
             self.unused.extend(&seen);
             self.close_horizon(eye, &horizon, &mut added);
+            planes.clear();
+            planes.extend(added.iter().map(|&facet| self.plane_of(facet)));
             for mut point in orphans.iter().copied() {
                 while point != NONE {
                     let next = self.next_outside[point as usize];
-                    self.assign(point, &added);
+                    self.assign(point, &planes);
                     point = next;
                 }
             }

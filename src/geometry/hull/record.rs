@@ -3,7 +3,7 @@
 use super::{Hull, MAX_CORNERS};
 use crate::check::Checked;
 use crate::geometry::begin_record;
-use crate::geometry::solid::DEFAULT_DENSITY;
+use crate::geometry::solid::{DEFAULT_DENSITY, Solid};
 use crate::stored::Put;
 use glam::{DMat4, DVec3};
 
@@ -24,11 +24,12 @@ struct Planes {
 }
 
 impl Checked<Hull> {
-    pub fn jolt_record(&self) -> Vec<u8> {
+    /// With the hull's [`solid`](Hull::solid), which that needs too.
+    pub fn jolt_record(&self) -> (Vec<u8>, Solid) {
         let solid = self.solid();
         let center = solid.center.as_vec3().as_dvec3();
         let local = |point: DVec3| (point - center).as_vec3();
-        let spans: Vec<_> = self.faces.iter().map(|face| self.span_along(face.normal)).collect();
+        let spans = self.spans();
         let depths = || {
             self.faces
                 .iter()
@@ -60,7 +61,7 @@ impl Checked<Hull> {
         record.put_list(self.faces.iter().zip(depths()).map(plane)).put_bytes(&self.indices);
         let inner_radius = depths().fold(f64::INFINITY, f64::min).max(0.0);
         record.put([convex_radius, solid.volume, inner_radius].map(|value| value as f32));
-        record
+        (record, solid)
     }
 
     fn planes_by_corner(&self) -> Vec<Planes> {

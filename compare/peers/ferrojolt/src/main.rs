@@ -56,7 +56,7 @@ impl Engine for Ferrojolt {
         self.world.create_bodies(bodies.iter().map(|body| (shape, settings_of(body)))).unwrap()
     }
 
-    fn read_poses(&mut self, _: &[BodyId]) -> usize {
+    fn read_poses(&mut self) -> usize {
         self.world.read_moved_poses(&mut self.poses);
         self.poses.len()
     }

@@ -41,7 +41,7 @@ impl Engine for Oxijolt {
         assert!(self.world.step(compare::STEP).unwrap().is_complete());
     }
 
-    fn read_poses(&mut self, _: &[BodyId]) -> usize {
+    fn read_poses(&mut self) -> usize {
         self.world.active_body_poses_into(&mut self.poses);
         self.poses.len()
     }

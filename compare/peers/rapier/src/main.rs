@@ -2,7 +2,7 @@ use compare::scenes::{Body, Joint, Primitive, SWING, TWIST};
 use compare::{Engine, Quat, Vec3};
 use rapier3d::prelude::*;
 
-struct Rapier(PhysicsWorld);
+struct Rapier(PhysicsWorld, Vec<(RigidBodyHandle, Pose)>);
 
 fn pose_of(position: Vec3, rotation: Quat) -> Pose {
     Pose::from_parts(position.to_array().into(), Rotation::from_array(rotation.to_array()))
@@ -45,7 +45,7 @@ impl Engine for Rapier {
     }
 
     fn new(_: u32) -> Self {
-        Self(PhysicsWorld::new())
+        Self(PhysicsWorld::new(), Vec::new())
     }
 
     fn add(&mut self, shape: &SharedShape, body: &Body) -> RigidBodyHandle {
@@ -91,6 +91,12 @@ impl Engine for Rapier {
     fn pose(&self, id: RigidBodyHandle) -> (Vec3, Quat) {
         let pose = self.0.bodies[id].position();
         (pose.translation.to_array().into(), Quat::from_array(pose.rotation.to_array()))
+    }
+
+    fn read_poses(&mut self) -> usize {
+        self.1.clear();
+        self.1.extend(self.0.bodies.iter().map(|(id, body)| (id, *body.position())));
+        std::hint::black_box(&self.1).len()
     }
 
     fn hits(&self, ray: &Ray) -> bool {
