@@ -123,10 +123,10 @@ pub struct Contact {
     pub normal: Vec3,
     /// How deep they overlap, in metres. Negative for bodies that meet during the step.
     pub depth: f32,
-    /// The impulse along the normal that stops the approach and makes the bounce, in N·s.
+    /// The momentum that passed along the normal in the step, in N·s. At rest that is the step times
+    /// the weight of the body and of all that stands on it.
     ///
-    /// It is estimated for these two bodies alone, before the solver runs: right for an impact, while
-    /// a body at rest reports its own weight times the step and not what is stacked on it.
+    /// A hook runs before the solver, and sees an estimate for these two bodies alone.
     pub impulse: f32,
     /// The velocity of the second body at the patch, as seen from the first, before the impact.
     pub relative_velocity: Vec3,

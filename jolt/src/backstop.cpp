@@ -1,5 +1,6 @@
 #include "backstop.h"
 
+#include "hearts.h"
 #include "level.h"
 #include "parts.h"
 #include "sweep_search.h"
@@ -8,10 +9,6 @@
 
 #include <Jolt/Physics/Collision/CollisionDispatch.h>
 #include <Jolt/Physics/Collision/RayCast.h>
-#include <Jolt/Physics/Collision/Shape/CompoundShape.h>
-#include <Jolt/Physics/Collision/Shape/OffsetCenterOfMassShape.h>
-#include <Jolt/Physics/Collision/Shape/RotatedTranslatedShape.h>
-#include <Jolt/Physics/Collision/Shape/ScaledShape.h>
 #include <Jolt/Physics/Collision/Shape/SphereShape.h>
 #include <Jolt/Physics/Collision/ShapeCast.h>
 
@@ -27,32 +24,6 @@ namespace {
 constexpr int MOST_WALLS = 3;
 constexpr int64_t UNITS_PER_GROUND = 1 << 14;
 
-// A point deep inside a shape, from its centre of mass. That of a ring is not. Adds the way there to `id`.
-Vec3 HeartOf(const Shape &shape, SubShapeIDCreator &id) {
-    if (shape.GetType() == EShapeType::Compound) {
-        const auto &compound = static_cast<const CompoundShape &>(shape);
-        const auto &children = compound.GetSubShapes();
-        const auto rank = [](const Shape &child) {
-            return std::pair((MarksOf(child) & HAS_SENSORS) == 0, child.GetLocalBounds().GetVolume());
-        };
-        const auto is_smaller = [&](const auto &a, const auto &b) { return rank(*a.mShape) < rank(*b.mShape); };
-        const auto *child =
-            std::max_element(children.begin(), children.begin() + min<size_t>(children.size(), 16), is_smaller);
-        if (child == children.end()) return Vec3::sZero();
-        id = compound.GetSubShapeIDFromIndex(int(child - children.begin()), id);
-        return child->GetPositionCOM() + child->GetRotation() * HeartOf(*child->mShape, id);
-    }
-    if (shape.GetType() != EShapeType::Decorated) return Vec3::sZero();
-    const Vec3 inner = HeartOf(*static_cast<const DecoratedShape &>(shape).GetInnerShape(), id);
-    switch (shape.GetSubType()) {
-    case PartShape::TYPE: return inner;
-    case EShapeSubType::RotatedTranslated:
-        return static_cast<const RotatedTranslatedShape &>(shape).GetRotation() * inner;
-    case EShapeSubType::Scaled: return static_cast<const ScaledShape &>(shape).GetScale() * inner;
-    default: return inner - static_cast<const OffsetCenterOfMassShape &>(shape).GetOffset();
-    }
-}
-
 // The first surface that a ball would end up in, whatever the order of the hits.
 struct FirstWall final : CastShapeCollector {
     void AddHit(const ShapeCastResult &hit) override {
@@ -60,7 +31,7 @@ struct FirstWall final : CastShapeCollector {
         Offer(hit.mFraction, hit.mPenetrationAxis.NormalizedOr(Vec3::sZero()),
               Clamp(hit.mPenetrationDepth, 0.0f, radius));
     }
-    bool Stops(SubShapeID piece) const { return PartsCollide(*own, heart.GetID(), *other, piece); }
+    bool Stops(SubShapeID piece) const { return PartsCollide(*own, part, *other, piece); }
     void Offer(float fraction, Vec3Arg normal, float sunk) {
         const float beyond = normal.Dot(way) * (1 - fraction) + sunk;
         const decltype(first) order{fraction, -beyond, ground};
@@ -71,7 +42,7 @@ struct FirstWall final : CastShapeCollector {
     Vec3 inwards = Vec3::sZero();
     float depth = 0;
     const Body *own = nullptr;
-    SubShapeIDCreator heart;
+    SubShapeID part;
     // Of the cast in hand.
     const Body *other = nullptr;
     Vec3 way;
@@ -88,11 +59,12 @@ Vec3 Backstop::TravelOf(const Body &ground, RVec3Arg point) const {
     return trail.step == step ? Vec3(trail.travel) + Vec3(trail.turn).Cross(Vec3(point - trail.center)) : Vec3::sZero();
 }
 
-bool Backstop::Retrace(const PhysicsSystem &system, Body &body, BodyID pressed_into, float delta_time) const {
+bool Backstop::Retrace(const PhysicsSystem &system, Body &body, const Heart &own, BodyID pressed_into,
+                       float delta_time) const {
     const Trail &trail = trails[body.GetID().GetIndex()];
     FirstWall wall;
-    wall.own = &body;
-    const Vec3 heart = HeartOf(*body.GetShape(), wall.heart);
+    wall.own = &body, wall.part = own.part;
+    const Vec3 heart = own.point;
     const RVec3 end = body.GetCenterOfMassTransform() * heart;
     const Vec3 way =
         Vec3(trail.travel) + Vec3(end - trail.center) - Turned(-Vec3(trail.turn)) * (trail.rotation * heart);
@@ -127,12 +99,13 @@ bool Backstop::Retrace(const PhysicsSystem &system, Body &body, BodyID pressed_i
     region.ExpandBy(Vec3::sReplicate(wall.radius));
     region.Translate(end);
     Level::ForEachStatic(system, region, [&](const Body &ground) {
-        const bool is_solid = !ground.IsSensor() && (listener == nullptr || !listener->MayReject(body, ground));
         // The tree's boxes depend on its history.
-        if (!region.Overlaps(ground.GetWorldSpaceBounds())) return;
-        if (is_solid && ground.GetID() != pressed_into && MayMeet(system, body, ground)) cast_at(ground);
+        if (!region.Overlaps(ground.GetWorldSpaceBounds()) || ground.IsSensor() || ground.GetID() == pressed_into)
+            return;
+        if (MayMeet(system, body, ground) && (listener == nullptr || !listener->MayReject(body, ground)))
+            cast_at(ground);
     });
-    if (!pressed_into.IsInvalid() && pressed_into != body.GetID()) cast_at(find(pressed_into));
+    if (!pressed_into.IsInvalid()) cast_at(find(pressed_into));
     if (wall.depth == 0) return false;
 
     body.AddPositionStep(-wall.depth * wall.inwards);
@@ -148,11 +121,13 @@ void Backstop::Check(const PhysicsSystem &system, const BodyID *begin, const Bod
     for (const BodyID *id = begin; id < end; ++id) {
         Body &body = *system.GetBodyLockInterfaceNoLock().TryGetBody(*id);
         if (!body.IsDynamic() || body.IsSensor()) continue;
-        const BodyID pressed_into(std::exchange(body.GetMotionProperties()->mPressedInto, BodyID::cInvalidBodyID));
+        const uint32 mark = std::exchange(body.GetMotionProperties()->mPressedInto, BodyID::cInvalidBodyID);
         const float pushed_sq = Vec3(body.GetCenterOfMassPosition() - trails[id->GetIndex()].center).LengthSq();
-        if (pressed_into.IsInvalid() && !(pushed_sq > 0 && pushed_sq > Square(0.25f * Thickness(body)))) continue;
-        for (int walls = 0; walls < MOST_WALLS; ++walls)
-            if (!Retrace(system, body, pressed_into, delta_time)) break;
+        if (mark == BodyID::cInvalidBodyID && !(pushed_sq > 0 && pushed_sq > Square(0.25f * Thickness(body)))) continue;
+        const BodyID pressed_into = mark == DOUBTED ? BodyID() : BodyID(mark);
+        for (const Heart &heart : HeartsOf(*body.GetShape()))
+            for (int walls = 0; walls < MOST_WALLS; ++walls)
+                if (!Retrace(system, body, heart, pressed_into, delta_time)) break;
     }
 }
 

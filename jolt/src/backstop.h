@@ -1,4 +1,4 @@
-// Keeps the heart of every body on its side of the level.
+// Keeps the hearts of every body on their side of the level.
 //
 // The solver cannot hold a can under a car, or a hand on an arm that is torn along, and pushes them through the
 // floor. Sweeps do not see that. So the way of a body that was pushed far, or is deep in the level, is retraced.
@@ -13,6 +13,8 @@ class PhysicsSystem;
 }
 
 namespace ferrojolt {
+
+struct Heart;
 
 class Backstop {
 public:
@@ -41,16 +43,20 @@ public:
         const JPH::RVec3 center = body.GetCenterOfMassPosition();
         (JPH::Vec3(trail.travel) + JPH::Vec3(center - std::exchange(trail.center, center))).StoreFloat3(&trail.travel);
     }
-    // Has it retraced in any case. A body that is pressed into itself stands for that.
+    // Has it retraced in any case.
     static void Doubt(JPH::Body &body) {
-        if (body.IsDynamic() && !body.IsSensor())
-            body.GetMotionProperties()->mPressedInto = body.GetID().GetIndexAndSequenceNumber();
+        if (!body.IsDynamic() || body.IsSensor()) return;
+        JPH::uint32 &mark = body.GetMotionProperties()->mPressedInto;
+        if (mark == JPH::BodyID::cInvalidBodyID) mark = DOUBTED;
     }
     // Call once the solver has done with these bodies.
     void Check(const JPH::PhysicsSystem &system, const JPH::BodyID *begin, const JPH::BodyID *end,
                float delta_time) const;
 
 private:
+    // In place of the id of what a body is pressed into.
+    static constexpr JPH::uint32 DOUBTED = JPH::BodyID::cInvalidBodyID - 1;
+
     struct Trail {
         JPH::RVec3 center = JPH::RVec3::sZero();
         JPH::Quat rotation = JPH::Quat::sIdentity();
@@ -60,7 +66,8 @@ private:
 
     JPH::Vec3 TravelOf(const JPH::Body &ground, JPH::RVec3Arg point) const;
     // Returns whether it had to move the body.
-    bool Retrace(const JPH::PhysicsSystem &system, JPH::Body &body, JPH::BodyID pressed_into, float delta_time) const;
+    bool Retrace(const JPH::PhysicsSystem &system, JPH::Body &body, const Heart &own, JPH::BodyID pressed_into,
+                 float delta_time) const;
 
     JPH::Array<Trail> trails;
     JPH::uint64 step = 0;

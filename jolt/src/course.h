@@ -70,6 +70,8 @@ struct Course {
     // How often it has been deflected, and by what the last time.
     JPH::uint32 legs = 0;
     const JPH::Body *met = nullptr;
+    // Of its shape, if it is swept. See compound_facts.h.
+    int64_t stored_bytes = 0;
     // Whether a hit can still change it.
     bool open = false;
 };

@@ -23,6 +23,8 @@ constexpr float WIDEST_GAP = 0.25f;
 constexpr size_t CROWD = 256;
 // A crate or a leg lies on a piece beside the contact, and a ball on the one nearest to its centre.
 constexpr size_t NEAR_CONTACT = 4, NEAR_CENTER = 2;
+// Bounds tell no more than that it is one of these, as those of height fields overlap.
+constexpr size_t MOST_UNDER_CENTER = 4;
 
 // The other bodies of the level in which the surface that a body touches may go on.
 class Neighbours final : CastShapeBodyCollector {
@@ -43,7 +45,11 @@ public:
         if (met > CROWD) nearest.clear();
         SortFrom(0, &Neighbour::from_contact);
         SortFrom(NEAR_CONTACT, &Neighbour::from_center);
-        nearest.resize(min(nearest.size(), NEAR_CONTACT + NEAR_CENTER));
+        size_t kept = min(nearest.size(), NEAR_CONTACT + NEAR_CENTER);
+        while (kept < min(nearest.size(), NEAR_CONTACT + MOST_UNDER_CENTER) &&
+               nearest[kept].from_center <= 1.001f * nearest[NEAR_CONTACT].from_center)
+            ++kept;
+        nearest.resize(kept);
     }
 
     struct Neighbour {

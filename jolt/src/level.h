@@ -1,6 +1,8 @@
 // The bodies that every fast body is swept against: all but the loose rigid ones.
 #pragma once
 
+#include "calling.h"
+
 #include <Jolt/Jolt.h>
 
 #include <Jolt/Physics/Collision/AABoxCast.h>
@@ -20,6 +22,8 @@ public:
         else mobile.erase(body);
     }
 
+    const std::set<JPH::BodyID> &Mobile() const { return mobile; }
+
     // Finds all of the level that the box may meet, and perhaps other bodies too.
     void Cast(const JPH::PhysicsSystem &system, const JPH::AABoxCast &cast,
               JPH::CastShapeBodyCollector &collector) const {
@@ -34,14 +38,9 @@ public:
     // In no fixed order.
     template <class Visit>
     static void ForEachStatic(const JPH::PhysicsSystem &system, const JPH::AABox &box, const Visit &visit) {
-        struct Collector final : JPH::CastShapeBodyCollector {
-            Collector(const JPH::PhysicsSystem &system, const Visit &visit) : system(system), visit(visit) {}
-            void AddHit(const JPH::BroadPhaseCastResult &hit) override {
-                visit(*system.GetBodyLockInterfaceNoLock().TryGetBody(hit.mBodyID));
-            }
-            const JPH::PhysicsSystem &system;
-            const Visit &visit;
-        } collector(system, visit);
+        auto collector = Call<JPH::CastShapeBodyCollector>([&](const JPH::BroadPhaseCastResult &hit) {
+            visit(*system.GetBodyLockInterfaceNoLock().TryGetBody(hit.mBodyID));
+        });
         static_cast<const JPH::BroadPhase &>(system.GetBroadPhaseQuery())
             .CastAABoxNoLock({box, JPH::Vec3::sZero()}, collector, JPH::SpecifiedBroadPhaseLayerFilter(STATIC_TREE),
                              {});

@@ -1,6 +1,8 @@
 #include "movers.h"
 
 #include "backstop.h"
+#include "compound_facts.h"
+#include "step/team.h"
 #include "sweep_search.h"
 
 #include <algorithm>
@@ -12,7 +14,7 @@ namespace ferrojolt {
 Movers::Movers(const SweptStep &step)
     : courses(step.allocator), swept(step.fast), system(step.system), bodies(step.bodies),
       broad_phase(step.broad_phase), numbers(step.numbers), active(step.moved),
-      boxes(step.allocator), tree{List(), swept, step.allocator} {}
+      boxes(step.allocator), tree{List(step.team), swept, step.allocator} {}
 
 Course Movers::TakenBy(Body &body) const {
     if (!HasMoved(body)) return {body, Vec3::sZero(), Vec3::sZero()};
@@ -32,39 +34,60 @@ void Movers::SweepWhatIsPushed(Body &pusher) {
     });
 }
 
-TempArray<MotionTree::Item> &Movers::List() {
+TempArray<MotionTree::Item> &Movers::List(Team *team) {
     const BodyID *ids = bodies.GetActiveBodiesUnsafe(EBodyType::RigidBody);
-    for (uint32 i = 0; i < active; ++i) {
-        if (numbers[i] < 0) continue;
-        Body &body = bodies.GetBody(ids[i]);
-        if (body.IsKinematic() && !body.IsSensor()) SweepWhatIsPushed(body);
-    }
+    // Mostly, far fewer bodies are of the level than are awake.
+    const auto for_each_mobile = [&](const auto &visit) {
+        const auto &mobile = system.mLevel->Mobile();
+        const auto offer = [&](const BodyID &id) {
+            Body &body = bodies.GetBody(id);
+            if (HasMoved(body) && (!body.IsDynamic() || body.IsSensor()))
+                visit(body, numbers[body.GetIndexInActiveBodiesInternal()]);
+        };
+        if (mobile.size() < active / 2) std::for_each(mobile.begin(), mobile.end(), offer);
+        else std::for_each_n(ids, active, offer);
+    };
+    for_each_mobile([&](Body &body, int number) {
+        if (number >= 0 && !body.IsSensor()) SweepWhatIsPushed(body);
+    });
     std::sort(sleepers.begin(), sleepers.end());
     sleepers.erase(std::unique(sleepers.begin(), sleepers.end()), sleepers.end());
     swept += uint32(sleepers.size());
 
-    const auto note_kind = [&](const Body &body) { meets_dynamic |= MeetsLooseBodies(body); };
-    for (uint32 i = 0; i < active; ++i)
-        if (numbers[i] >= 0) note_kind(bodies.GetBody(ids[i]));
-    for (const BodyID &id : sleepers) note_kind(bodies.GetBody(id));
-    uint32 count = swept;
-    for (uint32 i = 0; i < active; ++i) {
-        const Body &body = bodies.GetBody(ids[i]);
-        if (numbers[i] < 0 && (meets_dynamic || !body.IsDynamic() || body.IsSensor())) numbers[i] = int(count++);
-    }
-
-    courses.resize(count, Course(bodies.GetBody(ids[0])));
-    boxes.reserve(count);
+    std::atomic<bool> has_continuous{false};
     const auto add = [&](const BodyID &id) {
         Body &body = bodies.GetBody(id);
         const auto number = uint32(NumberOf(body));
-        courses[number] = TakenBy(body);
-        courses[number].open = number < swept && body.IsDynamic() && !body.IsSensor();
-        if (meets_dynamic || !body.IsDynamic() || body.IsSensor()) boxes.push_back({courses[number].box, number});
+        Course &course = courses[number] = TakenBy(body);
+        if (number >= swept) return;
+        course.open = body.IsDynamic() && !body.IsSensor();
+        course.stored_bytes = StoredBytes(*body.GetShape());
+        if (MeetsLooseBodies(body)) has_continuous.store(true, std::memory_order_relaxed);
     };
-    for (uint32 i = 0; i < active; ++i)
-        if (numbers[i] >= 0) add(ids[i]);
+    const auto add_from = [&](uint32 first, uint32 count) {
+        courses.resize(count, Course(bodies.GetBody(ids[0])));
+        const auto work = [&](uint32 begin, uint32 end, uint) {
+            for (uint32 i = begin; i < end; ++i)
+                if (numbers[i] >= int(first)) add(ids[i]);
+        };
+        if (team != nullptr && count - first > 32) team->For(active, 128, work);
+        else work(0, active, 0);
+    };
+    // The temporary memory is a stack, so this cannot grow later.
+    courses.reserve(active + sleepers.size());
+    add_from(0, swept);
     std::for_each(sleepers.begin(), sleepers.end(), add);
+    meets_dynamic = has_continuous.load(std::memory_order_relaxed);
+
+    uint32 count = swept;
+    const auto enrol = [&](int &number) { number = number < 0 ? int(count++) : number; };
+    if (meets_dynamic) std::for_each_n(numbers, active, enrol);
+    else for_each_mobile([&](Body &, int &number) { enrol(number); });
+    if (count > swept) add_from(swept, count);
+
+    boxes.reserve(count);
+    for (uint32 number = 0; number < count; ++number)
+        if (meets_dynamic || !courses[number].open) boxes.push_back({courses[number].box, number});
     return boxes;
 }
 

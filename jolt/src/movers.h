@@ -48,12 +48,8 @@ public:
 
 private:
     template <class Visit> void ForEachInTrees(const MovingBox &box, bool level_only, const Visit &visit) const {
-        struct Collector final : JPH::CastShapeBodyCollector {
-            Collector(JPH::BodyManager &bodies, const Visit &visit) : bodies(bodies), visit(visit) {}
-            void AddHit(const JPH::BroadPhaseCastResult &hit) override { visit(bodies.GetBody(hit.mBodyID)); }
-            JPH::BodyManager &bodies;
-            const Visit &visit;
-        } collector(bodies, visit);
+        auto collector = Call<JPH::CastShapeBodyCollector>(
+            [&](const JPH::BroadPhaseCastResult &hit) { visit(bodies.GetBody(hit.mBodyID)); });
         const JPH::AABoxCast cast{box.Padded().start, box.end.mMin - box.start.mMin};
         if (level_only) system.mLevel->Cast(system, cast, collector);
         else broad_phase.CastAABoxNoLock(cast, collector, {}, {});
@@ -65,7 +61,7 @@ private:
     }
     Course TakenBy(JPH::Body &body) const;
     void SweepWhatIsPushed(JPH::Body &pusher);
-    TempArray<MotionTree::Item> &List();
+    TempArray<MotionTree::Item> &List(Team *team);
 
     const JPH::PhysicsSystem &system;
     JPH::BodyManager &bodies;

@@ -1,6 +1,7 @@
 // The rigid bodies around a soft body: which they are, what they ask of it, and what it has done to them.
 #include "soft_contacts.h"
 
+#include "calling.h"
 #include "parts.h"
 #include "thickness.h"
 #include "work_budget.h"
@@ -30,19 +31,6 @@ constexpr float STIFFNESS_PER_LOAD = 600;
 // With shorter sub-steps, gravity is lost in the rounding of positions.
 constexpr float SHORTEST_SUBSTEP = 1.0f / 3840;
 constexpr uint MOST_SUBSTEPS = 255, MOST_VERTEX_SUBSTEPS = 1 << 18;
-
-template <class Base, class Function> class Calling final : public Base {
-public:
-    explicit Calling(Function on_hit) : on_hit(on_hit) {}
-    void AddHit(const typename Base::ResultType &hit) override { on_hit(hit); }
-
-private:
-    Function on_hit;
-};
-
-template <class Base, class Function> Calling<Base, Function> Call(Function on_hit) {
-    return Calling<Base, Function>(on_hit);
-}
 
 // What stops a body, whatever a hook may say.
 class LevelBodies final : public BodyFilter {

@@ -1,7 +1,6 @@
 #include "sweeps.h"
 
 #include "backstop.h"
-#include "compound_facts.h"
 #include "ground_hits.h"
 #include "impact.h"
 #include "movers.h"
@@ -31,20 +30,18 @@ public:
           setbacks(allocator) {
         sweeps.resize(movers.swept);
         setbacks.resize(movers.courses.size(), Vec3::sZero());
-        const auto bytes = [&](uint32 number) { return StoredBytes(*movers.courses[number].body->GetShape()); };
-        int64_t all = 0;
-        for (uint32 i = 0; i < movers.swept; ++i) all += bytes(i);
-        for (uint32 i = 0; i < movers.swept; ++i) {
-            const int64_t units = StepBudget::UnitsForSweep(bytes(i), movers.swept, all);
-            sweeps[i] = {&movers.courses[i], {}, units, units / 2, 0, false, false};
-        }
+        for (uint32 i = 0; i < movers.swept; ++i) all_bytes += movers.courses[i].stored_bytes;
     }
 
     uint32 Count() const { return movers.swept; }
 
     void FindHits(uint32 begin, uint32 end) {
         JPH_IF_ENABLE_ASSERTS(BodyAccess::Grant grant(BodyAccess::EAccess::Read, BodyAccess::EAccess::Read);)
-        for (uint32 number = begin; number < end; ++number) FindHit(sweeps[number]);
+        for (uint32 number = begin; number < end; ++number) {
+            Course &course = movers.courses[number];
+            const int64_t units = StepBudget::UnitsForSweep(course.stored_bytes, movers.swept, all_bytes);
+            FindHit(sweeps[number] = {&course, {}, units, units / 2, 0, false, false});
+        }
     }
 
     void PlayHits() {
@@ -273,6 +270,7 @@ private:
     const float delta_time;
     const uint32 in_islands;
     Movers movers;
+    int64_t all_bytes = 0;
     // These two go by the numbers of the courses.
     TempArray<Sweep> sweeps;
     // What a hit takes back of the way of a body that it does not stop.
@@ -305,7 +303,7 @@ Sweeps *BeginSweeps(PhysicsUpdateContext::Step &step, BroadPhase &broad_phase, i
     const PhysicsUpdateContext &context = *step.mContext;
     Sweeps *sweeps = BeginSweeps({*context.mPhysicsSystem, *context.mBodyManager, broad_phase, *context.mTempAllocator,
                                   context.mStepDeltaTime, step.mActiveBodyToCCDBody, step.mNumActiveBodyToCCDBody,
-                                  step.mNumCCDBodies.exchange(0), step.mActiveBodyReadIdx});
+                                  step.mNumCCDBodies.exchange(0), step.mActiveBodyReadIdx, nullptr});
     sweeps->jobs_left = jobs;
     return sweeps;
 }

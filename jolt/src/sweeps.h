@@ -15,6 +15,7 @@
 namespace ferrojolt {
 
 class Sweeps;
+class Team;
 
 // A collision step in which all bodies have moved.
 struct SweptStep {
@@ -28,6 +29,8 @@ struct SweptStep {
     JPH::uint32 moved, fast;
     // So many of the first in that list have yet to get their new bounds.
     JPH::uint32 in_islands;
+    // Null in Jolt's own step.
+    Team *team;
 };
 
 // Whether the body has moved so far for its thickness that the next step's contacts could come too late.

@@ -57,7 +57,7 @@ pub enum Solver {
 
 settings! {
     /// How a world simulates: gravity, the solver and sleep. The defaults suit objects from
-    /// about 0.1 to 10 m, stepped 60 times a second.
+    /// 1 cm to 10 m, stepped 30 to 240 times a second.
     ///
     /// ```
     /// # use ferrojolt::prelude::*;

@@ -143,7 +143,7 @@ impl JointSettings {
     /// Makes the first body turn `ratio` times about its axis for each turn of the second about its
     /// own, the opposite way. With a negative ratio they turn the same way.
     ///
-    /// It only ties their speeds, so give each body a hinge as well. Both must be dynamic, and it
+    /// It only ties their angles, so give each body a hinge as well. Both must be dynamic, and it
     /// rests while one is not.
     pub fn gear(first_axis: Vec3, second_axis: Vec3, ratio: f32) -> Self {
         let joint = Self::new(JointKind::Gear, [RVec3::ZERO; 2], Some([first_axis, second_axis]));

@@ -3,10 +3,6 @@
 use crate::levels::*;
 use crate::support::*;
 
-fn center(world: &PhysicsWorld, id: BodyId) -> Vec3 {
-    to_vec3(world.body(id).unwrap().center_of_mass())
-}
-
 /// Steps the world, and returns a body that gets that far below the floor without having left it by the rim.
 fn first_lost(
     world: &mut PhysicsWorld,
@@ -47,6 +43,39 @@ fn what_a_heavy_body_lands_on_stays_above_the_floor() -> Outcome {
         Ok(lost.map(|_| {
             format!("{name} {size} m under {half} m at {speed} m/s, {rate} Hz, {floor:?}")
         }))
+    })
+}
+
+#[test]
+fn the_legs_of_a_table_are_not_pressed_through_the_floor() -> Outcome {
+    sweep(40, |rng| {
+        let (size, rate) = (spread(rng, 0.1, 2.0), RATES[rng.usize(..3)]);
+        let (top, leg) = (block(size / 2.0, size / 40.0, size / 2.0), cube(size / 20.0));
+        let feet = box_corners(v(0.45, 0.05, 0.45) * size).into_iter().filter(|at| at.y > 0.0);
+        let feet: Vec<Vec3> = feet.collect();
+        let legs = feet.iter().map(|&at| CompoundChild::new(&leg, at));
+        let parts: Vec<_> = legs.chain([CompoundChild::new(&top, Vec3::Y * size / 8.0)]).collect();
+        let floor = Floor::new(Make::ALL[rng.usize(..9)], 3.0 * size, 0.002);
+        let mut world = floor.world(0.5)?;
+        let table =
+            world.create_body(&Shape::new_compound(&parts)?, &dynamic(0.0, 0.0, 0.0).mass(1.0))?;
+        let above = in_cube(rng, size / 4.0).with_y(size * between(rng, 0.7, 1.0));
+        let falling = dynamic(above.x, above.y, above.z).mass(spread(rng, 1e3, 1e5));
+        world.create_body(
+            &cube(size / 2.0),
+            &falling.linear_velocity(Vec3::NEG_Y * spread(rng, 2.0, 30.0)),
+        )?;
+        for step in 0..(rate / 2.0) as u32 {
+            world.step(1.0 / rate)?;
+            let body = world.body(table)?;
+            let height = |&at: &Vec3| (to_vec3(body.position()) + body.rotation() * at).y;
+            if let Some(y) = feet.iter().map(height).find(|&y| y < -0.002) {
+                return Ok(Some(format!(
+                    "{size} m, {rate} Hz, {floor:?}: a leg is at {y} in step {step}"
+                )));
+            }
+        }
+        Ok(None)
     })
 }
 

@@ -135,6 +135,10 @@ pub fn thing(rng: &mut Rng, size: f32) -> Outcome<Thing> {
     Ok(Thing { name, shape, height, rolls })
 }
 
+pub fn center(world: &PhysicsWorld, id: BodyId) -> Vec3 {
+    to_vec3(world.body(id).unwrap().center_of_mass())
+}
+
 /// Evenly over the orders of magnitude.
 pub fn spread(rng: &mut Rng, low: f32, high: f32) -> f32 {
     low * (high / low).powf(rng.f32())

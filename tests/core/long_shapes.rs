@@ -153,6 +153,26 @@ fn a_cast_between_sharp_boxes_reports_a_point_on_both() -> Outcome {
 }
 
 #[test]
+fn sharp_boxes_that_overlap_by_a_hair_are_not_pulled_into_each_other() -> Outcome {
+    let (rng, mut world) = (&mut Rng::with_seed(36), space());
+    let sharp = |half| Shape::new_box_with_convex_radius(half, 0.0);
+    let (tile, brick) = (sharp(v(0.04, 0.003, 0.04))?, sharp(Vec3::splat(0.06))?);
+    for round in 0..6000 {
+        let (frame, yaw) = (turn(rng), Quat::from_rotation_y(6.3 * rng.f32()));
+        let place = frame * in_cube(rng, 0.07).with_y(0.063 - between(rng, 1e-4, 1.3e-4));
+        let start = dynamic(place.x, place.y, place.z).rotation(frame * yaw).report_contacts(true);
+        let ground = fixed(0.0, 0.0, 0.0).rotation(frame);
+        let ids = world.create_bodies([(&tile, ground), (&brick, start)])?;
+        run(&mut world, 1);
+        for contact in world.body(ids[1])?.contacts() {
+            assert!(contact.normal.dot(frame * Vec3::Y) < 0.5, "round {round}: {contact:?}");
+        }
+        world.remove_bodies(&ids)?;
+    }
+    Ok(())
+}
+
+#[test]
 fn a_sharp_box_in_the_ground_reports_how_deep_it_is() -> Outcome {
     let (rng, half) = (&mut Rng::with_seed(34), v(0.4, 0.3, 0.2));
     let brick = Shape::new_box_with_convex_radius(half, 0.0)?;

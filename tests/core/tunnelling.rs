@@ -4,10 +4,6 @@ use crate::levels::*;
 use crate::support::*;
 use fastrand::Rng;
 
-fn center(world: &PhysicsWorld, id: BodyId) -> Vec3 {
-    to_vec3(world.body(id).unwrap().center_of_mass())
-}
-
 #[test]
 fn a_rain_of_crates_stays_on_a_mesh() -> Outcome {
     for (size, heights) in [(0.3, 20.0..60.0), (0.2, 3.0..11.0)] {

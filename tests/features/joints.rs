@@ -261,6 +261,51 @@ fn gears_turn_in_their_ratio_and_conserve_power() -> Outcome {
 }
 
 #[test]
+fn gears_and_racks_keep_their_angle_under_load_and_blows() -> Outcome {
+    for (ratio, is_rack, rate) in
+        [(3.0, false, 60.0), (-0.5, false, 30.0), (10.0, true, 60.0), (-4.0, true, 144.0)]
+    {
+        let (mut world, mut rng) = (space(), fastrand::Rng::with_seed(1));
+        let [first, second] = [0.0, 1.0].map(|y| bob(&mut world, v(0.0, y, 0.0)));
+        let motor = Motor::velocity(2.0).max_force(30.0);
+        world.create_joint(
+            None,
+            first,
+            &JointSettings::hinge(RVec3::ZERO, Vec3::Z).motor(motor),
+        )?;
+        let (bearing, mesh) = match is_rack {
+            true => (
+                JointSettings::slider(RVec3::Y, Vec3::X),
+                JointSettings::rack_and_pinion(Vec3::Z, Vec3::X, ratio),
+            ),
+            false => (
+                JointSettings::hinge(RVec3::Y, Vec3::Z),
+                JointSettings::gear(Vec3::Z, Vec3::Z, ratio),
+            ),
+        };
+        world.create_joint(None, second, &bearing.friction(2.0))?;
+        world.create_joint(first, second, &mesh)?;
+        let (mut turned, mut last) = ([0.0f64; 2], [Quat::IDENTITY; 2]);
+        for step in 0..(20.0 * rate) as u32 {
+            if step % 50 == 0 {
+                world.body_mut(second)?.add_angular_impulse(Vec3::Z * 0.02 * rng.f32())?;
+                world.body_mut(second)?.add_impulse(Vec3::X * rng.f32())?;
+            }
+            world.step(1.0 / rate)?;
+            for (at, id) in [first, second].into_iter().enumerate() {
+                let now = world.body(id)?.rotation();
+                let change = now * std::mem::replace(&mut last[at], now).inverse();
+                turned[at] += 2.0 * f64::from(change.z / change.w).atan();
+            }
+        }
+        let driven = if is_rack { place(&world, second).x } else { -turned[1] as f32 };
+        assert!(turned[0] > 30.0);
+        near(ratio * driven, turned[0] as f32, 0.005);
+    }
+    Ok(())
+}
+
+#[test]
 fn a_pinion_drives_its_rack_and_rests_while_one_is_not_dynamic() -> Outcome {
     let mut world = space();
     let [pinion, rack] = [0.0, 1.0].map(|y| bob(&mut world, v(0.0, y, 0.0)));

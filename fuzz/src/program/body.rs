@@ -5,6 +5,7 @@ use crate::dice::Dice;
 use crate::ranges::*;
 use crate::sane::check;
 use crate::{shapes, trace};
+use ferrojolt::CombineRule;
 use ferrojolt::limits::{MAX_ANGULAR_SPEED, MAX_SPEED};
 use ferrojolt::prelude::{math::*, *};
 
@@ -69,10 +70,18 @@ macro_rules! properties {
     };
 }
 
+fn combine_rule(dice: &mut Dice) -> Option<CombineRule> {
+    use CombineRule::*;
+    dice.one_in(3).then(|| dice.any([GeometricMean, Average, Minimum, Product, Maximum]))
+}
+
 properties! { dice;
     motion_type / set_motion_type = motion_type(dice),
     friction / set_friction = dice.number(FRICTION),
     restitution / set_restitution = dice.number(FRACTION),
+    friction_rule / set_friction_rule = combine_rule(dice),
+    restitution_rule / set_restitution_rule = combine_rule(dice),
+    rolling_resistance / set_rolling_resistance = if dice.one_in(3) { dice.number(FRACTION) } else { 0.0 },
     linear_damping / set_linear_damping = dice.number(DAMPING),
     angular_damping / set_angular_damping = dice.number(DAMPING),
     gravity_scale / set_gravity_scale = dice.number(GRAVITY_SCALE),

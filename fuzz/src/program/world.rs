@@ -5,6 +5,7 @@ use crate::dice::Dice;
 use crate::ranges::*;
 use crate::sane::check;
 use crate::trace;
+use ferrojolt::Solver;
 use ferrojolt::limits::*;
 use ferrojolt::prelude::{math::*, *};
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
@@ -29,6 +30,7 @@ fn simulation(dice: &mut Dice) -> SimulationSettings {
         .collision_steps(dice.count([1, 2], [1, MAX_COLLISION_STEPS]))
         .velocity_iterations(dice.count([2, 10], [2, 255]))
         .position_iterations(dice.count([1, 2], [0, 255]))
+        .solver(if dice.one_in(4) { Solver::Jolt } else { Solver::Substepping })
         .baumgarte(dice.number(FRACTION))
         .speculative_distance(dice.number(CONTACT_DISTANCE))
         .penetration_slop(dice.number(CONTACT_DISTANCE))

@@ -48,10 +48,13 @@ public:
         if (!on_ground) ApplyToOther(force, torque);
     }
 
-    JPH_INLINE void Lift(const Wide (&impulses)[WAYS]) {
+    JPH_INLINE void Lift(const Wide (&impulses)[WAYS], const Wide &rise) {
         const Wide3 force = impulses[PUSH] * batch.normal;
         const Wide3 torque = impulses[TILT_U] * batch.tangents[0] + impulses[TILT_V] * batch.tangents[1];
-        if (on_ground) return ApplyToOwner(force, torque);
+        if (on_ground) {
+            owner.linear += rise * batch.normal;
+            return ApplyToOwner(force, torque);
+        }
         ApplyToOwner(batch.yields[1] * force, batch.yields[1] * torque);
         ApplyToOther(batch.yields[0] * force, batch.yields[0] * torque);
     }
@@ -168,22 +171,34 @@ void ContactBatch::SolvePositions(const SolverBodies &solver, const Pace &pace, 
         pass.Measure(moves);
         const Wide is_stale = moves[RUB_U] * moves[RUB_U] + moves[RUB_V] * moves[RUB_V] > Square(STALE_SLIDE);
         const Wide most = Select(is_stale, Confine(0.075f * thickness, 1.0e-3f, 0.03f), most_correction);
-        Wide deepest = height + moves[PUSH] - thickness, worst = 0.0f;
+        const auto gap_at = [&](uint at) {
+            return gaps[at] + moves[PUSH] + points[at].u * moves[TILT_U] + points[at].v * moves[TILT_V];
+        };
+        // As far as all its points are in the ground, a body rises without turning. That would set a barrel off course.
+        Wide sunk = 0.0f;
+        if (grounded) {
+            Wide shallowest = gap_at(0);
+            for (uint at = 1; at < point_count; ++at)
+                shallowest = Select(gaps[at] < 1.0e5f, Max(shallowest, gap_at(at)), shallowest);
+            sunk = rises & Confine(-slop - shallowest, 0.0f, most);
+        }
+        Wide deepest = height + moves[PUSH] - thickness, worst = sunk;
         for (uint at = 0; at < point_count; ++at) {
             Point &point = points[at];
-            const Wide gap = gaps[at] + moves[PUSH] + point.u * moves[TILT_U] + point.v * moves[TILT_V];
+            const Wide gap = gap_at(at);
             deepest = Min(deepest, gap);
             // A bounce holds for the whole step. After the last travel, only a closed gap asks for more.
             const Wide open = gap - PlayAt(point);
             const Wide allowance = is_last ? (open > 0.0f) & point.allowance : Max(open, 0.0f) * pace.inverse_time;
             if (ends_substep || is_last)
                 lanes.Set(point.allowance, Select(point.allowance < 0.0f, point.allowance, allowance));
-            const Wide error = Confine(-slop - gap, 0.0f, most) - Confine(gap - slop, 0.0f, PlayAt(point));
+            const Wide error =
+                Confine(-slop - gap - sunk, 0.0f, most - sunk) - Confine(gap - slop, 0.0f, PlayAt(point));
             const Wide push = (pace.baumgarte * (grounded ? point.mass : lift_masses[at])) * error;
             worst = Max(worst, Abs(error));
             pass.Push(point, push, grounded ? response : lift_response, impulses, moves);
         }
-        if (Bits(worst > 0.0f) != 0) pass.Lift(impulses);
+        if (Bits(worst > 0.0f) != 0) pass.Lift(impulses, pace.baumgarte * sunk);
 
         if (!is_last) return;
         const uint pressed = Bits((deepest < -PRESSED * thickness) & (height < 1.0e5f)) & lanes.Bits();

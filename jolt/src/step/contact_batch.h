@@ -80,6 +80,8 @@ private:
     // Where one body lies on another, a correction lifts the upper alone. Shared between them, it would take a stack
     // hundreds of steps. `yields` is 1 or 0 for each side, and the rest follows from that.
     Wide yields[2], lift_response[6], lift_masses[Manifold::MOST_POINTS];
+    // On the ground: a mask of those that have several points, and are free to move along the normal.
+    Wide rises;
     // As the step began.
     Wide gaps[Manifold::MOST_POINTS];
     // Of the thinner dynamic body. `height` is that of the owner's centre above the ground, where it is on that.

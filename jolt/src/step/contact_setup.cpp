@@ -180,6 +180,7 @@ JPH_INLINE void ContactBatch::Weigh(const Survey &survey, const Pace &pace) {
         points[at].mass = (survey.point_counts > float(at)) & MassAt(points[at], response);
         load += points[at].impulse;
     }
+    rises = can_rise[1] & (survey.point_counts > 1.0f);
     if (!on_ground) {
         const Wide rise = (load > 0.0f) & survey.is_shared & Dot(normal, {pace.up.x, pace.up.y, pace.up.z});
         yields[0] = Select((rise > UPRIGHT) & can_rise[1], 0.0f, 1.0f);

@@ -32,9 +32,7 @@ void Flight::Land(Body &body, const Screw &travel) {
                             travel.angular.LengthSq() < 1.0e8f ? travel.angular : Vec3::sZero()};
     scene.system.mBackstop->Record(body, true_travel.linear, true_travel.angular);
     const float pushed_sq = (true_travel.linear - body.GetLinearVelocity() * scene.delta_time).LengthSq();
-    if (pushed_sq > 0 && pushed_sq > Square(0.25f * Thickness(body)) &&
-        body.GetMotionProperties()->mPressedInto == BodyID::cInvalidBodyID)
-        Backstop::Doubt(body);
+    if (pushed_sq > 0 && pushed_sq > Square(0.25f * Thickness(body))) Backstop::Doubt(body);
     const bool is_fast = IsFast(body, true_travel.linear, true_travel.angular, scene.Settings());
     fast_numbers[body.GetIndexInActiveBodiesInternal()] =
         is_fast ? int(fast_count.fetch_add(1, std::memory_order_relaxed)) : -1;

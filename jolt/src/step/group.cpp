@@ -10,6 +10,8 @@ namespace {
 
 // Each is about a microsecond's work.
 constexpr uint32 BODIES_AT_ONCE = 128, BATCHES_AT_ONCE = 12, TIES_AT_ONCE = 16;
+// In radians a step.
+constexpr float FAST_SPIN = 0.1f;
 
 Pace PaceOf(const Scene &scene, const Effort &effort) {
     const auto substeps = float(effort.substeps);
@@ -27,6 +29,14 @@ JPH_INLINE Quat TurnedBy(QuatArg rotation, Vec3Arg turn) {
     if (!(squared < 0.25f)) return squared < 1.0e8f ? (Turned(turn) * rotation).Normalized() : rotation;
     // The tangent of half the angle.
     return (Quat(Vec4(turn * (0.5f + squared * (1.0f / 24 + squared * (1.0f / 240))), 1)) * rotation).Normalized();
+}
+
+// As a part of a large turn, a correction would go astray. And it takes the spin along, or a barrel would wobble.
+void TurnAndCorrect(Body &body, Vec3Arg spun, Vec3Arg correction, Vec3 &spin) {
+    body.AddRotationStep(spun);
+    if (!(correction.LengthSq() > 0 && correction.LengthSq() < 1.0e8f)) return;
+    body.AddRotationStep(correction);
+    spin = Turned(correction) * spin;
 }
 
 } // namespace
@@ -263,6 +273,7 @@ void Group::Advance(bool is_last) {
         LimitSpeed(velocity.angular, member.top_spin);
         travel.linear += pace.time * velocity.linear, travel.angular += pace.time * velocity.angular;
         if (member.hold != 0) CatchUp(place);
+        else member.applied.angular += pace.time * velocity.angular;
         if ((member.hold & Islands::HELD) != 0) {
             solver.bodies[place]->GetMotionProperties()->ApplyLinearVelocityStep(velocity.linear);
             solver.bodies[place]->GetMotionProperties()->ApplyAngularVelocityStep(velocity.angular);
@@ -328,8 +339,12 @@ void Group::Finish() {
         LimitSpeed(velocity.angular, members[place].top_spin);
         // The sign of a zero would depend on the other lanes.
         const auto plain = [](Vec3Arg v) { return v + Vec3::sZero(); };
-        if ((hold & Islands::HELD) == 0)
-            body.AddPositionStep(plain(travel.linear)), body.AddRotationStep(plain(travel.angular));
+        if ((hold & Islands::HELD) == 0) {
+            body.AddPositionStep(plain(travel.linear));
+            const Vec3 spun = plain(members[place].applied.angular);
+            if (hold != 0 || !(spun.LengthSq() > Square(FAST_SPIN))) body.AddRotationStep(plain(travel.angular));
+            else TurnAndCorrect(body, spun, plain(travel.angular - spun), velocity.angular);
+        }
         body.GetMotionProperties()->ApplyLinearVelocityStep(plain(velocity.linear));
         body.GetMotionProperties()->ApplyAngularVelocityStep(plain(velocity.angular));
         setting.flight.Land(body, travel);

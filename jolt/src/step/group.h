@@ -38,7 +38,8 @@ public:
 private:
     // The rest of what it has of a body.
     struct Member {
-        // The velocity before this sub-step's constraints, and the travel that its pose has.
+        // The velocity before this sub-step's constraints, and the travel that its pose has. Without a joint,
+        // that is the part of its turn which is no correction.
         Screw free, applied;
         // A held body's pose before the ties corrected it.
         JPH::RVec3 center;

@@ -101,26 +101,35 @@ void Islands::CountBodies(const Pairs &pairs) {
     }
 }
 
-void Islands::CountTies() {
+bool Islands::CountTies() {
     const PhysicsSettings &settings = scene.Settings();
-    for (const Tie &tie : unsorted) {
-        Island &island = islands[numbers[tie.slots[0]]];
-        Needs &own = needs[numbers[tie.slots[0]]];
-        const bool is_shared = tie.slots[1] != NO_SLOT;
-        ++island.ties;
-        island.pins += uint32(tie.is_pin);
-        island.stand_ins += uint32(tie.is_pin && !is_shared);
-        own.shared_joints += uint32(is_shared);
-        own.strain_squared += tie.strain_squared;
-        own.has_vehicle |= tie.joint == nullptr;
-        const auto or_usual = [](uint32 iterations, uint32 usual) { return iterations > 0 ? iterations : usual; };
-        own.velocity_iterations =
-            max(own.velocity_iterations, or_usual(tie.velocity_iterations, settings.mNumVelocitySteps));
-        own.position_iterations =
-            max(own.position_iterations, or_usual(tie.position_iterations, settings.mNumPositionSteps));
-        holds[tie.slots[0]] |= tie.is_pin ? PINNED : HELD;
-        holds[tie.slots[is_shared]] |= tie.is_pin ? PINNED : HELD;
+    const auto or_usual = [](uint32 iterations, uint32 usual) { return iterations > 0 ? iterations : usual; };
+    bool are_sorted = true;
+    uint8 *const hold = holds.data();
+    for (const Tie *tie = unsorted.data(), *const end = tie + unsorted.size(); tie != end;) {
+        // Copies stay in registers over a run of ties.
+        const uint32 number = numbers[tie->slots[0]];
+        Island island = islands[number];
+        Needs own = needs[number];
+        for (; tie != end && numbers[tie->slots[0]] == number; ++tie) {
+            const bool is_shared = tie->slots[1] != NO_SLOT;
+            ++island.ties;
+            island.pins += uint32(tie->is_pin);
+            island.stand_ins += uint32(tie->is_pin && !is_shared);
+            own.shared_joints += uint32(is_shared);
+            own.strain_squared += tie->strain_squared;
+            own.has_vehicle |= tie->joint == nullptr;
+            own.velocity_iterations =
+                max(own.velocity_iterations, or_usual(tie->velocity_iterations, settings.mNumVelocitySteps));
+            own.position_iterations =
+                max(own.position_iterations, or_usual(tie->position_iterations, settings.mNumPositionSteps));
+            const uint8 kind = tie->is_pin ? PINNED : HELD;
+            hold[tie->slots[0]] |= kind, hold[tie->slots[is_shared]] |= kind;
+        }
+        islands[number] = island, needs[number] = own;
+        are_sorted &= tie == end || numbers[tie->slots[0]] > number;
     }
+    return are_sorted;
 }
 
 // A column of springs buckles under its own weight, by the cube of its height. Returns the square of the number of
@@ -186,6 +195,8 @@ Effort Islands::EffortFor(const Island &island, const Needs &own, uint32 level) 
 
 void Islands::Build(const Pairs &pairs, const Ties &all_ties) {
     const auto joints = uint32(all_ties.joints.size());
+    // The two change places.
+    ties.reserve(joints + all_ties.vehicles.size());
     unsorted.resize(joints);
     scene.team.For(joints, 128, [&](uint32 begin, uint32 end, uint) {
         for (uint32 at = begin; at < end; ++at) {
@@ -202,7 +213,7 @@ void Islands::Build(const Pairs &pairs, const Ties &all_ties) {
     islands.clear();
     needs.clear();
     CountBodies(pairs);
-    CountTies();
+    const bool are_ties_sorted = CountTies();
     for (const Ties::Footing &footing : all_ties.footings) holds[footing.ground] |= HELD;
 
     // Each island's lists are filled from their ends.
@@ -210,9 +221,14 @@ void Islands::Build(const Pairs &pairs, const Ties &all_ties) {
     for (Island &island : islands)
         island.first_body = body_count += island.bodies, island.first_tie = tie_count += island.ties;
     bodies.resize(body_count);
-    ties.resize(tie_count);
     for (size_t at = body_count; at-- > 0;) bodies[--islands[numbers[awake[at]]].first_body] = awake[at];
-    for (size_t at = tie_count; at-- > 0;) ties[--islands[numbers[unsorted[at].slots[0]]].first_tie] = unsorted[at];
+    if (are_ties_sorted) {
+        ties.swap(unsorted);
+        for (Island &island : islands) island.first_tie -= island.ties;
+    } else {
+        ties.resize(tie_count);
+        for (size_t at = tie_count; at-- > 0;) ties[--islands[numbers[unsorted[at].slots[0]]].first_tie] = unsorted[at];
+    }
 
     scene.team.For(uint32(islands.size()), 256, [&](uint32 begin, uint32 end, uint) {
         for (uint32 at = begin; at < end; ++at) {

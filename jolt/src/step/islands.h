@@ -88,7 +88,8 @@ private:
     JPH::uint32 RootOf(JPH::uint32 slot);
     Tie Describe(SolverJoint &joint) const;
     void CountBodies(const Pairs &pairs);
-    void CountTies();
+    // Returns whether they are in the order of their islands already.
+    bool CountTies();
     float SwayOf(const Island &island, const Needs &own) const;
     JPH::uint32 NextLevel(const Island &island, const Needs &own) const;
     Effort EffortFor(const Island &island, const Needs &own, JPH::uint32 level) const;

@@ -58,13 +58,13 @@ protected:
 
     JPH_INLINE JPH::RVec3 CenterOf(int end) const {
         const JPH::Body &body = *bodies[end];
-        return body.IsKinematic() ? body.GetCenterOfMassPosition() + elapsed * body.GetLinearVelocity()
-                                  : body.GetCenterOfMassPosition();
+        return elapsed > 0 && body.IsKinematic() ? body.GetCenterOfMassPosition() + elapsed * body.GetLinearVelocity()
+                                                 : body.GetCenterOfMassPosition();
     }
     JPH_INLINE JPH::Quat RotationOf(int end) const {
         const JPH::Body &body = *bodies[end];
-        return body.IsKinematic() ? Turned(elapsed * body.GetAngularVelocity()) * body.GetRotation()
-                                  : body.GetRotation();
+        return elapsed > 0 && body.IsKinematic() ? Turned(elapsed * body.GetAngularVelocity()) * body.GetRotation()
+                                                 : body.GetRotation();
     }
 };
 

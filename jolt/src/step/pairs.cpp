@@ -2,6 +2,7 @@
 
 #include "envelope.h"
 #include "islands.h"
+#include "jolt/src/calling.h"
 #include "jolt/src/local_array.h"
 #include "jolt/src/work_budget.h"
 
@@ -178,12 +179,7 @@ void Pairs::Search(uint32 slot, uint member) {
         if (found->next == nullptr) called.Add(owner);
         ++posted;
     };
-    struct Collector final : CollideShapeBodyCollector {
-        Collector(const Scene &scene, decltype(consider) &visit) : scene(scene), visit(visit) {}
-        void AddHit(const BodyID &id) override { visit(scene.BodyAt(id.GetIndex())); }
-        const Scene &scene;
-        decltype(consider) &visit;
-    } collector(scene, consider);
+    auto collector = Call<CollideShapeBodyCollector>([&](BodyID id) { consider(scene.BodyAt(id.GetIndex())); });
     if (body->IsActive()) scene.broad_phase.CollideAABox(box, collector, {}, {});
     else scene.broad_phase.CollideAABox(box, collector, SpecifiedBroadPhaseLayerFilter(MOVING_TREE), {});
     if (posted > 0) listed_count.fetch_add(posted, std::memory_order_relaxed);

@@ -62,7 +62,7 @@ void Pipeline::Sweep() {
     if (flight.fast_count.Get() == 0) return;
     const auto moved = uint32(flight.fast_numbers.size());
     Sweeps *sweeps = BeginSweeps({scene.system, scene.bodies, scene.broad_phase, scene.allocator, scene.delta_time,
-                                  flight.fast_numbers.data(), moved, flight.fast_count.Get(), moved});
+                                  flight.fast_numbers.data(), moved, flight.fast_count.Get(), moved, &team});
     team.For(CountOf(*sweeps), 8, [=](uint32 begin, uint32 end, uint) { FindHits(*sweeps, begin, end); });
     EndSweeps(sweeps);
 }

@@ -1,0 +1,82 @@
+//! With `cross-platform-deterministic`, every CPU and system gives these very hashes. A change to the
+//! step changes them; `.ci/other-cpus` then shows that the new ones hold elsewhere too.
+//!
+//! The scenes use no sine or power, whose results differ between systems.
+
+use crate::rollback::{fair, play};
+use crate::support::*;
+use fastrand::Rng;
+use ferrojolt::{CombineRule, Solver};
+
+/// What `fair` lacks: stacks, a heap on a mesh, a net, heavy loads, and the rarer settings of a body.
+fn yard(threads: u32) -> Outcome<PhysicsWorld> {
+    let (mut world, rng) =
+        (PhysicsWorld::new(small().worker_threads(threads))?, &mut Rng::with_seed(1));
+    let (vertices, triangles) =
+        grid(24, 1.0, |x, z| if x > 0.0 { 0.02 * (x * x + z * z) } else { 0.0 });
+    world.create_body(&Shape::new_mesh(&vertices, &triangles)?.0, &fixed(0.0, 0.0, 0.0))?;
+    for (row, place) in (0..6u8).flat_map(|row| (row..6).map(move |place| (row, place))) {
+        let (y, z) = (0.25 + 0.5 * f32::from(row), 0.5 * f32::from(place) - 0.25 * f32::from(row));
+        let mass = if row == 5 { 100.0 } else { 1.0 };
+        world.create_body(&cube(0.25), &dynamic(-6.0, y, z).mass(mass).report_contacts(true))?;
+    }
+    let rock = Shape::new_convex_hull(&[(); 14].map(|()| in_cube(rng, 0.3)))?;
+    let halves = [-0.2, 0.2].map(|x| CompoundChild::new(&rock, Vec3::X * x));
+    let shapes = [
+        Shape::new_compound(&halves)?,
+        rock.clone(),
+        ball(0.2),
+        block(0.4, 0.05, 0.2),
+        Shape::new_capsule(0.3, 0.1)?,
+        Shape::new_cylinder(0.2, 0.2)?,
+    ];
+    for (number, shape) in (0..120u8).zip(shapes.iter().cycle()) {
+        let at = in_cube(rng, 1.0) + v(5.0, 3.0 + 0.15 * f32::from(number), 0.0);
+        let body = dynamic(at.x, at.y, at.z).angular_velocity(in_cube(rng, 9.0));
+        let body = match number % 7 {
+            0 => body.restitution(0.7).restitution_rule(Some(CombineRule::Average)),
+            1 => body.rolling_resistance(0.1).friction_rule(Some(CombineRule::Maximum)),
+            2 => body.locked_axes(LockedAxes::PLANE_XY),
+            3 => body.surface_velocity(Vec3::Z).contact_hook(true),
+            _ => body,
+        };
+        world.create_body(shape, &body)?;
+    }
+    let mut knots = Vec::new();
+    for number in 0..64u8 {
+        let place =
+            v(f32::from(number % 8), 10.0, f32::from(number / 8)) * 0.5 - v(10.0, 0.0, 10.0);
+        let knot = world.create_body(&ball(0.1), &dynamic(place.x, place.y, place.z))?;
+        let pin = |way: Vec3| JointSettings::point(to_rvec3(place - 0.25 * way));
+        let before = |back: usize, has_one: bool| has_one.then(|| knots[knots.len() - back]);
+        world.create_joint(before(1, number % 8 > 0), knot, &pin(Vec3::X))?;
+        world.create_joint(before(8, number >= 8), knot, &pin(Vec3::Z))?;
+        knots.push(knot);
+    }
+    let bullet = dynamic(-60.0, 1.0, 1.2).linear_velocity(Vec3::X * 150.0).mass(0.05);
+    world.create_body(&ball(0.02), &bullet.continuous_collision(true))?;
+    world.create_body(&cube(1.0), &fixed(5.0, 3.0, 0.0).sensor(true))?;
+    Ok(world)
+}
+
+fn hashes(solver: Solver, threads: u32) -> Outcome<[u64; 2]> {
+    let mut worlds = [fair(threads)?, yard(threads)?];
+    for world in &mut worlds {
+        world.set_simulation(world.simulation().solver(solver))?;
+    }
+    play(&mut worlds[0], Rng::with_seed(1), 120);
+    for _ in 0..150 {
+        worlds[1].step_with_hook(DT, |pending| _ = pending.set_friction(0.9))?;
+    }
+    Ok(worlds.map(|world| world.state_hash()))
+}
+
+#[test]
+fn scenes_with_every_feature_end_alike_on_any_threads_and_any_platform() -> Outcome {
+    let found = [hashes(Solver::Substepping, 0)?, hashes(Solver::Jolt, 0)?];
+    assert_eq!(hashes(Solver::Substepping, 3)?, found[0]);
+    if cfg!(all(feature = "cross-platform-deterministic", feature = "double-precision")) {
+        assert_eq!(format!("{found:x?}"), "");
+    }
+    Ok(())
+}
