@@ -158,8 +158,10 @@ fn sharp_boxes_that_overlap_by_a_hair_are_not_pulled_into_each_other() -> Outcom
     let sharp = |half| Shape::new_box_with_convex_radius(half, 0.0);
     let (tile, brick) = (sharp(v(0.04, 0.003, 0.04))?, sharp(Vec3::splat(0.06))?);
     for round in 0..6000 {
-        let (frame, yaw) = (turn(rng), Quat::from_rotation_y(6.3 * rng.f32()));
-        let place = frame * in_cube(rng, 0.07).with_y(0.063 - between(rng, 1e-4, 1.3e-4));
+        let (frame, yaw) = (turn(rng), Quat::from_rotation_y(0.1 * rng.f32()));
+        // Over a sliver at the tile's rim.
+        let height = 0.063 - between(rng, 1e-4, 1.2e-4);
+        let place = frame * v(between(rng, 0.095, 0.105), height, between(rng, -0.1, 0.1));
         let start = dynamic(place.x, place.y, place.z).rotation(frame * yaw).report_contacts(true);
         let ground = fixed(0.0, 0.0, 0.0).rotation(frame);
         let ids = world.create_bodies([(&tile, ground), (&brick, start)])?;
