@@ -310,7 +310,8 @@ FrameJoint::FrameJoint(const FjJointDesc &desc, const JointEnd &first, const Joi
         z.target_position /= excess;
         ++rows;
     }
-    block.reserve(rows);
+    // The pin mostly stands for three.
+    block.reserve((locked & TRANSLATION) == TRANSLATION && kind != FJ_JOINT_PATH ? rows - 3 : rows);
     is_pin = kind == FJ_JOINT_POINT;
 }
 

@@ -59,7 +59,13 @@ fn set(program: &mut Program) -> Done {
     } else if let Ok(state) = RagdollState::from_bytes(&bytes) {
         world.ragdoll_mut(RagdollId::from_bits(bits))?.set_state(&state)?;
     } else {
-        assert!(!is_whole, "the state of a thing in a world must load");
+        let refusals = [
+            BodyState::from_bytes(&bytes).err(),
+            CharacterState::from_bytes(&bytes).err(),
+            VehicleState::from_bytes(&bytes).err(),
+            RagdollState::from_bytes(&bytes).err(),
+        ];
+        assert!(!is_whole, "the state of a thing in a world must load: {refusals:?}");
     }
     Ok(())
 }

@@ -161,7 +161,7 @@ bool Pairs::MayMeet(const Body &a, const Body &b) const {
            scene.system.GetObjectLayerPairFilter().ShouldCollide(a.GetObjectLayer(), b.GetObjectLayer());
 }
 
-void Pairs::Search(uint32 slot, uint member) {
+void Pairs::Search(uint32 slot, bool awake_only, uint member) {
     const Body *body = scene.Find(slot);
     if (body == nullptr || !body->IsInBroadPhase() || listed_count.Get() > MostListed()) return;
     const AABox &box = BroadBounds(*body);
@@ -171,7 +171,8 @@ void Pairs::Search(uint32 slot, uint member) {
         const bool owns = Owns(*body, other);
         const uint32 other_slot = SlotOf(other), owner = owns ? slot : other_slot, guest = owns ? other_slot : slot;
         // Where both search, the owner lists it.
-        if ((!owns && marks[other_slot] != 0) || !box.Overlaps(BroadBounds(other))) return;
+        if ((!owns && marks[other_slot] != 0 && (!awake_only || other.IsActive())) || !box.Overlaps(BroadBounds(other)))
+            return;
         if (((marks[slot] | marks[other_slot]) & RENEWED) == 0 && Find(owner, guest) != nullptr) return;
         if (!MayMeet(*body, other)) return;
         Found *found = Current().Take<Found>(member, 1);
@@ -261,12 +262,17 @@ void Pairs::Collide(Islands &islands) {
     for (uint32 index = first_new; index < awake && !is_first_round; ++index)
         Enclose(scene.BodyAt(scene.Awake()[index].GetIndex()));
 
-    const uint32 searchers = marked.count.Get();
-    searches += searchers;
+    // After a level has been loaded, say. Every pair has an awake body.
+    const bool awake_only = marked.count.Get() > 2 * awake;
+    const BodyID *ids = scene.Awake();
+    if (awake_only) std::for_each_n(ids, awake, [this](BodyID id) { Mark(id.GetIndex(), STALE); });
+    const uint32 searchers = awake_only ? awake : marked.count.Get();
+    searches += marked.count.Get();
     // Jolt takes its locks in a fixed order, and that of queries first.
     scene.broad_phase.UnlockModifications();
     scene.team.For(searchers, 16, [&](uint32 begin, uint32 end, uint member) {
-        for (uint32 index = begin; index < end; ++index) Search(marked.slots[index], member);
+        for (uint32 index = begin; index < end; ++index)
+            Search(awake_only ? ids[index].GetIndex() : marked.slots[index], awake_only, member);
     });
     scene.broad_phase.LockModifications();
 

@@ -90,7 +90,7 @@ private:
     JPH::uint64 MostListed() const { return 8 * JPH::uint64(limits.pairs) + 1024; }
     Arena &Current() { return arenas[step % 2]; }
     bool MayMeet(const JPH::Body &a, const JPH::Body &b) const;
-    void Search(JPH::uint32 slot, JPH::uint member);
+    void Search(JPH::uint32 slot, bool awake_only, JPH::uint member);
     void Update(JPH::uint32 slot, Tally &tally);
     bool Visit(Pair &pair, JPH::Body &owner, Tally &tally);
     void Admit(NarrowPhase &narrow_phase, Pair &pair, JPH::Body &owner, JPH::Body &other, Tally &tally);

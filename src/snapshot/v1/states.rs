@@ -10,7 +10,7 @@ use super::stream::{Input, Output};
 use super::values::{Maybe, Vector};
 use super::vehicles::{Driver, Drivetrain, WheelState};
 use crate::body::BodySettings;
-use crate::check::{Check, Verdict};
+use crate::check::{Check, Rule, Verdict};
 use crate::desc::body::Properties;
 use crate::ffi;
 use crate::limits::rules;
@@ -56,7 +56,8 @@ impl State for BodyState {
         let any = Properties { enabled: motion.active, ..BodySettings::new_dynamic().properties };
         let (center, drive) =
             (Vector::load(input, "the centre")?, Drive::load(input, "the target")?);
-        rules::COORDINATE.check_each("the centre of mass", center)?;
+        // Each level of a shape can move it by as much as a shape reaches.
+        Rule::from(-1e7, 1e7, "m").check_each("the centre of mass", center)?;
         let delta_time = input.reader.get("the last step's length")?;
         let mut cache = Input::of_rows(input.reader.bytes("the contacts")?, 0);
         let contacts = read_cache(delta_time, &mut cache)?;

@@ -234,6 +234,17 @@ fn a_correction_wakes_what_lay_on_the_body_and_keeps_the_origin_of_another_shape
     Ok(())
 }
 
+#[test]
+fn the_state_of_a_shape_far_from_its_origin_loads() -> Outcome {
+    let shift =
+        |shape: &Shape| Shape::new_rotated_translated(shape, Vec3::Z * 1500.0, Quat::IDENTITY);
+    let mut world = empty_world();
+    let id = world.create_body(&shift(&shift(&ball(1.0))?)?, &dynamic(0.0, 0.0, 0.0))?;
+    let state = world.body(id)?.state();
+    assert_eq!(BodyState::from_bytes(&state.to_bytes())?, state);
+    Ok(())
+}
+
 #[cfg(feature = "serde")]
 #[test]
 fn a_state_goes_through_serde() -> Outcome {
