@@ -57,6 +57,9 @@ Quat Turned(Vec3Arg turn) {
 
 Vec3 TurnBetween(QuatArg from, QuatArg to) {
     const Quat change = (to * from.Conjugated()).EnsureWPositive();
+    // The series of the arcsine.
+    if (const float squared = change.GetXYZ().LengthSq(); squared < 0.01f)
+        return (2 + squared * (1.0f / 3 + 0.15f * squared)) * change.GetXYZ();
     const float sine = change.GetXYZ().Length();
     return 2 * ATan2(sine, change.GetW()) / max(sine, FLT_MIN) * change.GetXYZ();
 }

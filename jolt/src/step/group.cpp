@@ -26,9 +26,18 @@ Pace PaceOf(const Scene &scene, const Effort &effort) {
 
 JPH_INLINE Quat TurnedBy(QuatArg rotation, Vec3Arg turn) {
     const float squared = turn.LengthSq();
-    if (!(squared < 0.25f)) return squared < 1.0e8f ? (Turned(turn) * rotation).Normalized() : rotation;
-    // The tangent of half the angle.
-    return (Quat(Vec4(turn * (0.5f + squared * (1.0f / 24 + squared * (1.0f / 240))), 1)) * rotation).Normalized();
+    if (!(squared < 0.1f)) return squared < 1.0e8f ? (Turned(turn) * rotation).Normalized() : rotation;
+    // The series of the sine and cosine of half the angle.
+    return Quat(Vec4(turn * (0.5f - squared * (1.0f / 48 - squared * (1.0f / 3840))),
+                     1 - squared * (1.0f / 8 - squared * (1.0f / 384)))) *
+           rotation;
+}
+
+// Most are so far below their limits that the lengths are not needed.
+JPH_INLINE void LimitSpeeds(Screw &velocity, float top_speed, float top_spin) {
+    const UVec4 is_slow = UVec4::sAnd(Vec3::sLess(velocity.linear.Abs(), Vec3::sReplicate(0.57f * top_speed)),
+                                      Vec3::sLess(velocity.angular.Abs(), Vec3::sReplicate(0.57f * top_spin)));
+    if (!is_slow.TestAllXYZTrue()) LimitSpeed(velocity.linear, top_speed), LimitSpeed(velocity.angular, top_spin);
 }
 
 // As a part of a large turn, a correction would go astray. And it takes the spin along, or a barrel would wobble.
@@ -45,7 +54,7 @@ Group::Group(const Setting &setting, const Plan &plan, Scratch &scratch, Team *t
     : setting(setting), plan(plan), team(team), pace(PaceOf(setting.scene, plan.effort)) {
     const uint32 all = plan.bodies + plan.stand_ins;
     solver = {scratch.Take<Motion>(all), scratch.Take<Inertia>(all), scratch.Take<Screw>(all),
-              scratch.Take<Body *>(all)};
+              scratch.Take<Body *>(all), scratch.Take<Vec4>(plan.pins > 0 ? all : 0)};
     members = scratch.Take<Member>(all);
     starts = scratch.Take<Start>(plan.bodies);
     held = scratch.Take<uint32>(plan.ties > plan.pins ? plan.bodies : 0);
@@ -104,6 +113,7 @@ void Group::Enter(uint32 place) {
     const Screw velocity{body.GetLinearVelocity() - (1 - share) * whole.linear,
                          body.GetAngularVelocity() - (1 - share) * whole.angular};
     solver.bodies[place] = &body;
+    if (plan.pins > 0) solver.turns[place] = Vec4::sZero();
     solver.motions[place] = {velocity, none};
     solver.gains[place] = {share * whole.linear, share * whole.angular};
     Inertia &inertia =
@@ -119,6 +129,7 @@ void Group::Enter(uint32 place) {
 void Group::StandIn(uint32 place, Body &body, uint8 hold) {
     const Screw velocity{body.GetLinearVelocity(), body.GetAngularVelocity()}, none{Vec3::sZero(), Vec3::sZero()};
     solver.bodies[place] = &body;
+    if (plan.pins > 0) solver.turns[place] = Vec4::sZero();
     solver.motions[place] = {velocity, none};
     solver.gains[place] = none;
     solver.inertias[place] = {body.GetRotation(), {0, 0, 0}, 0};
@@ -227,8 +238,10 @@ void Group::WarmStart(bool is_first) {
         tie.constraint->WarmStartVelocityConstraint(tie.joint != nullptr ? 1 : pace.warm_start);
     });
     TakeVelocities();
-    ForBatches(pins, BATCHES_AT_ONCE,
-               [&](uint32 at, const auto &) { pin_batches[at].WarmStart(solver.motions, is_first); });
+    // Later, the pins do that with their last correction.
+    if (is_first)
+        ForBatches(pins, BATCHES_AT_ONCE,
+                   [&](uint32 at, const auto &) { pin_batches[at].WarmStart(solver.motions, true); });
     if (is_first || plan.ties > 0)
         ForBatches(contacts, BATCHES_AT_ONCE,
                    [this](uint32 at, const auto &) { contact_batches[at].WarmStart(solver.motions); });
@@ -255,6 +268,8 @@ JPH_INLINE void Group::CatchUp(uint32 place) {
     const Screw rest{travel.linear - member.applied.linear, travel.angular - member.applied.angular};
     member.applied = travel;
     Quat &axes = solver.inertias[place].axes;
+    if (member.hold != Islands::HELD)
+        solver.turns[place] = Vec4(travel.angular, solver.motions[place].velocity.angular.LengthSq());
     if (member.hold == Islands::PINNED) return void(axes = TurnedBy(axes, rest.angular));
     Body &body = *solver.bodies[place];
     body.AddPositionStep(rest.linear);
@@ -269,8 +284,7 @@ void Group::Advance(bool is_last) {
         Member &member = members[place];
         // Contacts alone keep their directions all through the step, so this is what their warm start would do.
         const Screw start{velocity.linear - member.free.linear, velocity.angular - member.free.angular};
-        LimitSpeed(velocity.linear, member.top_speed);
-        LimitSpeed(velocity.angular, member.top_spin);
+        LimitSpeeds(velocity, member.top_speed, member.top_spin);
         travel.linear += pace.time * velocity.linear, travel.angular += pace.time * velocity.angular;
         if (member.hold != 0) CatchUp(place);
         else member.applied.angular += pace.time * velocity.angular;
@@ -286,7 +300,6 @@ void Group::Advance(bool is_last) {
 }
 
 void Group::SolvePositions(uint32 substep) {
-    ForBatches(pins, BATCHES_AT_ONCE, [this](uint32 at, const auto &) { pin_batches[at].Measure(solver, pace); });
     const uint32 iterations = plan.effort.position_iterations;
     for (uint32 iteration = 0; iteration < max(iterations, 1u); ++iteration) {
         if (iteration > 0) ForHeld([this](uint32 place) { CatchUp(place); });
@@ -303,10 +316,12 @@ void Group::SolvePositions(uint32 substep) {
                 travel.angular += 2 * (body.GetRotation() * member.rotation.Conjugated()).EnsureWPositive().GetXYZ();
             member.applied = travel;
         });
-        if (iterations > 0)
-            ForBatches(pins, BATCHES_AT_ONCE,
-                       [this](uint32 at, const auto &) { pin_batches[at].SolvePositions(solver.motions, pace); });
         const bool is_done = iteration + 1 >= iterations, goes_on = substep + 1 < pace.substeps;
+        ForBatches(pins, BATCHES_AT_ONCE, [&](uint32 at, const auto &) {
+            if (iteration == 0) pin_batches[at].Measure(solver, pace);
+            if (iterations > 0) pin_batches[at].SolvePositions(solver.motions, pace);
+            if (is_done && goes_on) pin_batches[at].WarmStart(solver.motions, false);
+        });
         ForBatches(contacts, BATCHES_AT_ONCE, [&](uint32 at, const auto &) {
             contact_batches[at].SolvePositions(solver, pace, contacts[at], is_done && goes_on, is_done && !goes_on);
         });
@@ -335,8 +350,7 @@ void Group::Finish() {
             travel.angular = TurnBetween(body.GetRotation() * body.GetMotionProperties()->GetInertiaRotation(),
                                          solver.inertias[place].axes);
         }
-        LimitSpeed(velocity.linear, members[place].top_speed);
-        LimitSpeed(velocity.angular, members[place].top_spin);
+        LimitSpeeds(velocity, members[place].top_speed, members[place].top_spin);
         // The sign of a zero would depend on the other lanes.
         const auto plain = [](Vec3Arg v) { return v + Vec3::sZero(); };
         if ((hold & Islands::HELD) == 0) {

@@ -4,6 +4,8 @@
 #include "jolt/src/thickness.h"
 #include "pin_batch.h"
 
+#include <Jolt/Core/Prefetch.h>
+
 using namespace JPH;
 
 namespace ferrojolt {
@@ -200,6 +202,8 @@ void Islands::Build(const Pairs &pairs, const Ties &all_ties) {
     unsorted.resize(joints);
     scene.team.For(joints, 128, [&](uint32 begin, uint32 end, uint) {
         for (uint32 at = begin; at < end; ++at) {
+            const auto *later = reinterpret_cast<const char *>(all_ties.joints[min(at + 6, joints - 1)]);
+            for (size_t line = 0; line < sizeof(SolverJoint); line += JPH_CACHE_LINE_SIZE) PrefetchL1(later + line);
             const Tie &tie = unsorted[at] = Describe(*all_ties.joints[at]);
             if (tie.slots[1] != NO_SLOT) Join(tie.slots[0], tie.slots[1]);
         }

@@ -18,8 +18,8 @@ namespace {
 constexpr float MARGIN = 0.05f, MARGIN_SHARE = 0.1f;
 // It reaches ahead by the travel of so many steps, unless that is further than the body is large.
 constexpr float STEPS_AHEAD = 4;
-// The tree's boxes only grow until it is rebuilt.
-constexpr uint32 MOST_STEPS_UNBUILT = 16;
+// The tree's boxes only grow until it is rebuilt, and new bodies are in poor places.
+constexpr uint32 MOST_STEPS_UNBUILT = 128, STEPS_AFTER_A_CHANGE = 16;
 
 constexpr BroadPhaseLayer MOVING_TREE(1);
 
@@ -251,7 +251,9 @@ void Pairs::Update(uint32 slot, Tally &tally) {
 }
 
 bool Pairs::NeedsRebuild() {
-    if (++steps_unbuilt < MOST_STEPS_UNBUILT && searches < scene.AwakeCount()) return false;
+    const uint32 patience = rebuilds_due > 0 ? STEPS_AFTER_A_CHANGE : MOST_STEPS_UNBUILT;
+    if (++steps_unbuilt < patience && searches < scene.AwakeCount() + lists.size() / 64) return false;
+    rebuilds_due -= min(rebuilds_due, 1u);
     searches = steps_unbuilt = 0;
     return true;
 }

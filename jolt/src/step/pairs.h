@@ -33,7 +33,7 @@ public:
     // Call when a body has been put elsewhere, or may collide with other things than before.
     void Stir(JPH::uint32 slot) { Mark(slot, STALE | STIRRED); }
     // For a slot whose body is new, changed or gone. Its contacts start cold.
-    void Renew(JPH::uint32 slot) { Mark(slot, STALE | STIRRED | RENEWED); }
+    void Renew(JPH::uint32 slot) { Mark(slot, STALE | STIRRED | RENEWED), rebuilds_due = 2; }
     // Drops all pairs and envelopes.
     void Clear();
     // After `Clear`, and in the order of their second and then their first slots. The caller fills in its pose and
@@ -120,6 +120,8 @@ private:
     SlotBits sorter;
     // Since the tree was last rebuilt.
     JPH::uint32 searches = 0, steps_unbuilt = 0;
+    // For new or changed bodies. Each does one of the two trees.
+    JPH::uint32 rebuilds_due = 0;
     alignas(JPH_CACHE_LINE_SIZE) Shared<JPH::uint32> near_count, solid_count;
     Shared<JPH::uint64> listed_count;
 };

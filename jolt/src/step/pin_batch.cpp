@@ -53,12 +53,11 @@ void PinBatch::Measure(const SolverBodies &solver, const Pace &pace) {
         const auto at = [&](uint lane) { return bodies[side][lane]; };
         const WideRotation axes(Gather([&](uint lane) { return &solver.inertias[at(lane)].axes; }));
         const Wide4 inverses = Gather([&](uint lane) { return &solver.inertias[at(lane)].inverse_moments; });
-        const Wide3 spin = Gather([&](uint lane) { return &solver.motions[at(lane)].velocity.angular; }).xyz;
-        const Wide3 turn = Gather([&](uint lane) { return &solver.motions[at(lane)].travel.angular; }).xyz;
+        const Wide4 turn = Gather([&](uint lane) { return &solver.turns[at(lane)]; });
         const Wide3 arm = axes * anchors[side];
         sides[side] = {arm, inverses.w, WideSymmetric::Along(axes, inverses.xyz)};
-        error += Wide(side == 0 ? -1.0f : 1.0f) * (arm - Cross(turn, arm));
-        drift += Root(Dot(arm, arm)) * Dot(spin, spin) * Square(pace.time);
+        error += Wide(side == 0 ? -1.0f : 1.0f) * (arm - Cross(turn.xyz, arm));
+        drift += Root(Dot(arm, arm)) * turn.w * Square(pace.time);
 
         // An impulse turns the body about each of its axes, and so moves the anchor across that.
         WideRotation across;

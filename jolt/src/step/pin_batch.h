@@ -20,7 +20,7 @@ public:
     static bool Takes(const SolverJoint &pin);
 
     void Prepare(const Links &links, JPH::uint count, bool is_in_turn, const SolverBodies &solver, const Pace &pace);
-    // Call when the bodies' axes have caught up with their travel. It only reads them.
+    // Call when the bodies' axes have turned.
     void Measure(const SolverBodies &solver, const Pace &pace);
     void WarmStart(Motion *motions, bool is_first);
     void SolveVelocities(Motion *motions);

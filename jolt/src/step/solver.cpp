@@ -89,13 +89,17 @@ void Solver::Solve(const Pairs &pairs, const Islands &islands, Flight &flight) {
     // A helper that is left over from a larger loop may join in, so a member's number cannot choose its memory.
     std::atomic<uint32> blocks_taken{0};
     char *blocks[Team::MOST_MEMBERS] = {};
-    scene.team.For(uint32(small.size()), 1, [&](uint32 begin, uint32 end, uint member) {
-        if (blocks[member] == nullptr) blocks[member] = memory[each * blocks_taken++].bytes;
-        for (uint32 at = begin; at < end; ++at) {
-            Scratch scratch(blocks[member]);
-            Group(setting, small[at], scratch, nullptr).Solve();
-        }
-    });
+    uint64 all = 0;
+    for (const Group::Plan &plan : small) all += WeightOf(plan);
+    // Less is done before another thread would have woken.
+    scene.team.For(uint32(small.size()), all < LEAST_GROUP ? uint32(small.size()) : 1,
+                   [&](uint32 begin, uint32 end, uint member) {
+                       if (blocks[member] == nullptr) blocks[member] = memory[each * blocks_taken++].bytes;
+                       for (uint32 at = begin; at < end; ++at) {
+                           Scratch scratch(blocks[member]);
+                           Group(setting, small[at], scratch, nullptr).Solve();
+                       }
+                   });
 }
 
 } // namespace ferrojolt

@@ -32,6 +32,8 @@ struct SolverBodies {
     // What forces add to the velocities in a sub-step.
     Screw *gains;
     JPH::Body **bodies;
+    // With pins: the turn that the axes have made, and then the square of the spin.
+    JPH::Vec4 *turns;
 };
 
 using LaneBodies = JPH::uint32[LANES];
