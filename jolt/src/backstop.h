@@ -19,10 +19,12 @@ struct Heart;
 class Backstop {
 public:
     // Call for each body that can move, outside a step.
-    void MakeRoom(JPH::BodyID body) {
-        while (trails.size() <= body.GetIndex()) trails.emplace_back();
+    void MakeRoom(JPH::BodyID body) { slots = JPH::max(slots, body.GetIndex() + 1); }
+    void BeginStep() {
+        ++step;
+        if (trails.capacity() < slots) trails.reserve(slots + slots / 2);
+        trails.resize(slots);
     }
-    void BeginStep() { ++step; }
 
     // Call once the body has been moved that far, or by its velocities.
     void Record(const JPH::Body &body, JPH::Vec3Arg travel, JPH::Vec3Arg turn) {
@@ -70,6 +72,7 @@ private:
                  float delta_time) const;
 
     JPH::Array<Trail> trails;
+    JPH::uint32 slots = 0;
     JPH::uint64 step = 0;
 };
 

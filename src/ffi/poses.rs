@@ -2,7 +2,7 @@
 
 use super::callback::sink;
 use super::{World, sys};
-use crate::math::{Pose, RVec3, Real};
+use crate::math::{Pose, RVec3, Real, narrow};
 use glam::Quat;
 use std::ptr::NonNull;
 
@@ -10,7 +10,7 @@ use std::ptr::NonNull;
 #[derive(Clone, Copy)]
 #[repr(C)]
 pub(super) struct Head {
-    center_of_mass: [Real; 4],
+    position: [Real; 4],
     rotation: [f32; 4],
 }
 
@@ -24,15 +24,18 @@ impl World {
 
     #[inline]
     pub fn pose(&self, slot: u32) -> Pose {
-        let Some(head) = self.heads[slot as usize] else { return self.ask_for_pose(slot) };
-        // SAFETY: a body stays where it is until its removal clears this, and only `&mut self` moves it.
-        let Head { center_of_mass: [x, y, z, _], rotation } = unsafe { head.read() };
+        let Head { position: [x, y, z, _], rotation } = match self.heads[slot as usize] {
+            // SAFETY: a body stays where it is until its removal clears this, and only `&mut self` moves it.
+            Some(head) => unsafe { head.read() },
+            None => self.ask_for_head(slot),
+        };
         Pose::new(RVec3::new(x, y, z), Quat::from_array(rotation))
     }
 
-    fn ask_for_pose(&self, slot: u32) -> Pose {
+    fn ask_for_head(&self, slot: u32) -> Head {
         // SAFETY: the world is only read, and the slot is live.
-        unsafe { sys::fj_body_pose(self.as_ptr(), self.live(slot)) }.into()
+        let pose = unsafe { sys::fj_body_pose(self.as_ptr(), self.live(slot)) };
+        Head { position: narrow(pose.position).extend(0.0).into(), rotation: pose.rotation }
     }
 
     /// The active bodies and `extra`, by slot.

@@ -100,6 +100,9 @@ pub(crate) fn outer(vector: DVec3) -> DMat3 {
 
 /// The eigenvalues of a symmetric matrix and the rotation onto their axes, by Jacobi's method.
 pub(crate) fn principal_axes(mut matrix: DMat3) -> (DVec3, DQuat) {
+    if matrix == DMat3::from_diagonal(matrix.diagonal()) {
+        return (matrix.diagonal(), DQuat::IDENTITY);
+    }
     let mut axes = DMat3::IDENTITY;
     for (p, q) in [(0, 1), (0, 2), (1, 2)].into_iter().cycle().take(24) {
         let (pp, qq, pq) = (matrix.col(p)[p], matrix.col(q)[q], matrix.col(q)[p]);
