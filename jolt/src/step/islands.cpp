@@ -190,6 +190,8 @@ Effort Islands::EffortFor(const Island &island, const Needs &own, uint32 level) 
     }
     const uint32 substeps = 1u << (max(level, USUAL_LEVEL) + DOUBLING - 1) / DOUBLING;
     if (level > USUAL_LEVEL && float(substeps) > DAMPED_RATE * scene.delta_time) velocity *= 2;
+    // With no more sub-steps to give, a far heavier body would rock on a light one for seconds.
+    if (level > TOP_LEVEL - DOUBLING && is_wide && has_contacts) velocity *= 2;
     const auto share = [](uint32 iterations, uint32 for_one) { return (iterations + for_one - 1) / for_one; };
     return {substeps, share(velocity, VELOCITY_ITERATIONS_FOR_ONE), share(position, POSITION_ITERATIONS_FOR_ONE),
             last_iterations, colours_joints};
