@@ -120,10 +120,17 @@ size_t fj_shape_memory(const FjShape *shape) FJ_NOEXCEPT;
 
 typedef struct FjWorldDesc {
     uint32_t max_bodies;
+    /* What Jolt's solver sets aside. */
     uint32_t max_body_pairs;
     uint32_t max_contact_constraints;
+    /* What our own step may grow to. */
+    uint32_t pair_limit;
+    uint32_t manifold_limit;
     uint32_t temp_allocator_size;
     uint32_t worker_threads;
+    /* Asks, from any thread, for `count` calls of fj_world_help or fj_world_excuse. */
+    void (*call_helpers)(const void *context, uint32_t count);
+    const void *helpers_context;
 } FjWorldDesc;
 
 typedef struct FjSimulation {
@@ -199,9 +206,9 @@ typedef struct FjStats {
 } FjStats;
 
 FjWorld *fj_world_new(const FjWorldDesc *desc) FJ_NOEXCEPT;
-/* Each of the caller's worker threads runs the world's jobs in this, beside any other call, until the next. */
-void fj_world_work(const FjWorld *world) FJ_NOEXCEPT;
-void fj_world_stop_workers(const FjWorld *world) FJ_NOEXCEPT;
+/* Runs the world's jobs while there are some. This and the next may run beside any call but fj_world_free. */
+void fj_world_help(const FjWorld *world) FJ_NOEXCEPT;
+void fj_world_excuse(const FjWorld *world) FJ_NOEXCEPT;
 /* No worker may be left. */
 void fj_world_free(FjWorld *world) FJ_NOEXCEPT;
 void fj_world_configure(FjWorld *world, const FjSimulation *simulation) FJ_NOEXCEPT;

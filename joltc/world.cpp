@@ -85,9 +85,9 @@ Array<Constraint *> &JoltSource::ListActive() {
 
 FjWorld::FjWorld(const FjWorldDesc &desc)
     : body_memory(desc.max_bodies), sizes(desc), first_soft_slot(desc.max_bodies), temp_allocator(desc.temp_allocator_size),
-      jobs(int(desc.worker_threads)),
+      jobs(desc.worker_threads, {desc.call_helpers, desc.helpers_context}),
       pipeline(set_up(system, *this), ShimAccess::mBodyManager(system), temp_allocator, jobs,
-               {desc.max_bodies, desc.max_body_pairs, desc.max_contact_constraints}) {
+               {desc.max_bodies, desc.pair_limit, desc.manifold_limit}) {
     // The listener puts in those of parts and materials.
     system.SetCombineFriction([](const Body &a, const SubShapeID &, const Body &b, const SubShapeID &) { return combine_bodies(a, b).friction; });
     system.SetCombineRestitution([](const Body &a, const SubShapeID &, const Body &b, const SubShapeID &) { return combine_bodies(a, b).restitution; });
@@ -139,9 +139,9 @@ bool FjWorld::admit() {
 
 FjWorld *fj_world_new(const FjWorldDesc *desc) noexcept { return new OrderedWorld(*desc); }
 
-void fj_world_work(const FjWorld *world) noexcept { world->jobs.Work(); }
+void fj_world_help(const FjWorld *world) noexcept { world->jobs.Help(); }
 
-void fj_world_stop_workers(const FjWorld *world) noexcept { world->jobs.Stop(); }
+void fj_world_excuse(const FjWorld *world) noexcept { world->jobs.Excuse(); }
 
 void fj_world_free(FjWorld *world) noexcept { delete static_cast<OrderedWorld *>(world); }
 

@@ -15,8 +15,8 @@
 #include "jolt/src/step/pipeline.h"
 #include "jolt/src/work_budget.h"
 #include "sleep.h"
+#include "temp_memory.h"
 
-#include <Jolt/Core/TempAllocator.h>
 #include <Jolt/Physics/Body/BodyActivationListener.h>
 #include <Jolt/Physics/PhysicsSystem.h>
 
@@ -157,7 +157,7 @@ struct FjWorld {
     Layers layers{extras};
     ObjectVsBroadPhaseLayerFilter every_tree;
     Contacts contacts{extras};
-    TempAllocatorImplWithMallocFallback temp_allocator;
+    TempMemory temp_allocator;
     ferrojolt::StepBudget budget;
     ferrojolt::Level level;
     ferrojolt::Backstop backstop;

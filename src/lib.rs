@@ -68,6 +68,7 @@ pub mod math;
 mod pairs;
 mod query;
 mod ragdoll;
+mod scheduler;
 #[cfg(feature = "serde")]
 mod serial;
 mod shape;
@@ -104,6 +105,7 @@ pub use error::{
     ShapeError, ThinTriangles, WorldError,
 };
 pub use event::{Contact, PartId, PhysicsEvent, SoftContact, Support};
+pub use ffi::Task;
 pub use glam;
 pub use id::{BodyId, JointId, RagdollId, SoftBodyId, SubShapeId};
 pub use joint::{Joint, JointImpulse, JointMut, JointSettings, JointView};
@@ -113,6 +115,7 @@ pub use query::{Hit, QueryFilter, RayCast, ShapeCast, ShapeContact, ShapeHit, So
 pub use ragdoll::{
     AnimationBone, Bone, Ragdoll, RagdollMut, RagdollSettings, RagdollView, SkeletonMap,
 };
+pub use scheduler::{Rayon, Scheduler, ThreadPool};
 pub use shape::{
     CompoundChild, CompoundSubShape, DroppedTriangles, HeightFieldSettings, MeshSettings,
     MutableCompound, PhysicsMaterial, Shape, ShapeDimensions, ShapeKind, Surface,

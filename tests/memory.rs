@@ -20,13 +20,14 @@ static ALLOCATOR: &StatsAlloc<System> = &INSTRUMENTED_SYSTEM;
 
 #[test]
 fn memory_is_used_sparingly() -> Outcome {
-    a_default_world_is_small()?;
     a_tiny_file_gets_a_small_world_whatever_it_claims()?;
     a_snapshot_forgets_a_pile_of_contacts()?;
     a_snapshot_forgets_a_crowd()?;
     a_ring_of_snapshots_shares_the_props()?;
     a_steady_step_allocates_nothing()?;
-    nothing_leaks()
+    nothing_leaks()?;
+    // Last, as the heap that it leaves would hide a leak.
+    a_default_world_is_small()
 }
 
 fn kilobytes(name: &str) -> i64 {
@@ -75,17 +76,27 @@ fn nested_shape() -> Result<Shape, ShapeError> {
     Shape::new_compound(&parts.each_ref().map(|part| CompoundChild::new(part, Vec3::ZERO)))
 }
 
+/// Counts all that is reserved, since Windows and browsers make that real.
 fn a_default_world_is_small() -> Outcome {
-    let before = resident_kilobytes();
-    let mut world = PhysicsWorld::new(WorldSettings::default())?;
-    world.step(1.0 / 60.0)?;
-    let empty = resident_kilobytes() - before;
-    let ball = Shape::new_sphere(0.5)?;
-    world.create_bodies([(&ball, BodySettings::new_dynamic()); 10])?;
-    (0..10).try_for_each(|_| world.step(1.0 / 60.0).map(drop))?;
-    let in_use = resident_kilobytes() - before;
-    println!("a default world takes {empty} kB, and {in_use} kB with ten bodies");
-    assert!(in_use < 20_000_000 / 1024);
+    let brick = Shape::new_box(Vec3::splat(0.5))?;
+    let piled = || -> Result<PhysicsWorld, Box<dyn Error>> {
+        let mut world = PhysicsWorld::new(WorldSettings::default())?;
+        world.create_body(&Shape::new_plane(Vec3::Y, 0.5, 50.0)?, &BodySettings::new_static())?;
+        let spot = |at: u8| RVec3::from([at % 5, at / 25, at / 5 % 5].map(Real::from));
+        world.create_bodies(
+            (0..100).map(|at| (&brick, BodySettings::new_dynamic().position(spot(at)))),
+        )?;
+        (0..10).try_for_each(|_| world.step(1.0 / 60.0).map(drop))?;
+        Ok(world)
+    };
+    let threads = || fs::read_dir("/proc/self/task").map(Iterator::count);
+    // The first starts the pool.
+    let (_first, threads_before, before) = (piled()?, threads()?, kilobytes("VmSize:"));
+    let worlds = (0..100).map(|_| piled()).collect::<Result<Vec<_>, _>>()?;
+    let each = (kilobytes("VmSize:") - before) / worlds.len() as i64;
+    println!("a default world of 100 bodies reserves {each} kB");
+    assert!(each < 8_000_000 / 1024);
+    assert_eq!(threads()?, threads_before);
     Ok(())
 }
 

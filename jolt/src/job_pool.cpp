@@ -63,12 +63,13 @@ void JobPool::QueueJobs(Job **jobs, uint count) {
         last = node;
     }
     queued += count;
-    const uint workers_to_wake = min(count, idle_workers.count);
-    const bool waiter_sleeps = waiter.count > 0;
+    const uint wanted = min(count, most_helpers - helpers);
+    helpers += wanted;
+    const bool must_wake = waiter_sleeps;
     lock.unlock();
 
-    if (waiter_sleeps) waiter.wake.notify_one();
-    for (uint i = 0; i < workers_to_wake; ++i) idle_workers.wake.notify_one();
+    if (must_wake) wake_waiter.notify_one();
+    if (wanted > 0) host.call(host.context, wanted);
 }
 
 bool JobPool::RunOne() {
@@ -83,41 +84,43 @@ bool JobPool::RunOne() {
     if (--unfinished == 0) {
         // The waiter either has yet to look at the count, or is asleep by now.
         Lock().unlock();
-        waiter.wake.notify_one();
+        wake_waiter.notify_one();
     }
     return true;
 }
 
-template <class Done> void JobPool::RunUntil(Done done, Sleepers &sleepers) {
-    for (int idle_turns = 0; !done(); ++idle_turns) {
-        if (queued.load(std::memory_order_relaxed) > 0 && RunOne()) {
-            idle_turns = 0;
-        } else if (idle_turns < TURNS_BEFORE_SLEEP) {
-            PauseTurn();
-        } else {
-            auto lock = Lock();
-            ++sleepers.count;
-            // A signal may end a wait early, and then it waits again.
-            sleepers.wake.wait(lock, [&] { return first != nullptr || done(); });
-            --sleepers.count;
-            idle_turns = 0;
-        }
+template <class Done> void JobPool::RunUntil(Done done) {
+    for (int idle_turns = 0; idle_turns < TURNS_BEFORE_SLEEP && !done(); ++idle_turns) {
+        if (queued.load(std::memory_order_relaxed) > 0 && RunOne()) idle_turns = 0;
+        else PauseTurn();
     }
 }
 
 void JobPool::WaitForJobs(Barrier *) {
-    RunUntil([this] { return unfinished == 0; }, waiter);
+    const auto done = [this] { return unfinished == 0; };
+    for (RunUntil(done); !done(); RunUntil(done)) {
+        auto lock = Lock();
+        waiter_sleeps = true;
+        // A signal may end a wait early, and then it waits again.
+        wake_waiter.wait(lock, [&] { return first != nullptr || done(); });
+        waiter_sleeps = false;
+    }
     JPH_ASSERT(queued == 0 && unfinished == 0);
 }
 
-void JobPool::Work() {
-    RunUntil([this] { return stopping.load(); }, idle_workers);
+void JobPool::Help() {
+    for (;;) {
+        RunUntil([] { return false; });
+        const auto lock = Lock();
+        if (first != nullptr) continue;
+        --helpers;
+        return;
+    }
 }
 
-void JobPool::Stop() {
+void JobPool::Excuse() {
     const auto lock = Lock();
-    stopping = true;
-    idle_workers.wake.notify_all();
+    --helpers;
 }
 
 } // namespace ferrojolt

@@ -194,13 +194,28 @@ pub struct FjPart {
     pub reports: bool,
 }
 #[repr(C)]
-#[derive(Debug, Default, Copy, Clone)]
+#[derive(Debug, Copy, Clone)]
 pub struct FjWorldDesc {
     pub max_bodies: u32,
     pub max_body_pairs: u32,
     pub max_contact_constraints: u32,
+    pub pair_limit: u32,
+    pub manifold_limit: u32,
     pub temp_allocator_size: u32,
     pub worker_threads: u32,
+    pub call_helpers: ::std::option::Option<
+        unsafe extern "C" fn(context: *const ::std::os::raw::c_void, count: u32),
+    >,
+    pub helpers_context: *const ::std::os::raw::c_void,
+}
+impl Default for FjWorldDesc {
+    fn default() -> Self {
+        let mut s = ::std::mem::MaybeUninit::<Self>::uninit();
+        unsafe {
+            ::std::ptr::write_bytes(s.as_mut_ptr(), 0, 1);
+            s.assume_init()
+        }
+    }
 }
 #[repr(C)]
 #[derive(Debug, Default, Copy, Clone)]
@@ -880,8 +895,8 @@ unsafe extern "C" {
     pub fn fj_shape_convex_triangles(shape: *const FjShape, sink: FjSink);
     pub fn fj_shape_memory(shape: *const FjShape) -> usize;
     pub fn fj_world_new(desc: *const FjWorldDesc) -> *mut FjWorld;
-    pub fn fj_world_work(world: *const FjWorld);
-    pub fn fj_world_stop_workers(world: *const FjWorld);
+    pub fn fj_world_help(world: *const FjWorld);
+    pub fn fj_world_excuse(world: *const FjWorld);
     pub fn fj_world_free(world: *mut FjWorld);
     pub fn fj_world_configure(world: *mut FjWorld, simulation: *const FjSimulation);
     pub fn fj_world_step(world: *mut FjWorld, step: *const FjStep) -> u32;

@@ -54,6 +54,19 @@ impl<F> Guarded<F> {
         None
     }
 
+    pub fn code(&self) -> &F {
+        &self.code
+    }
+
+    /// Lets the code run again.
+    pub fn take_panic(&self) -> PendingPanic {
+        if !self.panicked.load(Ordering::Relaxed) {
+            return PendingPanic(None);
+        }
+        let payload = self.payload.lock().unwrap_or_else(PoisonError::into_inner).take();
+        PendingPanic(payload.inspect(|_| self.panicked.store(false, Ordering::Relaxed)))
+    }
+
     pub fn finish(self) -> PendingPanic {
         PendingPanic(self.payload.into_inner().unwrap_or_else(PoisonError::into_inner))
     }

@@ -19,11 +19,6 @@ fn sizes() -> sys::FjContactSizes {
     unsafe { sys::fj_contact_sizes }
 }
 
-/// What a step takes of temporary memory for each contact that there is room for.
-pub(crate) fn temp_bytes_per_contact() -> u64 {
-    sizes().step_bytes.into()
-}
-
 /// A `max_body_pairs` and a `max_contact_constraints`. They share one store of bytes in Jolt.
 #[derive(Clone, Copy)]
 pub(crate) struct ContactRoom {

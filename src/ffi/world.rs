@@ -1,26 +1,27 @@
 //! Jolt's physics system: its life and its step.
 
 use super::callback::{Guarded, PendingPanic, sink};
+use super::helpers::{self, Helpers};
 use super::spans::PhaseSpans;
 use super::warm_start::WarmStart;
-use super::workers::Workers;
 use super::{ContactRoom, soft_body, sys, vehicle};
 use crate::check::Checked;
 use crate::desc::action::ContactChanges;
 use crate::desc::joint::JointKind;
 use crate::desc::world::{Capacity, DeltaTime, SimulationSettings, Solver};
 use crate::error::WorldError;
+use crate::scheduler::Scheduler;
 use crate::world::journal::Journal;
 use std::collections::BTreeMap;
 use std::ffi::c_void;
 use std::ptr::NonNull;
-use std::sync::Once;
+use std::sync::{Arc, Once};
 
 /// Owns a shim world. Bodies are named by slot.
 pub(crate) struct World {
     pub(super) pointer: NonNull<sys::FjWorld>,
     capacity: Checked<Capacity>,
-    workers: Workers,
+    helpers: Helpers,
     collision_steps: u32,
     /// Incomplete while new bodies wait to enter the broad phase.
     admission: Once,
@@ -42,7 +43,7 @@ pub(crate) struct World {
     stepped_vehicles: Vec<u32>,
 }
 
-// SAFETY: a shim world is tied to no thread, and its workers are idle between calls.
+// SAFETY: a shim world is tied to no thread, and its helpers have no jobs between calls.
 unsafe impl Send for World {}
 // SAFETY: every method on `&self` passes a const pointer, through which the shim only reads, but for
 // two changes. That in `as_ptr` is over before any of them gets the pointer. That in `share` is to the
@@ -51,9 +52,8 @@ unsafe impl Sync for World {}
 
 impl Drop for World {
     fn drop(&mut self) {
-        // SAFETY: they are this world's workers.
-        unsafe { self.workers.stop(self.pointer) };
-        // SAFETY: `self` owns the world, no worker is left, and the pointer is not used again.
+        self.helpers.close();
+        // SAFETY: `self` owns the world, no helper can enter it, and the pointer is not used again.
         unsafe { sys::fj_world_free(self.pointer.as_ptr()) }
     }
 }
@@ -85,24 +85,36 @@ pub(crate) struct Overflow {
 }
 
 impl World {
-    pub fn new(capacity: Checked<Capacity>) -> Result<Self, WorldError> {
+    /// It sets `capacity` aside. Our own solver's contacts need no room, and go up to those of `most`.
+    pub fn new(
+        capacity: Checked<Capacity>,
+        most: Checked<Capacity>,
+        scheduler: Arc<dyn Scheduler>,
+    ) -> Result<Self, WorldError> {
         if !super::start() {
             return Err(WorldError::InitFailed);
         }
-        let contacts = ContactRoom::of(&capacity).with_slack();
+        let [contacts, limit] = [&capacity, &most].map(|sizes| ContactRoom::of(sizes).with_slack());
+        let helpers = Helpers::new(scheduler);
         let desc = sys::FjWorldDesc {
             max_bodies: capacity.max_bodies,
             max_body_pairs: contacts.pairs,
             max_contact_constraints: contacts.constraints,
+            pair_limit: limit.pairs,
+            manifold_limit: limit.constraints,
             temp_allocator_size: capacity.temp_allocator_size,
             worker_threads: capacity.worker_threads,
+            call_helpers: Some(helpers::call),
+            helpers_context: helpers.context(),
         };
-        // SAFETY: Jolt has started, and the sizes were checked.
+        // SAFETY: Jolt has started, the sizes were checked, and the helpers outlive the world.
         let pointer = NonNull::new(unsafe { sys::fj_world_new(&desc) }).expect("it aborts instead");
-        let mut world = Self {
+        // SAFETY: what we return owns the pointer, and closes the helpers before it frees it.
+        unsafe { helpers.open(pointer) };
+        Ok(Self {
             pointer,
             capacity,
-            workers: Workers::default(),
+            helpers,
             collision_steps: 1,
             admission: Once::new(),
             occupied: Vec::new(),
@@ -117,10 +129,11 @@ impl World {
             warm_start: WarmStart::default(),
             solved_joints: Vec::new(),
             stepped_vehicles: Vec::new(),
-        };
-        // SAFETY: `world` owns the pointer, and stops the workers before it frees it.
-        let started = unsafe { world.workers.start(pointer, desc.worker_threads) };
-        started.map(|()| world).map_err(|_| WorldError::ThreadsUnavailable)
+        })
+    }
+
+    pub fn scheduler(&self) -> Arc<dyn Scheduler> {
+        self.helpers.scheduler()
     }
 
     /// First lets the bodies that were added since the last call into the broad phase, all at once.
@@ -210,7 +223,7 @@ impl World {
             constraints: flags & (sys::FJ_OVERFLOW_MANIFOLDS | sys::FJ_OVERFLOW_CONSTRAINTS) != 0,
             work: flags & sys::FJ_OVERFLOW_WORK != 0,
         };
-        (overflow, hook.finish().or(spans.finish()))
+        (overflow, hook.finish().or(spans.finish()).or(self.helpers.take_panic()))
     }
 
     pub fn stats(&self) -> sys::FjStats {
@@ -236,7 +249,7 @@ impl World {
         let work = Guarded::new(work);
         // SAFETY: the world is only read, and `work` outlives the call, which waits for all threads.
         unsafe { sys::fj_world_share(self.as_ptr(), Some(call_work), (&raw const work).cast()) };
-        work.finish().resume();
+        work.finish().or(self.helpers.take_panic()).resume();
     }
 
     pub fn optimize(&mut self) {

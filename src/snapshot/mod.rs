@@ -53,7 +53,7 @@ impl Snapshot {
     /// Settings for a world as large as the one that this was taken from.
     ///
     /// They are safe whatever a file claims. The world reserves no more than a default one at first,
-    /// and grows towards these sizes as it gets bodies. A size that you then set is reserved at once.
+    /// and grows towards these sizes as it gets bodies. A size that you then set holds from the start.
     pub fn world_settings(&self) -> WorldSettings {
         WorldSettings::with_sizes(self.sizes).simulation(*self.ledger.simulation)
     }

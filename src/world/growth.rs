@@ -1,10 +1,9 @@
-//! A world whose sizes come from a file, and which reserves them only as it fills.
+//! A world whose sizes are left open or come from a file, and which reserves them only as it fills.
 //!
 //! Jolt's sizes are fixed, so such a world grows by moving into a larger one. That is a restore, which
 //! changes no result.
 
 use super::PhysicsWorld;
-use crate::check::Check;
 use crate::desc::world::Capacity;
 
 impl PhysicsWorld {
@@ -26,16 +25,12 @@ impl PhysicsWorld {
             max_contact_constraints: have
                 .max_contact_constraints
                 .max(wanted.max_contact_constraints),
-            temp_allocator_size: have.temp_allocator_size.max(wanted.temp_allocator_size),
-            worker_threads: have.worker_threads,
+            ..have
         };
         if capacity == have {
             return;
         }
-        let empty = |capacity: Capacity| Self::with_capacity(self.sizes, capacity.checked()?);
-        // Threads change no result, so it is better to go on without them than to refuse a body.
-        let mut larger = empty(capacity)
-            .or_else(|_| empty(Capacity { worker_threads: 0, ..capacity }))
+        let mut larger = Self::with_capacity(self.sizes, capacity, self.raw.scheduler())
             .expect("the sizes are within those that the world was made with");
         larger.restore_within_room(&self.snapshot()).expect("a larger world holds all of this one");
         larger.toggled.members().iter().for_each(|&slot| self.toggled.insert(slot));

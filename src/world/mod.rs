@@ -27,19 +27,20 @@ use crate::desc::body::MotionType;
 use crate::desc::world::{Capacity, SimulationSettings};
 use crate::error::WorldError;
 use crate::event::PhysicsEvent;
-use crate::ffi;
 use crate::math::{Pose, Vec3};
 use crate::pairs::Pairs;
+use crate::scheduler::{Scheduler, ThreadPool};
+use crate::{ffi, limits};
 use ledger::Ledger;
 use saved_bodies::Mirror;
 use slot_set::SlotSet;
 use std::fmt;
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex};
 
 /// Bodies, and the simulation that moves them.
 ///
 /// Queries take `&self` and may run on many threads at once. Changes take `&mut self`. Worlds share
-/// nothing but shapes, so any number may run side by side.
+/// nothing but shapes and threads, so any number may run side by side.
 ///
 /// ```
 /// use ferrojolt::prelude::{math::*, *};
@@ -76,19 +77,43 @@ pub struct PhysicsWorld {
 }
 
 impl PhysicsWorld {
-    /// An empty world with its own threads. The first world or shape starts Jolt.
+    /// An empty world. The first world or shape starts Jolt.
+    ///
+    /// All worlds share one pool of threads, unless they set [`worker_threads`](WorldSettings::worker_threads).
     pub fn new(settings: WorldSettings) -> Result<Self, WorldError> {
-        settings.simulation.check()?;
-        settings.capacity().check()?;
+        settings.check()?;
+        let pool = match settings.own_threads() {
+            None => ThreadPool::shared()?,
+            Some(threads) => Arc::new(ThreadPool::new(threads)?),
+        };
+        Self::empty(settings, pool)
+    }
+
+    /// An empty world that starts no threads, and gets its help from `scheduler`.
+    ///
+    /// It uses at most [`worker_threads`](WorldSettings::worker_threads) of them at once, if that is set.
+    pub fn with_scheduler(
+        settings: WorldSettings,
+        scheduler: Arc<dyn Scheduler>,
+    ) -> Result<Self, WorldError> {
+        settings.check()?;
+        let most = settings.own_threads().unwrap_or(limits::MAX_WORKER_THREADS);
+        let threads = scheduler.threads().min(most as usize);
+        Self::empty(settings.worker_threads(threads as u32), scheduler)
+    }
+
+    fn empty(settings: WorldSettings, scheduler: Arc<dyn Scheduler>) -> Result<Self, WorldError> {
         let sizes = settings.resolved();
-        Self::with_capacity(sizes, sizes.reservation(0, 0, 0).checked()?)
+        Self::with_capacity(sizes, sizes.reservation(0, 0, 0), scheduler)
     }
 
     fn with_capacity(
         sizes: WorldSettings,
-        capacity: Checked<Capacity>,
+        capacity: Capacity,
+        scheduler: Arc<dyn Scheduler>,
     ) -> Result<Self, WorldError> {
-        let (simulation, mut raw) = (sizes.simulation.checked()?, ffi::World::new(capacity)?);
+        let (simulation, most) = (sizes.simulation.checked()?, sizes.limits(capacity).checked()?);
+        let mut raw = ffi::World::new(capacity.checked()?, most, scheduler)?;
         raw.configure(&simulation);
         Ok(Self {
             raw,

@@ -1,17 +1,20 @@
 //! What a world is made with.
 
+use crate::check::{Check, Verdict};
 use crate::desc::builders;
 use crate::desc::world::{Capacity, SimulationSettings};
-use crate::{ffi, limits};
+use crate::limits;
+use crate::scheduler::ThreadPool;
 use glam::Vec3;
 
 /// In a tight pack each box touches 26 others, and so has 13 pairs of its own.
 const CONTACTS_PER_BODY: u32 = 16;
 /// One body on a fine mesh can have many contacts, so a small world gets more than its share.
 const MIN_CONTACTS: u32 = 8192;
-const DEFAULT_BODIES: u32 = 10_240;
-/// What a step takes of temporary memory for each body.
-const TEMP_BYTES_PER_BODY: u64 = 64;
+/// A world that grows has room for these at first.
+const FIRST_BODIES: u64 = 1024;
+const FIRST_CONTACTS: u64 = 163_840;
+const FIRST_TEMP_BYTES: u32 = 1 << 20;
 /// A few bodies may all overlap each other. Claimed room is granted for that up to this many pairs.
 const MOST_PAIRS_OF_A_HEAP: u64 = 1 << 19;
 
@@ -22,19 +25,25 @@ pub(crate) enum Size {
     Set(u32),
     /// By a file, and so reserved only as far as the world's content calls for.
     Claimed(u32),
+    /// By nobody. It holds the limit, and is reserved like a claim.
+    Open(u32),
 }
 
 impl Size {
     pub fn get(self) -> u32 {
-        let (Self::Set(size) | Self::Claimed(size)) = self;
+        let (Self::Set(size) | Self::Claimed(size) | Self::Open(size)) = self;
         size
     }
 
     fn granted(self, most: u64) -> u32 {
         match self {
             Self::Set(size) => size,
-            Self::Claimed(size) => most.min(size.into()) as u32,
+            Self::Claimed(size) | Self::Open(size) => most.min(size.into()) as u32,
         }
+    }
+
+    fn is_open(self) -> bool {
+        matches!(self, Self::Open(_))
     }
 }
 
@@ -66,10 +75,11 @@ impl From<u32> for Derived {
     }
 }
 
-/// A world's sizes, which are fixed once it is made, and how it starts out simulating.
+/// A world's caps and threads, which are fixed once it is made, and how it starts out simulating.
 ///
-/// Usually only `max_bodies` needs setting, since the other sizes follow it. Room that is not used
-/// costs address space, and little memory.
+/// By default a world has no cap but the [limits](crate::limits), and grows with use. Growing changes
+/// no result, but the call that adds the body takes as long as restoring a snapshot into a new world.
+/// A world with `max_bodies` has that room from the start.
 ///
 /// ```
 /// # use ferrojolt::prelude::{math::*, *};
@@ -82,7 +92,7 @@ pub struct WorldSettings {
     max_bodies: Size,
     max_body_pairs: Derived,
     max_contact_constraints: Derived,
-    temp_allocator_size: Derived,
+    temp_allocator_size: Option<u32>,
     worker_threads: Option<u32>,
     /// See [`simulation`](Self::simulation()).
     pub simulation: SimulationSettings,
@@ -91,10 +101,10 @@ pub struct WorldSettings {
 impl Default for WorldSettings {
     fn default() -> Self {
         Self {
-            max_bodies: Size::Set(DEFAULT_BODIES),
+            max_bodies: Size::Open(limits::MAX_BODIES),
             max_body_pairs: Derived::default(),
             max_contact_constraints: Derived::default(),
-            temp_allocator_size: Derived::default(),
+            temp_allocator_size: None,
             worker_threads: None,
             simulation: SimulationSettings::default(),
         }
@@ -103,17 +113,18 @@ impl Default for WorldSettings {
 
 impl WorldSettings {
     builders! {
-        /// How many bodies the world can hold. Default: 10,240.
+        /// How many bodies the world can hold. Default: no cap.
         max_bodies: u32,
-        /// How many pairs of nearby bodies a step can handle. Default: 16 for each body.
+        /// How many pairs of nearby bodies a step can handle. Default: 16 for each of `max_bodies`.
         max_body_pairs: u32,
-        /// How many contact patches a step can handle. Default: 16 for each body.
+        /// How many contact patches a step can handle. Default: 16 for each of `max_bodies`.
         max_contact_constraints: u32,
-        /// The bytes set aside for a step's working memory. A step that needs more takes it from
-        /// the heap, which is only slower. Default: enough for the other sizes.
+        /// The bytes set aside at first for a step's working memory, which grows when a step needs
+        /// more. Default: 1 MiB.
         temp_allocator_size: u32,
-        /// How many threads help the one that calls `step`. Results do not depend on it.
-        /// Default: one for each other core, up to 15.
+        /// How many threads of the world's own help the one that calls `step`. Results do not depend
+        /// on it, and WebAssembly has none. Default: all such worlds share one thread for each other
+        /// core, up to 15.
         worker_threads: u32,
         /// Gravity, the solver and sleep, all of which can be changed later. It replaces an earlier
         /// [`gravity`](Self::gravity).
@@ -139,10 +150,14 @@ impl WorldSettings {
     /// `max_bodies`, `max_body_pairs` and `max_contact_constraints`.
     pub(crate) fn sizes(&self) -> [Size; 3] {
         let contacts = self.body_limit().saturating_mul(CONTACTS_PER_BODY).max(MIN_CONTACTS);
+        let follow = |limit: u32| match self.max_bodies {
+            Size::Open(_) => Size::Open(limit),
+            _ => Size::Set(contacts.min(limit)),
+        };
         [
             self.max_bodies,
-            self.max_body_pairs.or(contacts.min(limits::MAX_BODY_PAIRS).into()),
-            self.max_contact_constraints.or(contacts.min(limits::MAX_CONTACT_CONSTRAINTS).into()),
+            self.max_body_pairs.or(follow(limits::MAX_BODY_PAIRS)),
+            self.max_contact_constraints.or(follow(limits::MAX_CONTACT_CONSTRAINTS)),
         ]
     }
 
@@ -150,26 +165,19 @@ impl WorldSettings {
         self.max_bodies.get()
     }
 
-    /// Unless it is given, it follows what is reserved of the other sizes.
-    fn temp_size(&self) -> Size {
-        let [bodies, _, constraints] = self.sizes().map(Size::get);
-        self.temp_allocator_size.or(Size::Claimed(temp_bytes(bodies, constraints)))
+    pub(super) fn own_threads(&self) -> Option<u32> {
+        self.worker_threads
     }
 
-    fn threads(&self) -> u32 {
-        self.worker_threads.unwrap_or_else(|| {
-            std::thread::available_parallelism().map_or(0, |cores| cores.get().min(16) as u32 - 1)
-        })
+    pub(super) fn check(&self) -> Verdict {
+        self.simulation.check()?;
+        self.capacity().check().map(drop)
     }
 
-    /// With every default worked out.
+    /// With every size worked out.
     pub(super) fn resolved(&self) -> Self {
-        Self {
-            temp_allocator_size: Derived(Some(self.temp_size())),
-            worker_threads: Some(self.threads()),
-            simulation: self.simulation,
-            ..Self::with_sizes(self.sizes())
-        }
+        let [_, pairs, constraints] = self.sizes().map(|size| Derived(Some(size)));
+        Self { max_body_pairs: pairs, max_contact_constraints: constraints, ..*self }
     }
 
     /// What the world may hold: each size as it was set, or as it follows from the others.
@@ -179,8 +187,8 @@ impl WorldSettings {
             max_bodies,
             max_body_pairs,
             max_contact_constraints,
-            temp_allocator_size: self.temp_size().get(),
-            worker_threads: self.threads(),
+            temp_allocator_size: self.temp_allocator_size.unwrap_or(FIRST_TEMP_BYTES),
+            worker_threads: self.worker_threads.unwrap_or_else(ThreadPool::default_threads),
         }
     }
 
@@ -188,35 +196,40 @@ impl WorldSettings {
     pub(crate) fn reservation(&self, slots: usize, bodies: usize, contacts: u64) -> Capacity {
         let [slots, bodies, contacts] =
             [slots as u64, bodies as u64, contacts].map(u64::next_power_of_two);
+        // Fourfold, as room costs less than moving does.
+        let slots = (slots << (slots.ilog2() % 2)).max(FIRST_BODIES);
+        let per_body = u64::from(CONTACTS_PER_BODY);
         // Twice the default share, as the file asks for more than that.
-        let contacts = (2 * u64::from(CONTACTS_PER_BODY) * bodies)
-            .max((bodies * bodies / 2).min(MOST_PAIRS_OF_A_HEAP))
-            .max((CONTACTS_PER_BODY * DEFAULT_BODIES).into())
-            .max(contacts);
+        let claimed = (2 * per_body * bodies).max((bodies * bodies / 2).min(MOST_PAIRS_OF_A_HEAP));
         let [body_size, pair_size, constraint_size] = self.sizes();
-        let max_bodies = body_size.granted(slots.max(DEFAULT_BODIES.into()));
-        let max_contact_constraints = constraint_size.granted(contacts);
-        let temp = temp_bytes(max_bodies, max_contact_constraints);
+        let grant = |size: Size| {
+            let share = if size.is_open() { per_body * slots } else { claimed };
+            size.granted(share.max(contacts).max(FIRST_CONTACTS))
+        };
+        let whole = self.capacity();
         Capacity {
-            max_bodies,
-            max_body_pairs: pair_size.granted(contacts),
-            max_contact_constraints,
-            temp_allocator_size: self.temp_size().granted(temp.into()),
-            worker_threads: self.threads(),
+            max_bodies: body_size.granted(slots),
+            max_body_pairs: grant(pair_size),
+            max_contact_constraints: grant(constraint_size),
+            worker_threads: if cfg!(target_family = "wasm") { 0 } else { whole.worker_threads },
+            ..whole
+        }
+    }
+
+    /// How far contacts may grow without a new reservation. A file cannot lift that.
+    pub(super) fn limits(&self, reserved: Capacity) -> Capacity {
+        let [_, pairs, constraints] = self.sizes();
+        let limit = |size: Size, reserved| if size.is_open() { size.get() } else { reserved };
+        Capacity {
+            max_body_pairs: limit(pairs, reserved.max_body_pairs),
+            max_contact_constraints: limit(constraints, reserved.max_contact_constraints),
+            ..reserved
         }
     }
 }
 
-fn temp_bytes(bodies: u32, constraints: u32) -> u32 {
-    let bytes = (1 << 20)
-        + ffi::temp_bytes_per_contact() * u64::from(constraints)
-        + TEMP_BYTES_PER_BODY * u64::from(bodies);
-    bytes.min(limits::MAX_TEMP_ALLOCATOR_SIZE.into()) as u32
-}
-
 #[cfg(feature = "serde")]
 const _: () = {
-    use crate::check::Check;
     type Live = self::WorldSettings;
 
     #[derive(Default, serde::Serialize, serde::Deserialize)]
@@ -230,23 +243,28 @@ const _: () = {
         simulation: SimulationSettings,
     }
 
+    /// An open size would come back as one that was set.
+    fn given(size: Option<Size>) -> Option<u32> {
+        size.filter(|size| !size.is_open()).map(Size::get)
+    }
+
     crate::serial::by_way_of!(
         Live,
         WorldSettings,
         |live| WorldSettings {
-            max_bodies: Some(live.max_bodies.get()),
-            max_body_pairs: live.max_body_pairs.0.map(Size::get),
-            max_contact_constraints: live.max_contact_constraints.0.map(Size::get),
-            temp_allocator_size: live.temp_allocator_size.0.map(Size::get),
+            max_bodies: given(Some(live.max_bodies)),
+            max_body_pairs: given(live.max_body_pairs.0),
+            max_contact_constraints: given(live.max_contact_constraints.0),
+            temp_allocator_size: live.temp_allocator_size,
             worker_threads: live.worker_threads,
             simulation: live.simulation,
         },
         |read| {
             let live = Live {
-                max_bodies: Size::Set(read.max_bodies.unwrap_or(DEFAULT_BODIES)),
+                max_bodies: read.max_bodies.map_or(Live::default().max_bodies, Size::Set),
                 max_body_pairs: Derived(read.max_body_pairs.map(Size::Set)),
                 max_contact_constraints: Derived(read.max_contact_constraints.map(Size::Set)),
-                temp_allocator_size: Derived(read.temp_allocator_size.map(Size::Set)),
+                temp_allocator_size: read.temp_allocator_size,
                 worker_threads: read.worker_threads,
                 simulation: read.simulation,
             };

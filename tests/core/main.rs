@@ -28,6 +28,8 @@ mod query_options;
 mod reference;
 mod rollback;
 mod room;
+#[cfg(not(target_family = "wasm"))]
+mod schedulers;
 mod seams;
 mod simulation;
 mod small_things;

@@ -142,7 +142,7 @@ fn a_large_and_nearly_empty_world_fills_up_alike_after_a_save() -> Outcome {
     Ok(())
 }
 
-/// They have more pairs than a world of the default sizes has room for.
+/// They have more pairs than a claim is granted at first.
 #[test]
 fn a_heap_in_a_large_world_gets_its_room_after_a_save() -> Outcome {
     let world =
@@ -155,5 +155,31 @@ fn a_heap_in_a_large_world_gets_its_room_after_a_save() -> Outcome {
     let start = |number: u16| dynamic(0.1 * f32::from(number), 0.0, 0.0).rotation(diagonal);
     world.create_bodies((0..700).map(|number| (&rod, start(number))))?;
     run(&mut world, 1);
+    Ok(())
+}
+
+#[test]
+fn a_default_world_refuses_no_body() -> Outcome {
+    let (mut world, post) = (PhysicsWorld::new(WorldSettings::default())?, cube(0.1));
+    for number in 0..20_000u16 {
+        let [x, z] = [number % 200, number / 200].map(f32::from);
+        let id = world.create_body(&post, &fixed(x, 0.0, z))?;
+        if number.is_power_of_two() {
+            let hit = world.cast_ray(&ray(v(x, 1.0, z), Vec3::NEG_Y), &ANY)?;
+            assert_eq!(hit.map(|hit| hit.body), Some(id));
+        }
+    }
+    assert_eq!(world.bodies_near_sphere(RVec3::ZERO, 1000.0, &ANY)?.len(), 20_000);
+    Ok(())
+}
+
+#[test]
+fn a_default_world_drops_no_contact() -> Outcome {
+    const BALLS: usize = 600;
+    let (mut world, ball) = (PhysicsWorld::new(WorldSettings::default())?, ball(0.5));
+    let start = |number| dynamic(0.001 * number as f32, 0.0, 0.0).report_contacts(true);
+    world.create_bodies((0..BALLS).map(|number| (&ball, start(number))))?;
+    assert!(world.step(DT)?.is_complete());
+    assert_eq!(world.events().len(), BALLS * (BALLS - 1) / 2);
     Ok(())
 }

@@ -47,8 +47,9 @@ fn a_full_world_refuses_more_and_says_what_to_raise() -> Outcome {
 }
 
 #[test]
-fn a_default_world_full_of_touching_boxes_drops_no_contact() -> Outcome {
-    let (mut world, shape) = (PhysicsWorld::new(WorldSettings::default())?, cube(0.51));
+fn a_world_full_of_touching_boxes_drops_no_contact() -> Outcome {
+    let settings = WorldSettings::default().max_bodies(10_240);
+    let (mut world, shape) = (PhysicsWorld::new(settings)?, cube(0.51));
     world.create_bodies(lattice(&shape, 10_240, 22))?;
     refused(world.create_body(&shape, &fixed(0.0, 0.0, 0.0)), "raise max_bodies");
     run(&mut world, 2);
@@ -152,6 +153,7 @@ fn many_threads_and_collision_steps_fit_the_job_pool() -> Outcome {
 }
 
 #[test]
+#[cfg_attr(target_family = "wasm", ignore = "needs threads")]
 fn worlds_made_run_and_dropped_on_many_threads_agree() {
     let shape = cube(0.5);
     let simulate = |threads: u32| {

@@ -309,3 +309,37 @@ fn a_slider_that_is_shut_keeps_its_load_across_a_restore() -> Outcome {
     assert_eq!(world.state_hash(), expected);
     Ok(())
 }
+
+#[test]
+fn growing_changes_no_result() -> Outcome {
+    let (start, post) = (fair(0)?.snapshot(), cube(0.1));
+    let game = |settings: WorldSettings, seed: u64| -> Outcome<Vec<String>> {
+        let mut world = PhysicsWorld::new(settings)?;
+        world.restore(&start)?;
+        let (mut log, mut saved) = (play(&mut world, Rng::with_seed(seed), 30), Vec::new());
+        for count in [1100, 4200] {
+            saved.push(world.snapshot());
+            // These wait for the next step, and so must come along.
+            let pushed = world.body_ids().nth(9).ok_or("no body")?;
+            world.body_mut(pushed)?.add_force(Vec3::X * 900.0)?;
+            let cloth = world.soft_body_ids().next().ok_or("no cloth")?;
+            world.soft_body_mut(cloth)?.add_force(Vec3::X)?;
+            let spot = |at: usize| fixed((at % 64) as f32, -9.0, (at / 64) as f32);
+            let posts =
+                world.create_bodies((world.body_count()..count).map(|at| (&post, spot(at))))?;
+            world.remove_bodies(&posts[1..])?;
+            log.extend(play(&mut world, Rng::with_seed(seed + count as u64), 20));
+        }
+        for snapshot in &saved {
+            world.restore(snapshot)?;
+            log.extend(play(&mut world, Rng::with_seed(seed), 5));
+        }
+        Ok(log)
+    };
+    for seed in 0..3 {
+        let grown = game(WorldSettings::default(), seed)?;
+        let roomy = game(WorldSettings::default().max_bodies(5000), seed)?;
+        assert_eq!(grown.iter().zip(&roomy).position(|(a, b)| a != b), None, "seed {seed}");
+    }
+    Ok(())
+}

@@ -11,8 +11,8 @@ namespace ferrojolt {
 
 class Arena {
 public:
-    // The system supplies pages only as they are used. Beyond `bytes` it grows, and keeps what it has grown by.
-    explicit Arena(size_t bytes) : first_size(bytes + Team::MOST_MEMBERS * SLAB) {}
+    // It grows with use, and keeps what it has grown by.
+    Arena() = default;
     Arena(const Arena &) = delete;
     ~Arena() {
         for (const Block &block : blocks) JPH::Free(block.begin);
@@ -20,8 +20,8 @@ public:
 
     // The items are not initialised.
     template <class Item> Item *Take(JPH::uint member, size_t count) {
-        static_assert(alignof(Item) <= 8 && sizeof(Item) % 8 == 0);
-        const size_t bytes = count * sizeof(Item);
+        static_assert(alignof(Item) <= 8);
+        const size_t bytes = JPH::AlignUp(count * sizeof(Item), 8);
         Hand &hand = hands[member];
         if (size_t(hand.end - hand.next) < bytes) {
             if (bytes > SLAB / 8) return reinterpret_cast<Item *>(TakeShared(bytes));
@@ -57,7 +57,7 @@ private:
         const std::lock_guard lock(mutex);
         for (;; ++current, used = 0) {
             if (current == blocks.size()) {
-                const size_t size = JPH::max(bytes, blocks.empty() ? first_size : BytesInUse() / 2);
+                const size_t size = std::max({bytes, Team::MOST_MEMBERS * SLAB, BytesInUse()});
                 blocks.push_back({static_cast<char *>(JPH::Allocate(size)), size});
             }
             if (blocks[current].size - used >= bytes) return blocks[current].begin + std::exchange(used, used + bytes);
@@ -67,7 +67,7 @@ private:
     Hand hands[Team::MOST_MEMBERS];
     std::mutex mutex;
     JPH::Array<Block> blocks;
-    size_t first_size, current = 0, used = 0;
+    size_t current = 0, used = 0;
 };
 
 // A run of a step's temporary memory, for as long as it lives. The items are not initialised.

@@ -57,10 +57,7 @@ struct Pairs::Tally {
     uint32 near = 0, solid = 0;
 };
 
-Pairs::Pairs(const Scene &scene, const Limits &limits)
-    : scene(scene),
-      limits(limits), arenas{Arena(sizeof(Pair) * limits.pairs + sizeof(Manifold) * limits.manifolds / 2),
-                             Arena(sizeof(Pair) * limits.pairs + sizeof(Manifold) * limits.manifolds / 2)} {
+Pairs::Pairs(const Scene &scene, const Limits &limits) : scene(scene), limits(limits) {
     // Bodies point into `envelopes`, so it must never move.
     const auto reserve = [&](auto &...arrays) { (arrays.reserve(limits.bodies), ...); };
     reserve(envelopes, lists, inboxes, marks, is_touched, marked.slots, called.slots, touched.slots, waiting.slots,

@@ -87,7 +87,7 @@ private:
         if (marks[slot] == 0) marked.Add(slot);
         marks[slot] |= bits;
     }
-    JPH::uint64 MostListed() const { return 8 * JPH::uint64(limits.pairs) + 1024; }
+    JPH::uint64 MostListed() const { return limits.pairs + JPH::min(7 * limits.pairs, 1u << 23) + 1024; }
     Arena &Current() { return arenas[step % 2]; }
     bool MayMeet(const JPH::Body &a, const JPH::Body &b) const;
     void Search(JPH::uint32 slot, bool awake_only, JPH::uint member);
