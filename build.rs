@@ -8,9 +8,14 @@ mod initialisers;
 mod objects;
 #[path = "build/patches.rs"]
 mod patches;
+#[path = "build/platform.rs"]
+mod platform;
 #[path = "build/source.rs"]
 mod source;
+#[path = "build/wasm/mod.rs"]
+mod wasm;
 
+use platform::Platform;
 use std::env;
 use std::path::{Path, PathBuf};
 
@@ -25,23 +30,34 @@ fn main() {
 }
 
 fn build() -> Result<()> {
-    for folder in ["jolt/patches", "jolt/src", "joltc"] {
+    for folder in ["jolt/patches", "jolt/src", wasm::FOLDER, "joltc"] {
         println!("cargo::rerun-if-changed={folder}");
     }
     if setting("DOCS_RS").is_some() {
         return Ok(());
     }
     let out_dir = PathBuf::from(env::var("OUT_DIR")?);
-    let mut compiler = compiler::configure(&out_dir)?;
+    let platform = Platform::of_target()?;
+    let mut compiler = compiler::configure(platform, &out_dir)?;
 
     let jolt = patched_jolt(&out_dir)?;
     let mut ours = source::Tree::new();
-    for folder in ["jolt/src", "joltc"] {
+    for folder in ["jolt/src", "joltc"]
+        .into_iter()
+        .chain((platform == Platform::Wasm).then_some(wasm::FOLDER))
+    {
         // Cargo runs a build script in its package's folder.
         source::read_folder(Path::new("."), folder, &mut ours)?;
     }
-    let objects = objects::compile_or_reuse(&compiler, &jolt, &ours, &out_dir)?;
+    let objects = objects::compile_or_reuse(platform, &compiler, &jolt, &ours, &out_dir)?;
+    let runtime = platform.gather_runtime(&compiler, &out_dir)?;
+    if !runtime.is_empty() {
+        compiler.cpp_link_stdlib(None);
+    }
     compiler.objects(objects).try_compile("jolt")?;
+    for library in runtime {
+        println!("cargo::rustc-link-lib=static:-bundle={library}");
+    }
     Ok(())
 }
 

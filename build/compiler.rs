@@ -1,6 +1,7 @@
 //! The one compiler configuration that Jolt and the shim share.
 
-use crate::{Result, initialisers};
+use crate::platform::Platform;
+use crate::{Result, initialisers, wasm};
 use std::path::Path;
 use std::{env, fs};
 
@@ -20,13 +21,22 @@ const X86_EXTENSIONS: [Extension; 9] = [
     ("fma", "-mfma", "JPH_USE_FMADD"),
 ];
 
-pub fn configure(out_dir: &Path) -> Result<cc::Build> {
-    if target("ENDIAN") != "little" {
-        return Err("ferrojolt supports little-endian targets only.".into());
-    }
+pub const USES_HEADERS: &str =
+    "#include <cmath>\n#include <string_view>\nstd::string_view probe;\n";
+const USES_THREADS: &str =
+    "#include <mutex>\n#include <string_view>\nstd::mutex probe;\nstd::string_view text;\n";
+
+pub fn configure(platform: Platform, out_dir: &Path) -> Result<cc::Build> {
     let mut build = cc::Build::new();
     build.cpp(true).std("c++17").opt_level(2).debug(false).warnings(false).inherit_rustflags(false);
-    let tool = require_compiler(&build, out_dir)?;
+    let tool = if platform == Platform::Wasm {
+        wasm::choose_compiler(&mut build, out_dir);
+        let tool = require_compiler(platform, &build, wasm::IS_RECENT_CLANG, out_dir)?;
+        wasm::configure(&mut build, out_dir)?;
+        tool
+    } else {
+        require_compiler(platform, &build, USES_THREADS, out_dir)?
+    };
     let msvc = tool.is_like_msvc();
 
     build.define("NDEBUG", None).define("JPH_OBJECT_LAYER_BITS", "32");
@@ -42,9 +52,14 @@ pub fn configure(out_dir: &Path) -> Result<cc::Build> {
         }
     }
     if msvc {
-        build.flags(["/EHsc", "/GR-", "/bigobj", "/Zc:__cplusplus", "/fp:precise"]);
+        build.flags(["/EHsc", "/GR-", "/bigobj", "/Zc:__cplusplus", "/fp:precise", "/utf-8"]);
+        // Unlike MSVC, it would fuse operations under that setting.
+        build.flags(
+            (tool.is_like_clang_cl() && deterministic).then_some("/clang:-ffp-contract=off"),
+        );
     } else {
-        build.flags(["-O3", "-fno-rtti", "-fno-lto", "-fno-math-errno", "-pthread"]);
+        build.flags(["-O3", "-fno-rtti", "-fno-lto", "-fno-math-errno"]);
+        build.flags((platform != Platform::Wasm).then_some("-pthread"));
         build.flag(if deterministic { "-ffp-contract=off" } else { "-ffp-contract=fast" });
     }
     if tool.is_like_gnu() {
@@ -53,19 +68,24 @@ pub fn configure(out_dir: &Path) -> Result<cc::Build> {
         build.flags(["--param=inline-unit-growth=150", "--param=large-unit-insns=200000"]);
     }
     if matches!(target("ARCH").as_str(), "x86_64" | "x86") {
-        select_x86_extensions(&mut build, msvc, deterministic);
+        select_x86_extensions(&mut build, &tool, deterministic);
+        if platform == Platform::Mingw && tool.is_like_gnu() {
+            // On Windows, GCC spills AVX registers as if the stack were aligned for them, and it is not.
+            build.flag("-Wa,-muse-unaligned-vector-move");
+        }
     }
     Ok(build)
 }
 
-fn select_x86_extensions(build: &mut cc::Build, msvc: bool, deterministic: bool) {
+fn select_x86_extensions(build: &mut cc::Build, tool: &cc::Tool, deterministic: bool) {
+    let msvc = tool.is_like_msvc();
     let target_features = target("FEATURE");
     let enabled = |name: &str| forces_avx2() || target_features.split(',').any(|f| f == name);
     for (name, flag, define) in X86_EXTENSIONS {
         // A fused multiply-add rounds differently from the two operations that other CPUs use.
         if enabled(name) && !(deterministic && name == "fma") {
             build.define(define, None);
-            if !msvc {
+            if !msvc || tool.is_like_clang_cl() {
                 build.flag(flag);
             }
         }
@@ -79,20 +99,30 @@ fn select_x86_extensions(build: &mut cc::Build, msvc: bool, deterministic: bool)
     }
 }
 
-/// Compiles one line first, so that a missing compiler gets advice instead of pages of errors.
-fn require_compiler(build: &cc::Build, out_dir: &Path) -> Result<cc::Tool> {
-    let probe = out_dir.join("probe.cpp");
-    fs::write(&probe, "#include <string_view>\nstd::string_view probe;\n")?;
-    let compiled = build.clone().cargo_warnings(false).file(probe).try_compile_intermediates();
-    compiled.and_then(|_| build.try_get_compiler()).map_err(|cause| {
+/// Compiles a few lines first, so that a missing compiler gets advice instead of pages of errors.
+fn require_compiler(
+    platform: Platform,
+    build: &cc::Build,
+    text: &str,
+    out_dir: &Path,
+) -> Result<cc::Tool> {
+    probe(build, text, out_dir).map_err(|cause| {
         format!(
-            "ferrojolt needs a C++17 compiler, and found none that works.\n\
-             Install g++ or clang (Debian, Ubuntu: `apt install g++`; macOS: `xcode-select --install`; \
-             Windows: the Visual Studio C++ build tools), or name yours in CXX.\n\
-             Cause: {cause}"
+            "ferrojolt needs a C++17 compiler for {}, and found none that works.\n\
+             {}, or name yours in CXX.\n\
+             Cause: {cause}",
+            env::var("TARGET").unwrap_or_default(),
+            platform.advice()
         )
-        .into()
-    })
+    })?;
+    Ok(build.try_get_compiler()?)
+}
+
+pub fn probe(build: &cc::Build, text: &str, out_dir: &Path) -> Result<()> {
+    let file = out_dir.join("probe.cpp");
+    fs::write(&file, text)?;
+    build.clone().cargo_warnings(false).file(file).try_compile_intermediates()?;
+    Ok(())
 }
 
 /// Whether Jolt may use instructions that the Rust side of the program does not assume.

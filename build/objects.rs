@@ -1,7 +1,8 @@
 //! Compiles Jolt, our additions to it and the shim, unless the same source was compiled the same way before.
 
+use crate::platform::Platform;
 use crate::source::{self, Tree};
-use crate::{Result, initialisers, setting};
+use crate::{Result, initialisers, setting, wasm};
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -18,6 +19,7 @@ struct Unit<'a> {
 }
 
 pub fn compile_or_reuse(
+    platform: Platform,
     compiler: &cc::Build,
     jolt: &Tree,
     ours: &Tree,
@@ -25,19 +27,24 @@ pub fn compile_or_reuse(
 ) -> Result<Vec<PathBuf>> {
     let cache = setting("FERROJOLT_BUILD_CACHE").unwrap_or_else(|| out_dir.join("cache"));
     fs::create_dir_all(&cache)?;
-    let recipe = recipe(compiler)?;
+    let recipe = recipe(platform, compiler)?;
     let mut units = split_jolt(jolt);
     units.push(Unit { name: "joltc".into(), sources: sources(ours, "joltc/").collect() });
     // Each of these is compiled apart, so that a change to one is built in seconds.
-    units.extend(sources(ours, "jolt/src/").map(|path| Unit {
+    units.extend(sources(ours, "jolt/").map(|path| Unit {
         name: path.trim_end_matches(".cpp").replace('/', "_"),
         sources: vec![path],
     }));
+    if platform == Platform::Wasm {
+        for unit in &mut units {
+            unit.sources.retain(|path| !wasm::UNUSED_SOURCES.contains(path));
+        }
+    }
     let object = |unit: &Unit| {
         let hash = source::hash(&with_includes(&unit.sources, [jolt, ours])) ^ recipe;
         cache.join(format!("{}-{hash:016x}.o", unit.name))
     };
-    let objects: Vec<PathBuf> = units.iter().map(object).collect();
+    let mut objects: Vec<PathBuf> = units.iter().map(object).collect();
 
     let missing: Vec<_> =
         units.iter().zip(&objects).filter(|(_, object)| !object.exists()).collect();
@@ -50,7 +57,8 @@ pub fn compile_or_reuse(
         let next = AtomicUsize::new(0);
         let work = || -> std::result::Result<(), String> {
             while let Some((unit, object)) = missing.get(next.fetch_add(1, Ordering::Relaxed)) {
-                compile(&compiler, unit, object, out_dir).map_err(|error| error.to_string())?;
+                compile(platform, &compiler, unit, object, out_dir)
+                    .map_err(|error| error.to_string())?;
             }
             Ok(())
         };
@@ -62,18 +70,32 @@ pub fn compile_or_reuse(
                 .try_for_each(|thread| thread.join().expect("it only runs the compiler"))
         })?;
     }
+    if platform == Platform::Wasm {
+        let caller = out_dir.join("initialisers.cpp");
+        fs::write(&caller, wasm::initialisers::caller(units.iter().map(|unit| &*unit.name)))?;
+        objects.extend(compiler.clone().file(caller).try_compile_intermediates()?);
+    }
     Ok(objects)
 }
 
 /// Each object enters the cache as soon as it is made, so an error in another does not cost it.
-fn compile(compiler: &cc::Build, unit: &Unit, object: &Path, out_dir: &Path) -> Result<()> {
+fn compile(
+    platform: Platform,
+    compiler: &cc::Build,
+    unit: &Unit,
+    object: &Path,
+    out_dir: &Path,
+) -> Result<()> {
     // Waits for another build that is compiling it. Without locks, both do.
     let lock = File::create(object.with_extension("lock"))?;
     if lock.lock().is_ok() && object.exists() {
         return Ok(());
     }
     let compiled = compiler.clone().file(write_unit(unit, out_dir)?).try_compile_intermediates()?;
-    initialisers::defer(&compiled[0])?;
+    match platform {
+        Platform::Wasm => wasm::initialisers::defer(&compiled[0], &unit.name)?,
+        _ => initialisers::defer(&compiled[0])?,
+    }
     // That build must never see half a file.
     let partial = object.with_extension(process::id().to_string());
     fs::copy(&compiled[0], &partial)?;
@@ -81,10 +103,14 @@ fn compile(compiler: &cc::Build, unit: &Unit, object: &Path, out_dir: &Path) -> 
 }
 
 /// A hash of all that decides an object, but for its source.
-fn recipe(compiler: &cc::Build) -> Result<u64> {
+fn recipe(platform: Platform, compiler: &cc::Build) -> Result<u64> {
     let tool = compiler.try_get_compiler()?;
     let version = tool.to_command().arg("--version").output()?.stdout;
-    let recipe = (tool.path(), tool.args(), version, include_str!("initialisers.rs"));
+    let editor = match platform {
+        Platform::Wasm => include_str!("wasm/initialisers.rs"),
+        _ => include_str!("initialisers.rs"),
+    };
+    let recipe = (tool.path(), tool.args(), version, editor);
     Ok(XxHash3_64::oneshot(format!("{recipe:?}").as_bytes()))
 }
 

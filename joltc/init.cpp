@@ -12,7 +12,9 @@
 #include <cstdlib>
 
 // See build/initialisers.rs.
-#ifdef JOLTC_DEFERRED_INITIALISERS
+#ifdef JPH_PLATFORM_WASM
+extern "C" void fj_run_initialisers();
+#elif defined(JOLTC_DEFERRED_INITIALISERS)
 using Initialiser = void (*)();
 #ifdef _MSC_VER
 #pragma section(".fjinit$a", read)
@@ -27,12 +29,37 @@ extern "C" __attribute__((visibility("hidden"))) const Initialiser __start_fj_jo
 namespace {
 
 void run_deferred_initialisers() {
-#ifdef JOLTC_DEFERRED_INITIALISERS
+#ifdef JPH_PLATFORM_WASM
+    fj_run_initialisers();
+#elif defined(JOLTC_DEFERRED_INITIALISERS)
     const uintptr_t end = uintptr_t(__stop_fj_jolt_ini);
     for (uintptr_t entry = uintptr_t(__start_fj_jolt_ini); entry < end; entry += sizeof(Initialiser))
         if (const Initialiser run = *reinterpret_cast<const volatile Initialiser *>(entry)) run();
 #endif
 }
+
+#ifdef JPH_PLATFORM_WASM
+
+void install_allocator() {
+    Allocate = [](size_t size) { return fj_host_allocate(size, alignof(max_align_t)); };
+    Reallocate = [](void *block, size_t, size_t size) { return block == nullptr ? Allocate(size) : fj_host_reallocate(block, size); };
+    AlignedAllocate = fj_host_allocate;
+    Free = AlignedFree = fj_host_free;
+}
+
+// With nowhere to print, it is kept for a failure to report.
+char last_trace[512];
+
+void trace(const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(last_trace, sizeof last_trace, format, arguments);
+    va_end(arguments);
+}
+
+[[noreturn, maybe_unused]] void stop() { fj_host_fail(last_trace); }
+
+#else
 
 // Jolt never checks an allocation. Stop as Rust does, rather than write through null.
 void *or_abort(void *block, size_t size) {
@@ -63,6 +90,10 @@ void trace(const char *format, ...) {
     va_end(arguments);
 }
 
+[[noreturn, maybe_unused]] void stop() { abort(); }
+
+#endif
+
 #ifdef JPH_ENABLE_ASSERTS
 // Assertions on conditions that ferrojolt handles itself. docs/safety.md gives the reasons.
 constexpr const char *HANDLED_ASSERTIONS[] = {
@@ -81,7 +112,7 @@ bool assertion_failed(const char *expression, const char *message, const char *f
     for (const char *handled : HANDLED_ASSERTIONS)
         if (strstr(expression, handled) != nullptr) return false;
     trace("%s:%u: assertion failed: %s %s", file, line, expression, message != nullptr ? message : "");
-    abort();
+    stop();
 }
 #endif
 

@@ -19,8 +19,6 @@
 #include <Jolt/Physics/Collision/Shape/TaperedCylinderShape.h>
 #include <Jolt/Physics/Collision/Shape/TriangleShape.h>
 
-#include <cstdio>
-
 namespace {
 
 FjShape *hand_out(Shape &shape) {
@@ -35,7 +33,7 @@ FjShape *hand_out(Shape &shape) {
 
 FjShape *hand_out(const Shape::ShapeResult &result, FjMessage *error) {
     if (result.IsValid()) return hand_out(*result.Get());
-    snprintf(reinterpret_cast<char *>(error->text), sizeof error->text, "%s", result.GetError().c_str());
+    error->text[result.GetError().copy(reinterpret_cast<char *>(error->text), sizeof error->text - 1)] = 0;
     return nullptr;
 }
 

@@ -19,6 +19,8 @@ mod spans;
 mod state;
 mod vehicle;
 mod warm_start;
+#[cfg(target_family = "wasm")]
+mod wasm;
 mod world;
 
 use bindings as sys;

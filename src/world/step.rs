@@ -111,7 +111,8 @@ impl PhysicsWorld {
         let checked_time = DeltaTime(delta_time).checked()?;
         #[cfg(feature = "tracing")]
         let _span = tracing::info_span!("step").entered();
-        let start = Instant::now();
+        // A browser gives its time only through an import.
+        let start = (!cfg!(target_family = "wasm")).then(Instant::now);
         self.events.clear();
         self.drive_kinematic_bodies(delta_time);
         self.scratch.before_step(&self.ledger, &self.raw);
@@ -150,7 +151,7 @@ impl PhysicsWorld {
         if !report.is_complete() {
             self.distrust_cached_contacts();
         }
-        self.step_time = start.elapsed();
+        self.step_time = start.map(|start| start.elapsed()).unwrap_or_default();
         panic.resume();
         Ok(report)
     }

@@ -252,6 +252,7 @@ fn a_hook_sets_friction_bounce_and_belt_speed_by_surface() -> Outcome {
 }
 
 #[test]
+#[cfg_attr(panic = "abort", ignore = "needs unwinding")]
 fn a_hook_sees_only_bodies_that_ask_and_its_panic_reaches_the_caller() -> Outcome {
     let mut world = PhysicsWorld::new(small().worker_threads(2))?;
     let floor = world.create_body(&block(50.0, 1.0, 50.0), &fixed(0.0, -1.0, 0.0))?;

@@ -158,6 +158,7 @@ fn a_fan_a_pile_and_far_triangles_match_jolts() -> Outcome {
 }
 
 #[test]
+#[cfg_attr(target_family = "wasm", ignore = "needs threads")]
 fn the_bytes_are_the_same_on_any_threads_and_any_cpu() -> Outcome {
     // Made without trigonometry, which differs between platforms.
     let rng = &mut Rng::with_seed(32);

@@ -188,6 +188,7 @@ fn the_closest_point_on_a_box_or_a_mesh_is_the_clamped_point() -> Outcome {
 }
 
 #[test]
+#[cfg_attr(target_family = "wasm", ignore = "needs threads")]
 fn batches_and_other_threads_get_the_answers_of_single_rays() -> Outcome {
     let rng = &mut Rng::with_seed(27);
     let (world, _) = marbles(rng)?;
@@ -216,6 +217,7 @@ fn batches_and_other_threads_get_the_answers_of_single_rays() -> Outcome {
 
 // The first query after a creation may rebuild the broad phase, and queries take no lock.
 #[test]
+#[cfg_attr(target_family = "wasm", ignore = "needs threads")]
 fn threads_that_race_to_the_first_query_all_find_the_new_bodies() -> Outcome {
     let (mut world, marble) = (PhysicsWorld::new(WorldSettings::default())?, ball(0.4));
     for (layer, count) in (0u8..).zip([1100u16, 1, 1200, 70, 2500]) {
@@ -284,6 +286,7 @@ fn every_query_obeys_every_part_of_the_filter() -> Outcome {
 }
 
 #[test]
+#[cfg_attr(panic = "abort", ignore = "needs unwinding")]
 fn a_panic_in_a_filter_reaches_the_caller_and_leaves_the_world_usable() -> Outcome {
     let (world, marbles) = marbles(&mut Rng::with_seed(28))?;
     let (rays, mut hits) = (vec![ray(marbles[0].center, Vec3::X); 500], Vec::new());

@@ -112,6 +112,7 @@ fn queries_look_on_behind_the_parts_that_a_filter_leaves_out() -> Outcome {
 }
 
 #[test]
+#[cfg_attr(panic = "abort", ignore = "needs unwinding")]
 fn a_filter_on_parts_can_pass_through_one_material_of_a_mesh() -> Outcome {
     let corners = [1.0, 0.0].map(|y| [v(-2.0, y, -2.0), v(0.0, y, 2.0), v(2.0, y, -2.0)]);
     let materials = [material(1), material(2)];

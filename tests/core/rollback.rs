@@ -72,6 +72,7 @@ fn a_replay_of_a_large_pile_starts_from_the_same_contacts() -> Outcome {
 
 /// Starts this same test again, which then takes the joiner's part.
 #[test]
+#[cfg_attr(target_family = "wasm", ignore = "needs a second process")]
 fn a_late_joiner_in_another_process_plays_on_bit_identically() -> Outcome {
     const FOLDER: &str = "FERROJOLT_TEST_JOIN";
     if let Some(folder) = env::var_os(FOLDER) {

@@ -70,6 +70,7 @@ fn a_character_walks_through_one_material_of_a_mesh_and_not_the_next() -> Outcom
 }
 
 #[test]
+#[cfg_attr(panic = "abort", ignore = "needs unwinding")]
 fn a_hook_keeps_a_character_from_pushing_and_its_panic_resumes() -> Outcome {
     for pushes in [true, false] {
         let (mut world, id) = floor_and_character()?;

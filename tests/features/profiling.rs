@@ -36,6 +36,7 @@ fn the_counts_are_those_of_the_scene_with_both_solvers() -> Outcome {
 }
 
 #[test]
+#[cfg_attr(target_family = "wasm", ignore = "needs a clock")]
 fn the_phases_lie_within_the_step() -> Outcome {
     let mut world = stacks(Solver::Substepping)?;
     run(&mut world, 3);
