@@ -6,6 +6,7 @@
 #include <Jolt/Core/TempAllocator.h>
 
 // A stack in one block. What does not fit comes from the heap, and the block grows once the stack is empty again.
+// An empty block stays so, which gives each array the guards of a sanitizer.
 class TempMemory final : public TempAllocator {
 public:
     explicit TempMemory(size_t bytes) { replace_block(bytes); }
@@ -23,7 +24,7 @@ public:
         JPH_ASSERT(used > size || address == block + used - rounded(bytes));
         if (used > size) AlignedFree(address);
         used -= rounded(bytes);
-        if (used > 0 || most_used <= size) return;
+        if (used > 0 || most_used <= size || size == 0) return;
         AlignedFree(block);
         replace_block(max(most_used, most_used + most_used / 2));
     }

@@ -15,6 +15,8 @@ const MIN_CONTACTS: u32 = 8192;
 const FIRST_BODIES: u64 = 1024;
 const FIRST_CONTACTS: u64 = 163_840;
 const FIRST_TEMP_BYTES: u32 = 1 << 20;
+/// The limit would be half of all addresses on a 32-bit target.
+const MOST_FIRST_TEMP_BYTES: u32 = if usize::BITS < 64 { 1 << 26 } else { u32::MAX };
 /// A few bodies may all overlap each other. Claimed room is granted for that up to this many pairs.
 const MOST_PAIRS_OF_A_HEAP: u64 = 1 << 19;
 
@@ -120,7 +122,7 @@ impl WorldSettings {
         /// How many contact patches a step can handle. Default: 16 for each of `max_bodies`.
         max_contact_constraints: u32,
         /// The bytes set aside at first for a step's working memory, which grows when a step needs
-        /// more. Default: 1 MiB.
+        /// more. With 0, each step takes it from the heap, which is only slower. Default: 1 MiB.
         temp_allocator_size: u32,
         /// How many threads of the world's own help the one that calls `step`. Results do not depend
         /// on it, and WebAssembly has none. Default: all such worlds share one thread for each other
@@ -211,8 +213,8 @@ impl WorldSettings {
             max_bodies: body_size.granted(slots),
             max_body_pairs: grant(pair_size),
             max_contact_constraints: grant(constraint_size),
+            temp_allocator_size: whole.temp_allocator_size.min(MOST_FIRST_TEMP_BYTES),
             worker_threads: if cfg!(target_family = "wasm") { 0 } else { whole.worker_threads },
-            ..whole
         }
     }
 
