@@ -16,7 +16,8 @@ const FIRST_BODIES: u64 = 1024;
 const FIRST_CONTACTS: u64 = 163_840;
 const FIRST_TEMP_BYTES: u32 = 1 << 20;
 /// The limit would be half of all addresses on a 32-bit target.
-const MOST_FIRST_TEMP_BYTES: u32 = if usize::BITS < 64 { 1 << 26 } else { u32::MAX };
+const MOST_FIRST_TEMP_BYTES: u32 =
+    if usize::BITS < 64 { 1 << 26 } else { limits::MAX_TEMP_ALLOCATOR_SIZE };
 /// A few bodies may all overlap each other. Claimed room is granted for that up to this many pairs.
 const MOST_PAIRS_OF_A_HEAP: u64 = 1 << 19;
 
