@@ -19,7 +19,7 @@ namespace {
 // In metres. A shape that is rounded by more is meant to be, and is left to Jolt.
 constexpr float USUAL_ROUNDING = 0.05f;
 // As shares of the thinner shape's thickness: how far apart they are drawn, and the most that they are drawn by.
-constexpr float MARGIN = 0.04f, MOST_SHIFT = 0.5f;
+constexpr float APART_SHARE = 0.04f, MOST_SHIFT = 0.5f;
 // A shorter distance has no good direction, as a share of the shapes' size.
 constexpr float LEAST_DISTANCE = 5.0e-4f;
 // A normal that has turned further from the last is sought again.
@@ -93,7 +93,7 @@ ConvexPair::Outcome ConvexPair::Collide(ContactManifold &manifold, float &cleara
     if (!a.Take(first) || !b.Take(second)) return Outcome::Unknown;
     const float radii = a.radius + b.radius, thickness = min(a.thickness, b.thickness);
     const float least = LEAST_DISTANCE * (a.half + b.half).ReduceMax() + FLT_MIN,
-                margin = max(MARGIN * thickness, 4 * least);
+                margin = max(APART_SHARE * thickness, 4 * least);
     const Mat44 back = placing.Transposed3x3();
     Vec3 shift = Vec3::sZero();
     const auto support = [&](Vec3Arg axis) -> ClosestPoints::Corner {

@@ -15,7 +15,7 @@ namespace ferrojolt {
 namespace {
 
 // An envelope has this room on all sides: in metres, and at most this share of the body's size.
-constexpr float MARGIN = 0.05f, MARGIN_SHARE = 0.1f;
+constexpr float ROOM = 0.05f, ROOM_SHARE = 0.1f;
 // It reaches ahead by the travel of so many steps, unless that is further than the body is large.
 constexpr float STEPS_AHEAD = 4;
 // The tree's boxes only grow until it is rebuilt, and new bodies are in poor places.
@@ -141,7 +141,7 @@ void Pairs::Enclose(Body &body) {
     const Vec3 travel = body.GetLinearVelocity() * scene.delta_time;
     const float length = travel.Length();
     const Vec3 ahead = length < size ? min(STEPS_AHEAD, size / max(length, FLT_MIN)) * travel : Vec3::sZero();
-    envelope = Widened(needed, min(MARGIN, MARGIN_SHARE * size));
+    envelope = Widened(needed, min(ROOM, ROOM_SHARE * size));
     envelope.mMin += Vec3::sMin(ahead, Vec3::sZero());
     envelope.mMax += Vec3::sMax(ahead, Vec3::sZero());
     SetEnvelope(body, &envelope);

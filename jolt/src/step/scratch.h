@@ -12,6 +12,7 @@ public:
 
     // The block must start on a cache line, as each array does. The items are not initialised.
     template <class Item> Item *Take(size_t count) {
+        // NOLINTNEXTLINE(bugprone-sizeof-expression): some items are pointers.
         const size_t start = std::exchange(used, JPH::AlignUp(used + count * sizeof(Item), JPH_CACHE_LINE_SIZE));
         return block == nullptr ? nullptr : reinterpret_cast<Item *>(block + start);
     }
