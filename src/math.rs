@@ -39,6 +39,7 @@ pub(crate) fn narrow(position: impl Into<[f64; 3]>) -> RVec3 {
 ///
 /// Wherever a pose is asked for, a position alone or a `(position, rotation)` pair will do.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[cfg_attr(feature = "bevy_reflect", derive(bevy_reflect::Reflect))]
 pub struct Pose {
     /// Where the shape's origin is.
     pub position: RVec3,

@@ -25,6 +25,7 @@ macro_rules! settings {
     ) => {
         $(#[$outer])*
         #[derive(Clone, Copy, Debug, PartialEq)]
+        #[cfg_attr(feature = "bevy_reflect", derive(bevy_reflect::Reflect))]
         #[non_exhaustive]
         pub struct $name {
             $($(#[$doc])* pub $field: $kind,)*

@@ -44,6 +44,7 @@ impl Check for DeltaTime {
 /// What moves the bodies in a step.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "bevy_reflect", derive(bevy_reflect::Reflect))]
 #[non_exhaustive]
 pub enum Solver {
     /// Ours. It splits a step into sub-steps where stacks and loads call for them, and solves eight

@@ -40,6 +40,7 @@ use std::ops::RangeInclusive;
 /// # Ok::<(), ferrojolt::Error>(())
 /// ```
 #[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "bevy_reflect", derive(bevy_reflect::Reflect))]
 pub struct JointSettings {
     /// The anchor and axes on each body.
     pub frames: [Pose; 2],
@@ -52,6 +53,13 @@ pub struct JointSettings {
     /// That of a path joint.
     pub path: Option<JointPath>,
     pub(crate) options: JointOptions,
+}
+
+impl Default for JointSettings {
+    /// Welds the bodies together at the origin.
+    fn default() -> Self {
+        Self::fixed(RVec3::ZERO)
+    }
 }
 
 impl JointSettings {

@@ -15,7 +15,10 @@ use crate::error::WorldError;
 use crate::ffi::ContactCache;
 use crate::world::ledger::SavedLedger;
 use crate::world::{PhysicsWorld, Size, WorldSettings};
+use std::any::Any;
 use std::fmt;
+use std::panic::{AssertUnwindSafe, RefUnwindSafe};
+use std::sync::Arc;
 
 /// A whole world at one moment: all that is in it, its contacts, its settings, and which ids come next.
 ///
@@ -47,7 +50,12 @@ pub struct Snapshot {
     attached: Attached,
     /// `max_bodies`, `max_body_pairs` and `max_contact_constraints`.
     sizes: [Size; 3],
+    note: Option<Arc<dyn Note>>,
 }
+
+trait Note: Any + Send + Sync + RefUnwindSafe {}
+
+impl<T: Any + Send + Sync> Note for AssertUnwindSafe<T> {}
 
 impl Snapshot {
     /// Settings for a world as large as the one that this was taken from.
@@ -61,6 +69,19 @@ impl Snapshot {
     /// How many bodies it holds.
     pub fn body_count(&self) -> usize {
         self.ledger.bodies.len()
+    }
+
+    /// The same with a value of an engine's own, such as which entity each body stands for. Clones share
+    /// it. It is no part of the bytes, a delta or a difference.
+    #[must_use]
+    pub fn with_note(self, note: impl Any + Send + Sync) -> Self {
+        Self { note: Some(Arc::new(AssertUnwindSafe(note))), ..self }
+    }
+
+    /// The value of [`with_note`](Self::with_note), if it is of this type.
+    pub fn note<T: Any>(&self) -> Option<&T> {
+        let note: &dyn Any = self.note.as_deref()?;
+        note.downcast_ref::<AssertUnwindSafe<T>>().map(|note| &note.0)
     }
 }
 
@@ -78,6 +99,7 @@ impl PhysicsWorld {
             contacts: self.raw.save_contacts(),
             attached: self.save_attached(),
             sizes: self.sizes.sizes(),
+            note: None,
         }
     }
 

@@ -5,6 +5,7 @@ use crate::limits::{self, rules};
 
 /// How hard something pulls back, and how soon it settles.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "bevy_reflect", derive(bevy_reflect::Reflect))]
 #[non_exhaustive]
 pub struct Spring {
     /// The frequency or the stiffness.
@@ -47,6 +48,7 @@ impl Check for Spring {
 /// Drives one axis of a joint. Along an axis it works in metres and newtons, and about one in radians
 /// and newton-metres.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "bevy_reflect", derive(bevy_reflect::Reflect))]
 #[non_exhaustive]
 pub struct Motor {
     /// The speed that it runs at or damps towards.

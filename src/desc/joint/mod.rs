@@ -14,6 +14,7 @@ use crate::math::{Pose, RVec3, to_vec3, widen};
 /// Which constructor of [`JointSettings`](crate::JointSettings) made a joint.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "bevy_reflect", derive(bevy_reflect::Reflect))]
 #[non_exhaustive]
 pub enum JointKind {
     /// No motion.
@@ -118,6 +119,7 @@ impl JointKind {
 
 /// What a joint does along or about one [`JointAxis`].
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[cfg_attr(feature = "bevy_reflect", derive(bevy_reflect::Reflect))]
 #[non_exhaustive]
 pub struct AxisSettings {
     /// See [`JointSettings::limits`](crate::JointSettings::limits()).
@@ -132,6 +134,7 @@ pub struct AxisSettings {
 
 /// All of a joint but its bodies and geometry. [`JointSettings`](crate::JointSettings) dereferences to this.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "bevy_reflect", derive(bevy_reflect::Reflect))]
 #[non_exhaustive]
 pub struct JointOptions {
     /// See [`JointSettings::kind`](crate::JointSettings::kind()).

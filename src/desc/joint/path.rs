@@ -3,6 +3,8 @@
 use crate::check::{self, Check, Verdict};
 use crate::desc::settings::Nested;
 use crate::limits::rules;
+#[cfg(feature = "bevy_reflect")]
+use bevy_reflect::{ReflectDeserialize, ReflectSerialize};
 use glam::Vec3;
 use std::sync::Arc;
 
@@ -52,6 +54,11 @@ pub enum PathRotation {
 /// A smooth curve for [`JointSettings::path`](crate::JointSettings::path). A place on it is a number:
 /// 0 at the first point, 1 at the second, and so on.
 #[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "bevy_reflect", derive(bevy_reflect::Reflect))]
+#[cfg_attr(
+    feature = "bevy_reflect",
+    reflect(opaque, Clone, Debug, PartialEq, Serialize, Deserialize)
+)]
 #[non_exhaustive]
 pub struct JointPath {
     /// What it passes through.

@@ -16,6 +16,7 @@ use glam::Vec3;
 /// What a vehicle runs on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "bevy_reflect", derive(bevy_reflect::Reflect))]
 #[non_exhaustive]
 pub enum VehicleKind {
     /// Tyres, driven through differentials.
@@ -29,6 +30,7 @@ pub enum VehicleKind {
 /// How a wheel finds the ground.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "bevy_reflect", derive(bevy_reflect::Reflect))]
 #[non_exhaustive]
 pub enum WheelTester {
     /// With a ray. The fastest, but it drops into any crack.
@@ -49,6 +51,7 @@ pub enum WheelTester {
 /// settings.differentials = vec![Differential::new(2, 3)]; // Rear-wheel drive.
 /// ```
 #[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "bevy_reflect", derive(bevy_reflect::Reflect))]
 #[non_exhaustive]
 pub struct VehicleSettings {
     /// What it runs on.

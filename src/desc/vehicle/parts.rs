@@ -10,6 +10,7 @@ const MAX_CURVE_POINTS: usize = 8;
 
 /// Straight lines through up to eight points, level before the first and after the last.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "bevy_reflect", derive(bevy_reflect::Reflect))]
 pub struct VehicleCurve {
     pub(crate) points: [[f32; 2]; MAX_CURVE_POINTS],
     pub(crate) count: u32,

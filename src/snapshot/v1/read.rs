@@ -128,7 +128,7 @@ impl<'a> World<'a> {
         check_contacts(&contacts, sizes)?;
 
         let attached = Sections { all: &self.sections, input }.read_attached(&ledger)?;
-        Ok(Snapshot { ledger, contacts, attached, sizes: sizes.map(Size::Claimed) })
+        Ok(Snapshot { ledger, contacts, attached, sizes: sizes.map(Size::Claimed), note: None })
     }
 }
 

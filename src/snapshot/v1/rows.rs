@@ -117,7 +117,7 @@ impl Snapshot {
         check_contacts(&contacts, sizes)?;
         let mut attached = Sections { all: &attached, input: &mut input }.read_attached(&ledger)?;
         soft_bodies::share_meshes(&mut attached.soft_bodies, &base.attached.soft_bodies)?;
-        Ok(Self { ledger, contacts, attached, sizes: sizes.map(Size::Claimed) })
+        Ok(Self { ledger, contacts, attached, sizes: sizes.map(Size::Claimed), note: None })
     }
 
     /// A hash of every bit but the tag, the sizes and which equal shapes are one.

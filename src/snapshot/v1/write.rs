@@ -46,7 +46,7 @@ impl Snapshot {
     }
 
     fn write_file(&self, shapes: Vec<u8>, roots: Vec<u32>) -> Vec<u8> {
-        let Self { ledger, contacts, attached, sizes } = self;
+        let Self { ledger, contacts, attached, sizes, note: _ } = self;
         let mut out = Output::file(shapes);
         out.bytes.put_list(roots).put(ledger.tag).put(sizes.map(Size::get));
         write_bodies(ledger, &mut out);
