@@ -123,3 +123,8 @@ impl From<ferrojolt_streaming::PackError> for Error {
         Self::new(error)
     }
 }
+
+/// A word of the input for a message: short, and with control characters escaped.
+pub(crate) fn quote(word: &[u8]) -> String {
+    format!("{:?}", String::from_utf8_lossy(&word[..word.len().min(40)]))
+}

@@ -17,21 +17,29 @@ mod error;
 mod height_map;
 pub mod limits;
 mod model;
+mod named;
 mod naming;
 mod options;
 mod report;
 mod roles;
 mod weld;
 
+#[cfg(feature = "authored")]
+mod authored;
 #[cfg(feature = "import")]
 mod file;
+#[cfg(feature = "authored")]
+mod gltf;
 #[cfg(feature = "import")]
 mod import;
 
+#[cfg(feature = "authored")]
+pub use authored::{AuthoredCollider, AuthoredGeometry, authored_colliders};
 pub use cook::cook_model;
 pub use cooked::{Cooked, CookedPack};
 pub use error::{Error, Place};
 pub use model::Model;
+pub use named::{NamedNode, NamedRole, roles_by_name};
 pub use options::{Channel, CookOptions, Origin, SampleType, ShapeType, UpAxis};
 pub use report::{Became, Bounds, Dropped, FileRead, MaterialProperties, Object, Report};
 #[cfg(feature = "import")]

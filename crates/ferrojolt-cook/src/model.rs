@@ -118,6 +118,13 @@ impl Model {
         Ok(Self::of_one_part(positions, triangles.to_vec()))
     }
 
+    /// The same with one name for all its parts, which may be a collision name such as `UCX_Tree`.
+    pub fn with_name(mut self, name: &str) -> Result<Self> {
+        let name = checked_name(name)?;
+        self.parts.iter_mut().for_each(|part| part.names[0] = name.clone());
+        Ok(self)
+    }
+
     pub(crate) fn of_one_part(positions: Vec<DVec3>, triangles: Vec<[u32; 3]>) -> Self {
         Self {
             material_of: vec![NO_MATERIAL; triangles.len()],

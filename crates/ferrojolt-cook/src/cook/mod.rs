@@ -9,7 +9,7 @@ mod fit;
 mod islands;
 mod mesh;
 mod piece;
-mod primitive;
+pub(crate) mod primitive;
 mod scene;
 mod simplify;
 mod tile;

@@ -23,7 +23,7 @@ pub(super) fn cook(placed: &Placed, palette: &Palette) -> Result<Piece> {
     paint(piece, placed.material, palette)
 }
 
-fn exact(primitive: Primitive) -> Result<Shape> {
+pub(crate) fn exact(primitive: Primitive) -> Result<Shape> {
     let size = |size: f64| size.max(MIN_HALF_EXTENT) as f32;
     Ok(match primitive {
         Primitive::Box { half_extent } => Shape::new_box(half_extent.to_array().map(size).into())?,

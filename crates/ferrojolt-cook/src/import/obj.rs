@@ -2,8 +2,8 @@
 
 use super::input::Input;
 use super::polygon::Polygons;
-use super::text::{self, Lines, Words, quote};
-use crate::error::{Place, Result, bail, fault};
+use super::text::{self, Lines, Words};
+use crate::error::{Place, Result, bail, fault, quote};
 use crate::limits::{MAX_PARTS, MAX_VERTICES, at_most};
 use crate::model::{Model, NO_MATERIAL, Part, checked_name};
 use crate::naming::{self, Mark};

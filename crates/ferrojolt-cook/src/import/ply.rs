@@ -2,8 +2,8 @@
 
 use super::input::Input;
 use super::polygon::Polygons;
-use super::text::{self, Lines, Words, quote};
-use crate::error::{Place, Result, bail, fault};
+use super::text::{self, Lines, Words};
+use crate::error::{Place, Result, bail, fault, quote};
 use crate::limits::{MAX_TRIANGLES, MAX_VERTICES, at_most};
 use crate::model::{Model, checked_position};
 use ferrojolt::glam::DVec3;

@@ -1,8 +1,8 @@
 //! STL, binary and ASCII. Stored normals are often wrong, so only the order of vertices counts.
 
 use super::input::Input;
-use super::text::{self, Lines, Words, quote};
-use crate::error::{Place, Result, bail, fault};
+use super::text::{self, Lines, Words};
+use crate::error::{Place, Result, bail, fault, quote};
 use crate::limits::{MAX_PARTS, MAX_TRIANGLES, at_most};
 use crate::model::{Model, Part, checked_name, checked_position};
 use crate::weld::Welder;

@@ -1,6 +1,6 @@
 //! Lines, words and numbers of the text formats.
 
-use crate::error::{Result, bail, fault};
+use crate::error::{Result, bail, fault, quote};
 use crate::model::checked_position;
 use encoding_rs::UTF_8;
 use ferrojolt::glam::DVec3;
@@ -14,11 +14,6 @@ pub(super) fn decode(bytes: &[u8]) -> Cow<'_, str> {
 /// A part of a line that was decoded.
 pub(super) fn name(text: &[u8]) -> Cow<'_, str> {
     String::from_utf8_lossy(text.trim_ascii())
-}
-
-/// A word of the input for a message: short, and with control characters escaped.
-pub(super) fn quote(word: &[u8]) -> String {
-    format!("{:?}", String::from_utf8_lossy(&word[..word.len().min(40)]))
 }
 
 /// Lines that end in LF, CRLF or CR.

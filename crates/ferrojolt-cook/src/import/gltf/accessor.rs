@@ -3,8 +3,7 @@
 use super::buffers::Buffers;
 use super::meshopt;
 use super::schema::{Accessor, Document, get};
-use crate::error::{Result, bail, fault};
-use crate::import::text::quote;
+use crate::error::{Result, bail, fault, quote};
 use crate::limits::{MAX_FILE_BYTES, MAX_INFLATION, at_most};
 use std::cell::{Cell, OnceCell};
 

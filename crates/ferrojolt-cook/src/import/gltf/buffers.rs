@@ -2,9 +2,8 @@
 
 use super::schema::{Document, get};
 use crate::FileRead;
-use crate::error::{Error, Place, Result, bail, fault};
+use crate::error::{Error, Place, Result, bail, fault, quote};
 use crate::import::input::read_file;
-use crate::import::text::quote;
 use base64::Engine;
 use base64::engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig};
 use percent_encoding::percent_decode_str;

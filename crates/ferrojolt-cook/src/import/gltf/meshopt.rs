@@ -1,8 +1,7 @@
 //! Buffer views that `EXT_meshopt_compression` or `KHR_meshopt_compression` packs.
 
 use super::schema::Meshopt;
-use crate::error::{Result, bail, fault};
-use crate::import::text::quote;
+use crate::error::{Result, bail, fault, quote};
 
 /// `view.count` times its stride must be a size that may be allocated.
 pub(super) fn decode(view: &Meshopt, packed: &[u8]) -> Result<Vec<u8>> {

@@ -14,7 +14,7 @@ macro_rules! objects {
     )*) => {$(
         #[derive(Default, Deserialize)]
         #[serde(rename_all = "camelCase", expecting = "an object")]
-        pub(super) struct $name {
+        pub(crate) struct $name {
             $($($(#[$whole_attribute])* #[serde(deserialize_with = "Whole::read")] pub $whole: $whole_kind,)*)?
             $($(#[$attribute])* pub $field: $kind,)*
         }
@@ -22,7 +22,7 @@ macro_rules! objects {
 }
 
 /// Accessors by their meaning.
-pub(super) type Attributes = BTreeMap<String, usize>;
+pub(crate) type Attributes = BTreeMap<String, usize>;
 
 objects! {
     Document [#[serde(default)] scene: Option<usize>] {
@@ -165,7 +165,7 @@ objects! {
 }
 
 /// Follows an index that the file gave.
-pub(super) fn get<'a, T>(list: &'a [T], what: &str, index: usize) -> Result<&'a T> {
+pub(crate) fn get<'a, T>(list: &'a [T], what: &str, index: usize) -> Result<&'a T> {
     list.get(index)
         .ok_or_else(|| fault!("{what} {index} is out of range: there are {}", list.len()))
 }

@@ -6,7 +6,7 @@ use serde_json::Number;
 use std::collections::BTreeMap;
 
 /// An integer, or a collection of them.
-pub(super) trait Whole: Sized {
+pub(crate) trait Whole: Sized {
     fn read<'de, D: Deserializer<'de>>(from: D) -> Result<Self, D::Error>;
 }
 

@@ -3,15 +3,14 @@
 use super::schema::{Bodies, Collider, Dimensions, Document, Node, Shape, Shapes, get};
 use crate::MaterialProperties;
 use crate::collider::Primitive;
-use crate::error::{Result, bail, fault};
-use crate::import::text::quote;
+use crate::error::{Result, bail, fault, quote};
 use crate::limits::MAX_COORDINATE;
 use crate::model::{Materials, NO_MATERIAL};
 use ferrojolt::glam::DVec3;
 
 /// What a collider is made of, in the frame of its node.
 #[derive(Clone, Copy)]
-pub(super) enum Source {
+pub(crate) enum Source {
     Primitive(Primitive),
     /// Its sizes along X and Z, where it ends.
     Plane([Option<f64>; 2]),
@@ -26,7 +25,7 @@ pub(super) enum Source {
     },
 }
 
-pub(super) struct Authored {
+pub(crate) struct Authored {
     pub source: Source,
     pub trigger: bool,
     pub material: u16,
@@ -34,7 +33,7 @@ pub(super) struct Authored {
 
 /// What a node's physics says.
 #[derive(Default)]
-pub(super) struct Physics {
+pub(crate) struct Physics {
     pub colliders: Vec<Authored>,
     /// In OMI's first draft, a body is a trigger, and the shapes below it with it.
     pub is_trigger_body: bool,
@@ -54,7 +53,7 @@ fn index(number: Option<i64>) -> Option<usize> {
     number?.try_into().ok()
 }
 
-pub(super) fn of_node(
+pub(crate) fn of_node(
     document: &Document,
     node: &Node,
     in_trigger_body: bool,
