@@ -1,9 +1,13 @@
 //! Characters that walk.
 
-use crate::body::builders;
-use crate::step::delta_time;
+use crate::body::RigidBody;
+use crate::directory::Role;
+use crate::macros::builders;
+use crate::physics::Physics;
+use crate::registry::Register;
+use crate::schedule::{AddStage, Stage, delta_time};
 use crate::streaming::Stranded;
-use crate::{Physics, RigidBody};
+use bevy::ecs::entity::MapEntities;
 use bevy::prelude::*;
 use ferrojolt::math::to_vec3;
 use ferrojolt::{CharacterSettings, GroundState};
@@ -14,6 +18,7 @@ use ferrojolt::{CharacterSettings, GroundState};
 /// Writing its [`LinearVelocity`](crate::LinearVelocity) throws it. A new [`Collider`](crate::Collider)
 /// takes effect once there is room for it, so it does not stand up under a ceiling.
 #[derive(Component, Reflect, Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "serialize", derive(serde::Serialize, serde::Deserialize))]
 #[reflect(Component, Default, Debug, PartialEq)]
 #[require(RigidBody::Kinematic, CharacterInput, CharacterState)]
 #[non_exhaustive]
@@ -55,7 +60,7 @@ impl CharacterController {
         padding: f32,
     }
 
-    pub(crate) fn settings(&self) -> CharacterSettings {
+    fn settings(&self) -> CharacterSettings {
         CharacterSettings::default()
             .up(*self.up)
             .max_slope(self.max_slope)
@@ -69,6 +74,7 @@ impl CharacterController {
 
 /// What a character is told to do.
 #[derive(Component, Reflect, Clone, Copy, Debug, Default, PartialEq)]
+#[cfg_attr(feature = "serialize", derive(serde::Serialize, serde::Deserialize))]
 #[reflect(Component, Default, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct CharacterInput {
@@ -89,30 +95,36 @@ impl CharacterInput {
 }
 
 /// What holds a character up and what it touched, as of the last step.
-#[derive(Component, Reflect, Clone, Debug, Default, PartialEq)]
+#[derive(Component, Reflect, MapEntities, Clone, Debug, Default, PartialEq)]
+#[cfg_attr(feature = "serialize", derive(serde::Serialize, serde::Deserialize))]
 #[reflect(Component, Default, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct CharacterState {
     /// Whether it is on ground that it can stand on.
     pub on_ground: bool,
     /// The collider that it stands on or slides down.
+    #[entities]
     pub ground: Option<Entity>,
     /// The normal of that ground, or zero.
     pub ground_normal: Vec3,
     /// The velocity of that ground under it, or zero.
     pub ground_velocity: Vec3,
     /// What it touched in its last move, the ground included. These send no events.
+    #[entities]
     pub contacts: Vec<CharacterContact>,
 }
 
 /// One of [`CharacterState::contacts`].
-#[derive(Reflect, Clone, Copy, Debug, PartialEq)]
+#[derive(Reflect, MapEntities, Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "serialize", derive(serde::Serialize, serde::Deserialize))]
 #[reflect(Debug, PartialEq)]
 #[non_exhaustive]
 pub struct CharacterContact {
     /// The collider.
+    #[entities]
     pub entity: Entity,
     /// The body that it is part of, which may be the same entity.
+    #[entities]
     pub body: Entity,
     /// Where the character touched it.
     pub point: Vec3,
@@ -120,7 +132,16 @@ pub struct CharacterContact {
     pub normal: Vec3,
 }
 
-pub(crate) fn move_characters(
+pub(crate) fn plugin(app: &mut App) {
+    app.role::<CharacterController>(|own| {
+        Some(Role::Character(own.get::<CharacterController>()?.settings()))
+    })
+    .component::<CharacterInput>()
+    .component::<CharacterState>()
+    .add_stage(Stage::Walk, move_characters);
+}
+
+fn move_characters(
     mut physics: ResMut<Physics>,
     time: Res<Time>,
     stranded: Res<Stranded>,
@@ -129,7 +150,10 @@ pub(crate) fn move_characters(
         With<CharacterController>,
     >,
 ) {
-    for (entity, mut input, mut state) in &mut characters {
+    // They meet each other, so their order must be the same for peers.
+    let mut all: Vec<_> = characters.iter_mut().collect();
+    all.sort_by_key(|&(entity, ..)| physics.seen.order(entity));
+    for (entity, mut input, mut state) in all {
         let mut found = None;
         physics.act_on(entity, |world, id| {
             // It is none yet while its collider is loading.

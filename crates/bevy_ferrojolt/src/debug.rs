@@ -1,6 +1,7 @@
 //! Draws the world with gizmos.
 
-use crate::Physics;
+use crate::physics::Physics;
+use crate::schedule::PhysicsSystems;
 use bevy::prelude::*;
 use ferrojolt::math::{Aabb, RVec3, to_rvec3, to_vec3};
 use ferrojolt::{DebugDrawSettings, DebugItem};
@@ -47,7 +48,7 @@ impl Default for PhysicsGizmos {
 
 impl Plugin for PhysicsDebugPlugin {
     fn build(&self, app: &mut App) {
-        let draw = draw.after(crate::PhysicsSystems::Writeback).run_if(resource_exists::<Physics>);
+        let draw = draw.after(PhysicsSystems::Writeback).run_if(resource_exists::<Physics>);
         app.init_gizmo_group::<PhysicsGizmos>().add_systems(PostUpdate, draw);
     }
 }
@@ -75,7 +76,7 @@ fn draw(physics: Res<Physics>, mut gizmos: Gizmos<PhysicsGizmos>) {
     if let Err(cause) = physics.debug_draw(&settings, &mut draw_item) {
         return bevy::log::error_once!("PhysicsGizmos: {cause}");
     }
-    if let (Some(streamer), true) = (&physics.directory.streamer, wanted.streaming) {
+    if let (Some(streamer), true) = (physics.streamer(), wanted.streaming) {
         // The world has just accepted the region.
         _ = streamer.debug_draw(region, |from, to, state| line(from, to, state.color()));
     }

@@ -1,40 +1,54 @@
 //! The world's events, in entities.
 
-use crate::body::markers;
-use crate::{Joint, JointBroken, Physics};
-use bevy::ecs::entity::EntityHashSet;
+use crate::macros::markers;
+use crate::physics::Physics;
+use crate::registry::Register;
+use crate::schedule::{AddStage, AfterRestore, Stage, delta_time};
+use crate::touches::{Touch, Touches};
+use bevy::ecs::entity::{EntityHashMap, EntityHashSet, MapEntities};
 use bevy::ecs::system::SystemParam;
-use bevy::platform::collections::HashMap;
 use bevy::prelude::*;
 use ferrojolt::math::to_vec3;
-use ferrojolt::{BodyId, Contact, PhysicsEvent};
+use ferrojolt::{Body, BodyId, Contact, MotionType, PhysicsEvent};
+use std::sync::Arc;
+
+/// The world also lists colliders that are merely close. They touch once the gap, in metres, is below this.
+const TOUCHING_GAP: f32 = 1e-3;
 
 markers! {
-    /// On a body or one of its colliders, has it send [`CollisionStart`] and [`CollisionEnd`].
+    /// On a body or one of its colliders, has that send [`CollisionStart`] and [`CollisionEnd`].
     CollisionEventsEnabled;
 }
 
-/// Add it to a body to be told which bodies touch it, and which overlap it as or in a sensor.
-#[derive(Component, Reflect, Clone, Debug, Default, PartialEq, Deref)]
+/// Add it to a body or a collider to be told which colliders touch it, and which sensors it is in. On a
+/// sensor it lists the bodies in that.
+#[derive(Component, Reflect, MapEntities, Clone, Debug, Default, PartialEq, Deref)]
+#[cfg_attr(feature = "serialize", derive(serde::Serialize, serde::Deserialize))]
 #[reflect(Component, Default, Debug, PartialEq)]
-pub struct CollidingEntities(EntityHashSet);
+pub struct CollidingEntities(#[entities] pub(crate) EntityHashSet);
 
-/// Two bodies began to touch, and one has [`CollisionEventsEnabled`].
+/// Two colliders began to touch, and one of them or its body has [`CollisionEventsEnabled`].
 ///
 /// It is one message for the pair, and is triggered once for each side that asked, with that side
-/// first. If several of their colliders touch, it names those that hit hardest.
-#[derive(Message, EntityEvent, Clone, Copy, Debug, PartialEq)]
+/// first. Kinematic bodies send it for static and kinematic ones too, which do not stop them.
+#[derive(Message, EntityEvent, Reflect, MapEntities, Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "serialize", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub struct CollisionStart {
     /// The target for observers: `collider1` if that has [`CollisionEventsEnabled`], or else `body1`.
+    #[entities]
     pub entity: Entity,
     /// The collider of the first body.
+    #[entities]
     pub collider1: Entity,
     /// The collider of the second body.
+    #[entities]
     pub collider2: Entity,
     /// The first body.
+    #[entities]
     pub body1: Entity,
     /// The second body.
+    #[entities]
     pub body2: Entity,
     /// The middle of the patch where they touch.
     pub point: Vec3,
@@ -46,159 +60,414 @@ pub struct CollisionStart {
 
 /// The end of a [`CollisionStart`], with its entities. Each start gets one, also if an entity is
 /// despawned. Falling asleep is no end.
-#[derive(Message, EntityEvent, Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Message, EntityEvent, Reflect, MapEntities, Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serialize", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub struct CollisionEnd {
     /// The target for observers.
+    #[entities]
     pub entity: Entity,
     /// The collider of the first body.
+    #[entities]
     pub collider1: Entity,
     /// The collider of the second body.
+    #[entities]
     pub collider2: Entity,
     /// The first body.
+    #[entities]
     pub body1: Entity,
     /// The second body.
+    #[entities]
     pub body2: Entity,
 }
 
 /// A body began to overlap a [`Sensor`](crate::Sensor). A message, and triggered for the sensor.
-#[derive(Message, EntityEvent, Clone, Copy, Debug, PartialEq, Eq)]
+///
+/// A sensor that moves, or is moved, also finds static bodies and other sensors.
+#[derive(Message, EntityEvent, Reflect, MapEntities, Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serialize", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub struct SensorEnter {
     /// The sensor.
     #[event_target]
+    #[entities]
     pub sensor: Entity,
     /// The body. It is never the one that carries the sensor.
+    #[entities]
     pub body: Entity,
 }
 
 /// The end of a [`SensorEnter`]. Either entity may be gone.
-#[derive(Message, EntityEvent, Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Message, EntityEvent, Reflect, MapEntities, Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serialize", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub struct SensorExit {
     /// The sensor.
     #[event_target]
+    #[entities]
     pub sensor: Entity,
     /// The body.
+    #[entities]
     pub body: Entity,
 }
 
-pub(crate) fn install(app: &mut App) {
-    app.add_message::<CollisionStart>()
+/// Add it to a body or a collider to be told after each step where it touches others, also while it sleeps.
+#[derive(Component, Reflect, MapEntities, Clone, Debug, Default, PartialEq, Deref)]
+#[cfg_attr(feature = "serialize", derive(serde::Serialize, serde::Deserialize))]
+#[reflect(Component, Default, Debug, PartialEq)]
+pub struct Contacts(#[entities] Vec<ContactPatch>);
+
+/// One of [`Contacts`].
+#[derive(Reflect, MapEntities, Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "serialize", derive(serde::Serialize, serde::Deserialize))]
+#[reflect(Debug, PartialEq)]
+#[non_exhaustive]
+pub struct ContactPatch {
+    /// The collider on this side.
+    #[entities]
+    pub collider: Entity,
+    /// The other collider.
+    #[entities]
+    pub other: Entity,
+    /// The body of the other.
+    #[entities]
+    pub other_body: Entity,
+    /// One to four corners of the patch.
+    pub points: Vec<Vec3>,
+    /// Towards the other.
+    pub normal: Vec3,
+    /// How far they overlap, in metres.
+    pub depth: f32,
+    /// What stops the approach of these two alone and makes the bounce, in N·s.
+    pub impulse: f32,
+}
+
+pub(crate) fn plugin(app: &mut App) {
+    app.collider_marker::<CollisionEventsEnabled>(|body| body.report_contacts(true))
+        .collider_marker::<CollidingEntities>(|body| body.report_contacts(true))
+        .collider_marker::<Contacts>(|body| body.report_contacts(true))
+        .add_message::<CollisionStart>()
         .add_message::<CollisionEnd>()
         .add_message::<SensorEnter>()
         .add_message::<SensorExit>()
-        .add_message::<JointBroken>();
+        .init_resource::<Outdated>()
+        .add_stage(
+            Stage::Events,
+            (list_contacts, send_events, list_colliding).chain_ignore_deferred(),
+        )
+        .add_systems(AfterRestore, (find_touches, list_colliding).chain());
 }
 
-/// The ends that are owed, kept since a removed body no longer has an entity.
-#[derive(Default)]
-pub(crate) struct Owed {
-    collisions: HashMap<[BodyId; 2], [Option<CollisionEnd>; 2]>,
-    sensors: HashMap<[BodyId; 2], SensorExit>,
-}
+/// The entities whose [`CollidingEntities`] may have changed.
+#[derive(Resource, Default)]
+struct Outdated(EntityHashSet);
 
 #[derive(SystemParam)]
-pub(crate) struct Post<'w, 's> {
+struct Post<'w, 's> {
     commands: Commands<'w, 's>,
     starts: MessageWriter<'w, CollisionStart>,
     ends: MessageWriter<'w, CollisionEnd>,
     enters: MessageWriter<'w, SensorEnter>,
     exits: MessageWriter<'w, SensorExit>,
-    breaks: MessageWriter<'w, JointBroken>,
+    outdated: ResMut<'w, Outdated>,
 }
 
-pub(crate) fn send_events(
-    physics: Res<Physics>,
+impl Post<'_, '_> {
+    fn start(&mut self, touch: &Touch, contact: Contact) {
+        let points = contact.points();
+        let point = points.iter().map(|&point| to_vec3(point)).sum::<Vec3>() / points.len() as f32;
+        for (place, (side, CollisionEnd { entity, collider1, collider2, body1, body2 })) in
+            sides(touch).enumerate()
+        {
+            let Contact { normal, impulse, .. } = contact.seen_from(contact.bodies[side]);
+            let start = CollisionStart {
+                entity,
+                collider1,
+                collider2,
+                body1,
+                body2,
+                point,
+                normal,
+                impulse,
+            };
+            self.starts.write_batch((place == 0).then_some(start));
+            self.commands.trigger(start);
+        }
+        self.outdated.0.extend(touch.colliders.into_iter().chain(touch.bodies));
+    }
+
+    fn end(&mut self, touch: &Touch) {
+        self.ends.write_batch(sides(touch).map(|(_, end)| end).take(1));
+        sides(touch).for_each(|(_, end)| self.commands.trigger(end));
+        self.outdated.0.extend(touch.colliders.into_iter().chain(touch.bodies));
+    }
+}
+
+/// The end of a touch as each side that is told sees it.
+fn sides(
+    &Touch { colliders, bodies, told }: &Touch,
+) -> impl Iterator<Item = (usize, CollisionEnd)> {
+    [[0, 1], [1, 0]].into_iter().filter_map(move |[own, other]| {
+        let (collider1, collider2) = (colliders[own], colliders[other]);
+        Some((
+            own,
+            CollisionEnd {
+                entity: told[own]?,
+                collider1,
+                collider2,
+                body1: bodies[own],
+                body2: bodies[other],
+            },
+        ))
+    })
+}
+
+type Listeners<'w, 's> = Query<'w, 's, (), With<CollisionEventsEnabled>>;
+
+fn touch_of(physics: &Physics, contact: &Contact, listeners: &Listeners) -> Touch {
+    let bodies = contact.bodies.map(|id| physics.entity_of(id));
+    let colliders =
+        [0, 1].map(|side| physics.directory.collider_of(bodies[side], contact.sub_shapes[side]));
+    let told = [0, 1]
+        .map(|side| [colliders[side], bodies[side]].into_iter().find(|&at| listeners.contains(at)));
+    Touch { colliders, bodies, told }
+}
+
+fn in_order([a, b]: [BodyId; 2]) -> [BodyId; 2] {
+    [a.min(b), a.max(b)]
+}
+
+fn is_touching(contact: &Contact, delta_time: f32) -> bool {
+    let approach = -contact.relative_velocity.dot(contact.normal);
+    contact.depth + approach.max(0.0) * delta_time > -TOUCHING_GAP
+}
+
+/// Fills `found` with all contacts of two bodies, the hardest first. One of them is `hardest`.
+fn contacts_of(physics: &Physics, hardest: Contact, found: &mut Vec<Contact>) {
+    let [first, second] = in_order(hardest.bodies);
+    let pieces = |id| {
+        physics.directory.link(physics.entity_of(id)).map_or(1, |link| link.assembly.pieces.len())
+    };
+    found.clear();
+    found.push(hardest.seen_from(first));
+    if let (true, Ok(a), Ok(b)) =
+        (pieces(first) > 1 || pieces(second) > 1, physics.body(first), physics.body(second))
+    {
+        // The list of a level is long.
+        let size = |body: &Body| (body.motion_type() == MotionType::Static, pieces(body.id()));
+        let (own, other) = if size(&a) <= size(&b) { (a, second) } else { (b, first) };
+        found.extend(
+            own.contacts()
+                .filter(|contact| contact.bodies[1] == other)
+                .map(|contact| contact.seen_from(first)),
+        );
+        found[1..].sort_by(|a, b| b.impulse.total_cmp(&a.impulse));
+    }
+}
+
+/// Each way in which one of two bodies senses the other. A sensor ignores its carrier, and what else that
+/// carries.
+fn sensings(
+    physics: &Physics,
+    sensor: BodyId,
+    body: BodyId,
+) -> impl Iterator<Item = ([BodyId; 2], [Entity; 2])> + use<> {
+    let [own, other] = [sensor, body].map(|id| physics.entity_of(id));
+    let carrier = |entity| physics.directory.link(entity).and_then(|link| link.carrier);
+    let is_kin = carrier(own) == Some(other)
+        || carrier(other) == Some(own)
+        || (carrier(own).is_some() && carrier(own) == carrier(other));
+    let ways = if is_kin {
+        0
+    } else {
+        1 + usize::from(physics.body(body).is_ok_and(|body| body.sensor()))
+    };
+    [([sensor, body], [own, other]), ([body, sensor], [other, own])].into_iter().take(ways)
+}
+
+fn send_events(
+    mut physics: ResMut<Physics>,
+    time: Res<Time>,
     mut post: Post,
-    mut owed: Local<Owed>,
-    listeners: Query<(), With<CollisionEventsEnabled>>,
-    mut touching: Query<&mut CollidingEntities>,
-    mut joints: Query<&mut Joint>,
+    listeners: Listeners,
+    mut found: Local<Vec<Contact>>,
 ) {
-    let in_order = |[a, b]: [BodyId; 2]| [a.min(b), a.max(b)];
-    let mut changed = Vec::new();
+    let mut touches = std::mem::take(&mut physics.touches);
     for event in physics.events() {
         match *event {
-            PhysicsEvent::ContactBegan(contact) => {
-                let sides = contact.bodies.map(|body| {
-                    start(&physics, contact.seen_from(body), |entity| listeners.contains(entity))
-                });
-                post.starts.write_batch(sides.into_iter().flatten().take(1));
-                sides.into_iter().flatten().for_each(|side| post.commands.trigger(side));
-                owed.collisions.insert(in_order(contact.bodies), sides.map(|side| side.map(end)));
-                changed.extend(contact.bodies);
+            PhysicsEvent::ContactBegan(hardest) | PhysicsEvent::ContactPersisted(hardest) => {
+                let (key, is_new) =
+                    (in_order(hardest.bodies), matches!(event, PhysicsEvent::ContactBegan(_)));
+                contacts_of(&physics, hardest, &mut found);
+                let known = touches.contacts.get(&key).map_or(&[][..], Vec::as_slice);
+                let colliders = |own: &Contact| {
+                    [0, 1].map(|side| physics.collider_of(own.bodies[side], own.sub_shapes[side]))
+                };
+                let lasts =
+                    |touch: &Touch| found.iter().any(|own| colliders(own) == touch.colliders);
+                let is_known = |list: &[Touch], own: &Contact| {
+                    list.iter().any(|touch| touch.colliders == colliders(own))
+                };
+                let begins = |&(place, own): &(usize, &Contact)| {
+                    (is_new && place == 0) || is_touching(own, delta_time(&time))
+                };
+                let begun = || found.iter().enumerate().filter(begins).map(|(_, own)| own);
+                if known.iter().all(lasts) && begun().all(|own| is_known(known, own)) {
+                    continue;
+                }
+                let list = Arc::make_mut(&mut touches).contacts.entry(key).or_default();
+                list.extract_if(.., |touch| !lasts(touch)).for_each(|touch| post.end(&touch));
+                for contact in begun() {
+                    if !is_known(list, contact) {
+                        let touch = touch_of(&physics, contact, &listeners);
+                        post.start(&touch, *contact);
+                        list.push(touch);
+                    }
+                }
             }
             PhysicsEvent::ContactEnded(bodies) => {
-                let sides = owed.collisions.remove(&in_order(bodies)).unwrap_or_default();
-                post.ends.write_batch(sides.into_iter().flatten().take(1));
-                sides.into_iter().flatten().for_each(|side| post.commands.trigger(side));
-                changed.extend(bodies);
+                let list = Arc::make_mut(&mut touches).contacts.remove(&in_order(bodies));
+                list.iter().flatten().for_each(|touch| post.end(touch));
             }
             PhysicsEvent::SensorEntered { sensor, body } => {
-                let ids = [sensor, body];
-                let [sensor, body] = ids.map(|id| physics.entity_of(id));
-                if !carries(&physics, body, sensor) {
-                    post.enters.write(SensorEnter { sensor, body });
-                    post.commands.trigger(SensorEnter { sensor, body });
-                    owed.sensors.insert(ids, SensorExit { sensor, body });
-                    changed.extend(ids);
+                for (key, [sensor, body]) in sensings(&physics, sensor, body) {
+                    if Arc::make_mut(&mut touches).overlaps.insert(key, [sensor, body]).is_none() {
+                        post.enters.write(SensorEnter { sensor, body });
+                        post.commands.trigger(SensorEnter { sensor, body });
+                        post.outdated.0.extend([sensor, body]);
+                    }
                 }
             }
             PhysicsEvent::SensorLeft { sensor, body } => {
-                if let Some(exit) = owed.sensors.remove(&[sensor, body]) {
-                    post.exits.write(exit);
-                    post.commands.trigger(exit);
-                    changed.extend([sensor, body]);
+                for key in [[sensor, body], [body, sensor]] {
+                    let Some([sensor, body]) = Arc::make_mut(&mut touches).overlaps.remove(&key)
+                    else {
+                        continue;
+                    };
+                    post.exits.write(SensorExit { sensor, body });
+                    post.commands.trigger(SensorExit { sensor, body });
+                    post.outdated.0.extend(members(&physics, body).chain([sensor, body]));
                 }
-            }
-            PhysicsEvent::JointBroken(id) => {
-                let Some(&joint) = physics.directory.joint_entities.get(&id) else { continue };
-                if let Ok(mut own) = joints.get_mut(joint) {
-                    own.change(|settings| settings.enabled(false));
-                }
-                post.breaks.write(JointBroken { joint });
-                post.commands.trigger(JointBroken { joint });
             }
             _ => {}
         }
     }
+    physics.touches = touches;
+}
 
-    changed.sort_unstable();
-    changed.dedup();
-    for body in changed.into_iter().filter_map(|id| physics.body(id).ok()) {
-        let entity = physics.entity_of(body.id());
-        let Ok(mut own) = touching.get_mut(entity) else { continue };
-        let others = body.contacts().map(|contact| contact.bodies[1]).chain(body.overlaps());
-        let apart = |&other: &Entity| {
-            !carries(&physics, other, entity) && !carries(&physics, entity, other)
+/// The colliders of a body that are not on its own entity.
+fn members(physics: &Physics, body: Entity) -> impl Iterator<Item = Entity> {
+    let all = physics.directory.link(body).into_iter().flat_map(|link| &link.assembly.members);
+    all.copied().filter(move |&member| member != body)
+}
+
+/// After a restore: no events come for what touches already.
+fn find_touches(
+    mut physics: ResMut<Physics>,
+    listeners: Listeners,
+    lists: Query<Entity, With<CollidingEntities>>,
+    mut outdated: ResMut<Outdated>,
+) {
+    outdated.0.extend(&lists);
+    if !physics.rewound.as_ref().is_some_and(|own| own.is_bare) {
+        return;
+    }
+    let mut touches = Touches::default();
+    for body in physics.body_ids().filter_map(|id| physics.body(id).ok()) {
+        let is_reported = |contact: &Contact| {
+            contact.bodies.iter().any(|&id| physics.body(id).is_ok_and(|own| own.report_contacts()))
         };
-        own.0 = others.map(|id| physics.entity_of(id)).filter(apart).collect();
+        for contact in body
+            .contacts()
+            .filter(|contact| contact.bodies[0] < contact.bodies[1])
+            .filter(is_reported)
+        {
+            let (list, touch) = (
+                touches.contacts.entry(contact.bodies).or_default(),
+                touch_of(&physics, &contact, &listeners),
+            );
+            if list.iter().all(|known| known.colliders != touch.colliders) {
+                list.push(touch);
+            }
+        }
+        let sensed = body.overlaps().filter(|_| body.sensor());
+        touches.overlaps.extend(sensed.flat_map(|other| sensings(&physics, body.id(), other)));
+    }
+    physics.touches = Arc::new(touches);
+}
+
+fn list_colliding(
+    physics: Res<Physics>,
+    mut outdated: ResMut<Outdated>,
+    mut lists: Query<(Entity, &mut CollidingEntities)>,
+) {
+    let overlaps = || physics.touches.overlaps.values().copied();
+    // The world tells only that a body is in a sensor, and not with which colliders.
+    let sensed = overlaps().flat_map(|[_, body]| members(&physics, body));
+    let written = lists
+        .iter_mut()
+        .filter(|(_, list)| list.is_changed())
+        .map(|(entity, _)| entity)
+        .collect::<Vec<_>>();
+    let due =
+        outdated.0.drain().chain(written).chain(sensed).filter(|&entity| lists.contains(entity));
+    let mut found: EntityHashMap<EntityHashSet> = due.map(|entity| (entity, default())).collect();
+    if found.is_empty() {
+        return;
+    }
+    for touch in physics.touches.contacts.values().flatten() {
+        for [own, other] in [[0, 1], [1, 0]] {
+            for entity in [touch.colliders[own], touch.bodies[own]] {
+                found.entry(entity).and_modify(|list| _ = list.insert(touch.colliders[other]));
+            }
+        }
+    }
+    for [sensor, body] in overlaps() {
+        found.entry(sensor).and_modify(|list| _ = list.insert(body));
+        for entity in members(&physics, body).chain([body]) {
+            let Some(list) = found.get_mut(&entity) else { continue };
+            list.extend((entity == body || is_in(&physics, entity, sensor)).then_some(sensor));
+        }
+    }
+    for (entity, list) in found {
+        lists
+            .get_mut(entity)
+            .into_iter()
+            .for_each(|(_, mut own)| _ = own.set_if_neq(CollidingEntities(list.clone())));
     }
 }
 
-fn carries(physics: &Physics, body: Entity, sensor: Entity) -> bool {
-    physics.directory.links.get(&sensor).is_some_and(|link| link.carrier == Some(body))
+fn is_in(physics: &Physics, collider: Entity, sensor: Entity) -> bool {
+    let sensor = physics.body_of(sensor).and_then(|id| physics.body(id).ok());
+    let both = physics.collider_shape(collider).zip(sensor);
+    both.is_some_and(|((shape, pose), sensor)| {
+        matches!(shape.contact(pose, sensor.shape(), sensor.pose()), Ok(Some(_)))
+    })
 }
 
-/// The event for the contact's first side, if that listens.
-fn start(
-    physics: &Physics,
-    contact: Contact,
-    listens: impl Fn(Entity) -> bool,
-) -> Option<CollisionStart> {
-    let [body1, body2] = contact.bodies.map(|id| physics.entity_of(id));
-    let [collider1, collider2] =
-        [0, 1].map(|side| physics.collider_of(contact.bodies[side], contact.sub_shapes[side]));
-    let entity = [collider1, body1].into_iter().find(|&entity| listens(entity))?;
-    let points = contact.points();
-    let point = points.iter().map(|&point| to_vec3(point)).sum::<Vec3>() / points.len() as f32;
-    let Contact { normal, impulse, .. } = contact;
-    Some(CollisionStart { entity, collider1, collider2, body1, body2, point, normal, impulse })
-}
-
-fn end(
-    CollisionStart { entity, collider1, collider2, body1, body2, .. }: CollisionStart,
-) -> CollisionEnd {
-    CollisionEnd { entity, collider1, collider2, body1, body2 }
+fn list_contacts(
+    physics: Res<Physics>,
+    time: Res<Time>,
+    mut lists: Query<(Entity, &mut Contacts)>,
+) {
+    for (entity, mut own) in &mut lists {
+        let body = physics.body_of(entity).and_then(|id| physics.body(id).ok());
+        let all = body
+            .iter()
+            .flat_map(Body::contacts)
+            .filter(|contact| is_touching(contact, delta_time(&time)));
+        let patches = all.map(|contact| ContactPatch {
+            collider: physics.collider_of(contact.bodies[0], contact.sub_shapes[0]),
+            other: physics.collider_of(contact.bodies[1], contact.sub_shapes[1]),
+            other_body: physics.entity_of(contact.bodies[1]),
+            points: contact.points().iter().map(|&point| to_vec3(point)).collect(),
+            normal: contact.normal,
+            depth: contact.depth,
+            impulse: contact.impulse,
+        });
+        let is_body = physics.directory.link(entity).is_some();
+        own.set_if_neq(Contacts(
+            patches.filter(|patch| is_body || patch.collider == entity).collect(),
+        ));
+    }
 }

@@ -1,6 +1,5 @@
 //! Reporting each fault once.
 
-use crate::Physics;
 use bevy::platform::collections::HashSet;
 use bevy::prelude::*;
 use std::fmt::Display;
@@ -8,8 +7,9 @@ use std::fmt::Display;
 /// A component is invalid or cannot be done, or the world is in trouble. It is also logged as an error.
 ///
 /// It is sent once, and again only after its source has been valid. Until then an entity's body is held
-/// still.
-#[derive(Message, Clone, Debug, PartialEq, Eq)]
+/// still. A body that is not dynamic only goes without a child collider that is at fault.
+#[derive(Message, Reflect, Clone, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serialize", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub struct PhysicsFault {
     /// The entity that has the component. `None` for a fault of the world, such as invalid
@@ -59,24 +59,11 @@ impl Faults {
         }
     }
 
+    pub fn take_unsent(&mut self) -> Vec<PhysicsFault> {
+        std::mem::take(&mut self.unsent)
+    }
+
     pub fn end_step(&mut self) {
         self.last_step = std::mem::take(&mut self.this_step);
-    }
-}
-
-pub(crate) fn send_faults(
-    mut physics: ResMut<Physics>,
-    names: Query<&Name>,
-    mut messages: MessageWriter<PhysicsFault>,
-) {
-    for fault in physics.bypass_change_detection().faults.unsent.drain(..) {
-        match fault.entity {
-            Some(entity) => {
-                let name = names.get(entity).map(|name| format!(" ({:?})", name.as_str()));
-                error!("entity {entity}{}: {}", name.unwrap_or_default(), fault.cause);
-            }
-            None => error!("{}", fault.cause),
-        }
-        messages.write(fault);
     }
 }

@@ -7,9 +7,12 @@ use ferrojolt::math::{Pose, to_rvec3, to_vec3};
 /// How many ancestors an entity may have. This also ends a walk round a cycle.
 pub(crate) const MAX_ANCESTORS: usize = 256;
 
+pub(crate) type Frames<'w, 's> =
+    Query<'w, 's, (Option<&'static Transform>, Option<&'static ChildOf>)>;
+
 #[derive(Clone, Copy)]
 pub(crate) struct Frame {
-    affine: Affine3A,
+    pub affine: Affine3A,
     /// Kept apart, since a sheared or mirrored matrix has no rotation of its own.
     pub rotation: Quat,
     /// -1 for each mirrored axis.
@@ -41,6 +44,13 @@ impl Frame {
 
     pub fn in_world(entity: Entity, world: &World) -> Option<Self> {
         Self::of(entity, |at| (world.get(at).copied(), world.get(at).map(ChildOf::parent)))
+    }
+
+    pub fn in_query(entity: Entity, frames: &Frames) -> Option<Self> {
+        Self::of(entity, |at| {
+            let (transform, parent) = frames.get(at).unwrap_or_default();
+            (transform.copied(), parent.map(ChildOf::parent))
+        })
     }
 
     pub fn child(&self, transform: &Transform) -> Self {

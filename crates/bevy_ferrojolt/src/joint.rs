@@ -1,10 +1,12 @@
 //! Joints between entities.
 
-use crate::Physics;
-use crate::directory::{Directory, Home};
-use bevy::ecs::entity_disabling::Disabled;
+use crate::directory::{Directory, JointLink};
+use crate::physics::Physics;
+use crate::registry::{Register, Registry};
+use crate::schedule::{AddStage, Stage, delta_time};
+use bevy::ecs::entity::MapEntities;
 use bevy::prelude::*;
-use ferrojolt::{BodyError, BodyId, JointSettings};
+use ferrojolt::{BodyError, BodyId, JointSettings, PhysicsEvent};
 
 /// A joint between two bodies, on an entity of its own or on either of them.
 ///
@@ -24,12 +26,14 @@ use ferrojolt::{BodyError, BodyId, JointSettings};
 ///     hinge.change(|settings| settings.motor(Motor::velocity(1.0)));
 /// }
 /// ```
-#[derive(Component, Reflect, Clone, Debug)]
-#[reflect(opaque, Component, Clone, Debug)]
+#[derive(Component, Reflect, MapEntities, FromTemplate, Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "serialize", derive(serde::Serialize, serde::Deserialize))]
+#[reflect(Component, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Joint {
     /// A body or one of its colliders, or `None` for the world.
     #[entities]
+    #[template(built_in)]
     pub first: Option<Entity>,
     /// A body or one of its colliders.
     #[entities]
@@ -57,18 +61,44 @@ impl Joint {
 
 /// A joint bore more than its break force or torque, and is now disabled. A message, and triggered for
 /// the joint.
-#[derive(Message, EntityEvent, Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Message, EntityEvent, Reflect, MapEntities, Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serialize", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub struct JointBroken {
     /// The entity that has the [`Joint`].
     #[event_target]
+    #[entities]
     pub joint: Entity,
 }
 
-/// Returns whether to try again in the next tick.
-pub(crate) fn sync_joint(physics: &mut Physics, world: &mut World, entity: Entity) -> bool {
-    let enabled = world.get::<Disabled>(entity).is_none();
-    let Some(joint) = world.get::<Joint>(entity).filter(|_| enabled) else {
+/// Add it beside a [`Joint`] to be told what that bore in the last step.
+#[derive(Component, Reflect, Clone, Copy, Debug, Default, PartialEq)]
+#[cfg_attr(feature = "serialize", derive(serde::Serialize, serde::Deserialize))]
+#[reflect(Component, Default, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct JointForce {
+    /// In newtons.
+    pub force: f32,
+    /// In N·m.
+    pub torque: f32,
+}
+
+pub(crate) fn plugin(app: &mut App) {
+    app.attachment::<Joint>(sync_joint)
+        .component::<JointForce>()
+        .add_message::<JointBroken>()
+        .register_type::<JointBroken>()
+        .add_stage(Stage::Strain, write_strain);
+}
+
+fn sync_joint(
+    world: &mut World,
+    physics: &mut Physics,
+    _: &Registry,
+    entity: Entity,
+    is_live: bool,
+) -> bool {
+    let Some(joint) = world.get::<Joint>(entity).filter(|_| is_live) else {
         remove(physics, entity);
         return false;
     };
@@ -95,10 +125,7 @@ pub(crate) fn sync_joint(physics: &mut Physics, world: &mut World, entity: Entit
 }
 
 fn bodies_of(directory: &Directory, joint: &Joint) -> Option<(Option<BodyId>, BodyId)> {
-    let body = |end| match directory.links.get(&directory.owner(end)?)?.home {
-        Home::Body(id) => Some(id),
-        Home::Object(_) => None,
-    };
+    let body = |end| directory.link(directory.owner(end)?)?.body();
     let first = match joint.first {
         Some(end) => Some(body(end)?),
         None => None,
@@ -114,23 +141,61 @@ fn make(
 ) -> Result<JointSettings, BodyError> {
     let suits =
         |joint: ferrojolt::Joint| joint.bodies() == bodies && joint.kind() == settings.kind();
-    let id = match physics.joint_of(entity).filter(|&id| physics.joint(id).is_ok_and(suits)) {
-        Some(id) => physics.joint_mut(id)?.change(|_| settings.clone()).map(|()| id)?,
+    let old =
+        physics.directory.joints.get(&entity).filter(|old| physics.joint(old.id).is_ok_and(suits));
+    let id = match old.cloned() {
+        Some(old) if old.settings == *settings => return Ok(settings.clone()),
+        Some(old) => physics.joint_mut(old.id)?.change(|_| settings.clone()).map(|()| old.id)?,
         None => {
             let id = physics.create_joint(bodies.0, bodies.1, settings)?;
             remove(physics, entity);
-            physics.directory.joints.insert(entity, id);
-            physics.directory.joint_entities.insert(id, entity);
             id
         }
     };
-    Ok(physics.joint(id)?.settings())
+    let settings = physics.joint(id)?.settings();
+    physics.directory_mut().set_joint(entity, JointLink { id, settings: settings.clone() });
+    Ok(settings)
 }
 
 fn remove(physics: &mut Physics, entity: Entity) {
-    if let Some(id) = physics.directory.joints.remove(&entity) {
-        physics.directory.joint_entities.remove(&id);
+    if let Some(id) = physics.directory.joints.get(&entity).map(|link| link.id) {
+        let directory = physics.directory_mut();
+        directory.joints.remove(&entity);
+        directory.joint_entities.remove(&id);
         // It may have gone with one of its bodies.
         _ = physics.remove_joint(id);
+    }
+}
+
+fn write_strain(
+    mut physics: ResMut<Physics>,
+    time: Res<Time>,
+    mut forces: Query<(Entity, &mut JointForce)>,
+    mut joints: Query<&mut Joint>,
+    mut breaks: MessageWriter<JointBroken>,
+    mut commands: Commands,
+) {
+    let rate = physics.simulation().collision_steps as f32 / delta_time(&time);
+    for (entity, mut own) in &mut forces {
+        let impulse =
+            physics.joint_of(entity).and_then(|id| Some(physics.joint(id).ok()?.impulse()));
+        own.set_if_neq(impulse.map_or_else(default, |own| JointForce {
+            force: own.linear * rate,
+            torque: own.angular * rate,
+        }));
+    }
+    let broken = physics.events().iter().filter_map(|event| match *event {
+        PhysicsEvent::JointBroken(id) => Some((id, *physics.directory.joint_entities.get(&id)?)),
+        _ => None,
+    });
+    for (id, joint) in broken.collect::<Vec<_>>() {
+        if let Ok(mut own) = joints.get_mut(joint) {
+            own.change(|settings| settings.enabled(false));
+        }
+        // So that enabling it again is a change, even within this tick.
+        let settings = physics.directory.joints[&joint].settings.clone().enabled(false);
+        physics.directory_mut().set_joint(joint, JointLink { id, settings });
+        breaks.write(JointBroken { joint });
+        commands.trigger(JointBroken { joint });
     }
 }

@@ -1,15 +1,19 @@
-//! Adds the resources, and puts the systems in order.
+//! Adds the plugins of all features.
 
-use crate::prelude::*;
+use crate::body::RigidBody;
+use crate::interpolation::TransformInterpolation;
+use crate::physics::Physics;
+use crate::schedule::TickSchedule;
 use crate::{
-    character, collider, events, faults, interpolation, step, streaming, sync, vehicle, writeback,
+    animated, casters, character, cloth, cooking, events, forces, interpolation, joint, ragdoll,
+    reports, rollback, schedule, settings, sleep, step, streaming, sync, vehicle, writeback,
 };
-use bevy::ecs::schedule::{InternedScheduleLabel, ScheduleLabel, SingleThreadedExecutor};
+use bevy::ecs::schedule::{InternedScheduleLabel, ScheduleLabel};
 use bevy::prelude::*;
-use ferrojolt::PhysicsWorld;
+use ferrojolt::{PhysicsWorld, WorldSettings};
 use ferrojolt_streaming::StreamSettings;
 
-/// Simulates all entities that have a [`RigidBody`] or a [`Collider`].
+/// Simulates all entities that have a [`RigidBody`] or a [`Collider`](crate::Collider).
 ///
 /// If the world cannot be made, as on a CPU without AVX2, it logs why and the app exits with an error.
 #[derive(Debug)]
@@ -19,25 +23,6 @@ pub struct FerrojoltPlugin {
     stream_settings: StreamSettings,
     interpolate_all: bool,
 }
-
-/// The parts of a tick, in order.
-#[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum PhysicsSystems {
-    /// Runs [`PhysicsSync`], also while physics is paused.
-    Prepare,
-    /// Applies forces and controls, steps the world, and moves characters.
-    Step,
-    /// Writes the results to components, and sends the events.
-    Writeback,
-}
-
-/// The schedule that takes spawns, edits and despawns into the world.
-///
-/// It runs after `Startup` and before each step. To have a query see a change sooner, call
-/// `commands.run_schedule(PhysicsSync)` after the commands that make it.
-#[derive(ScheduleLabel, Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct PhysicsSync;
 
 impl Default for FerrojoltPlugin {
     /// Steps in `FixedPostUpdate`.
@@ -63,7 +48,7 @@ impl FerrojoltPlugin {
         Self { world_settings, ..self }
     }
 
-    /// How far ahead a [streamed](Streamed) level is loaded.
+    /// How far ahead a [streamed](crate::Streamed) level is loaded.
     #[must_use]
     pub fn stream_settings(self, stream_settings: StreamSettings) -> Self {
         Self { stream_settings, ..self }
@@ -74,28 +59,6 @@ impl FerrojoltPlugin {
     pub fn interpolate_all(self, on: bool) -> Self {
         Self { interpolate_all: on, ..self }
     }
-
-    fn add_systems(&self, app: &mut App) {
-        use PhysicsSystems::{Prepare, Step, Writeback};
-        let before_step = (step::push_bodies, vehicle::drive_vehicles, streaming::stream_level);
-        let after_step = (streaming::hold_soft_bodies, character::move_characters);
-        let step = (before_step.chain(), step::step_world, after_step.chain()).chain();
-        let writeback = (
-            writeback::write_motion,
-            (writeback::write_sleep, writeback::write_reports, vehicle::write_vehicles),
-            (events::send_events, faults::send_faults),
-            step::end_step,
-        );
-        let sets = (Prepare, (Step, Writeback).chain().run_if(physics_runs));
-        app.configure_sets(self.schedule, sets.chain().before(TransformSystems::Propagate))
-            .add_systems(self.schedule, (interpolation::settle, sync).chain().in_set(Prepare))
-            .add_systems(self.schedule, (step.in_set(Step), writeback.chain().in_set(Writeback)))
-            .add_systems(PostStartup, sync);
-    }
-}
-
-fn sync(world: &mut World) {
-    world.run_schedule(PhysicsSync);
 }
 
 impl Plugin for FerrojoltPlugin {
@@ -104,33 +67,38 @@ impl Plugin for FerrojoltPlugin {
             Ok(world) => world,
             Err(cause) => return error!("physics cannot start: {cause}"),
         };
-        if !app.world().contains_resource::<Gravity>() {
-            app.insert_resource(Gravity(world.gravity()));
-        }
         let anonymous = app.world_mut().spawn(Name::new("Bodies without an entity")).id();
         app.insert_resource(Physics::new(world, anonymous, self.stream_settings))
-            .init_resource::<PhysicsClock>()
-            .init_resource::<streaming::Stranded>()
-            .add_message::<PhysicsFault>()
-            .edit_schedule(PhysicsSync, |schedule| {
-                // Its systems are many, short and in one chain.
-                schedule.set_executor(SingleThreadedExecutor::new());
-            });
+            .insert_resource(TickSchedule(self.schedule))
+            .add_plugins((
+                schedule::plugin,
+                settings::plugin,
+                cooking::plugin,
+                sync::plugin,
+                rollback::plugin,
+            ))
+            .add_plugins((
+                forces::plugin,
+                step::plugin,
+                writeback::plugin,
+                sleep::plugin,
+                reports::plugin,
+            ))
+            .add_plugins((events::plugin, casters::plugin, interpolation::plugin, animated::plugin))
+            .add_plugins((character::plugin, vehicle::plugin, streaming::plugin, joint::plugin))
+            .add_plugins((cloth::plugin, ragdoll::plugin));
+        #[cfg(feature = "gltf")]
+        app.add_plugins(crate::scene::plugin);
         if self.interpolate_all {
             app.register_required_components::<RigidBody, TransformInterpolation>();
         }
-        self.add_systems(app);
-        sync::install(app);
-        events::install(app);
-        interpolation::install(app);
-        collider::install_assets(app);
-        register_types(app);
+        add_assets(app);
     }
 
     fn finish(&self, app: &mut App) {
         if app.world().contains_resource::<Physics>() {
             // In case `AssetPlugin` was added after this one.
-            collider::install_assets(app);
+            add_assets(app);
         } else {
             // The game's systems would panic for want of the resource.
             app.main_mut().update_schedule = None;
@@ -139,19 +107,7 @@ impl Plugin for FerrojoltPlugin {
     }
 }
 
-fn register_types(app: &mut App) {
-    macro_rules! register {
-        ($($kind:ty),*) => { $(app.register_type::<$kind>();)* };
-    }
-    register! {
-        RigidBody, LinearVelocity, AngularVelocity, Mass, Density, Inertia, CenterOfMassOffset,
-        Friction, Restitution, LinearDamping, AngularDamping, GravityScale, MaxLinearSpeed,
-        MaxAngularSpeed, CollisionGroup, UserData, SleepTimer, Sensor, FreezeRotation,
-        ContinuousCollision, RigidBodyDisabled, SleepingDisabled,
-        ContactHookEnabled, Sleeping, CollisionLayers, LockedAxes, SurfaceVelocity, ExternalForce,
-        ExternalImpulse, Buoyancy, Support, BodyBounds, Collider, ColliderDisabled,
-        CollisionEventsEnabled, CollidingEntities, TransformInterpolation, Joint,
-        CharacterController, CharacterInput, CharacterState, Vehicle, VehicleControls,
-        VehicleState, Wheel, Streamed, StreamedPack, StreamingFocus, Gravity, PhysicsClock
-    }
+fn add_assets(app: &mut App) {
+    cooking::add_assets(app);
+    streaming::add_assets(app);
 }

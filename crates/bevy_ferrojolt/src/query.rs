@@ -1,6 +1,6 @@
 //! Rays, sweeps and overlaps that answer in entities.
 
-use crate::Physics;
+use crate::physics::Physics;
 use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
 use ferrojolt::math::{Pose, to_rvec3, to_vec3};

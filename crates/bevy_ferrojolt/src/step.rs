@@ -1,57 +1,22 @@
-//! Advancing the world, and what acts on it meanwhile.
+//! Advancing the world.
 
-use crate::faults::Trouble;
-use crate::{Buoyancy, ExternalForce, ExternalImpulse, Physics};
+use crate::faults::{PhysicsFault, Trouble};
+use crate::physics::Physics;
+use crate::schedule::{AddStage, PhysicsClock, PhysicsSync, Stage, SyncStage, delta_time};
 use bevy::prelude::*;
-use ferrojolt::math::to_rvec3;
-use ferrojolt::{Fluid, PendingContact};
+use ferrojolt::PendingContact;
 use std::fmt;
-
-/// The shortest step that the world takes, in seconds.
-const MIN_DELTA_TIME: f32 = 1e-6;
 
 /// In m/s². It starts as that of the world's settings: 9.81 along -Y.
 #[derive(Resource, Reflect, Clone, Copy, Debug, PartialEq, Deref, DerefMut)]
-#[reflect(Resource, Debug, PartialEq)]
+#[cfg_attr(feature = "serialize", derive(serde::Serialize, serde::Deserialize))]
+#[reflect(Resource, Default, Debug, PartialEq)]
 pub struct Gravity(pub Vec3);
 
-/// Pauses physics while the rest of the game goes on. For slow motion, use `Time<Virtual>`.
-#[derive(Resource, Reflect, Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[reflect(Resource, Default, Debug, PartialEq)]
-pub struct PhysicsClock {
-    paused: bool,
-    single_steps: u32,
-}
-
-impl PhysicsClock {
-    /// Stops stepping. Spawns and edits still reach the world.
-    pub fn pause(&mut self) {
-        self.paused = true;
+impl Default for Gravity {
+    fn default() -> Self {
+        Self(ferrojolt::SimulationSettings::default().gravity)
     }
-
-    /// Steps in every tick again.
-    pub fn unpause(&mut self) {
-        *self = default();
-    }
-
-    /// Whether it is paused, single steps or not.
-    pub fn is_paused(&self) -> bool {
-        self.paused
-    }
-
-    /// Pauses, and lets one more step through.
-    pub fn step_once(&mut self) {
-        *self = Self { paused: true, single_steps: self.single_steps.saturating_add(1) };
-    }
-}
-
-/// A run condition: whether the world steps in this tick.
-pub fn physics_runs(clock: Res<PhysicsClock>, time: Res<Time>) -> bool {
-    (!clock.paused || clock.single_steps > 0) && time.delta_secs() >= MIN_DELTA_TIME
-}
-
-pub(crate) fn delta_time(time: &Time) -> f32 {
-    time.delta_secs().min(ferrojolt::limits::MAX_DELTA_TIME)
 }
 
 /// Insert it to reject or change the contacts of bodies that have
@@ -84,66 +49,39 @@ impl fmt::Debug for ContactHook {
     }
 }
 
-pub(crate) fn apply_gravity(
-    gravity: Res<Gravity>,
-    mut physics: ResMut<Physics>,
-    mut refused: Local<bool>,
-) {
-    if gravity.is_changed() {
-        let outcome = physics.set_gravity(gravity.0);
-        if let (Err(cause), false) = (&outcome, *refused) {
-            physics.faults.raise_for_world(Trouble::Gravity, cause);
+pub(crate) fn plugin(app: &mut App) {
+    if !app.world().contains_resource::<Gravity>() {
+        app.insert_resource(Gravity(app.world().resource::<Physics>().gravity()));
+    }
+    app.register_type::<Gravity>()
+        .add_message::<PhysicsFault>()
+        .add_systems(
+            PhysicsSync,
+            (apply_gravity.in_set(SyncStage::Watch), send_faults.in_set(SyncStage::Faults)),
+        )
+        .add_stage(Stage::World, step_world)
+        .add_stage(Stage::End, (send_faults, end_step).chain());
+}
+
+fn apply_gravity(gravity: Res<Gravity>, mut physics: ResMut<Physics>) {
+    if gravity.0 != physics.directory.gravity {
+        match physics.set_gravity(gravity.0) {
+            Ok(()) => physics.directory_mut().gravity = gravity.0,
+            Err(cause) => physics.faults.raise_for_world(Trouble::Gravity, cause),
         }
-        *refused = outcome.is_err();
     }
 }
 
-pub(crate) fn push_bodies(
-    mut physics: ResMut<Physics>,
-    time: Res<Time>,
-    forces: Query<(Entity, &ExternalForce)>,
-    mut impulses: Query<(Entity, &mut ExternalImpulse)>,
-    floating: Query<(Entity, &Buoyancy)>,
-) {
-    for (entity, push) in forces.iter().filter(|(_, push)| **push != default()) {
-        physics.act_on(entity, |world, id| {
-            let mut body = world.body_mut(id)?;
-            body.add_force(push.force).and_then(|()| body.add_torque(push.torque))
-        });
-    }
-    for (entity, mut push) in impulses.iter_mut().filter(|(_, push)| **push != default()) {
-        physics.act_on(entity, |world, id| {
-            let (push, mut body) = (std::mem::take(&mut *push), world.body_mut(id)?);
-            body.add_impulse(push.impulse)?;
-            body.add_angular_impulse(push.angular_impulse)
-        });
-    }
-    for (entity, water) in &floating {
-        let fluid = Fluid::new(to_rvec3(water.surface_point))
-            .surface_normal(water.surface_normal)
-            .density(water.density)
-            .flow(water.flow)
-            .linear_drag(water.linear_drag)
-            .angular_drag(water.angular_drag);
-        physics.act_on(entity, |world, id| {
-            world.body_mut(id)?.apply_buoyancy(delta_time(&time), &fluid).map(drop)
-        });
-    }
-}
-
-pub(crate) fn step_world(
-    mut physics: ResMut<Physics>,
-    time: Res<Time>,
-    hook: Option<Res<ContactHook>>,
-) {
-    let Physics { world, directory, faults, .. } = &mut *physics;
+fn step_world(mut physics: ResMut<Physics>, time: Res<Time>, hook: Option<Res<ContactHook>>) {
+    let Physics { world, directory, level, faults, .. } = &mut *physics;
     let report = match hook {
         None => world.step(delta_time(&time)),
         Some(hook) => world.step_with_hook(delta_time(&time), |pending| {
             let contact = pending.contact();
-            let collider =
-                |side: usize| directory.collider_of(contact.bodies[side], contact.sub_shapes[side]);
-            let colliders = [0, 1].map(collider);
+            let colliders = [0, 1].map(|side| {
+                let entity = directory.entity_of(level, contact.bodies[side]);
+                directory.collider_of(entity, contact.sub_shapes[side])
+            });
             hook.0(pending, colliders);
         }),
     };
@@ -154,9 +92,26 @@ pub(crate) fn step_world(
     }
 }
 
-pub(crate) fn end_step(mut physics: ResMut<Physics>, mut clock: ResMut<PhysicsClock>) {
+fn send_faults(
+    mut physics: ResMut<Physics>,
+    names: Query<&Name>,
+    mut messages: MessageWriter<PhysicsFault>,
+) {
+    for fault in physics.bypass_change_detection().faults.take_unsent() {
+        match fault.entity {
+            Some(entity) => {
+                let name = names.get(entity).map(|name| format!(" ({:?})", name.as_str()));
+                error!("entity {entity}{}: {}", name.unwrap_or_default(), fault.cause);
+            }
+            None => error!("{}", fault.cause),
+        }
+        messages.write(fault);
+    }
+}
+
+fn end_step(mut physics: ResMut<Physics>, mut clock: ResMut<PhysicsClock>) {
     physics.faults.end_step();
-    if clock.single_steps > 0 {
-        clock.single_steps -= 1;
+    if clock.is_paused() {
+        clock.count_step();
     }
 }

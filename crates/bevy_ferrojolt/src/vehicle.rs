@@ -1,8 +1,13 @@
 //! Cars, motorcycles and tanks.
 
-use crate::body::builders;
+use crate::body::RigidBody;
+use crate::directory::Role;
+use crate::faults::PhysicsFault;
 use crate::frame::{Frame, MAX_ANCESTORS};
-use crate::{Physics, RigidBody};
+use crate::macros::builders;
+use crate::physics::Physics;
+use crate::registry::Register;
+use crate::schedule::{AddStage, Stage};
 use bevy::prelude::*;
 use ferrojolt::{VehicleInput, VehicleSettings};
 
@@ -10,13 +15,22 @@ use ferrojolt::{VehicleInput, VehicleSettings};
 ///
 /// The presets face +Z, as glTF models do. Give it a [`Mass`](crate::Mass), a low
 /// [centre](crate::CenterOfMassOffset), and a road with a [`Friction`](crate::Friction) of about 1.
-#[derive(Component, Reflect, Clone, Debug, Deref, DerefMut)]
-#[reflect(opaque, Component, Clone, Debug)]
+#[derive(Component, Reflect, Clone, Debug, PartialEq, Deref, DerefMut)]
+#[cfg_attr(feature = "serialize", derive(serde::Serialize, serde::Deserialize))]
+#[reflect(Component, Default, Debug, PartialEq)]
 #[require(RigidBody::Dynamic, VehicleControls, VehicleState)]
 pub struct Vehicle(pub VehicleSettings);
 
+impl Default for Vehicle {
+    /// A car for a chassis of about 1.8 by 0.6 by 4 m.
+    fn default() -> Self {
+        Self(VehicleSettings::car(Vec3::new(0.8, -0.1, 1.4), 0.35))
+    }
+}
+
 /// What the driver does. It holds until you change it.
 #[derive(Component, Reflect, Clone, Copy, Debug, Default, PartialEq)]
+#[cfg_attr(feature = "serialize", derive(serde::Serialize, serde::Deserialize))]
 #[reflect(Component, Default, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct VehicleControls {
@@ -36,6 +50,7 @@ impl VehicleControls {
 
 /// A vehicle's instruments, as of the last step.
 #[derive(Component, Reflect, Clone, Copy, Debug, Default, PartialEq)]
+#[cfg_attr(feature = "serialize", derive(serde::Serialize, serde::Deserialize))]
 #[reflect(Component, Default, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct VehicleState {
@@ -50,11 +65,21 @@ pub struct VehicleState {
 /// On a descendant of a [`Vehicle`], keeps its `Transform` at the wheel with this index, as that
 /// springs, steers and rolls. It needs no collider.
 #[derive(Component, Reflect, Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "serialize", derive(serde::Serialize, serde::Deserialize))]
 #[reflect(Component, Default, Debug, PartialEq)]
 #[require(Transform)]
 pub struct Wheel(pub usize);
 
-pub(crate) fn drive_vehicles(
+pub(crate) fn plugin(app: &mut App) {
+    app.role::<Vehicle>(|own| Some(Role::Vehicle(Box::new(own.get::<Vehicle>()?.0.clone()))))
+        .component::<VehicleControls>()
+        .component::<VehicleState>()
+        .component::<Wheel>()
+        .add_stage(Stage::Drive, drive_vehicles)
+        .add_stage(Stage::Wheels, write_vehicles);
+}
+
+fn drive_vehicles(
     mut physics: ResMut<Physics>,
     vehicles: Query<(Entity, &VehicleControls), With<Vehicle>>,
 ) {
@@ -71,7 +96,7 @@ pub(crate) fn drive_vehicles(
     }
 }
 
-pub(crate) fn write_vehicles(
+fn write_vehicles(
     mut physics: ResMut<Physics>,
     mut vehicles: Query<(Entity, &mut VehicleState), With<Vehicle>>,
     wheels: Query<(Entity, &Wheel, &ChildOf)>,
@@ -79,7 +104,7 @@ pub(crate) fn write_vehicles(
     parents: Query<&ChildOf>,
 ) {
     let Physics { world, directory, faults, .. } = &mut *physics;
-    let vehicle = |entity| world.vehicle(directory.body_of(entity)?).ok();
+    let vehicle = |entity| world.vehicle(directory.link(entity)?.body()?).ok();
     for (entity, mut state) in &mut vehicles {
         if let Some(own) = vehicle(entity) {
             state.set_if_neq(VehicleState { speed: own.speed(), rpm: own.rpm(), gear: own.gear() });
@@ -91,7 +116,7 @@ pub(crate) fn write_vehicles(
         };
         let Some(wheel) = own.wheels().nth(index) else {
             let cause = format!("Wheel is {index}, must be below {}", own.wheels().len());
-            faults.raise(crate::PhysicsFault::new(entity, cause));
+            faults.raise(PhysicsFault::new(entity, cause));
             continue;
         };
         let look_up =

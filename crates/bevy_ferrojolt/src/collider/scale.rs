@@ -8,12 +8,12 @@ use ferrojolt::{CompoundChild, MeshSettings, Shape, ShapeError, ShapeKind};
 /// A scale that changes by less than this share is the same. Rounding alone must not rebuild a shape.
 const TOLERANCE: f32 = 1e-4;
 
-pub(super) fn is_same(a: Vec3, b: Vec3) -> bool {
+pub(crate) fn is_same(a: Vec3, b: Vec3) -> bool {
     (a - b).abs().cmple(a.abs() * TOLERANCE).all()
 }
 
 /// Where Jolt cannot scale the shape, it is rebuilt from its stretched triangles.
-pub(super) fn scaled(shape: &Shape, scale: Vec3) -> Result<Shape, ShapeError> {
+pub(crate) fn scaled(shape: &Shape, scale: Vec3) -> Result<Shape, ShapeError> {
     match Shape::new_scaled(shape, scale) {
         Err(refusal @ ShapeError::InvalidValue(_)) => {
             stretched(shape, Affine3A::from_scale(scale)).map_err(|_| refusal)

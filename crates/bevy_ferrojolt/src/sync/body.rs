@@ -1,30 +1,30 @@
 //! Creates, updates or removes the body of one entity.
 
-use super::settings::{describe, what_it_touches};
-use super::trace::{carrier, is_body, track};
-use super::{Change, Pending, Stale};
-use crate::collider::{Assembly, ShapeCache};
+use super::gather::{Gathered, Gatherer};
+use crate::body::{AngularVelocity, LinearVelocity, RigidBody, Sensor, Sleeping};
+use crate::changes::{Change, Stale};
+use crate::collider::Assembly;
+use crate::cooking::ShapeCache;
 use crate::directory::{Home, Link, Role};
+use crate::faults::PhysicsFault;
 use crate::frame::{Frame, MAX_ANCESTORS};
-use crate::prelude::*;
-use crate::streaming::remove_object;
-use bevy::ecs::entity_disabling::Disabled;
+use crate::hierarchy::{carrier, is_body, is_live, track};
+use crate::physics::Physics;
+use crate::registry::Registry;
+use crate::sleep::show_sleep;
 use bevy::prelude::*;
 use ferrojolt::math::Pose;
-use ferrojolt::{BodyError, BodyId, BodySettings};
+use ferrojolt::{BodyError, BodyId, BodySettings, MotionType};
+use std::sync::Arc;
 
 pub(super) struct Syncer<'a> {
     pub world: &'a mut World,
     pub physics: &'a mut Physics,
     pub cache: &'a mut ShapeCache,
-    /// What is to be tried again in the next tick.
-    pub later: &'a mut Pending,
-    /// The joints that went with a body.
-    pub joints: &'a mut Vec<Entity>,
+    pub registry: &'a Registry,
 }
 
 /// What an entity's components ask for.
-#[derive(Clone, Copy)]
 struct Wish {
     entity: Entity,
     role: Role,
@@ -34,7 +34,7 @@ struct Wish {
 
 impl Syncer<'_> {
     pub fn sync(&mut self, entity: Entity, mut stale: Stale) {
-        if !is_body(self.world, entity) || self.world.get::<Disabled>(entity).is_some() {
+        if !is_body(self.world, entity) || !is_live(self.world, entity) {
             return self.remove(entity);
         }
         if let Err(fault) = self.bring_up_to_date(entity, &mut stale) {
@@ -42,10 +42,12 @@ impl Syncer<'_> {
             self.physics.faults.raise(fault);
             stale |= Stale::SETTINGS;
         }
-        if stale != Stale::NOTHING {
-            self.later.changes.push((entity, Change::Body(stale)));
+        let Physics { directory, faults, inbox, .. } = &mut *self.physics;
+        let left_out = directory.link(entity).map_or(&[][..], |link| &link.assembly.faults);
+        left_out.iter().for_each(|fault| faults.raise(fault.clone()));
+        if !stale.is_empty() || !left_out.is_empty() {
+            inbox.push(entity, Change::Body(stale));
         }
-        self.physics.directory.index(entity);
     }
 
     /// Clears from `stale` what it has done.
@@ -54,256 +56,293 @@ impl Syncer<'_> {
         let frame = Frame::in_world(entity, self.world).ok_or_else(|| {
             PhysicsFault::new(entity, format_args!("it has more than {MAX_ANCESTORS} ancestors"))
         })?;
-        let wish = wish_of(self.world.entity(entity), frame.pose());
+        let own = self.world.entity(entity);
+        let kind = own.get().copied().unwrap_or(RigidBody::Static);
+        let wish = Wish { entity, role: self.registry.role_of(own), kind, pose: frame.pose() };
 
-        let link = self.physics.directory.links.get(&entity);
-        let id = link.and_then(|link| match link.home {
-            Home::Body(id) => Some(id).filter(|&id| self.physics.contains_body(id)),
-            Home::Object(_) => None,
-        });
-        let keeps = id.filter(|_| link.is_some_and(|link| link.role == wish.role));
-        *stale |=
-            Stale::SHAPE.only_if(!link.is_some_and(|link| link.assembly.has_scale(frame.scale())));
-        if let Some(id) = id {
-            self.place(id, wish, *stale).map_err(refused)?;
-            stale.0 &= !Stale::POSE.0;
+        let old = self.physics.directory.links().get(&entity).cloned();
+        let id = old.as_deref().and_then(Link::body).filter(|&id| self.physics.contains_body(id));
+        let keeps = old.as_deref().zip(id).filter(|(old, _)| old.role.is_like(&wish.role));
+        let moved = stale.intersects(Stale::POSE) && old.is_some();
+        if let Some((old, id)) = old.as_deref().zip(id) {
+            self.place(old, id, &wish, *stale).map_err(refused)?;
+            stale.remove(Stale::POSE);
         }
 
-        let directory = &mut self.physics.directory;
-        let old = directory.links.get(&entity).map(|link| &link.assembly);
-        let assembly = match stale.any_of(Stale::SHAPE) || keeps.is_none() {
-            false => None,
-            true => {
-                track(self.world, entity);
-                let sources = (&mut directory.parts, &mut *self.cache);
-                let gathered = Assembly::gather(self.world, (entity, frame.scale()), old, sources)?;
+        let fits =
+            keeps.is_some_and(|(old, _)| old.kind == kind && old.assembly.has_scale(frame.scale()));
+        let (assembly, unfinished) = match &old {
+            Some(old) if fits && !stale.contains(Stale::SHAPE) => {
+                (old.assembly.clone(), Stale::empty())
+            }
+            _ => {
                 *stale |= Stale::SHAPE;
-                let Some(assembly) = gathered else { return Ok(()) };
-                Some(assembly)
+                let Some(gathered) = self.gather(&wish, &frame, old.as_deref())? else {
+                    return Ok(());
+                };
+                gathered
             }
         };
-        match (keeps, assembly) {
-            (Some(id), assembly) => {
-                *stale = self.update(id, wish, assembly, *stale).map_err(refused)?
-            }
-            (None, Some(assembly)) => {
-                self.create(wish, assembly)?;
-                *stale = Stale::NOTHING;
-            }
-            (None, None) => {}
-        }
+        let unchanged = old.as_deref().filter(|old| {
+            fits && Arc::ptr_eq(&old.assembly, &assembly)
+                && !stale.contains(Stale::SETTINGS)
+                && !(moved && old.settings.sensor)
+        });
+        let new = match unchanged {
+            Some(old) => Plan { settings: old.settings, carrier: old.carrier, assembly },
+            None => self.plan(&wish, assembly, old.as_deref(), moved),
+        };
+        *stale = unfinished
+            | match keeps {
+                Some((old, id)) => self.update(old, id, wish, new, *stale).map_err(refused)?,
+                None if old
+                    .as_ref()
+                    .is_some_and(|old| !moved && new.is_streamed_as(old, &wish)) =>
+                {
+                    Stale::empty()
+                }
+                None => self.create(wish, new)?,
+            };
         Ok(())
     }
 
+    /// Also returns what is left to do. `None` while the body waits for an asset.
+    fn gather(
+        &mut self,
+        wish: &Wish,
+        frame: &Frame,
+        old: Option<&Link>,
+    ) -> Result<Option<(Arc<Assembly>, Stale)>, PhysicsFault> {
+        track(self.world, &mut self.physics.seen, wish.entity);
+        let is_dynamic = wish.kind == RigidBody::Dynamic;
+        let gatherer = Gatherer {
+            world: self.world,
+            registry: self.registry,
+            cache: self.cache,
+            seen: &mut self.physics.seen,
+            body: wish.entity,
+            is_dynamic,
+            old: old.map(|old| &old.assembly),
+        };
+        let Gathered { assembly, awaited, may_mend } = gatherer.gather(frame.scale())?;
+        let falls = is_dynamic || matches!(wish.role, Role::Character(_));
+        self.physics.loading |= !awaited.is_empty();
+        if !falls && self.world.get::<Sensor>(wish.entity).is_none() {
+            let pose = frame.pose();
+            awaited.iter().for_each(|&at| {
+                self.physics.await_ground(frame.translation() + pose.rotation * at)
+            });
+        }
+        let waits = !awaited.is_empty() && (falls || assembly.pieces.is_empty());
+        Ok((!waits).then(|| (assembly, Stale::SHAPE.only_if(may_mend || !awaited.is_empty()))))
+    }
+
     /// What the user did not write keeps its exact value.
-    fn place(&mut self, id: BodyId, wish: Wish, stale: Stale) -> Result<(), BodyError> {
-        if !stale.any_of(Stale::POSE) {
+    fn place(
+        &mut self,
+        old: &Link,
+        id: BodyId,
+        wish: &Wish,
+        stale: Stale,
+    ) -> Result<(), BodyError> {
+        if !stale.intersects(Stale::POSE) {
             return Ok(());
         }
-        let link = &self.physics.directory.links[&wish.entity];
-        let travels = [link.kind, wish.kind] == [RigidBody::Animated; 2] && !link.held;
         let (mut body, mut pose) = (self.physics.body_mut(id)?, wish.pose);
-        if travels {
+        if [old.kind, wish.kind] == [RigidBody::Animated; 2] && !old.held && old.settings.enabled {
             return body.move_to(pose);
         }
-        if !stale.any_of(Stale::TRANSLATION) {
+        if !stale.contains(Stale::TRANSLATION) {
             pose.position = body.position();
         }
-        if !stale.any_of(Stale::ROTATION) {
+        if !stale.contains(Stale::ROTATION) {
             pose.rotation = body.rotation();
         }
         body.set_pose(pose)
     }
 
-    fn settings(&self, wish: Wish, assembly: &Assembly) -> BodySettings {
-        let listens = |collider| self.world.get::<CollisionEventsEnabled>(collider).is_some();
-        describe(self.world.entity(wish.entity), wish.kind, assembly.colliders().any(listens))
+    fn plan(&self, wish: &Wish, assembly: Arc<Assembly>, old: Option<&Link>, moved: bool) -> Plan {
+        let world = &*self.world;
+        let colliders =
+            assembly.pieces.iter().filter_map(|piece| world.get_entity(piece.entity).ok());
+        let mut settings = self.registry.describe(world.entity(wish.entity), wish.kind, colliders);
+        if assembly.has_densities && settings.mass.is_none() {
+            // Its parts have taken the body's.
+            settings = settings.density(BodySettings::new_dynamic().density);
+        }
+        let carrier = settings.sensor.then(|| carrier(world, wish.entity)).flatten();
+        // What stands still has no business with the level around it. A character has contacts of its own.
+        let detects = match (wish.kind, &wish.role) {
+            (_, Role::Character(_) | Role::Streamed) => false,
+            (RigidBody::Static, _) => {
+                let is_carried =
+                    carrier.is_some_and(|at| world.get(at) != Some(&RigidBody::Static));
+                settings.sensor
+                    && (is_carried || moved || old.is_some_and(|old| old.settings.detect_all))
+            }
+            _ => settings.sensor || settings.motion_type == MotionType::Kinematic,
+        };
+        Plan { settings: settings.detect_all(detects), assembly, carrier }
     }
 
     /// Returns what is still stale.
     fn update(
         &mut self,
+        old: &Link,
         id: BodyId,
         wish: Wish,
-        assembly: Option<Assembly>,
+        new: Plan,
         mut stale: Stale,
     ) -> Result<Stale, BodyError> {
-        let link = &self.physics.directory.links[&wish.entity];
-        let (held, was_asleep) = (link.held, link.asleep);
-        let mut assembly = assembly;
-        let reshaped = assembly.as_ref().filter(|new| !new.shape.is_same(&link.assembly.shape));
-        let mut left = Stale::NOTHING;
-        if held || reshaped.is_some() || stale.any_of(Stale::SETTINGS) {
-            let settings = self.settings(wish, assembly.as_ref().unwrap_or(&link.assembly));
-            match reshaped.map(|new| &new.shape) {
-                None => self.physics.body_mut(id)?.set_settings(&settings)?,
-                Some(shape) if wish.role == Role::Character => {
-                    self.physics.body_mut(id)?.set_settings(&settings)?;
-                    if !self.physics.character_mut(id)?.try_set_shape(shape)? {
-                        (assembly, left) = (None, Stale::SHAPE);
-                    }
-                }
-                Some(shape) => self.physics.body_mut(id)?.reconfigure(shape, &settings)?,
+        let Plan { settings, mut assembly, carrier } = new;
+        let (mut left, reshaped) = (Stale::empty(), !assembly.shape.is_same(&old.assembly.shape));
+        let resettled = old.held || settings != old.settings || old.kind != wish.kind;
+        if reshaped {
+            if !wish.role.reshape(self.physics, id, &assembly.shape, &settings)? {
+                (assembly, left) = (old.assembly.clone(), Stale::SHAPE);
             }
+        } else if resettled {
+            self.physics.body_mut(id)?.set_settings(&settings)?;
         }
-        let carrier = self.carrier_of_sensor(wish.entity);
-        if let Some(link) = self.physics.directory.links.get_mut(&wish.entity) {
+        if resettled || carrier != old.carrier || !Arc::ptr_eq(&assembly, &old.assembly) {
             // From here on a refusal must hold it again.
-            (link.held, link.carrier) = (false, carrier);
-            stale |= Stale::VELOCITIES.only_if(held || link.kind != wish.kind);
-            link.kind = wish.kind;
-            link.assembly = assembly.unwrap_or_else(|| link.assembly.clone());
+            let link =
+                Link { kind: wish.kind, settings, assembly, carrier, held: false, ..old.clone() };
+            self.physics.directory_mut().set_link(wish.entity, link);
+            self.physics.seen.sleep_checks.push(id);
+        }
+        if wish.role != old.role {
+            wish.role.apply(self.physics, id)?;
+            let link = Link {
+                role: wish.role.clone(),
+                ..Link::clone(&self.physics.directory.links()[&wish.entity])
+            };
+            self.physics.directory_mut().set_link(wish.entity, link);
         }
 
-        let entity = self.world.entity(wish.entity);
-        if stale.any_of(Stale::SETTINGS) {
-            update_role(self.physics, id, entity, wish.role)?;
+        let own = self.world.entity(wish.entity);
+        if settings.enabled && !old.settings.enabled && own.contains::<ChildOf>() {
+            // It has followed its ancestors only roughly.
+            self.physics.body_mut(id)?.set_pose(wish.pose)?;
         }
-        if stale.any_of(Stale::VELOCITIES) {
-            throw(self.physics, id, entity, wish, stale)?;
+        stale |= Stale::VELOCITIES.only_if(old.held || old.kind != wish.kind);
+        if stale.intersects(Stale::VELOCITIES) {
+            let [linear, angular] = velocities(own, wish.kind);
+            let written = |side, velocity| stale.contains(side).then_some(velocity);
+            let both = [
+                written(Stale::LINEAR_VELOCITY, linear),
+                written(Stale::ANGULAR_VELOCITY, angular),
+            ];
+            wish.role.throw(self.physics, id, both)?;
         }
-        let asleep = entity.contains::<Sleeping>();
-        if stale.any_of(Stale::SLEEP) && asleep != was_asleep {
+        let asleep = own.contains::<Sleeping>();
+        if self
+            .physics
+            .seen
+            .get_mut(wish.entity)
+            .is_some_and(|seen| std::mem::replace(&mut seen.asleep, asleep) != asleep)
+        {
             let mut body = self.physics.body_mut(id)?;
-            if asleep {
-                body.sleep()
-            } else {
-                body.wake()
+            match asleep {
+                true => body.sleep(),
+                false => body.wake(),
             }
-            self.physics.directory.links.entry(wish.entity).and_modify(|link| link.asleep = asleep);
-            self.later.sleep_requests.push(id);
+            self.physics.seen.sleep_checks.push(id);
         }
         Ok(left)
     }
 
-    fn carrier_of_sensor(&self, entity: Entity) -> Option<Entity> {
-        self.world.get::<Sensor>(entity).and_then(|_| carrier(self.world, entity))
-    }
-
-    /// If that is refused and the entity has no body yet, a static one stands in.
-    fn create(&mut self, wish: Wish, assembly: Assembly) -> Result<(), PhysicsFault> {
-        let entity = self.world.entity(wish.entity);
-        let (linear, angular) = velocities(entity, wish.kind);
-        let asleep = entity.contains::<Sleeping>();
-        let settings = self.settings(wish, &assembly).pose(wish.pose).asleep(asleep);
-        let settings = settings.linear_velocity(linear).angular_velocity(angular);
-        let (home, role, outcome) =
-            match make(self.physics, entity, wish, &assembly.shape, &settings) {
-                Ok(home) => (home, wish.role, Ok(())),
-                Err(cause) => {
-                    let (fault, still) =
-                        (PhysicsFault::new(wish.entity, cause), what_it_touches(entity));
-                    if self.physics.directory.links.contains_key(&wish.entity) {
-                        return Err(fault);
-                    }
-                    match self.physics.create_body(&assembly.shape, &still.pose(wish.pose)) {
-                        Ok(id) => (Home::Body(id), Role::Plain, Err(fault)),
-                        Err(_) => return Err(fault),
-                    }
-                }
-            };
-        self.remove(wish.entity);
-        match home {
-            Home::Object(id) => _ = self.physics.directory.object_entities.insert(id, wish.entity),
-            Home::Body(id) => self.later.sleep_requests.extend(asleep.then_some(id)),
+    /// Returns what is still stale. If it is refused and the entity has no body yet, a static one stands in.
+    fn create(
+        &mut self,
+        wish: Wish,
+        Plan { settings, assembly, carrier }: Plan,
+    ) -> Result<Stale, PhysicsFault> {
+        let Wish { entity, role, kind, pose } = wish;
+        let (own, is_first) =
+            (self.world.entity(entity), self.physics.directory.link(entity).is_none());
+        let falls =
+            (kind == RigidBody::Dynamic || matches!(role, Role::Character(_))) && settings.enabled;
+        if is_first
+            && falls
+            && settings.gravity_scale > 0.0
+            && self.physics.lacks_ground(pose.position)
+        {
+            return Ok(Stale::BUILD);
         }
-        let carrier = self.carrier_of_sensor(wish.entity);
-        let link = Link { home, role, kind: wish.kind, assembly, carrier, held: false, asleep };
-        self.physics.directory.links.insert(wish.entity, link);
+        let [linear, angular] = velocities(own, kind);
+        // One that the plugin inserted tells of an earlier body.
+        let asleep = own.contains::<Sleeping>()
+            && self.physics.seen.get(entity).is_some_and(|seen| !seen.asleep);
+        let start =
+            settings.pose(pose).asleep(asleep).linear_velocity(linear).angular_velocity(angular);
+        let (home, role, outcome) = match role.create(self.physics, &assembly.shape, &start) {
+            Ok(home) => (home, role, Ok(Stale::empty())),
+            Err(cause) => {
+                let fault = PhysicsFault::new(entity, cause);
+                match is_first.then(|| self.physics.create_body(&assembly.shape, &stand_in(&start)))
+                {
+                    Some(Ok(id)) => (Home::Body(id), Role::Plain, Err(fault)),
+                    _ => return Err(fault),
+                }
+            }
+        };
+        self.remove(entity);
+        if let (Ok(own), Some(seen)) =
+            (self.world.get_entity(entity), self.physics.seen.get_mut(entity))
+        {
+            let [linear, angular] = velocities(own, RigidBody::Dynamic);
+            (seen.linear, seen.angular, seen.asleep) = (linear, angular, asleep);
+        }
+        match home {
+            Home::Object(id) => _ = self.physics.level.entities.insert(id, entity),
+            Home::Body(id) => self.physics.seen.sleep_checks.extend(asleep.then_some(id)),
+        }
+        self.physics
+            .directory_mut()
+            .set_link(entity, Link { home, role, kind, settings, assembly, carrier, held: false });
         outcome
     }
 
     fn remove(&mut self, entity: Entity) {
-        match self.physics.directory.links.remove(&entity).map(|link| link.home) {
-            None => {}
-            Some(Home::Object(id)) => remove_object(self.physics, id),
-            Some(Home::Body(id)) => {
-                let joints = self.physics.joints_of(id).into_iter().flatten();
-                self.joints
-                    .extend(joints.filter_map(|id| self.physics.directory.joint_entities.get(&id)));
-                // The user may have removed it from the world already.
-                _ = self.physics.remove_body(id);
-            }
+        self.physics.remove_body_of(entity);
+        if self.physics.seen.get_mut(entity).is_some_and(|seen| std::mem::take(&mut seen.asleep)) {
+            show_sleep(self.world, &self.physics.inbox, entity, false);
         }
     }
 }
 
-fn wish_of(entity: EntityRef, pose: Pose) -> Wish {
-    let role = [
-        (entity.contains::<CharacterController>(), Role::Character),
-        (entity.contains::<Vehicle>(), Role::Vehicle),
-        (entity.contains::<Streamed>(), Role::Streamed),
-    ];
-    let role = role.into_iter().find(|&(has, _)| has).map_or(Role::Plain, |(_, role)| role);
-    Wish {
-        entity: entity.id(),
-        role,
-        kind: entity.get().copied().unwrap_or(RigidBody::Static),
-        pose,
+/// What a body is to be made of.
+struct Plan {
+    settings: BodySettings,
+    assembly: Arc<Assembly>,
+    carrier: Option<Entity>,
+}
+
+impl Plan {
+    /// The streamer cannot change an object, so any difference takes a new one.
+    fn is_streamed_as(&self, old: &Link, wish: &Wish) -> bool {
+        old.body().is_none()
+            && !old.held
+            && old.role == wish.role
+            && old.settings == self.settings
+            && Arc::ptr_eq(&old.assembly, &self.assembly)
     }
 }
 
-fn velocities(entity: EntityRef, kind: RigidBody) -> (Vec3, Vec3) {
-    let own = entity.get::<LinearVelocity>().zip(entity.get::<AngularVelocity>());
+fn velocities(own: EntityRef, kind: RigidBody) -> [Vec3; 2] {
+    let both = own.get::<LinearVelocity>().zip(own.get::<AngularVelocity>());
     let simulated = matches!(kind, RigidBody::Dynamic | RigidBody::Kinematic);
-    own.filter(|_| simulated).map(|(linear, angular)| (linear.0, angular.0)).unwrap_or_default()
+    both.filter(|_| simulated).map(|(linear, angular)| [linear.0, angular.0]).unwrap_or_default()
 }
 
-fn make(
-    physics: &mut Physics,
-    entity: EntityRef,
-    wish: Wish,
-    shape: &Shape,
-    settings: &BodySettings,
-) -> Result<Home, Box<dyn std::error::Error>> {
-    Ok(Home::Body(match (entity.get::<CharacterController>(), entity.get::<Vehicle>()) {
-        (Some(character), _) => physics.create_character(shape, settings, &character.settings())?,
-        (_, Some(vehicle)) => physics.create_vehicle(shape, settings, vehicle)?,
-        _ if wish.role == Role::Plain => physics.create_body(shape, settings)?,
-        _ if wish.kind != RigidBody::Static => {
-            return Err(
-                format!("RigidBody is {:?}, must be Static to be Streamed", wish.kind).into()
-            );
-        }
-        _ => {
-            return Ok(Home::Object(physics.streamer_mut()?.0.insert(shape, wish.pose, settings)?));
-        }
-    }))
-}
-
-fn update_role(
-    physics: &mut Physics,
-    id: BodyId,
-    entity: EntityRef,
-    role: Role,
-) -> Result<(), BodyError> {
-    match (role, entity.get::<CharacterController>(), entity.get::<Vehicle>()) {
-        (Role::Character, Some(own), _) => physics.character_mut(id)?.set_settings(&own.settings()),
-        (Role::Vehicle, _, Some(own)) if physics.vehicle(id)?.settings() != &own.0 => {
-            physics.vehicle_mut(id)?.set_settings(own)
-        }
-        _ => Ok(()),
-    }
-}
-
-fn throw(
-    physics: &mut Physics,
-    id: BodyId,
-    entity: EntityRef,
-    wish: Wish,
-    stale: Stale,
-) -> Result<(), BodyError> {
-    let (mut linear, mut angular) = velocities(entity, wish.kind);
-    if wish.role == Role::Character {
-        let thrown = stale.any_of(Stale::LINEAR_VELOCITY);
-        return if thrown { physics.character_mut(id)?.launch(linear) } else { Ok(()) };
-    }
-    let mut body = physics.body_mut(id)?;
-    if !stale.any_of(Stale::LINEAR_VELOCITY) {
-        linear = body.linear_velocity();
-    }
-    if !stale.any_of(Stale::ANGULAR_VELOCITY) {
-        angular = body.angular_velocity();
-    }
-    body.set_velocities(linear, angular)
+/// A static body with those of the settings that cannot be invalid.
+fn stand_in(wanted: &BodySettings) -> BodySettings {
+    BodySettings::new_static()
+        .pose(wanted.pose)
+        .layer(wanted.layer)
+        .collides_with(wanted.collides_with)
+        .collision_group(wanted.collision_group)
+        .sensor(wanted.sensor)
+        .enabled(wanted.enabled)
 }

@@ -1,68 +1,63 @@
 //! Finds the bodies that each change concerns, through the hierarchy.
 
-use super::{Change, Seen, Stale};
-use crate::directory::Directory;
-use crate::frame::MAX_ANCESTORS;
-use crate::{Collider, RigidBody, Sensor, StreamedPack};
+use crate::body::{AngularVelocity, LinearVelocity, RigidBody, Sensor};
+use crate::changes::{Change, Stale};
+use crate::collider::Collider;
+use crate::cooking::ShapeCache;
+use crate::directory::{Directory, Role};
+use crate::hierarchy::{ancestors, is_body, is_live, owner};
+use crate::physics::Physics;
+use crate::registry::Registry;
+use crate::seen::Seen;
 use bevy::ecs::entity::{EntityHashMap, EntityHashSet};
 use bevy::prelude::*;
 
+#[derive(Default)]
 pub(super) struct Work {
-    pub bodies: Vec<(Entity, Stale)>,
-    pub joints: Vec<Entity>,
-    pub packs: Vec<Entity>,
+    stale: EntityHashMap<Stale>,
+    pub attached: EntityHashSet,
+    /// The place in the order of spawning that each despawned entity had.
+    gone: EntityHashMap<u64>,
 }
 
-fn ancestors(world: &World, entity: Entity) -> impl Iterator<Item = Entity> {
-    let parent = |&at: &Entity| world.get(at).map(ChildOf::parent);
-    std::iter::successors(parent(&entity), parent).take(MAX_ANCESTORS)
-}
-
-/// The nearest `RigidBody` above an entity.
-pub(super) fn carrier(world: &World, entity: Entity) -> Option<Entity> {
-    ancestors(world, entity).find(|&at| world.get::<RigidBody>(at).is_some())
-}
-
-/// The entity whose body this one is, or its collider is part of.
-fn owner(world: &World, entity: Entity) -> Option<Entity> {
-    let has_collider = |at| world.get::<Collider>(at).is_some();
-    let gathers = |&at: &Entity| {
-        world.get::<RigidBody>(at).is_some()
-            || (has_collider(at) && world.get::<Sensor>(at).is_some())
-    };
-    match entity {
-        _ if gathers(&entity) => Some(entity),
-        _ if has_collider(entity) => ancestors(world, entity).find(gathers).or(Some(entity)),
-        _ => None,
+/// The order decides ids in the world, so it must not follow from entities or hash maps.
+impl Work {
+    fn order(&self, seen: &Seen, entity: Entity) -> u64 {
+        self.gone.get(&entity).copied().unwrap_or_else(|| seen.order(entity))
     }
-}
 
-pub(crate) fn is_body(world: &World, entity: Entity) -> bool {
-    owner(world, entity) == Some(entity)
-}
-
-/// Has changes to the ancestors of an entity noticed.
-pub(crate) fn track(world: &mut World, entity: Entity) {
-    let untracked: Vec<Entity> =
-        ancestors(world, entity).filter(|&at| world.get::<Seen>(at).is_none()).collect();
-    for ancestor in untracked {
-        if let Ok(mut own) = world.get_entity_mut(ancestor) {
-            own.insert(Seen { transform: own.get().copied().unwrap_or_default(), ..default() });
-        }
+    pub fn attachments(&self, seen: &Seen) -> Vec<Entity> {
+        let mut all: Vec<Entity> = self.attached.iter().copied().collect();
+        all.sort_by_cached_key(|&entity| self.order(seen, entity));
+        all
     }
-}
 
-/// The order decides the ids of bodies, so it must not be that of a hash map.
-pub(super) fn in_order(mut entities: Vec<Entity>) -> impl Iterator<Item = Entity> {
-    entities.sort_unstable_by_key(|entity| (entity.index_u32(), *entity));
-    entities.dedup();
-    entities.into_iter()
+    /// Those that go make room first. What may fall comes last, when its ground is known.
+    pub fn bodies(
+        &self,
+        world: &World,
+        physics: &Physics,
+        registry: &Registry,
+    ) -> Vec<(Entity, Stale)> {
+        let mut all: Vec<_> = self.stale.iter().map(|(&entity, &stale)| (entity, stale)).collect();
+        all.sort_by_cached_key(|&(entity, _)| {
+            let stays = is_body(world, entity) && is_live(world, entity);
+            let falls = stays && physics.directory.link(entity).is_none() && {
+                let own = world.entity(entity);
+                own.get() == Some(&RigidBody::Dynamic)
+                    || matches!(registry.role_of(own), Role::Character(_))
+            };
+            (stays, falls, self.order(&physics.seen, entity))
+        });
+        all
+    }
 }
 
 struct Tracer<'a> {
     world: &'a World,
-    directory: &'a mut Directory,
-    stale: EntityHashMap<Stale>,
+    directory: &'a Directory,
+    seen: &'a mut Seen,
+    work: Work,
     /// Each entity is walked once for each kind of change, however many of its ancestors changed.
     restructured: EntityHashSet,
     reparented: EntityHashSet,
@@ -71,61 +66,111 @@ struct Tracer<'a> {
 
 pub(super) fn trace(
     world: &World,
-    directory: &mut Directory,
+    physics: &mut Physics,
+    cache: &mut ShapeCache,
     changes: Vec<(Entity, Change)>,
 ) -> Work {
-    let (mut joints, mut packs) = (Vec::new(), Vec::new());
     let mut tracer = Tracer {
         world,
-        directory,
-        stale: default(),
+        directory: &physics.directory,
+        seen: &mut physics.seen,
+        work: default(),
         restructured: default(),
         reparented: default(),
         carried: default(),
     };
+    changes.iter().for_each(|&(entity, change)| tracer.count(entity, change));
     for (entity, change) in changes {
-        match change {
-            Change::Joint => joints.push(entity),
-            Change::Pack => {
-                tracer.directory.packs.entry(entity).and_modify(|level| level.outdated = true);
-                packs.push(entity);
-            }
-            Change::PackRetry => packs.push(entity),
-            Change::Body(_) | Change::Structure if world.get::<StreamedPack>(entity).is_some() => {
-                packs.push(entity);
-            }
-            _ => {}
+        if change == Change::Collider && world.get::<Collider>(entity).is_none() {
+            cache.forget(entity);
         }
-        match change {
-            Change::Body(stale) => tracer.mark_owners(entity, stale),
-            Change::Moved(stale) => tracer.moved(entity, stale),
-            Change::Collider => {
-                // A sensor gathers the colliders below it only while it has one itself.
-                match world.get::<Sensor>(entity) {
-                    Some(_) => tracer.restructure(entity, false),
-                    None => tracer.regroup(entity),
-                }
-                tracer.directory.parts.remove(&entity);
-            }
-            Change::Structure => tracer.restructure(entity, false),
-            Change::Parent => tracer.restructure(entity, true),
-            Change::Joint | Change::Pack | Change::PackRetry => {}
-        }
+        tracer.follow(entity, change);
     }
-    let stale = tracer.stale;
-    let bodies = in_order(stale.keys().copied().collect()).map(|entity| (entity, stale[&entity]));
-    Work { bodies: bodies.collect(), joints, packs }
+    tracer.work
 }
 
 impl Tracer<'_> {
+    fn count(&mut self, entity: Entity, change: Change) {
+        match (change, self.world.get_entity(entity)) {
+            (Change::Arrived, Ok(own)) => {
+                self.seen.track(own);
+                self.seen.arrivals += 1;
+                let order = self.seen.arrivals;
+                self.seen.get_mut(entity).into_iter().for_each(|own| own.order = order);
+            }
+            (_, Err(_)) => {
+                self.work.gone.extend(self.seen.remove(entity).map(|own| (entity, own.order)))
+            }
+            _ => {}
+        }
+    }
+
+    fn follow(&mut self, entity: Entity, change: Change) {
+        if matches!(change, Change::Attachment | Change::Anything) {
+            self.work.attached.insert(entity);
+        }
+        match change {
+            Change::Arrived | Change::Despawned | Change::Attachment => {}
+            Change::Body(stale) => match self.directory.owner(entity).or(owner(self.world, entity))
+            {
+                Some(_) => self.mark_owners(entity, stale),
+                // The settings of a pack are those of its tiles.
+                None => _ = self.work.attached.insert(entity),
+            },
+            Change::Sleep => self.mark_owners(entity, Stale::empty()),
+            Change::Moved(stale) => self.moved(entity, stale),
+            // A sensor gathers the colliders below it only while it has one itself.
+            Change::Collider if self.world.get::<Sensor>(entity).is_none() => self.regroup(entity),
+            Change::Collider | Change::Structure => {
+                self.work.attached.insert(entity);
+                self.restructure(entity, false);
+            }
+            Change::Parent => self.compare_parent(entity),
+            Change::Anything => {
+                self.compare_parent(entity);
+                self.compare_motion(entity);
+                self.restructure(entity, false);
+            }
+        }
+    }
+
+    fn compare_parent(&mut self, entity: Entity) {
+        let parent = self.world.get(entity).map(ChildOf::parent);
+        if self
+            .seen
+            .get_mut(entity)
+            .is_some_and(|own| std::mem::replace(&mut own.parent, parent) != parent)
+        {
+            crate::hierarchy::track(self.world, self.seen, entity);
+            self.restructure(entity, true);
+        }
+    }
+
+    fn compare_motion(&mut self, entity: Entity) {
+        let (Ok(own), Some(seen)) = (self.world.get_entity(entity), self.seen.get_mut(entity))
+        else {
+            return;
+        };
+        let velocities = own.get::<LinearVelocity>().zip(own.get::<AngularVelocity>());
+        let thrown =
+            velocities.and_then(|(linear, angular)| seen.see_velocities(linear.0, angular.0));
+        if let Some(stale) = own.get().and_then(|transform| seen.see_transform(transform)) {
+            self.moved(entity, stale);
+        }
+        thrown.into_iter().for_each(|stale| self.mark_owners(entity, stale));
+    }
+
     fn mark(&mut self, body: Entity, stale: Stale) {
-        *self.stale.entry(body).or_default() |= stale;
+        *self.work.stale.entry(body).or_default() |= stale;
     }
 
     /// The body that it belonged to, and the one that it belongs to now.
     fn mark_owners(&mut self, entity: Entity, stale: Stale) {
-        let owners = [self.directory.owner(entity), owner(self.world, entity)];
-        owners.into_iter().flatten().for_each(|body| self.mark(body, stale));
+        for body in [self.directory.owner(entity), owner(self.world, entity)].into_iter().flatten()
+        {
+            // A child's velocities, left from when it was a body, throw nothing.
+            self.mark(body, if body == entity { stale } else { stale & Stale::BUILD });
+        }
     }
 
     fn children(&self, entity: Entity) -> impl Iterator<Item = Entity> {
@@ -134,7 +179,7 @@ impl Tracer<'_> {
 
     /// It may have become, left or joined a body. The body above keeps a list of those below it.
     fn regroup(&mut self, entity: Entity) {
-        self.mark_owners(entity, Stale::SHAPE | Stale::SETTINGS);
+        self.mark_owners(entity, Stale::BUILD);
         let world = self.world;
         if let Some(above) = ancestors(world, entity).find(|&at| is_body(world, at)) {
             self.mark(above, Stale::SHAPE);
@@ -148,7 +193,7 @@ impl Tracer<'_> {
             if !walked.insert(entity) {
                 continue;
             }
-            if self.world.get::<Seen>(entity).is_some() || self.directory.owner(entity).is_some() {
+            if self.seen.get(entity).is_some() || self.directory.owner(entity).is_some() {
                 self.regroup(entity);
             }
             if moves && is_body(self.world, entity) {
@@ -164,7 +209,7 @@ impl Tracer<'_> {
             if entity != root && !self.carried.insert(entity) {
                 continue;
             }
-            if let Some(link) = self.directory.links.get(&entity) {
+            if let Some(link) = self.directory.link(entity) {
                 // Its colliders move with it, and a new scale is noticed when it is placed.
                 pending.extend(link.assembly.nested.iter().map(|&body| (body, Stale::POSE)));
                 self.mark(entity, stale);

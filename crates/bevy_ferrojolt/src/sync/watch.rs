@@ -1,115 +1,88 @@
-//! Notes each change to a component that the world depends on.
+//! Notes changes to what is no setting: poses, velocities, parents and disabling components.
 
-use super::{Change, Pending, Seen, Stale};
-use crate::interpolation::Blend;
-use crate::prelude::*;
-use bevy::ecs::entity_disabling::Disabled;
+use crate::body::{AngularVelocity, LinearVelocity};
+use crate::changes::Change;
+use crate::physics::Physics;
+use crate::schedule::{PhysicsSync, SyncStage};
+use bevy::ecs::entity_disabling::DefaultQueryFilters;
+use bevy::ecs::system::SystemChangeTick;
 use bevy::prelude::*;
 
-#[derive(SystemSet, Clone, Debug, PartialEq, Eq, Hash)]
-pub(super) struct Watchers;
-
-pub(super) fn install(app: &mut App) {
-    macro_rules! watch {
-        ($how:ident, $change:expr; $($component:ty),*) => { $($how::<$component>(app, $change);)* };
-    }
-    let settings = Change::Body(Stale::SETTINGS);
-    watch! {
-        watch_value, settings;
-        Mass, Density, Inertia, Friction, Restitution, LinearDamping, AngularDamping, GravityScale,
-        MaxLinearSpeed, MaxAngularSpeed, SurfaceVelocity, LockedAxes, CollisionLayers, CollisionGroup,
-        UserData, CharacterController, Vehicle
-    }
-    watch! {
-        watch_presence, settings;
-        FreezeRotation, ContinuousCollision, RigidBodyDisabled, SleepingDisabled,
-        ContactHookEnabled, CollisionEventsEnabled, CollidingEntities, Support, Streamed
-    }
-    watch!(watch_presence, Change::Body(Stale::SLEEP); Sleeping);
-    watch!(watch_value, Change::Body(Stale::SHAPE); CenterOfMassOffset);
-    watch!(watch_presence, Change::Body(Stale::SHAPE); ColliderDisabled);
-    watch!(watch_value, Change::Collider; Collider);
-    watch!(watch_value, Change::Structure; RigidBody);
-    watch!(watch_presence, Change::Structure; Sensor, Disabled);
-    watch!(watch_value, Change::Joint; Joint);
-    watch!(watch_presence, Change::Joint; Disabled);
-    watch!(watch_value, Change::Pack; StreamedPack);
-    app.add_systems(PhysicsSync, (find_moved, find_thrown, find_reparented).in_set(Watchers))
-        .add_observer(note_orphan);
+pub(super) fn plugin(app: &mut App) {
+    let orphans = note::<Remove>(app.world(), Change::Parent)
+        .with_component(app.world_mut().register_component::<ChildOf>());
+    app.world_mut().spawn(orphans);
+    app.add_systems(
+        PhysicsSync,
+        (watch_disabling, find_moved, find_thrown, find_reparented).in_set(SyncStage::Watch),
+    );
 }
 
-fn watch_value<C: Component>(app: &mut App, change: Change) {
-    let find = move |changed: Query<Entity, Changed<C>>, mut pending: ResMut<Pending>| {
-        pending.changes.extend(changed.iter().map(|entity| (entity, change)));
-    };
-    app.add_systems(PhysicsSync, find.in_set(Watchers));
-    watch_removal::<C>(app, change);
+/// For components that any entity may have.
+fn note<E: EntityEvent>(world: &World, change: Change) -> Observer {
+    let inbox = world.resource::<Physics>().inbox.clone();
+    Observer::new(move |on: On<E>, physics: Option<Res<Physics>>| {
+        let entity = on.event().event_target();
+        if physics.is_none_or(|physics| physics.seen.get(entity).is_some()) {
+            inbox.push(entity, change);
+        }
+    })
 }
 
-fn watch_presence<C: Component>(app: &mut App, change: Change) {
-    app.add_observer(move |add: On<Add, C>, mut pending: ResMut<Pending>| {
-        pending.changes.push((add.entity, change));
-    });
-    watch_removal::<C>(app, change);
-}
-
-fn watch_removal<C: Component>(app: &mut App, change: Change) {
-    app.add_observer(move |remove: On<Remove, C>, mut pending: ResMut<Pending>| {
-        pending.changes.push((remove.entity, change));
-    });
+/// Another plugin may register one at any time.
+fn watch_disabling(world: &mut World, mut known: Local<usize>) {
+    let new: Vec<_> =
+        world.resource::<DefaultQueryFilters>().disabling_ids().skip(*known).collect();
+    if new.is_empty() {
+        return;
+    }
+    *known += new.len();
+    for id in new {
+        for observer in
+            [note::<Add>(world, Change::Anything), note::<Remove>(world, Change::Anything)]
+        {
+            world.spawn(observer.with_component(id));
+        }
+    }
+    let physics = world.resource::<Physics>();
+    physics.inbox.lock().extend(physics.seen.iter().map(|own| (own.entity, Change::Anything)));
 }
 
 fn find_moved(
-    mut changed: Query<(Entity, Ref<Transform>, &mut Seen, Option<&mut Blend>), Changed<Transform>>,
-    mut pending: ResMut<Pending>,
+    changed: Query<(Entity, Ref<Transform>)>,
+    mut physics: ResMut<Physics>,
+    now: SystemChangeTick,
 ) {
-    for (entity, now, mut seen, blend) in &mut changed {
-        if Some(now.last_changed()) != pending.written_at && *now != seen.transform {
-            let before = std::mem::replace(&mut seen.transform, *now);
-            let stale = Stale::TRANSLATION.only_if(now.translation != before.translation)
-                | Stale::ROTATION.only_if(now.rotation != before.rotation);
-            pending.changes.push((entity, Change::Moved(stale)));
-            blend.into_iter().for_each(|mut blend| blend.0 = None);
+    let Physics { seen, inbox, ticks, .. } = physics.bypass_change_detection();
+    ticks.looked = now.this_run();
+    changed.iter().for_each(|(entity, transform)| {
+        if Some(transform.last_changed()) != ticks.stepped
+            && transform.is_changed()
+            && let Some(stale) = seen.get_mut(entity).and_then(|own| own.see_transform(&transform))
+        {
+            inbox.push(entity, Change::Moved(stale));
         }
-    }
+    });
 }
 
 fn find_thrown(
-    mut changed: Query<
-        (Entity, Ref<LinearVelocity>, Ref<AngularVelocity>, &mut Seen),
-        Or<(Changed<LinearVelocity>, Changed<AngularVelocity>)>,
-    >,
-    mut pending: ResMut<Pending>,
+    bodies: Query<(Entity, Ref<LinearVelocity>, Ref<AngularVelocity>)>,
+    mut physics: ResMut<Physics>,
 ) {
-    for (entity, linear, angular, mut seen) in &mut changed {
-        let is_ours = |changed: bool, at| !changed || Some(at) == pending.written_at;
-        if is_ours(linear.is_changed(), linear.last_changed())
-            && is_ours(angular.is_changed(), angular.last_changed())
+    let Physics { seen, inbox, ticks, .. } = physics.bypass_change_detection();
+    bodies.iter().for_each(|(entity, linear, angular)| {
+        let is_users = |changed: bool, at| changed && Some(at) != ticks.stepped;
+        if (is_users(linear.is_changed(), linear.last_changed())
+            || is_users(angular.is_changed(), angular.last_changed()))
+            && let Some(stale) =
+                seen.get_mut(entity).and_then(|own| own.see_velocities(linear.0, angular.0))
         {
-            continue;
+            inbox.push(entity, Change::Body(stale));
         }
-        let stale = Stale::LINEAR_VELOCITY.only_if(linear.0 != seen.linear)
-            | Stale::ANGULAR_VELOCITY.only_if(angular.0 != seen.angular);
-        if stale != Stale::NOTHING {
-            (seen.linear, seen.angular) = (linear.0, angular.0);
-            pending.changes.push((entity, Change::Body(stale)));
-        }
-    }
+    });
 }
 
-fn find_reparented(
-    changed: Query<Entity, (Changed<ChildOf>, With<Seen>)>,
-    mut pending: ResMut<Pending>,
-) {
-    pending.changes.extend(changed.iter().map(|entity| (entity, Change::Parent)));
-}
-
-fn note_orphan(
-    remove: On<Remove, ChildOf>,
-    tracked: Query<(), With<Seen>>,
-    mut pending: ResMut<Pending>,
-) {
-    if tracked.contains(remove.entity) {
-        pending.changes.push((remove.entity, Change::Parent));
-    }
+fn find_reparented(changed: Query<Entity, Changed<ChildOf>>, physics: Res<Physics>) {
+    let tracked = changed.iter().filter(|&entity| physics.seen.get(entity).is_some());
+    tracked.for_each(|entity| physics.inbox.push(entity, Change::Parent));
 }

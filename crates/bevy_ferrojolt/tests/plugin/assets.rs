@@ -3,27 +3,6 @@
 use crate::support::*;
 use bevy::asset::RenderAssetUsages;
 use bevy::mesh::PrimitiveTopology;
-use std::path::Path;
-
-fn add_mesh(game: &mut Game, mesh: impl Into<Mesh>) -> Handle<Mesh> {
-    game.world_mut().resource_mut::<Assets<Mesh>>().add(mesh)
-}
-
-/// Loading happens on other threads.
-fn wait_for(game: &mut Game, mut done: impl FnMut(&mut Game) -> bool) {
-    for _ in 0..5000 {
-        game.update();
-        if done(game) {
-            return;
-        }
-        std::thread::sleep(std::time::Duration::from_millis(5));
-    }
-    panic!("it never happened");
-}
-
-fn in_folder(folder: &Path) -> Game {
-    Game::with(default(), AssetPlugin { file_path: folder.to_str().unwrap().into(), ..default() })
-}
 
 #[test]
 fn a_ring_keeps_its_hole_unless_it_is_a_hull() {
@@ -124,4 +103,56 @@ fn a_damaged_or_missing_file_is_a_fault_of_its_entity() {
         );
         game.run(5);
     }
+}
+
+#[test]
+fn a_crate_stays_inside_a_room_unless_that_is_one_sided() {
+    for (kind, stays) in [(MeshCollider::Trimesh, true), (MeshCollider::OneSidedTrimesh, false)] {
+        let mut game = Game::empty();
+        let room = add_mesh(&mut game, Cuboid::from_length(4.0));
+        game.spawn(Collider::from_mesh(room, kind));
+        let inside = game.spawn(crate_at(0.0, 0.0, 0.0));
+        loaded(&mut game);
+        game.run(70);
+        assert_eq!(game.place(inside).y > -1.6, stays, "{kind:?}");
+    }
+}
+
+#[test]
+fn things_wait_above_ground_that_is_loading_while_the_rest_plays_on() {
+    let mut game = Game::empty();
+    let handle = game.world().resource::<Assets<Mesh>>().reserve_handle();
+    game.spawn(Collider::from_mesh(handle.clone(), MeshCollider::Trimesh));
+    game.spawn((Collider::cuboid(4.0, 1.0, 4.0), at(50.0, 0.0, 0.0)));
+    // A net far below is not the ground that they were meant for.
+    game.spawn((Collider::cuboid(4.0, 1.0, 4.0), at(0.0, -30.0, 0.0)));
+    let [over_net, over_nothing, elsewhere] =
+        [0.0, 4.0, 50.0].map(|x| game.spawn(crate_at(x, 2.0, 0.0)));
+    let walker =
+        game.spawn((CharacterController::default(), Collider::sphere(0.5), at(-4.0, 2.0, 0.0)));
+    game.run(45);
+    assert!(game.physics().is_loading());
+    assert_eq!([over_net, over_nothing, walker].map(|entity| game.place(entity).y), [2.0; 3]);
+    near(game.place(elsewhere).y, 1.0, SLOP);
+
+    game.world_mut()
+        .resource_mut::<Assets<Mesh>>()
+        .insert(&handle, Cuboid::new(20.0, 1.0, 20.0).into())
+        .unwrap();
+    loaded(&mut game);
+    game.run(45);
+    [over_net, over_nothing, walker]
+        .into_iter()
+        .for_each(|entity| near(game.place(entity).y, 1.0, SLOP));
+}
+
+#[test]
+fn no_mesh_is_cooked_within_a_tick() {
+    let mut game = Game::empty();
+    let mesh = add_mesh(&mut game, Cuboid::default());
+    let rock = game.spawn(Collider::from_mesh(mesh, MeshCollider::ConvexHull));
+    (0..3).for_each(|_| game.world_mut().run_schedule(PhysicsSync));
+    assert_eq!(game.physics().body_of(rock), None);
+    loaded(&mut game);
+    assert!(game.physics().body_of(rock).is_some());
 }

@@ -79,6 +79,13 @@ fn each_setting_takes_effect_in_the_next_tick_and_goes_with_its_component() {
     check(CenterOfMassOffset(Vec3::X), |body| to_vec3(body.center_of_mass()) == Vec3::X);
     check(Friction(0.9), |body| body.friction() == 0.9);
     check(Restitution(0.9), |body| body.restitution() == 0.9);
+    check(RollingResistance(0.1), |body| body.rolling_resistance() == 0.1);
+    check(FrictionCombine(CombineRule::Minimum), |body| {
+        body.friction_rule() == Some(ferrojolt::CombineRule::Minimum)
+    });
+    check(RestitutionCombine(CombineRule::Average), |body| {
+        body.restitution_rule() == Some(ferrojolt::CombineRule::Average)
+    });
     check(LinearDamping(0.9), |body| body.linear_damping() == 0.9);
     check(AngularDamping(0.9), |body| body.angular_damping() == 0.9);
     check(GravityScale(0.9), |body| body.gravity_scale() == 0.9);
@@ -295,11 +302,149 @@ fn components_can_be_read_and_changed_by_reflection() {
     let registry = registry.read();
     let ours =
         registry.iter().filter(|kind| kind.type_info().type_path().starts_with("bevy_ferrojolt"));
-    assert!(ours.filter(|kind| kind.data::<ReflectComponent>().is_some()).count() >= 49);
+    assert!(ours.filter(|kind| kind.data::<ReflectComponent>().is_some()).count() >= 63);
 
     let reflect =
         registry.get_with_short_type_path("Collider").unwrap().data::<ReflectComponent>().unwrap();
     *reflect.reflect_mut(game.edit(entity)).unwrap().path_mut::<f32>("radius").unwrap() = 2.0;
     game.run(1);
     near(game.top(0.0, 0.0).unwrap().point.y, 2.0, 1e-3);
+}
+
+#[test]
+fn a_sleeper_falls_once_it_is_picked_up_and_dropped_or_cloned() {
+    let ways: [fn(&mut Game, Entity) -> Entity; 3] = [
+        |game, item| {
+            game.edit(item).remove::<RigidBody>();
+            game.run(1);
+            game.edit(item).insert(RigidBody::Dynamic).id()
+        },
+        |game, item| {
+            game.edit(item).remove::<(RigidBody, Collider)>();
+            game.run(1);
+            game.edit(item).insert((RigidBody::Dynamic, unit_cube())).id()
+        },
+        |game, item| game.edit(item).clone_and_spawn(),
+    ];
+    for way in ways {
+        let (mut game, _) = Game::floored();
+        let item = game.spawn(crate_at(0.0, 0.5, 0.0));
+        game.run(50);
+        assert!(game.has::<Sleeping>(item));
+        let item = way(&mut game, item);
+        game.edit(item).insert(at(5.0, 3.0, 0.0));
+        game.run(20);
+        assert!(game.place(item).y < 2.5 && !game.has::<Sleeping>(item));
+    }
+}
+
+#[test]
+fn what_changes_while_an_entity_is_disabled_holds_afterwards() {
+    let mut game = Game::weightless();
+    let body = game.spawn(crate_at(0.0, 0.0, 0.0));
+    let part = game.spawn((ChildOf(body), unit_cube(), at(5.0, 0.0, 0.0)));
+    game.run(1);
+    for (entity, x) in [(body, 0.0), (part, 5.0)] {
+        game.edit(entity).insert(Disabled);
+        game.run(1);
+        *game.get_mut::<Collider>(entity) = Collider::sphere(2.0);
+        game.run(2);
+        game.edit(entity).remove::<Disabled>();
+        game.run(1);
+        near(game.top(x, 0.0).unwrap().point.y, 2.0, 1e-3);
+    }
+}
+
+#[test]
+fn a_bullet_flies_at_800_metres_a_second_and_stops_at_a_thin_wall() {
+    let mut game = Game::weightless();
+    game.spawn((Collider::cuboid(0.02, 9.0, 9.0), at(100.0, 0.0, 0.0)));
+    let bullet =
+        game.spawn((RigidBody::Dynamic, Collider::sphere(0.01), LinearVelocity(Vec3::X * 800.0)));
+    game.run(6);
+    near(game.place(bullet).x, 80.0, 1e-2);
+    game.run(6);
+    near(game.place(bullet).x, 99.98, 0.02);
+}
+
+#[test]
+fn a_dynamic_mesh_gets_a_hull_and_falls_even_if_it_is_flat() {
+    let (mut game, _) = Game::floored();
+    let [cube, sheet] = [Mesh::from(Cuboid::default()), Plane3d::default().into()]
+        .map(|mesh| add_mesh(&mut game, mesh));
+    let [cube, sheet] = [(cube, 0.0), (sheet, 3.0)].map(|(mesh, x)| {
+        game.spawn((
+            RigidBody::Dynamic,
+            Collider::from_mesh(mesh, MeshCollider::Trimesh),
+            at(x, 2.0, 0.0),
+        ))
+    });
+    loaded(&mut game);
+    game.run(60);
+    near(game.place(cube).y, 0.5, SLOP);
+    near(game.place(sheet).y, 0.0, SLOP);
+    near(game.body(cube).mass(), 1000.0, 1.0);
+    game.edit(cube).insert(RigidBody::Static);
+    game.run(1);
+    assert_eq!(game.body(cube).shape().kind(), ferrojolt::ShapeKind::Mesh);
+}
+
+#[test]
+fn a_compound_and_a_height_field_have_their_shapes() {
+    let mut game = Game::empty();
+    let ramp: Vec<f32> = (0..25u8).map(|sample| f32::from(sample % 5)).collect();
+    game.spawn(Collider::height_field(ramp, v(8.0, 0.5, 20.0)));
+    let parts = [
+        (Vec3::Y, Quat::IDENTITY, Collider::sphere(1.0)),
+        (
+            Vec3::X * 3.0,
+            Quat::from_rotation_z(std::f32::consts::FRAC_PI_2),
+            Collider::cuboid(8.0, 1.0, 1.0),
+        ),
+    ];
+    game.spawn((Collider::compound(parts), at(20.0, 0.0, 0.0)));
+    let wrong = game.spawn(Collider::height_field([0.0; 10], Vec3::ONE));
+    assert!(game.faults_in(1).iter().map(|fault| fault.entity).eq([Some(wrong)]));
+    for (x, z, height) in [(-3.0, 9.0, 0.25), (3.0, -9.0, 1.75), (20.0, 0.0, 2.0), (23.0, 0.0, 4.0)]
+    {
+        near(game.top(x, z).unwrap().point.y, height, 0.01);
+    }
+}
+
+#[test]
+fn a_body_is_pushed_at_a_point_and_in_its_own_frame_and_tells_its_mass() {
+    let mut game = Game::weightless();
+    let turned = at(5.0, 0.0, 0.0)
+        .with_rotation(Quat::from_rotation_y(std::f32::consts::FRAC_PI_2))
+        .with_scale(Vec3::splat(2.0));
+    let body = game.spawn((
+        RigidBody::Dynamic,
+        unit_cube(),
+        turned,
+        Mass(6.0),
+        AngularDamping(0.0),
+        ComputedMass::default(),
+    ));
+    game.run(1);
+    let mass = game.get::<ComputedMass>(body);
+    near(v(mass.mass, mass.inertia.y_axis.y, mass.center_of_mass.length()), v(6.0, 4.0, 0.0), 1e-4);
+
+    // Its own -Z is the world's -X, and its own +X the world's -Z.
+    let pushes: [fn(Forces) -> Result<(), ferrojolt::BodyError>; 4] = [
+        |mut own| own.add_local_impulse_at(Vec3::NEG_Z * 6.0, Vec3::X * 0.5),
+        |mut own| own.add_impulse_at(Vec3::NEG_X * 6.0, v(5.0, 0.0, -1.0)),
+        |mut own| own.add_local_force_at(Vec3::NEG_Z * 6.0 / DT, Vec3::X * 0.5),
+        |mut own| {
+            own.add_local_impulse(Vec3::NEG_Z * 6.0)
+                .and_then(|()| own.add_local_torque(Vec3::Y * 6.0 / DT))
+        },
+    ];
+    for push in pushes {
+        push(game.world_mut().resource_mut::<Physics>().forces(body).unwrap()).unwrap();
+        game.run(1);
+        near(game.velocity(body), Vec3::NEG_X, 1e-4);
+        near(game.get::<AngularVelocity>(body).0, Vec3::Y * 1.5, 1e-3);
+        game.edit(body).insert((turned, LinearVelocity::default(), AngularVelocity::default()));
+        game.world_mut().run_schedule(PhysicsSync);
+    }
 }

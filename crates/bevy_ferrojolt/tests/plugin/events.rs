@@ -123,3 +123,130 @@ fn a_hook_makes_a_platform_one_way() {
     game.run(180);
     near(game.place(jumper).y, 2.6, SLOP);
 }
+
+#[test]
+fn sliding_from_floor_onto_lava_of_one_level_is_told_for_each_collider() {
+    let (mut game, _) = listening();
+    let level = game.spawn((RigidBody::Static, Friction(0.0), at(0.0, 5.0, 0.0)));
+    let tile = |x| {
+        (
+            ChildOf(level),
+            Collider::cuboid(4.0, 1.0, 4.0),
+            at(x, -0.5, 0.0),
+            CollidingEntities::default(),
+        )
+    };
+    let [floor, lava] = [-2.0, 2.0].map(|x| game.spawn(tile(x)));
+    let listens = (CollisionEventsEnabled, CollidingEntities::default(), Contacts::default());
+    let sled = game.spawn((crate_at(-2.0, 5.5, 0.0), LinearVelocity(Vec3::X * 4.0), listens));
+    let stages = [
+        (15, vec![floor], vec![], vec![floor]),
+        (15, vec![lava], vec![], vec![floor, lava]),
+        (15, vec![], vec![floor], vec![lava]),
+    ];
+    for (ticks, started, ended, touching) in stages {
+        game.run(ticks);
+        assert_eq!(
+            game.take::<CollisionStart>().iter().map(|own| own.collider2).collect::<Vec<_>>(),
+            started
+        );
+        assert_eq!(
+            game.take::<CollisionEnd>().iter().map(|own| own.collider2).collect::<Vec<_>>(),
+            ended
+        );
+        assert_eq!(*game.get::<CollidingEntities>(sled), touching.iter().copied().collect());
+        for tile in [floor, lava] {
+            assert_eq!(
+                game.get::<CollidingEntities>(tile).contains(&sled),
+                touching.contains(&tile)
+            );
+            assert_eq!(
+                game.get::<Contacts>(sled).iter().any(|patch| patch.other == tile),
+                touching.contains(&tile)
+            );
+        }
+    }
+    let [ref patch] = game.get::<Contacts>(sled)[..] else { panic!() };
+    assert_eq!((patch.other_body, patch.points.len()), (level, 4));
+    near(patch.normal, Vec3::NEG_Y, 1e-3);
+    near(game.velocity(sled), Vec3::X * 4.0, 1e-2);
+}
+
+#[test]
+fn what_moves_without_being_dynamic_meets_what_stands() {
+    let (mut game, _) = listening();
+    let chest = game.spawn((unit_cube(), at(2.0, 5.0, 0.0)));
+    let zone = game.spawn((unit_cube(), Sensor, at(5.0, 5.0, 0.0)));
+    let enemy = game.spawn((RigidBody::Kinematic, unit_cube(), at(8.0, 5.0, 0.0)));
+    game.spawn((Collider::cuboid(4.0, 4.0, 4.0), Sensor, at(0.0, 0.0, 20.0)));
+    let flying = (RigidBody::Kinematic, at(0.0, 5.0, 0.0), LinearVelocity(Vec3::X * 20.0));
+    for way in 0..3 {
+        let ball = (Collider::sphere(0.3), Sensor);
+        let carrier = game.spawn(flying);
+        let probe = match way {
+            0 => game.edit(carrier).insert(ball).id(),
+            1 => game.spawn((ball, ChildOf(carrier))),
+            _ => game.spawn((ball, at(0.0, 5.0, 0.0))),
+        };
+        for _ in 0..32 {
+            if way == 2 {
+                game.get_mut::<Transform>(probe).translation.x += 20.0 * DT;
+            }
+            game.run(1);
+        }
+        let mut met: Vec<_> = game
+            .take::<SensorEnter>()
+            .iter()
+            .map(|own| [own.sensor, own.body])
+            .filter(|pair| pair.contains(&probe))
+            .collect();
+        let mut expected = [[probe, chest], [probe, zone], [zone, probe], [probe, enemy]];
+        met.sort();
+        expected.sort();
+        assert_eq!(met, expected, "way {way}");
+        assert_eq!(
+            game.take::<SensorExit>()
+                .iter()
+                .filter(|own| [own.sensor, own.body].contains(&probe))
+                .count(),
+            4
+        );
+        [probe, carrier].into_iter().for_each(|entity| _ = game.world_mut().try_despawn(entity));
+    }
+
+    let rocket = game.spawn((flying, Collider::sphere(0.3), CollisionEventsEnabled));
+    game.run(32);
+    assert!(
+        game.take::<CollisionStart>()
+            .iter()
+            .map(|own| [own.body1, own.body2])
+            .eq([[rocket, chest], [rocket, enemy]])
+    );
+    assert_eq!(game.take::<CollisionEnd>().len(), 2);
+}
+
+#[test]
+fn colliding_entities_is_right_when_added_late_or_cloned() {
+    for listens in [false, true] {
+        let (mut game, floor) = listening();
+        let zone = game.spawn((unit_cube(), Sensor, at(0.0, 2.7, 0.0)));
+        let body = game.spawn(crate_at(0.0, 0.5, 0.0));
+        let hat = game.spawn((ChildOf(body), unit_cube(), at(0.0, 1.5, 0.0)));
+        if listens {
+            game.edit(body).insert(CollisionEventsEnabled);
+        }
+        game.run(60);
+        [body, hat, zone]
+            .into_iter()
+            .for_each(|entity| _ = game.edit(entity).insert(CollidingEntities::default()));
+        game.run(1);
+        for (entity, touching) in [(body, vec![floor, zone]), (hat, vec![zone]), (zone, vec![body])]
+        {
+            assert_eq!(*game.get::<CollidingEntities>(entity), touching.into_iter().collect());
+        }
+        let clone = game.edit(body).clone_and_spawn();
+        game.edit(clone).insert(at(9.0, 9.0, 0.0));
+        game.run(1);
+        assert!(game.get::<CollidingEntities>(clone).is_empty());
+    }
+}

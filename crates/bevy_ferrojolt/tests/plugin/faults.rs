@@ -219,3 +219,17 @@ fn check_world(game: &Game, all: &[Entity], seed: u64) {
         near(game.body(body).shape().volume(), volume, 1e-3 * volume);
     }
 }
+
+#[test]
+fn a_level_goes_without_a_bad_child_until_that_is_mended() {
+    let mut game = Game::empty();
+    let level = game.spawn(RigidBody::Static);
+    let floor = game.spawn((ChildOf(level), unit_cube()));
+    let flat = Collider::convex_hull([Vec3::ZERO, Vec3::X, Vec3::Z, v(1.0, 0.0, 1.0)]);
+    let decal = game.spawn((ChildOf(level), flat, at(5.0, 0.0, 0.0)));
+    assert!(game.faults_in(5).iter().map(|fault| fault.entity).eq([Some(decal)]));
+    assert_eq!((game.top(0.0, 0.0).unwrap().entity, game.physics().is_held(level)), (floor, false));
+    game.edit(decal).insert(unit_cube());
+    game.run(1);
+    assert_eq!(game.top(5.0, 0.0).unwrap().entity, decal);
+}

@@ -182,3 +182,49 @@ fn a_body_that_carries_a_sensor_falls_asleep() {
     game.run(120);
     assert!(game.has::<Sleeping>(body));
 }
+
+#[test]
+fn a_child_collider_has_its_own_density_mass_friction_and_layers() {
+    let mut game = Game::empty();
+    let body =
+        game.spawn((RigidBody::Dynamic, GravityScale(0.0), Density(2.0), at(0.0, 20.0, 0.0)));
+    let [light, heavy] = [(0.0, 1.0), (2.0, 9.0)].map(|(x, density)| {
+        game.spawn((ChildOf(body), unit_cube(), at(x, 0.0, 0.0), Density(density)))
+    });
+    let weighs = |game: &mut Game, mass: f32, center: f32| {
+        game.run(1);
+        near(game.body(body).mass(), mass, 1e-3);
+        near(to_vec3(game.body(body).center_of_mass()).x, center, 1e-4);
+    };
+    weighs(&mut game, 10.0, 1.8);
+    game.edit(light).remove::<Density>();
+    game.edit(heavy).insert(Mass(6.0));
+    weighs(&mut game, 8.0, 1.5);
+
+    let level = game.spawn(RigidBody::Static);
+    let lane = |z| (ChildOf(level), Collider::cuboid(40.0, 1.0, 3.0), at(0.0, -0.5, z));
+    game.spawn((lane(5.0), Friction(0.0)));
+    game.spawn(lane(10.0));
+    game.spawn((lane(15.0), CollisionLayers::NONE));
+    let [ice, stone, air] = [5.0, 10.0, 15.0]
+        .map(|z| game.spawn((crate_at(0.0, 0.5, z), LinearVelocity(Vec3::X * 2.0))));
+    game.run(40);
+    near(game.velocity(ice), Vec3::X * 2.0, 1e-2);
+    near(game.velocity(stone), Vec3::ZERO, 1e-2);
+    assert!(game.place(air).y < -1.0);
+}
+
+#[test]
+fn a_disabled_item_follows_the_hand_and_drops_from_there() {
+    let mut game = Game::weightless();
+    let item = game.spawn(crate_at(0.0, 9.0, 0.0));
+    let player = game.spawn((crate_at(0.0, 0.0, 0.0), LinearVelocity(Vec3::X * 6.0)));
+    let hand = game.spawn((ChildOf(player), at(0.0, 2.0, 0.0)));
+    game.run(1);
+    game.edit(item).insert((RigidBodyDisabled, ChildOf(hand), Transform::IDENTITY));
+    game.run(59);
+    near(game.place(item), v(6.0, 2.0, 0.0), 1e-3);
+    game.edit(item).remove::<RigidBodyDisabled>();
+    game.run(30);
+    near(game.place(item), v(6.0, 2.0, 0.0), 1e-3);
+}

@@ -287,3 +287,36 @@ fn an_invalid_streamed_collider_is_a_fault_before_anything_is_near() {
     let rock = game.spawn((unit_cube(), Streamed, Friction(f32::NAN)));
     assert!(game.faults_in(3).iter().map(|fault| fault.entity).eq([Some(rock)]));
 }
+
+#[test]
+fn a_pack_loads_as_an_asset_and_things_wait_for_it() {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join("level.pack"), two_slabs(true)).unwrap();
+    let mut game = in_folder(folder.path());
+    let server = game.world().resource::<AssetServer>().clone();
+    let level = game.spawn(StreamedPack::from_asset(server.load("level.pack")));
+    let load = game.spawn(crate_at(1000.0, 0.6, 0.0));
+    loaded(&mut game);
+    game.run(30);
+    near(game.place(load).y, 0.5, SLOP);
+    assert_eq!(game.top(1002.0, 0.0).unwrap().entity, level);
+
+    game.edit(level).insert(StreamedPack::from_asset(server.load("missing.pack")));
+    wait_for(&mut game, |game| {
+        game.take::<PhysicsFault>().iter().any(|fault| fault.cause.contains("missing.pack"))
+    });
+}
+
+#[test]
+fn a_joint_tells_the_weight_that_it_bears() {
+    let mut game = Game::empty();
+    let load = game.spawn((crate_at(2.0, 0.0, 0.0), Mass(5.0)));
+    let joint = game.spawn((
+        Joint::to_world(load, JointSettings::fixed(to_rvec3(Vec3::ZERO))),
+        JointForce::default(),
+    ));
+    game.run(20);
+    let borne = game.get::<JointForce>(joint);
+    near(borne.force, 5.0 * G, 0.5);
+    near(borne.torque, 10.0 * G, 1.0);
+}

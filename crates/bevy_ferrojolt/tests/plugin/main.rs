@@ -1,11 +1,21 @@
 //! The plugin in real headless apps.
+// Queries are long types by nature.
+#![allow(clippy::type_complexity)]
 
+mod arena;
 mod assets;
 mod bodies;
 mod events;
 mod faults;
+mod figures;
+#[cfg(feature = "ggrs")]
+mod ggrs;
 mod hierarchy;
 mod machines;
 mod queries;
+mod rollback;
+mod saving;
+#[cfg(feature = "gltf")]
+mod scenes;
 mod support;
 mod time;

@@ -80,3 +80,83 @@ fn the_debug_plugin_draws_a_box_where_it_is() {
     store.config_mut::<PhysicsGizmos>().1.region = Some([-Vec3::ONE, Vec3::ONE]);
     assert_eq!(drawn(&mut app), []);
 }
+
+#[test]
+fn casters_follow_their_entity_and_pass_through_its_body() {
+    let (mut game, floor) = Game::floored();
+    let roof = game.spawn((Collider::cuboid(9.0, 1.0, 9.0), at(0.0, 3.0, 0.0)));
+    let drone = game.spawn((
+        RigidBody::Kinematic,
+        unit_cube(),
+        at(0.0, 8.0, 0.0),
+        LinearVelocity(Vec3::NEG_Y),
+    ));
+    let looking_down = at(0.0, 2.0, 0.0).looking_to(Dir3::NEG_Y, Dir3::X);
+    let ball = ShapeCaster::new(Collider::sphere(0.25), Vec3::ZERO, Dir3::NEG_Z);
+    let eye = game.spawn((ChildOf(drone), looking_down, RayCaster::default().max_hits(5), ball));
+    game.run(60);
+    assert!(game.get::<RayHits>(eye).iter().map(|hit| hit.entity).eq([roof, floor]));
+    near(game.get::<RayHits>(eye)[0].distance, 5.5, 1e-3);
+    let [hit] = game.get::<ShapeHits>(eye)[..] else { panic!() };
+    near(hit.distance, 5.25, 1e-3);
+
+    game.edit(eye).insert((
+        RayCaster::default().ignore_self(false),
+        ShapeCaster::default().shape(Collider::sphere(-1.0)),
+    ));
+    assert!(
+        matches!(&game.faults_in(3)[..], [one] if one.entity == Some(eye) && one.cause.contains("radius is -1"))
+    );
+    assert!(
+        game.get::<RayHits>(eye).iter().map(|hit| hit.entity).eq([drone])
+            && game.get::<ShapeHits>(eye).is_empty()
+    );
+}
+
+#[cfg(feature = "picking")]
+#[test]
+fn a_pointer_hits_colliders_as_far_as_they_let_it() {
+    use bevy::picking::backend::prelude::*;
+    use bevy::picking::backend::ray::RayId;
+    let mut game = Game::of("".as_ref(), |app| {
+        app.add_plugins(PhysicsPickingPlugin)
+            .init_resource::<RayMap>()
+            .add_message::<PointerHits>();
+    });
+    game.record::<PointerHits>();
+    let camera = game.spawn(Camera::default());
+    let [ghost, glass, wall, _behind] =
+        [2.0, 4.0, 6.0, 8.0].map(|x| game.spawn((unit_cube(), at(x, 0.0, 0.0))));
+    game.edit(ghost).insert(Pickable::IGNORE);
+    game.edit(glass).insert(Pickable { should_block_lower: false, is_hoverable: true });
+    game.run(1);
+    game.world_mut()
+        .resource_mut::<RayMap>()
+        .map
+        .insert(RayId::new(camera, PointerId::Mouse), Ray3d::new(Vec3::ZERO, Dir3::X));
+    game.run(1);
+    let [ref hits] = game.take::<PointerHits>()[..] else { panic!() };
+    assert!(hits.picks.iter().map(|pick| pick.0).eq([glass, wall]));
+    near(hits.picks[1].1.depth, 5.5, 1e-3);
+}
+
+#[test]
+fn diagnostics_have_the_steps_time_and_counts() {
+    let mut game = Game::of("".as_ref(), |app| _ = app.add_plugins(PhysicsDiagnosticsPlugin));
+    game.spawn(unit_cube());
+    game.spawn(crate_at(0.0, 1.0, 0.0));
+    game.run(3);
+    let value = |path| {
+        game.world()
+            .resource::<bevy::diagnostic::DiagnosticsStore>()
+            .get(&path)
+            .unwrap()
+            .value()
+            .unwrap()
+    };
+    use PhysicsDiagnosticsPlugin as Paths;
+    assert_eq!([Paths::BODIES, Paths::AWAKE_BODIES, Paths::CONTACTS].map(value), [2.0, 1.0, 1.0]);
+    assert!(
+        value(Paths::STEP_TIME) >= value(Paths::SOLVER_TIME) && value(Paths::SOLVER_TIME) > 0.0
+    );
+}

@@ -7,6 +7,7 @@ pub use bevy_ferrojolt::prelude::*;
 use bevy::ecs::component::Mutable;
 use bevy_ferrojolt::ferrojolt::Body;
 use std::fmt::Debug;
+use std::path::Path;
 
 pub const DT: f32 = 1.0 / 60.0;
 pub const G: f32 = 9.81;
@@ -65,12 +66,32 @@ impl Game {
     }
 
     pub fn in_world(world: WorldSettings, physics: FerrojoltPlugin, assets: AssetPlugin) -> Self {
+        Self::plus(world, physics, assets, |_| {})
+    }
+
+    /// With `more` plugins, and assets from `folder`.
+    pub fn of(folder: &Path, more: impl FnOnce(&mut App)) -> Self {
+        Self::plus(
+            default(),
+            default(),
+            AssetPlugin { file_path: folder.to_str().unwrap().into(), ..default() },
+            more,
+        )
+    }
+
+    fn plus(
+        world: WorldSettings,
+        physics: FerrojoltPlugin,
+        assets: AssetPlugin,
+        more: impl FnOnce(&mut App),
+    ) -> Self {
         let mut app = App::new();
         let physics = physics.world_settings(world.max_bodies(1000).worker_threads(1));
         app.add_plugins((MinimalPlugins, TransformPlugin, physics, assets))
             .init_asset::<Mesh>()
             .insert_resource(Time::<Fixed>::from_hz(60.0))
             .insert_resource(TimeUpdateStrategy::FixedTimesteps(1));
+        more(&mut app);
         let mut game = Self(app);
         game.record::<PhysicsFault>();
         game.finish();
@@ -171,4 +192,29 @@ impl Game {
     pub fn top(&mut self, x: f32, z: f32) -> Option<SpatialHit> {
         self.ray(v(x, 50.0, z), Dir3::NEG_Y)
     }
+}
+
+pub fn add_mesh(game: &mut Game, mesh: impl Into<Mesh>) -> Handle<Mesh> {
+    game.world_mut().resource_mut::<Assets<Mesh>>().add(mesh)
+}
+
+/// Loading happens on other threads.
+pub fn wait_for(game: &mut Game, mut done: impl FnMut(&mut Game) -> bool) {
+    for _ in 0..5000 {
+        game.update();
+        if done(game) {
+            return;
+        }
+        std::thread::sleep(std::time::Duration::from_millis(5));
+    }
+    panic!("it never happened");
+}
+
+pub fn in_folder(folder: &Path) -> Game {
+    Game::of(folder, |_| {})
+}
+
+/// Runs until nothing waits for an asset.
+pub fn loaded(game: &mut Game) {
+    wait_for(game, |game| !game.physics().is_loading());
 }

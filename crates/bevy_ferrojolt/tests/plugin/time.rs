@@ -134,3 +134,48 @@ fn a_spawn_is_seen_after_startup_or_at_once_on_request() {
     app.world_mut().run_system_once(spawn).unwrap();
     assert_eq!(app.world().resource::<Physics>().body_count(), 2);
 }
+
+#[test]
+fn a_platform_carries_its_cargo_smoothly_wherever_and_however_often_it_is_moved() {
+    let slide = || {
+        |time: Res<Time>, mut all: Query<(&RigidBody, &mut Transform)>| {
+            let platforms = all.iter_mut().filter(|(kind, _)| **kind == RigidBody::Animated);
+            platforms.for_each(|(_, mut own)| own.translation.x += 4.0 * time.delta_secs());
+        }
+    };
+    for (rate, unevenness, in_update) in [
+        (30.0, 0.0, true),
+        (45.0, 0.0, true),
+        (144.0, 0.0, true),
+        (50.0, 0.5, true),
+        (144.0, 0.0, false),
+    ] {
+        let mut game = Game::with(FerrojoltPlugin::default().interpolate_all(true), default());
+        let platform =
+            game.spawn((RigidBody::Animated, Collider::cuboid(20.0, 1.0, 9.0), Friction(1.0)));
+        let cargo =
+            game.spawn((crate_at(0.0, 1.0, 0.0), Friction(1.0), LinearVelocity(Vec3::X * 4.0)));
+        match in_update {
+            true => game.add_systems(Update, slide()),
+            false => game.add_systems(FixedUpdate, slide()),
+        };
+        let (mut rng, mut time, mut lead) = (fastrand::Rng::with_seed(1), 0.0, None);
+        while time < 1.2 {
+            let (frame, before) =
+                ((1.0 + unevenness * (2.0 * rng.f32() - 1.0)) / rate, game.place(platform).x);
+            frames_of(&mut game, frame);
+            game.run(1);
+            time += frame;
+            if time > 0.4 {
+                let now = game.place(platform).x - game.place(cargo).x;
+                near(now, *lead.get_or_insert(now), 0.01);
+                near((game.place(platform).x - before) / frame, 4.0, 0.1);
+            }
+        }
+        near(
+            game.get::<Transform>(platform).translation.x,
+            4.0 * time,
+            if in_update { 1e-3 } else { 0.1 },
+        );
+    }
+}

@@ -1,0 +1,7 @@
+//! The components of a body.
+
+mod components;
+mod layers;
+
+pub use components::*;
+pub use layers::{CollisionLayers, PhysicsLayer};

@@ -1,0 +1,321 @@
+//! Ragdolls for skinned characters, as ordinary bodies and joints.
+
+use crate::animated::ShowAnimated;
+use crate::body::{AngularDamping, CollisionLayers, Mass, RigidBody};
+use crate::collider::Collider;
+use crate::frame::{Frame, Frames, MAX_ANCESTORS};
+use crate::joint::Joint;
+use crate::macros::builders;
+use crate::physics::Physics;
+use crate::registry::Register;
+use crate::schedule::PhysicsSystems;
+use bevy::app::AnimationSystems;
+use bevy::ecs::entity::{EntityHashMap, MapEntities};
+use bevy::ecs::system::SystemParam;
+use bevy::mesh::VertexAttributeValues;
+use bevy::mesh::skinning::{SkinnedMesh, SkinnedMeshInverseBindposes};
+use bevy::prelude::*;
+use ferrojolt::math::{Pose, RVec3, to_rvec3, to_vec3};
+use ferrojolt::{JointSettings, Shape};
+use std::error::Error;
+
+/// A bone gets a part if its skin spans this share of the whole model: a forearm does, and a hand joins it.
+const MIN_SPAN: f32 = 0.14;
+/// Hulls are shrunk by this factor, so that those of a shoulder and a chest do not start within each other.
+const SLIMMING: f32 = 0.9;
+/// How far each joint bends and twists, in radians.
+const SWING: f32 = 0.8;
+const TWIST: f32 = 0.3;
+
+/// Gives the skinned meshes on or below an entity a body for each large bone, shaped like its skin.
+///
+/// The parts are entities of their own, listed in [`RagdollParts`]. Each has a [`RagdollBone`], and all but
+/// one a [`Joint`], which you may change. They are made once the meshes are there, in the pose that the
+/// bones then have, and are despawned with this component.
+///
+/// While it lives, the parts follow the bones and stop nothing, but queries find them. Once it is `limp`
+/// they fall on from their motion, and the bones follow them whatever animation plays. Disable the
+/// character's own collider then.
+#[derive(Component, Reflect, Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "serialize", derive(serde::Serialize, serde::Deserialize))]
+#[reflect(Component, Default, Debug, PartialEq)]
+#[require(Transform)]
+#[non_exhaustive]
+pub struct Ragdoll {
+    /// Default: `false`.
+    pub limp: bool,
+    /// Of all parts together, in kilograms. Default: 70.
+    pub mass: f32,
+    /// Those of the parts.
+    pub layers: CollisionLayers,
+    /// The `Name`s of the bones that get a part. If there are none, the bones are chosen by size.
+    pub bones: Vec<String>,
+}
+
+impl Default for Ragdoll {
+    fn default() -> Self {
+        Self { limp: false, mass: 70.0, layers: default(), bones: Vec::new() }
+    }
+}
+
+impl Ragdoll {
+    builders! { limp: bool, mass: f32, layers: CollisionLayers, bones: Vec<String> }
+
+    fn settings(&self, bone: &RagdollBone) -> (RigidBody, CollisionLayers, Mass) {
+        let (kind, layers) = match self.limp {
+            true => (RigidBody::Dynamic, self.layers),
+            false => (RigidBody::Animated, CollisionLayers::new(self.layers.layer, 0)),
+        };
+        (kind, layers, Mass(self.mass * bone.share))
+    }
+}
+
+/// On a part of a [`Ragdoll`], the entity that has that.
+#[derive(Component, Reflect, MapEntities, Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serialize", derive(serde::Serialize, serde::Deserialize))]
+#[reflect(Component, Debug, PartialEq)]
+#[relationship(relationship_target = RagdollParts)]
+pub struct RagdollPartOf(#[entities] pub Entity);
+
+/// The parts of a [`Ragdoll`], parents first.
+#[derive(Component, Reflect, Debug, Default, PartialEq, Eq, Deref)]
+#[reflect(Component, Default, Debug, PartialEq)]
+#[relationship_target(relationship = RagdollPartOf, linked_spawn)]
+pub struct RagdollParts(Vec<Entity>);
+
+/// On a part of a [`Ragdoll`], what it stands for.
+#[derive(Component, Reflect, MapEntities, Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "serialize", derive(serde::Serialize, serde::Deserialize))]
+#[reflect(Component, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct RagdollBone {
+    /// The bone of the skinned mesh.
+    #[entities]
+    pub bone: Entity,
+    /// Its share of the mass.
+    pub share: f32,
+}
+
+pub(crate) fn plugin(app: &mut App) {
+    let systems = (build, configure, pose)
+        .chain()
+        .after(AnimationSystems)
+        .after(PhysicsSystems::Writeback)
+        .before(ShowAnimated);
+    app.component::<Ragdoll>()
+        .register_type::<RagdollBone>()
+        .register_type::<RagdollPartOf>()
+        .register_type::<RagdollParts>()
+        .add_systems(PostUpdate, systems)
+        .add_observer(|on: On<Remove, Ragdoll>, mut commands: Commands| {
+            commands.entity(on.entity).queue_silenced(|mut own: EntityWorldMut| {
+                _ = own.despawn_related::<RagdollParts>()
+            });
+        });
+}
+
+#[derive(SystemParam)]
+struct Skeletons<'w, 's> {
+    skins: Query<'w, 's, (&'static SkinnedMesh, &'static Mesh3d)>,
+    children: Query<'w, 's, &'static Children>,
+    names: Query<'w, 's, &'static Name>,
+    frames: Frames<'w, 's>,
+    meshes: Option<Res<'w, Assets<Mesh>>>,
+    bind_poses: Option<Res<'w, Assets<SkinnedMeshInverseBindposes>>>,
+}
+
+struct Part {
+    bone: Entity,
+    pose: Pose,
+    hull: Shape,
+}
+
+fn span(points: impl Iterator<Item = Vec3>) -> f32 {
+    let (min, max) = points
+        .fold((Vec3::INFINITY, Vec3::NEG_INFINITY), |(min, max), at| (min.min(at), max.max(at)));
+    (max - min).max_element()
+}
+
+impl Skeletons<'_, '_> {
+    fn ancestors(&self, entity: Entity) -> impl Iterator<Item = Entity> {
+        let parent = |&at: &Entity| self.frames.get(at).ok()?.1.map(ChildOf::parent);
+        std::iter::successors(parent(&entity), parent).take(MAX_ANCESTORS)
+    }
+
+    fn frame(&self, bone: Entity) -> Result<Frame, &'static str> {
+        Frame::in_query(bone, &self.frames).ok_or("a bone has too many ancestors")
+    }
+
+    /// For each bone, the vertices that it moves most, in the world. `None` until all meshes are there.
+    fn skin(&self, root: Entity) -> Result<Option<Vec<(Entity, Vec<Vec3>)>>, Box<dyn Error>> {
+        let (mut clouds, mut places) = (Vec::new(), EntityHashMap::new());
+        for (skin, mesh) in
+            self.skins.iter_many(std::iter::once(root).chain(self.children.iter_descendants(root)))
+        {
+            let mesh = self.meshes.as_ref().and_then(|all| all.get(mesh));
+            let bind_poses =
+                self.bind_poses.as_ref().and_then(|all| all.get(&skin.inverse_bindposes));
+            let (Some(mesh), Some(bind_poses)) = (mesh, bind_poses) else { return Ok(None) };
+            let mut bones = Vec::new();
+            for (&bone, &bind_pose) in skin.joints.iter().zip(bind_poses.iter()) {
+                let place = *places.entry(bone).or_insert_with(|| {
+                    clouds.push((bone, Vec::new()));
+                    clouds.len() - 1
+                });
+                bones.push((place, Mat4::from(self.frame(bone)?.affine) * bind_pose));
+            }
+            use VertexAttributeValues::{Float32x3, Float32x4, Uint16x4};
+            let all = [
+                Mesh::ATTRIBUTE_POSITION,
+                Mesh::ATTRIBUTE_JOINT_INDEX,
+                Mesh::ATTRIBUTE_JOINT_WEIGHT,
+            ];
+            let [Ok(Float32x3(positions)), Ok(Uint16x4(indices)), Ok(Float32x4(weights))] =
+                all.map(|own| mesh.try_attribute(own))
+            else {
+                return Err("its Mesh must keep positions, joint indices and joint weights in the main world".into());
+            };
+            for ((&position, indices), &weights) in positions.iter().zip(indices).zip(weights) {
+                let index = indices[Vec4::from(weights).max_position()];
+                let beyond = || format!("a joint index is {index}, must be below {}", bones.len());
+                let &(place, skinning) = bones.get(usize::from(index)).ok_or_else(beyond)?;
+                clouds[place].1.push(skinning.transform_point3(position.into()));
+            }
+        }
+        Ok(Some(clouds).filter(|clouds| !clouds.is_empty()))
+    }
+
+    /// Parents first. The skin of a bone without a part joins that of the next above it.
+    fn parts(
+        &self,
+        mut clouds: Vec<(Entity, Vec<Vec3>)>,
+        named: &[String],
+    ) -> Result<Vec<Part>, Box<dyn Error>> {
+        let has_name =
+            |bone, name: &String| self.names.get(bone).is_ok_and(|own| own.as_str() == name);
+        if let Some(name) =
+            named.iter().find(|name| !clouds.iter().any(|&(bone, _)| has_name(bone, name)))
+        {
+            return Err(format!("one of bones is {name:?}, must be the Name of a bone").into());
+        }
+        let size = span(clouds.iter().flat_map(|(_, cloud)| cloud).copied());
+        clouds.sort_by_cached_key(|&(bone, _)| self.ancestors(bone).count());
+        let places: EntityHashMap<usize> =
+            clouds.iter().zip(0..).map(|(&(bone, _), place)| (bone, place)).collect();
+        let mut parts = Vec::new();
+        while let Some((bone, cloud)) = clouds.pop() {
+            let is_chosen = match named {
+                [] => span(cloud.iter().copied()) >= MIN_SPAN * size,
+                _ => named.iter().any(|name| has_name(bone, name)),
+            };
+            match self.ancestors(bone).find_map(|above| places.get(&above)) {
+                _ if cloud.is_empty() => {}
+                Some(&above) if !is_chosen => clouds[above].1.extend(cloud),
+                _ => {
+                    let pose = self.frame(bone)?.pose();
+                    let pose = Pose::new(pose.position, pose.rotation.normalize());
+                    let center = cloud.iter().sum::<Vec3>() / cloud.len() as f32;
+                    // A core keeps a flat piece of skin from being no hull at all.
+                    let core = Vec3::AXES
+                        .into_iter()
+                        .flat_map(|axis| [axis, -axis])
+                        .map(|axis| center + axis * 0.01 * size);
+                    let points = cloud.iter().map(|&at| center.lerp(at, SLIMMING)).chain(core);
+                    let local: Vec<Vec3> =
+                        points.map(|at| pose.inverse_transform_point(to_rvec3(at))).collect();
+                    parts.push(Part { bone, pose, hull: Shape::new_convex_hull(&local)? });
+                }
+            }
+        }
+        parts.reverse();
+        Ok(parts)
+    }
+}
+
+fn build(
+    mut commands: Commands,
+    mut physics: ResMut<Physics>,
+    skeletons: Skeletons,
+    ragdolls: Query<(Entity, &Ragdoll), Without<RagdollParts>>,
+) {
+    for (root, ragdoll) in &ragdolls {
+        let parts = skeletons.skin(root).and_then(|skin| {
+            skin.map_or(Ok(Vec::new()), |skin| skeletons.parts(skin, &ragdoll.bones))
+        });
+        let parts = parts.inspect_err(|cause| physics.report(root, cause)).unwrap_or_default();
+        // A part far lighter than its neighbours would make the joints stretch.
+        let least = parts.iter().map(|part| part.hull.volume()).fold(0.0, f32::max) / 10.0;
+        let total: f32 = parts.iter().map(|part| part.hull.volume().max(least)).sum();
+        let mut spawned: Vec<Entity> = Vec::new();
+        for (place, Part { bone, pose, hull }) in parts.iter().enumerate() {
+            let own = RagdollBone { bone: *bone, share: hull.volume().max(least) / total };
+            let transform =
+                Transform::from_translation(to_vec3(pose.position)).with_rotation(pose.rotation);
+            let body = (
+                ragdoll.settings(&own),
+                Collider::from(hull.clone()),
+                AngularDamping(0.5),
+                transform,
+            );
+            let mut part = commands.spawn((own, RagdollPartOf(root), body));
+            spawned.push(part.id());
+            if place > 0 {
+                // Hips and spine may both hang from a bone that has no skin.
+                let above = skeletons
+                    .ancestors(*bone)
+                    .find_map(|at| parts.iter().position(|part| part.bone == at))
+                    .unwrap_or(0);
+                let along =
+                    Quat::from_rotation_arc(Vec3::X, hull.center_of_mass().normalize_or(Vec3::X));
+                let parent = parts[above].pose;
+                let anchor = to_rvec3(parent.inverse_transform_point(pose.position));
+                let joint = JointSettings::swing_twist(RVec3::ZERO, Vec3::X, SWING, -TWIST..=TWIST)
+                    .local_frames(
+                        (anchor, parent.rotation.inverse() * pose.rotation * along),
+                        (RVec3::ZERO, along),
+                    )
+                    // A little friction, as flesh has, lets it come to rest.
+                    .friction(
+                        0.1 * ragdoll.mass
+                            * own.share
+                            * span([hull.bounds().min, hull.bounds().max].into_iter()),
+                    )
+                    .collide(false);
+                part.insert(Joint::new(spawned[above], spawned[place], joint));
+            }
+        }
+    }
+}
+
+fn configure(
+    ragdolls: Query<(&Ragdoll, &RagdollParts), Changed<Ragdoll>>,
+    bones: Query<(Entity, &RagdollBone)>,
+    mut commands: Commands,
+) {
+    for (ragdoll, parts) in &ragdolls {
+        bones
+            .iter_many(&parts.0)
+            .for_each(|(part, bone)| _ = commands.entity(part).try_insert(ragdoll.settings(bone)));
+    }
+}
+
+fn pose(
+    ragdolls: Query<(&Ragdoll, &RagdollParts)>,
+    bones: Query<(Entity, &RagdollBone)>,
+    mut transforms: ParamSet<(Frames, Query<&mut Transform>)>,
+) {
+    for (ragdoll, parts) in &ragdolls {
+        for (part, &RagdollBone { bone, .. }) in bones.iter_many(&parts.0) {
+            let (from, to) = if ragdoll.limp { (part, bone) } else { (bone, part) };
+            let frames = transforms.p0();
+            let (Ok((_, parent)), true) = (frames.get(to), frames.contains(from)) else { continue };
+            let frame = parent
+                .map_or(Some(Frame::WORLD), |parent| Frame::in_query(parent.parent(), &frames));
+            let Some((frame, source)) = frame.zip(Frame::in_query(from, &frames)) else { continue };
+            let (translation, rotation) = frame.local(source.pose());
+            if let Ok(mut own) = transforms.p1().get_mut(to) {
+                own.set_if_neq(Transform { translation, rotation, ..*own });
+            }
+        }
+    }
+}

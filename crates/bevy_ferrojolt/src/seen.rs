@@ -1,0 +1,114 @@
+//! What the plugin last read or wrote. A component that differs from that was written by the user.
+
+use crate::changes::Stale;
+use bevy::prelude::*;
+use ferrojolt::BodyId;
+
+/// A translation and a rotation in the frame of a parent.
+pub(crate) type Place = (Vec3, Quat);
+
+/// Bodies, colliders, joints and their ancestors each have one.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Record {
+    pub entity: Entity,
+    /// Its place in the order of spawning. Peers agree on that, and not on entities.
+    pub order: u64,
+    pub parent: Option<Entity>,
+    pub transform: Transform,
+    pub linear: Vec3,
+    pub angular: Vec3,
+    pub asleep: bool,
+    /// Whether its entry in `blends` still holds.
+    pub blends: bool,
+}
+
+impl Record {
+    /// `None` if nothing differs, the scale included.
+    pub fn see_transform(&mut self, now: &Transform) -> Option<Stale> {
+        let before = std::mem::replace(&mut self.transform, *now);
+        self.blends &= before == *now;
+        (before != *now).then(|| {
+            Stale::TRANSLATION.only_if(now.translation != before.translation)
+                | Stale::ROTATION.only_if(now.rotation != before.rotation)
+        })
+    }
+
+    pub fn see_velocities(&mut self, linear: Vec3, angular: Vec3) -> Option<Stale> {
+        let stale = Stale::LINEAR_VELOCITY.only_if(linear != self.linear)
+            | Stale::ANGULAR_VELOCITY.only_if(angular != self.angular);
+        (self.linear, self.angular) = (linear, angular);
+        (!stale.is_empty()).then_some(stale)
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Seen {
+    /// By the entity's index.
+    records: Vec<Option<Record>>,
+    pub arrivals: u64,
+    /// Where each interpolated body that the last step moved was before it and after.
+    pub blends: Vec<(Entity, [Place; 2])>,
+    /// Bodies that may have slept or woken without an event.
+    pub sleep_checks: Vec<BodyId>,
+}
+
+impl Seen {
+    pub fn get(&self, entity: Entity) -> Option<&Record> {
+        self.records.get(entity.index_u32() as usize)?.as_ref().filter(|own| own.entity == entity)
+    }
+
+    pub fn get_mut(&mut self, entity: Entity) -> Option<&mut Record> {
+        self.records
+            .get_mut(entity.index_u32() as usize)?
+            .as_mut()
+            .filter(|own| own.entity == entity)
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = &Record> {
+        self.records.iter().flatten()
+    }
+
+    pub fn order(&self, entity: Entity) -> u64 {
+        self.get(entity).map_or(0, |own| own.order)
+    }
+
+    pub fn insert(&mut self, record: Record) {
+        let at = record.entity.index_u32() as usize;
+        self.records.resize(self.records.len().max(at + 1), None);
+        self.records[at] = Some(record);
+    }
+
+    pub fn remove(&mut self, entity: Entity) -> Option<Record> {
+        self.records.get_mut(entity.index_u32() as usize)?.take_if(|own| own.entity == entity)
+    }
+
+    /// Has changes to an entity noticed from now on. Returns whether that is new.
+    pub fn track(&mut self, own: EntityRef) -> bool {
+        let is_new = self.get(own.id()).is_none();
+        if is_new {
+            self.insert(Record {
+                entity: own.id(),
+                order: 0,
+                parent: own.get().map(ChildOf::parent),
+                transform: own.get().copied().unwrap_or_default(),
+                linear: Vec3::ZERO,
+                angular: Vec3::ZERO,
+                asleep: false,
+                blends: false,
+            });
+        }
+        is_new
+    }
+
+    pub fn map_entities(&mut self, map: &impl Fn(Entity) -> Entity) {
+        for record in std::mem::take(&mut self.records).into_iter().flatten() {
+            let (entity, parent) = (map(record.entity), record.parent.map(map));
+            // A respawned entity may have the index of one that is gone for good.
+            let taken = self.records.get(entity.index_u32() as usize).is_some_and(Option::is_some);
+            if entity != record.entity || !taken {
+                self.insert(Record { entity, parent, ..record });
+            }
+        }
+        self.blends.iter_mut().for_each(|(entity, _)| *entity = map(*entity));
+    }
+}

@@ -1,0 +1,207 @@
+//! Snapshots and restores by hand.
+
+use crate::arena::*;
+use crate::support::*;
+use bevy::ecs::entity::EntityHashMap;
+use bevy_ferrojolt::ferrojolt::Snapshot;
+
+fn arena(menu_entities: usize) -> Game {
+    let expire = |mut commands: Commands, state: Res<Match>, bullets: Query<(Entity, &Bullet)>| {
+        let due = bullets.iter().filter(|(_, bullet)| bullet.dies_at == state.tick);
+        due.for_each(|(entity, _)| commands.entity(entity).despawn());
+    };
+    let mut game = Game::empty();
+    let menu: Vec<Entity> = (0..menu_entities).map(|_| game.spawn(())).collect();
+    menu.into_iter().for_each(|entity| game.edit(entity).despawn());
+    spawn_arena(game.world_mut());
+    game.add_systems(FixedUpdate, (play, expire).chain()).add_systems(FixedLast, keep_score::<1>);
+    game
+}
+
+type Undo = Box<dyn Fn(&mut EntityWorldMut, &EntityHashMap<Entity>)>;
+
+/// A game's own rollback: it writes back every component, changed or not.
+struct Saved(Match, Vec<(Entity, Vec<Undo>)>, Snapshot);
+
+fn save(game: &mut Game) -> Saved {
+    fn undo<C: Component + Clone>(own: EntityRef) -> Undo {
+        let saved = own.get::<C>().cloned();
+        Box::new(move |own, _| match saved.clone() {
+            Some(saved) => _ = own.insert(saved),
+            None => _ = own.remove::<C>(),
+        })
+    }
+    macro_rules! undos {
+        ($own:expr, $($kind:ty),*) => { vec![$(undo::<$kind>($own)),*] };
+    }
+    let each = |own: EntityRef| {
+        let mut undos = undos!(
+            own,
+            Tag,
+            Bullet,
+            RigidBody,
+            Collider,
+            Transform,
+            LinearVelocity,
+            AngularVelocity,
+            Mass,
+            Friction,
+            Joint,
+            ExternalImpulse,
+            RigidBodyDisabled,
+            CollisionEventsEnabled,
+            CharacterInput,
+            VehicleControls
+        );
+        if let Some(&ChildOf(parent)) = own.get() {
+            undos.push(Box::new(move |own, map| {
+                _ = own.insert(ChildOf(*map.get(&parent).unwrap_or(&parent)))
+            }));
+        }
+        (own.id(), undos)
+    };
+    let world = game.world_mut();
+    let entities = world.query_filtered::<EntityRef, With<Tag>>().iter(world).map(each).collect();
+    Saved(world.resource::<Match>().clone(), entities, game.physics().snapshot())
+}
+
+fn load(game: &mut Game, Saved(state, entities, snapshot): &Saved) {
+    let world = game.world_mut();
+    let all: Vec<Entity> = world.query_filtered::<Entity, With<Tag>>().iter(world).collect();
+    all.into_iter()
+        .filter(|now| entities.iter().all(|(then, _)| then != now))
+        .for_each(|entity| _ = world.try_despawn(entity));
+    let gone: Vec<Entity> = entities
+        .iter()
+        .map(|&(entity, _)| entity)
+        .filter(|&entity| world.get_entity(entity).is_err())
+        .collect();
+    let respawned: EntityHashMap<Entity> =
+        gone.into_iter().map(|entity| (entity, world.spawn_empty().id())).collect();
+    for (entity, undos) in entities.iter().rev() {
+        undos.iter().for_each(|undo| {
+            undo(&mut world.entity_mut(*respawned.get(entity).unwrap_or(entity)), &respawned)
+        });
+    }
+    world.insert_resource(state.clone());
+    world.resource_mut::<Physics>().restore_mapped(snapshot, &respawned).unwrap();
+}
+
+#[test]
+fn rolling_components_back_and_restoring_replays_exactly_whatever_the_entities() {
+    let (mut straight, mut game) = (arena(0), arena(300));
+    for round in 0..10 {
+        let saved = save(&mut game);
+        game.run(9 + round % 3);
+        load(&mut game, &saved);
+        game.run(7);
+        straight.run(7);
+        assert_eq!(
+            game.physics().snapshot().diff(&straight.physics().snapshot()),
+            [],
+            "round {round}"
+        );
+        assert_eq!(outcome(game.world_mut()), outcome(straight.world_mut()), "round {round}");
+    }
+    let state = straight.world().resource::<Match>();
+    assert!(state.score[1].iter().all(|&count| count > 0) && state.slept > 0, "{state:?}");
+}
+
+fn restore(game: &mut Game, snapshot: &Snapshot) {
+    game.world_mut().resource_mut::<Physics>().restore(snapshot).unwrap();
+}
+
+#[test]
+fn after_a_restore_bodies_and_entities_match() {
+    for as_bytes in [false, true] {
+        let (mut game, floor) = Game::floored();
+        let bullets = [0.0, 3.0, 6.0].map(|x| game.spawn(crate_at(x, 0.5, 0.0)));
+        game.run(2);
+        let snapshot = game.physics().snapshot();
+        let snapshot =
+            if as_bytes { Snapshot::from_bytes(&snapshot.to_bytes()).unwrap() } else { snapshot };
+        let late = game.spawn(crate_at(9.0, 0.5, 0.0));
+        game.run(1);
+        game.edit(bullets[0]).despawn();
+        game.run(1);
+        game.edit(bullets[1]).despawn();
+        restore(&mut game, &snapshot);
+        assert_eq!(game.top(0.0, 0.0).unwrap().entity, floor);
+        game.run(1);
+        assert_eq!(
+            [0.0, 3.0, 6.0, 9.0].map(|x| game.top(x, 0.0).unwrap().entity),
+            [floor, floor, bullets[2], late]
+        );
+        assert_eq!(game.physics().body_count(), 3);
+    }
+}
+
+#[test]
+fn a_restore_alone_moves_entities_back_and_sends_the_same_ends() {
+    for as_bytes in [false, true] {
+        let (mut game, floor) = Game::floored();
+        game.record::<CollisionStart>();
+        game.record::<CollisionEnd>();
+        let ball = game.spawn((
+            crate_at(0.0, 0.5, 0.0),
+            CollisionEventsEnabled,
+            CollidingEntities::default(),
+            TransformInterpolation,
+        ));
+        game.run(60);
+        let snapshot = game.physics().snapshot();
+        let snapshot =
+            if as_bytes { Snapshot::from_bytes(&snapshot.to_bytes()).unwrap() } else { snapshot };
+        game.take::<CollisionStart>();
+        let ends = [(); 2].map(|()| {
+            game.run(2);
+            assert!(
+                game.has::<Sleeping>(ball)
+                    && game.get::<CollidingEntities>(ball).iter().eq([&floor])
+            );
+            near(game.place(ball).y, 0.5, SLOP);
+            game.edit(ball).insert(LinearVelocity(Vec3::Y * 5.0));
+            game.run(20);
+            assert_eq!(
+                (game.take::<CollisionStart>().len(), game.take::<CollisionEnd>().len()),
+                (0, 1)
+            );
+            let place = game.place(ball);
+            restore(&mut game, &snapshot);
+            place
+        });
+        assert_eq!(ends[0], ends[1]);
+    }
+}
+
+#[test]
+fn an_edit_after_a_restore_counts_even_if_it_repeats_the_last_value() {
+    let mut game = Game::empty();
+    let lift = game.spawn((RigidBody::Kinematic, unit_cube()));
+    game.run(1);
+    let snapshot = game.physics().snapshot();
+    for _ in 0..2 {
+        game.get_mut::<LinearVelocity>(lift).0 = Vec3::Y;
+        game.run(30);
+        near(game.place(lift).y, 0.5, 1e-5);
+        restore(&mut game, &snapshot);
+    }
+}
+
+#[test]
+fn any_disabling_component_counts() {
+    #[derive(Component)]
+    struct Pooled;
+    let mut game = Game::of("".as_ref(), |app| app.register_disabling_component::<Pooled>());
+    let body = game.spawn(crate_at(0.0, 0.0, 0.0));
+    let part = game.spawn((ChildOf(body), unit_cube(), at(3.0, 0.0, 0.0)));
+    game.run(1);
+    for entity in [part, body] {
+        game.edit(entity).insert(Pooled);
+        game.run(1);
+        assert_eq!(game.top(3.0, 0.0), None);
+        game.edit(entity).remove::<Pooled>();
+        game.run(1);
+        assert_eq!(game.top(3.0, 0.0).unwrap().entity, part);
+    }
+}
