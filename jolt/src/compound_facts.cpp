@@ -1,6 +1,7 @@
 #include "compound_facts.h"
 
 #include "shape_marks.h"
+#include "undecorated.h"
 
 #include <Jolt/Physics/Collision/Shape/CompoundShape.h>
 #include <Jolt/Physics/Collision/Shape/DecoratedShape.h>
@@ -18,11 +19,6 @@ constexpr int64_t BYTES_PER_CHILD = 36;
 constexpr size_t MOST_CHILDREN_FOR_TIGHT_BOUNDS = 10;
 // A moving body's bounds are found in every step.
 constexpr uint MOST_BOUNDS_VISITS = 256;
-
-const Shape &Undecorated(const Shape &shape) {
-    if (shape.GetType() != EShapeType::Decorated) return shape;
-    return Undecorated(*static_cast<const DecoratedShape &>(shape).GetInnerShape());
-}
 
 const CompoundShape *AsCompound(const Shape &shape) {
     return shape.GetType() == EShapeType::Compound ? static_cast<const CompoundShape *>(&shape) : nullptr;

@@ -1,7 +1,7 @@
 // Whether a cached contact is one that its bodies can roll on.
 #pragma once
 
-#include <Jolt/Jolt.h>
+#include "undecorated.h"
 
 #include <Jolt/Physics/Body/Body.h>
 
@@ -17,11 +17,12 @@ template <class Position> bool IsFace(int count, const Position &position) {
 }
 
 // For a manifold that is no face, whose normal is in the frame of the second body. On a slope of over 3 degrees the
-// push of a stale contact is lost in gravity, so a pile keeps its contacts. But a ball may roll along a groove.
+// push of a stale contact is lost in gravity, so a pile keeps its contacts. But what is round may roll along a groove.
 inline bool RollsOn(JPH::Vec3Arg normal, const JPH::Body &first, const JPH::Body &second, JPH::Vec3Arg gravity) {
-    const JPH::Body &rolling = first.IsDynamic() ? first : second;
-    if (first.IsDynamic() != second.IsDynamic() && rolling.GetShape()->GetSubType() == JPH::EShapeSubType::Sphere)
-        return true;
+    if (first.IsDynamic() != second.IsDynamic()) {
+        const JPH::EShapeSubType kind = Undecorated(*(first.IsDynamic() ? first : second).GetShape()).GetSubType();
+        if (kind != JPH::EShapeSubType::Box && kind != JPH::EShapeSubType::ConvexHull) return true;
+    }
     const JPH::Vec3 down = second.GetRotation().InverseRotate(gravity);
     return JPH::Square(down.Dot(normal)) > 0.997f * down.LengthSq();
 }

@@ -42,3 +42,30 @@ fn small_things_rest_on_the_floor_and_on_each_other() -> Outcome {
             .then(|| format!("{size} m, {rate} Hz, {:?}: sunk {sunk}, moved {moved}", floor.make)))
     })
 }
+
+#[test]
+fn whatever_rolls_slowly_along_a_groove_keeps_its_speed() -> Outcome {
+    use std::f32::consts::{FRAC_PI_2, FRAC_PI_4, SQRT_2};
+    let (radius, speed) = (0.05, 0.02);
+    let across = Quat::from_rotation_x(FRAC_PI_2);
+    let (ball, rod) = (ball(radius), Shape::new_capsule(0.1, radius)?);
+    let ends = [-0.1, 0.1].map(|z| CompoundChild::new(&ball, Vec3::Z * z));
+    for (shape, half_length) in [
+        (Shape::new_scaled(&Shape::new_sphere(1.0)?, Vec3::splat(radius))?, 0.0),
+        (Shape::new_rotated_translated(&rod, Vec3::ZERO, across)?, 0.1),
+        (Shape::new_compound(&ends)?, 0.1),
+    ] {
+        let mut world = empty_world();
+        for z in [-SQRT_2, SQRT_2] {
+            let side = fixed(0.0, 0.0, z).rotation(Quat::from_rotation_x(FRAC_PI_4));
+            world.create_body(&block(5.0, 1.0, 1.0), &side.friction(1.0))?;
+        }
+        let start = dynamic(0.0, half_length + radius * SQRT_2, 0.0).allow_sleeping(false);
+        let spin = Vec3::NEG_Z * speed * SQRT_2 / radius;
+        let id = world
+            .create_body(&shape, &start.linear_velocity(Vec3::X * speed).angular_velocity(spin))?;
+        run(&mut world, 300);
+        near(velocity(&world, id).x, speed, 0.05 * speed);
+    }
+    Ok(())
+}

@@ -127,7 +127,9 @@ bool NarrowPhase::StillHolds(Vec3Arg offset, QuatArg rotation) const {
     const float moved_sq = (offset - Vec3::sLoadFloat3Unsafe(pair.offset)).LengthSq();
     if (moved_sq > settings.mBodyPairCacheMaxDeltaPositionSq) {
         // A heap never lies quite still. But a ball's normal turns with every move.
-        const auto is_ball = [](const Body &body) { return body.GetShape()->GetSubType() == EShapeSubType::Sphere; };
+        const auto is_ball = [](const Body &body) {
+            return Undecorated(*body.GetShape()).GetSubType() == EShapeSubType::Sphere;
+        };
         const float most = min(MOST_SLIP, 0.5f * settings.mSpeculativeContactDistance);
         if (moved_sq > Square(most) || !other.IsDynamic() || is_ball(first) || is_ball(second) || first.IsSensor() ||
             second.IsSensor() || moved_sq > Square(SLIP_SHARE * min(Thickness(first), Thickness(second))))
