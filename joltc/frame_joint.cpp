@@ -313,6 +313,7 @@ FrameJoint::FrameJoint(const FjJointDesc &desc, const JointEnd &first, const Joi
     // The pin mostly stands for three.
     block.reserve((locked & TRANSLATION) == TRANSLATION && kind != FJ_JOINT_PATH ? rows - 3 : rows);
     is_pin = kind == FJ_JOINT_POINT;
+    is_weld = (locked & ROTATION) == ROTATION;
 }
 
 float FrameJoint::place_on_path() const { return Survey(*this, 0).place_on_path(); }

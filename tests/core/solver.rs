@@ -137,6 +137,28 @@ fn a_heavy_load_hardly_stretches_a_light_chain() -> Outcome {
     Ok(())
 }
 
+#[test]
+fn a_beam_of_welded_pieces_holds_itself_out() -> Outcome {
+    for (pieces, length) in [(4u8, 0.2), (10, 0.5), (6, 2.0)] {
+        let (mut world, mut last) = (empty_world(), None);
+        for start in (0..pieces).map(|number| length * f32::from(number)) {
+            let shape = block(0.48 * length, 0.2 * length, 0.2 * length);
+            let piece = world.create_body(&shape, &dynamic(start + length / 2.0, 0.0, 0.0))?;
+            world.create_joint(
+                last.replace(piece),
+                piece,
+                &JointSettings::fixed(at(start, 0.0, 0.0)),
+            )?;
+        }
+        run(&mut world, 300);
+        for _ in 0..120 {
+            run(&mut world, 1);
+            near(place(&world, last.unwrap()).y, 0.0, 0.08 * length * f32::from(pieces));
+        }
+    }
+    Ok(())
+}
+
 /// The sum of the impulses that the last step's events report.
 fn reported(world: &PhysicsWorld) -> f32 {
     let impulse = |event: &PhysicsEvent| match event {

@@ -73,14 +73,24 @@ Tie Islands::Describe(SolverJoint &joint) const {
             0,
             uint8(joint.GetNumVelocityStepsOverride()),
             uint8(joint.GetNumPositionStepsOverride()),
-            joint.is_pin && PinBatch::Takes(joint)};
+            joint.is_pin && PinBatch::Takes(joint),
+            joint.is_weld};
     if (!is_shared) return tie;
-    float impulse_squared = 0;
+    float squares[2] = {0, 0};
     for (uint at = 0; at < joint.impulse_count; ++at)
-        if ((joint.angular_impulses >> at & 1) == 0) impulse_squared += Square(joint.values[at]);
-    const float inverse_mass =
-        max(first.GetMotionProperties()->GetInverseMass(), second.GetMotionProperties()->GetInverseMass());
-    tie.strain_squared = StrainSquared(Square(scene.warm_start) * impulse_squared, inverse_mass, 1, scene.delta_time);
+        squares[joint.angular_impulses >> at & 1] += Square(joint.values[at]);
+    const MotionProperties &one = *first.GetMotionProperties(), &other = *second.GetMotionProperties();
+    const auto strain_of = [&](float squared, float give) {
+        return StrainSquared(Square(scene.warm_start) * squared, give, 1, scene.delta_time);
+    };
+    tie.strain_squared = strain_of(squares[0], max(one.GetInverseMass(), other.GetInverseMass()));
+    // A beam bends about its pieces' heavier axes, and that moves the next anchor.
+    if (joint.is_weld) {
+        const float give =
+            max(one.GetInverseInertiaDiagonal().ReduceMin(), other.GetInverseInertiaDiagonal().ReduceMin());
+        tie.strain_squared +=
+            strain_of(squares[1], give * 2 * min(joint.anchors[0].Length(), joint.anchors[1].Length()));
+    }
     return tie;
 }
 
@@ -120,6 +130,7 @@ bool Islands::CountTies() {
             island.stand_ins += uint32(tie->is_pin && !is_shared);
             own.shared_joints += uint32(is_shared);
             own.strain_squared += tie->strain_squared;
+            own.has_weld |= tie->is_weld;
             own.has_vehicle |= tie->joint == nullptr;
             own.velocity_iterations =
                 max(own.velocity_iterations, or_usual(tie->velocity_iterations, settings.mNumVelocitySteps));
@@ -167,6 +178,8 @@ uint32 Islands::NextLevel(const Island &island, const Needs &own) const {
     const auto last = uint32(own.levels / island.bodies), kept = last - min(last, per_step(HALVING_TIME));
     if (is_wide) return max(kept, wanted) > USUAL_LEVEL ? max(kept, wanted) : 0;
     if (need <= STRAIN_OF_ONE_STEP / STRAIN_OF_A_SUBSTEP) return kept;
+    // What a beam sags by meanwhile, it would keep.
+    if (own.has_weld) return max(kept, wanted);
     const float haste = min(need * STRAIN_OF_A_SUBSTEP / STRAIN_OF_ONE_STEP, MOST_HASTE);
     return max(kept, min(wanted, last + per_step(DOUBLING_TIME / Sqrt(haste))));
 }
@@ -211,7 +224,7 @@ void Islands::Build(const Pairs &pairs, const Ties &all_ties) {
         }
     });
     for (const auto &[constraint, chassis] : all_ties.vehicles)
-        unsorted.push_back({constraint, nullptr, {chassis, NO_SLOT}, 0, 0, 0, false});
+        unsorted.push_back({constraint, nullptr, {chassis, NO_SLOT}, 0, 0, 0, false, false});
     for (const auto &[chassis, ground] : all_ties.footings) Join(chassis, ground);
 
     std::for_each_n(scene.Awake(), scene.AwakeCount(), [this](const BodyID &id) { sorter.Insert(id.GetIndex()); });

@@ -19,6 +19,7 @@ struct Tie {
     JPH::uint8 velocity_iterations, position_iterations;
     // Whether it is solved eight at a time.
     bool is_pin;
+    bool is_weld;
 };
 
 struct Island {
@@ -82,7 +83,7 @@ private:
         JPH::uint32 shared_manifolds, shared_joints, velocity_iterations, position_iterations;
         float strain_squared, burden, thickness;
         JPH::uint64 levels;
-        bool has_vehicle;
+        bool has_vehicle, has_weld;
     };
 
     JPH::uint32 RootOf(JPH::uint32 slot);

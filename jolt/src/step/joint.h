@@ -44,6 +44,8 @@ public:
     JPH::uint32 impulse_count = 0, angular_impulses = 0;
     // Whether it does nothing but hold its anchors together, with the first three impulses.
     bool is_pin = false;
+    // Whether it allows no turning.
+    bool is_weld = false;
 
     // These two are zero but within a step of ours. A kinematic body moves only at its end, so the joint has to look
     // ahead by the time that has passed.
