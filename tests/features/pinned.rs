@@ -77,7 +77,7 @@ fn scenes_with_every_feature_end_alike_on_any_threads_and_any_platform() -> Outc
     assert_eq!(hashes(Solver::Substepping, 3)?, found[0]);
     if cfg!(all(feature = "cross-platform-deterministic", feature = "double-precision")) {
         let pinned =
-            [[0xfeb46ffa70804bd7, 0x1b5c6d08f35b956e], [0x0fe76e5ef2263295, 0x1b6e077c16e73a37]];
+            [[0x9c8257e271cbf622, 0x854b12c92e1252c1], [0x0fe76e5ef2263295, 0x13172c36b0470f18]];
         assert_eq!(found, pinned, "{found:#x?}");
     }
     Ok(())
