@@ -5,19 +5,20 @@
 use bevy::prelude::*;
 use bevy::time::TimeUpdateStrategy;
 use bevy_ferrojolt::prelude::*;
-use bevy_ggrs::ggrs::{DesyncDetection, Message, NonBlockingSocket};
+use bevy_ggrs::ggrs::{DesyncDetection, Message, NonBlockingSocket, SessionState};
 use bevy_ggrs::prelude::*;
 use bevy_ggrs::{
     ConfirmedFrameCount, LoadWorld, LocalInputs, LocalPlayers, RollbackFrameCount, SaveWorld,
 };
 use std::collections::BTreeMap;
 use std::net::{SocketAddr, UdpSocket};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 /// The input is the direction to walk in, from 0 to 7.
 type Config = GgrsConfig<u8>;
 
 const FRAMES: i32 = 60;
+const PATIENCE: Duration = Duration::from_secs(60);
 
 #[derive(Component, Clone, Copy)]
 struct Player(usize);
@@ -140,16 +141,26 @@ impl NonBlockingSocket<SocketAddr> for Loopback {
 fn main() -> Result {
     let sockets = [UdpSocket::bind("127.0.0.1:0")?, UdpSocket::bind("127.0.0.1:0")?];
     let addresses = [sockets[0].local_addr()?, sockets[1].local_addr()?];
-    let mut peers = Vec::new();
+    let mut sessions = Vec::new();
     for (own, socket) in sockets.into_iter().enumerate() {
         socket.set_nonblocking(true)?;
         let builder = SessionBuilder::<Config>::new()
             .with_desync_detection_mode(DesyncDetection::On { interval: 10 })
-            .with_disconnect_timeout(Duration::from_secs(60))
+            .with_max_prediction_window(16)
+            .with_disconnect_timeout(PATIENCE)
             .add_player(PlayerType::Local, own)?
             .add_player(PlayerType::Remote(addresses[1 - own]), 1 - own)?;
-        peers.push(peer(Session::P2P(builder.start_p2p_session(Loopback(socket))?)));
+        sessions.push(builder.start_p2p_session(Loopback(socket))?);
     }
+    // They start together, since `bevy_ggrs` cannot roll back to frame 0 once a peer has had to wait.
+    let start = Instant::now();
+    while sessions.iter().any(|session| session.current_state() != SessionState::Running) {
+        sessions.iter_mut().for_each(|session| session.poll_remote_clients());
+        if start.elapsed() > PATIENCE {
+            return Err("the peers never met".into());
+        }
+    }
+    let mut peers: Vec<App> = sessions.into_iter().map(Session::P2P).map(peer).collect();
 
     let is_done = |peer: &App| peer.world().resource::<ConfirmedFrameCount>().0 > FRAMES + 8;
     for _ in 0..10_000 {
@@ -172,7 +183,7 @@ fn main() -> Result {
         }
     }
     let [first, second] = [0, 1].map(|own| peers[own].world().resource::<Log>());
-    let (hash, hits) = *first.0.get(&FRAMES).ok_or("the peers never met")?;
+    let (hash, hits) = *first.0.get(&FRAMES).ok_or("the game stalled")?;
     println!(
         "frame {FRAMES}: hash {hash:016x} and {hits} hits, after {} and {} rollbacks",
         first.1, second.1
