@@ -110,12 +110,14 @@ fn watch_child(
     let output = child.stdout.take().ok_or("the child has no output")?;
     let report = thread::spawn(|| io::read_to_string(output));
     let (mut seen, mut since) = (None, Instant::now());
+    // ThreadSanitizer makes the largest crowds take about a minute.
+    let patience = if env::var_os("TSAN_OPTIONS").is_some() { 4 * HANG } else { HANG };
     while !report.is_finished() {
         thread::sleep(Duration::from_millis(50));
         let seed = last_seed(progress);
         if seed != seen {
             (seen, since) = (seed, Instant::now());
-        } else if since.elapsed() > HANG {
+        } else if since.elapsed() > patience {
             child.kill()?;
             child.wait()?;
             return Ok(Some("hangs"));

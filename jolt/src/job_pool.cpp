@@ -109,6 +109,8 @@ void JobPool::WaitForJobs(Barrier *) {
 }
 
 void JobPool::Help() {
+    // The host has ordered this after the request, but in a way that ThreadSanitizer cannot see.
+    Lock().unlock();
     for (;;) {
         RunUntil([] { return false; });
         const auto lock = Lock();
