@@ -145,6 +145,9 @@ void Mover::advance(Vec3 goal, float *floor) {
     Planes planes;
     bool ducked = false;
     Vec3 began = place;
+    // From beside a flight it touches two steps at once. It takes the second in the next stride.
+    const float one_step_up = floor != nullptr ? *floor + move.step_height + HEIGHT_TOLERANCE : 0;
+    float highest = FLT_MAX;
     for (int i = 0; i < MAX_SLIDES; ++i) {
         const std::optional<Vec3> way = planes.walk(place, goal, up);
         const bool moves = way && level(*way).Length() >= NEGLIGIBLE;
@@ -164,7 +167,9 @@ void Mover::advance(Vec3 goal, float *floor) {
         } else if (rise < (floor != nullptr ? DUCK_WALKING : DUCK_FLYING)) {
             ducked = true;
             planes.add(hit->normal, place);
-        } else if (floor == nullptr || !step_up(*hit, goal, *floor, planes)) {
+        } else if (floor != nullptr && step_up(*hit, highest, goal, *floor, planes)) {
+            highest = max(one_step_up, *floor + HEIGHT_TOLERANCE);
+        } else {
             planes.add(steps.outward(*hit), place);
             if (abs(rise) > UPRIGHT) planes.add(hit->normal, place);
         }
@@ -172,14 +177,14 @@ void Mover::advance(Vec3 goal, float *floor) {
 }
 
 // Returns whether `edge` is that of a step, and no longer in the way.
-bool Mover::step_up(const Touch &edge, Vec3 &goal, float &floor, Planes &planes) {
+bool Mover::step_up(const Touch &edge, float highest, Vec3 &goal, float &floor, Planes &planes) {
     const float rise = edge.normal.Dot(up);
     const Vec3 outward = steps.outward(edge);
     // It does not climb on what comes at it.
     const bool heads_for_it = edge.body->IsStatic() || to_vec3(move.velocity).Dot(outward) < 0;
     if (rise < -UPRIGHT || !heads_for_it) return false;
     const std::optional<float> tread = steps.tread_above(edge, floor);
-    if (!tread) return false;
+    if (!tread || *tread > highest) return false;
 
     const float height = place.Dot(up), to_tread = *tread + foot - height, depth = (place - goal).Dot(outward);
     // It rises no more than it has to, which may be all that a ceiling allows.

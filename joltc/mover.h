@@ -48,7 +48,7 @@ private:
     void fly(Vec3Arg way);
     void slide(Vec3Arg goal, Planes planes = {}, Passing passing = Passing::Nothing);
     void advance(Vec3 goal, float *floor);
-    bool step_up(const Touch &edge, Vec3 &goal, float &floor, Planes &planes);
+    bool step_up(const Touch &edge, float highest, Vec3 &goal, float &floor, Planes &planes);
     std::optional<Footing> descend(float distance, const Landing &landing);
     std::optional<Footing> settle(Vec3Arg from, float floor, bool from_edge);
     std::optional<Footing> footing_on(const Touch &touch, const Landing &landing) const;

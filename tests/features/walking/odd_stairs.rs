@@ -270,3 +270,30 @@ fn it_crosses_grooves_between_tiles() {
         Ok(())
     });
 }
+
+#[test]
+fn it_takes_one_step_at_a_time_from_the_side_of_a_flight() {
+    let draw = |rng: &mut Rng| {
+        let gait = (between(rng, 1.0, 5.0), between(rng, 0.1, 0.8), any(rng, &RATES[1..]));
+        (gait, any(rng, &BUILDS), between(rng, 0.3, 0.39), rng.f32())
+    };
+    sweep(40, draw, |&((speed, lean, rate), build, rise, start)| {
+        let mut world = empty_world();
+        let step = |number: u8| {
+            let back = 0.5 * f32::from(number);
+            Block::between(v(-2.0, -1.0, back), v(0.0, rise * f32::from(4 - number), back + 0.5))
+        };
+        build.add(&mut world, &[0, 1, 2, 3].map(step));
+        build.add(&mut world, &[Block::between(v(-9.0, -1.0, -9.0), v(9.0, 0.0, 9.0))]);
+        let mut walker =
+            Walker::new(world, PERSON, CharacterSettings::default(), v(0.33, 0.0, start), rate);
+        for _ in 0..walker.ticks(2.0 / speed) {
+            let ground = |walker: &Walker| walker.me().ground().map(|ground| ground.point.y);
+            let before = ground(&walker);
+            walker.walk(v(-lean, 0.0, 1.0).normalize() * speed);
+            let step = ground(&walker).zip(before).map_or(0.0, |(now, before)| now - before);
+            ensure!(step < 0.41, "steps up by {step} to {}", walker.feet());
+        }
+        Ok(())
+    });
+}

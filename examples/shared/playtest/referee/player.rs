@@ -28,6 +28,8 @@ pub struct PlayerReferee {
 struct Moment {
     feet: RVec3,
     stands: bool,
+    /// How far its round foot hangs below the edge that it stands on.
+    hang: f32,
     /// The speed of the fastest thing within reach.
     stir: f32,
 }
@@ -42,7 +44,8 @@ impl PlayerReferee {
         report: &mut Report,
     ) -> Outcome {
         let (world, feet, stands) = (&level.world, player.position(), player.is_on_ground());
-        let now = Moment { feet, stands, stir: stir(level, player)? };
+        let hang = player.ground().map_or(0.0, |ground| to_vec3(ground.point - feet).y.max(0.0));
+        let now = Moment { feet, stands, hang, stir: stir(level, player)? };
         let Some(last) = self.last.replace(now) else { return Ok(()) };
         let (way, stride) = (to_vec3(feet - last.feet), controls.walk * delta_time);
         let mut fault = |what: &str| {
@@ -79,7 +82,7 @@ impl PlayerReferee {
         }
         let settings = player.settings();
         let climb = settings.step_height + speed * delta_time * settings.max_slope.tan();
-        if way.y > climb + 0.03 {
+        if way.y > last.hang + climb + 0.03 {
             fault("is thrown up");
         }
 
