@@ -161,8 +161,8 @@ void GroundHits::Clip(Hit &hit, const Face &own, const Face &piece, Vec3Arg norm
     for (uint i = 0; i < ours.size(); ++i)
         if ((theirs[i] - ours[i]).Dot(normal) > limit) return;
     if (normal.Dot(hit.normal) > 0.99f) KeepInReach(ours, theirs, -normal, hit.depth, reach);
-    // At an edge, the faces can miss each other just where they touch.
-    bool has_deepest = normal.Dot(hit.normal) < 0.9994f || ours.size() == ours.capacity();
+    // At an edge, a line can miss the face just where they touch. A rounded hull's deepest point may lie outside it.
+    bool has_deepest = own.size() > 2 || normal.Dot(hit.normal) < 0.9994f || ours.size() == ours.capacity();
     for (uint i = 0; i < ours.size(); ++i) has_deepest |= (theirs[i] - ours[i]).Dot(normal) > hit.depth - 2 * tolerance;
     if (!has_deepest) ours.push_back(hit.on_body), theirs.push_back(hit.on_piece);
     hit.pair_count = uint8(ours.size());

@@ -251,3 +251,26 @@ fn a_face_of_many_corners_stands_on_those_that_matter() -> Outcome {
     }
     Ok(())
 }
+
+#[test]
+fn a_hull_with_slivers_comes_to_rest_on_its_true_corners() -> Outcome {
+    let rng = &mut fastrand::Rng::with_seed(9);
+    // A seat with a back, whose corners are bevelled.
+    let corners = [box_corners(v(0.25, 0.15, 0.25)), box_corners(v(0.22, 0.2, 0.03))];
+    let corners = corners.into_iter().zip([Vec3::ZERO, v(0.0, 0.5, 0.22)]);
+    let corners: Vec<_> =
+        corners.flat_map(|(all, middle)| all.into_iter().map(move |at| at + middle)).collect();
+    for round in 0..30 {
+        let points: Vec<_> =
+            corners.repeat(6).into_iter().map(|at| at + 0.015 * direction(rng)).collect();
+        let mut world = empty_world();
+        world.create_body(&flat_mesh(2, 8.0), &fixed(3.0, 0.0, 1.0).friction(0.6))?;
+        let start = dynamic(0.0, 1.0, 0.0).rotation(turn(rng));
+        let id = world.create_body(&Shape::new_convex_hull(&points)?, &start)?;
+        run(&mut world, 480);
+        let height = |&at: &Vec3| (world.body(id).unwrap().rotation() * at + place(&world, id)).y;
+        let lowest = points.iter().map(height).fold(f32::MAX, f32::min);
+        assert!(!awake(&world, id) && lowest.abs() < 0.002, "round {round}: at {lowest}");
+    }
+    Ok(())
+}
