@@ -128,8 +128,13 @@ fn the_backstop_guards_solid_parts_and_no_others() -> Outcome {
         let can = world.create_body(&cube(0.04), &dynamic(x, 0.045, 0.0))?;
         let falling = dynamic(x, 0.7, 0.0).mass(5000.0).linear_velocity(Vec3::NEG_Y * 5.0);
         world.create_body(&cube(0.5), &falling)?;
-        run(&mut world, 40);
-        assert_eq!(place(&world, can).y > 0.0, held, "{x}");
+        // It may be squeezed out, and slide off the rim.
+        let is_under = |at: Vec3| at.y < 0.0 && (at.x - x).abs().max(at.z.abs()) < 0.9;
+        let passes = (0..40).any(|_| {
+            run(&mut world, 1);
+            is_under(place(&world, can))
+        });
+        assert_eq!(!passes, held, "{x}");
     }
     Ok(())
 }
