@@ -159,6 +159,21 @@ fn a_beam_of_welded_pieces_holds_itself_out() -> Outcome {
     Ok(())
 }
 
+#[test]
+fn a_sleeper_that_a_joint_wakes_meets_the_floor_in_that_step() -> Outcome {
+    let (mut world, _) = floored();
+    let [first, second] =
+        [0.0, 2.0].map(|x| world.create_body(&cube(0.5), &dynamic(x, 0.5, 0.0)).unwrap());
+    world.create_joint(first, second, &JointSettings::fixed(at(1.0, 0.5, 0.0)))?;
+    run(&mut world, 90);
+    assert!(!awake(&world, second));
+    world.body_mut(first)?.wake();
+    run(&mut world, 1);
+    assert!(awake(&world, second));
+    assert_eq!(world.stats().contacts, 2);
+    Ok(())
+}
+
 /// The sum of the impulses that the last step's events report.
 fn reported(world: &PhysicsWorld) -> f32 {
     let impulse = |event: &PhysicsEvent| match event {

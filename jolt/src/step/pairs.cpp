@@ -125,7 +125,8 @@ void Pairs::BeginStep() {
     ++step;
     Current().Clear();
     near_count.Set(0), solid_count.Set(0), listed_count.Set(0);
-    collided = 0;
+    // The caller encloses these, on all threads.
+    seen_awake = scene.AwakeCount();
     is_first_round = true;
 }
 
@@ -256,10 +257,8 @@ bool Pairs::NeedsRebuild() {
 }
 
 void Pairs::Collide(Islands &islands) {
-    const uint32 awake = scene.AwakeCount(), first_new = std::exchange(collided, awake);
-    // The first of them have just been enclosed, on all threads.
-    for (uint32 index = first_new; index < awake && !is_first_round; ++index)
-        Enclose(scene.BodyAt(scene.Awake()[index].GetIndex()));
+    const uint32 awake = scene.AwakeCount(), first_new = std::exchange(seen_awake, awake);
+    for (uint32 index = first_new; index < awake; ++index) Enclose(scene.BodyAt(scene.Awake()[index].GetIndex()));
 
     // After a level has been loaded, say. Every pair has an awake body.
     const bool awake_only = marked.count.Get() > 2 * awake;

@@ -102,8 +102,8 @@ private:
     // The last step's lists and manifolds, and this one's.
     Arena arenas[2];
     JPH::uint64 step = 0;
-    // How many of the awake bodies have had their pairs updated in this step.
-    JPH::uint32 collided = 0;
+    // How many of the awake bodies have their envelopes in this step.
+    JPH::uint32 seen_awake = 0;
     bool is_first_round = false;
 
     // By slot.
