@@ -46,7 +46,8 @@ impl ContactRoom {
     pub fn with_slack(self) -> Self {
         let slack = (self.bytes() / 4).min(self.bytes() / 16 + (64 << 10));
         let more_pairs = (slack / u64::from(sizes().pair_bytes)) as u32;
-        Self { pairs: self.pairs.max(LEAST_CAPACITY) + more_pairs, ..self }
+        let [pairs, constraints] = [self.pairs, self.constraints].map(|it| it.max(LEAST_CAPACITY));
+        Self { pairs: pairs + more_pairs, constraints }
     }
 }
 
