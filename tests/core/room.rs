@@ -91,6 +91,16 @@ fn a_snapshot_fits_a_world_of_its_own_sizes_however_full_that_was() -> Outcome {
     Ok(())
 }
 
+#[test]
+fn a_snapshot_loads_with_more_overlaps_than_its_world_has_constraints() -> Outcome {
+    let (mut world, bead) = (PhysicsWorld::new(sized(60, 60, 1))?, ball(0.1));
+    world.create_body(&block(70.0, 1.0, 1.0), &fixed(0.0, 0.0, 0.0).sensor(true))?;
+    world.create_bodies((0..60u8).map(|place| (&bead, dynamic(f32::from(place), 0.0, 0.0))))?;
+    assert!(world.step(DT)?.is_complete());
+    assert_eq!(joined(&world)?.state_hash(), world.state_hash());
+    Ok(())
+}
+
 fn joined(world: &PhysicsWorld) -> Outcome<PhysicsWorld> {
     let snapshot = Snapshot::from_bytes(&world.snapshot().to_bytes())?;
     let mut copy = PhysicsWorld::new(snapshot.world_settings().worker_threads(0))?;

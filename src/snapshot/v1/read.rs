@@ -14,6 +14,7 @@ use super::{
 };
 use crate::attachments::Attached;
 use crate::check::{self, Check, Checked, Verdict, require};
+use crate::desc::world::Solver;
 use crate::error::{BinaryStateError, ShapeError};
 use crate::ffi::{ContactCache, ContactRoom};
 use crate::id::BodyId;
@@ -125,7 +126,7 @@ impl<'a> World<'a> {
         input.reader = self.contact_cache;
         let contacts = read_cache(self.last_step_length, input)?;
         input.reader.end().map_err(|cause| cause.within("the contact cache"))?;
-        check_contacts(&contacts, sizes)?;
+        check_contacts(&contacts, &ledger, sizes)?;
 
         let attached = Sections { all: &self.sections, input }.read_attached(&ledger)?;
         Ok(Snapshot { ledger, contacts, attached, sizes: sizes.map(Size::Claimed), note: None })
@@ -149,11 +150,14 @@ pub(super) fn check_sizes([bodies, pairs, constraints]: [u32; 3]) -> Verdict {
     rules::CONSTRAINTS.check("max_contact_constraints", constraints).map(drop)
 }
 
+/// Only Jolt's solver keeps its contacts in a store of the world's sizes. Ours may hold more.
 pub(super) fn check_contacts(
     contacts: &Checked<ContactCache>,
+    ledger: &SavedLedger,
     [_, pairs, constraints]: [u32; 3],
 ) -> Verdict {
-    let fits = contacts.fits(ContactRoom { pairs, constraints }.with_slack());
+    let fits = ledger.simulation.solver != Solver::Jolt
+        || contacts.fits(ContactRoom { pairs, constraints }.with_slack());
     require(fits, "max_contact_constraints", constraints, "enough for the contact cache")
 }
 

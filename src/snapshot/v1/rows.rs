@@ -114,7 +114,7 @@ impl Snapshot {
             .check("the number of slots", ledger.bodies.slot_count())?;
         check_drives(&ledger)?;
         check_ledger(&ledger)?;
-        check_contacts(&contacts, sizes)?;
+        check_contacts(&contacts, &ledger, sizes)?;
         let mut attached = Sections { all: &attached, input: &mut input }.read_attached(&ledger)?;
         soft_bodies::share_meshes(&mut attached.soft_bodies, &base.attached.soft_bodies)?;
         Ok(Self { ledger, contacts, attached, sizes: sizes.map(Size::Claimed), note: None })
