@@ -134,7 +134,7 @@ impl Server {
         self.inputs[player].extend(packet.inputs);
         let Some(Shot { seen_in, target, ray }) = packet.shot else { return Ok(()) };
         let target = BodyId::from_shared_bits(target, &self.game.world);
-        let then = self.history[&seen_in].cast_ray(&ray, &[target])?;
+        let then = self.history[&seen_in].cast_ray(&ray, &[target], &QueryFilter::new())?;
         let now =
             self.game.world.cast_ray(&ray, &QueryFilter::new())?.filter(|hit| hit.body == target);
         for (count, counts) in self.score.iter_mut().zip([true, then.is_some(), now.is_some()]) {

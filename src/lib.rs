@@ -46,6 +46,8 @@
 //! | `cross-platform-deterministic` | The same calls give the same bits on every CPU. A little slower. |
 //! | `serde` | Settings, shapes and ids can be serialised, and are checked when read. |
 //! | `mint` | Vectors, rotations and poses convert to and from the types of `mint`, and so of other maths crates. |
+//! | `tracing` | Each step and each of its phases is a span. |
+//! | `bevy_reflect` | The settings of joints, vehicles and soft bodies implement `Reflect`. |
 //! | `asserts` | Turns on Jolt's own assertions, which no safe call trips. |
 //!
 //! Leave the choice of the first three to the final program. A library should turn off the default features, and compiles in

@@ -44,9 +44,9 @@ StepBudget::Share StepBudget::ForWheels() {
     return {*this, PER_VEHICLE + PER_STEP / int64_t(max<size_t>(vehicles, 1))};
 }
 
-// A ship among bullets needs more than they do.
+// A ship among bullets needs more than they do, but leaves them their even share.
 int64_t StepBudget::UnitsForSweep(int64_t bytes, size_t sweeps, int64_t bytes_of_all) {
-    return PER_SWEEP + PER_STEP * (1 + bytes) / (int64_t(sweeps) + bytes_of_all);
+    return PER_SWEEP + PER_STEP / 2 / int64_t(sweeps) + PER_STEP * bytes / max<int64_t>(bytes_of_all, 1);
 }
 
 StepBudget::Share StepBudget::ForSoftColliders(size_t soft_bodies) {

@@ -48,9 +48,9 @@ properties! {
     friction_rule / set_friction_rule: Option<CombineRule>,
     /// The same for restitution, where the last resort is the [`Maximum`](CombineRule::Maximum).
     restitution_rule / set_restitution_rule: Option<CombineRule>,
-    /// The force that brakes a rolling body, as a share of its load: 0.01 for a billiard ball or a
-    /// tyre on a road, and 0.1 to 0.3 on grass or sand. It also holds on a slope of that gradient. A
-    /// contact takes the greater of its two bodies' values. Default: 0.
+    /// The force that brakes a rolling body, as a share of its load: 0.01 for a billiard ball, and
+    /// 0.1 to 0.3 on grass or sand. It also holds on a slope of that gradient. A contact takes the greater
+    /// of its two bodies' values. A vehicle's wheels are no bodies, and do not feel it. Default: 0.
     rolling_resistance / set_rolling_resistance: f32,
     /// The share of its velocity that the body loses each second. Default: 0.05.
     linear_damping / set_linear_damping: f32,

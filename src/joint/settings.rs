@@ -42,7 +42,7 @@ use std::ops::RangeInclusive;
 #[derive(Clone, Debug, PartialEq)]
 #[cfg_attr(feature = "bevy_reflect", derive(bevy_reflect::Reflect))]
 pub struct JointSettings {
-    /// The anchor and axes on each body.
+    /// The anchor on each body and, unless there are `directions`, its axes.
     pub frames: [Pose; 2],
     /// The axis on each body, if that was given in place of the frames' rotations.
     pub directions: Option<[Vec3; 2]>,

@@ -44,7 +44,7 @@ impl RayCast {
     }
 
     #[inline]
-    fn run(
+    pub(crate) fn run(
         &self,
         target: Target,
         filter: &QueryFilter,
@@ -270,10 +270,24 @@ impl<'a> QueryFilter<'a> {
         self.exclude_body.is_some() || !self.exclude_bodies.is_empty() || self.predicate.is_some()
     }
 
+    pub(crate) fn excludes(&self, id: BodyId) -> bool {
+        self.exclude_body == Some(id) || self.exclude_bodies.contains(&id)
+    }
+
     fn accepts(&self, body: Body) -> bool {
-        let excluded =
-            self.exclude_body == Some(body.id()) || self.exclude_bodies.contains(&body.id());
-        !excluded && self.predicate.is_none_or(|predicate| predicate(body))
+        !self.excludes(body.id()) && self.predicate.is_none_or(|predicate| predicate(body))
+    }
+
+    /// The rule that the shim applies in a world.
+    pub(crate) fn finds(&self, layer: u32, is_sensor: bool) -> bool {
+        let in_layers = if layer == 0 { self.include_layerless } else { layer & self.layers != 0 };
+        in_layers && (self.include_sensors || !is_sensor)
+    }
+
+    pub(crate) fn check_without_world(&self) -> Verdict {
+        self.checked_margin()?;
+        let is_plain = self.predicate.is_none() && self.part_predicate.is_none();
+        require(is_plain, "the filter's predicate", "set", "left out for a snapshot")
     }
 }
 

@@ -14,6 +14,7 @@ pub(crate) struct PartFacts {
     pub layer: u32,
     pub collides_with: u32,
     pub has_density: bool,
+    pub has_layer: bool,
     pub has_sensors: bool,
     pub only_sensors: bool,
 }
@@ -24,6 +25,7 @@ impl PartFacts {
             layer: self.layer | other.layer,
             collides_with: self.collides_with | other.collides_with,
             has_density: self.has_density || other.has_density,
+            has_layer: self.has_layer || other.has_layer,
             has_sensors: self.has_sensors || other.has_sensors,
             only_sensors: self.only_sensors && other.only_sensors,
         }
@@ -62,6 +64,7 @@ impl Shape {
             layer: inner.layer | settings.layer.unwrap_or(0),
             collides_with: inner.collides_with | settings.collides_with.unwrap_or(0),
             has_density: inner.has_density || settings.density.is_some(),
+            has_layer: inner.has_layer || settings.layer.is_some(),
             has_sensors: inner.has_sensors || settings.sensor,
             only_sensors: inner.only_sensors || settings.sensor,
         };

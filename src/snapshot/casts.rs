@@ -4,7 +4,7 @@ use super::Snapshot;
 use crate::check::{Check, require};
 use crate::error::QueryError;
 use crate::ffi::{Mode, RawHit, Target};
-use crate::id::BodyId;
+use crate::id::{BodyId, SubShapeId};
 use crate::math::{Pose, Vec3};
 use crate::query::{Hit, QueryFilter, RayCast, ShapeCast, hit_order};
 use crate::world::saved_bodies::SavedBody;
@@ -24,7 +24,7 @@ impl Snapshot {
     /// The first of `bodies` that a ray hits, with the poses and shapes that they had then. Otherwise
     /// it goes by the rules of [`PhysicsWorld::cast_ray`](crate::PhysicsWorld::cast_ray).
     ///
-    /// Sensors count, and layers do not. A body that was disabled or not in the world is passed over.
+    /// A body that was disabled or not in the world is passed over.
     ///
     /// ```
     /// # use ferrojolt::prelude::{math::*, *};
@@ -36,16 +36,22 @@ impl Snapshot {
     ///
     /// let shot = RayCast::new(RVec3::Z * 10.0, Vec3::NEG_Z * 20.0);
     /// assert_eq!(world.cast_ray(&shot, &QueryFilter::new())?, None);
-    /// assert_eq!(seen.cast_ray(&shot, &[target])?.unwrap().distance, 9.5);
+    /// assert_eq!(seen.cast_ray(&shot, &[target], &QueryFilter::new())?.unwrap().distance, 9.5);
     /// # Ok::<(), ferrojolt::Error>(())
     /// ```
     ///
     /// # Errors
-    /// As for a world, and [`QueryError::InvalidValue`] for an id of another world.
-    pub fn cast_ray(&self, ray: &RayCast, bodies: &[BodyId]) -> Result<Option<Hit>, QueryError> {
-        let checked = ray.checked()?;
-        self.first_hit(bodies, ray.direction, |target, take| {
-            target.cast_ray(&checked, Mode::Closest, take)
+    /// As for a world, and [`QueryError::InvalidValue`] for an id of another world, or a filter with a
+    /// predicate, which needs a world to look at.
+    pub fn cast_ray(
+        &self,
+        ray: &RayCast,
+        bodies: &[BodyId],
+        filter: &QueryFilter<'_>,
+    ) -> Result<Option<Hit>, QueryError> {
+        ray.checked()?;
+        self.first_hit(bodies, filter, ray.direction, |target, mode, take| {
+            ray.run(target, filter, mode, take)
         })
     }
 
@@ -55,31 +61,43 @@ impl Snapshot {
         &self,
         cast: &ShapeCast<'_>,
         bodies: &[BodyId],
+        filter: &QueryFilter<'_>,
     ) -> Result<Option<Hit>, QueryError> {
-        let probe = cast.probe(&QueryFilter::new())?;
-        self.first_hit(bodies, cast.direction, |target, take| {
-            target.cast_shape(&probe, Mode::Closest, take)
+        let probe = cast.probe(filter)?;
+        self.first_hit(bodies, filter, cast.direction, |target, mode, take| {
+            target.cast_shape(&probe, mode, take)
         })
     }
 
     fn first_hit(
         &self,
         bodies: &[BodyId],
+        filter: &QueryFilter,
         path: Vec3,
-        query: impl Fn(Target, &mut dyn FnMut(&[RawHit])) -> Result<(), QueryError>,
+        query: impl Fn(Target, Mode, &mut dyn FnMut(&[RawHit])) -> Result<(), QueryError>,
     ) -> Result<Option<Hit>, QueryError> {
+        filter.check_without_world()?;
         let mut found = Vec::new();
         for (number, &id) in bodies.iter().enumerate() {
             let (field, rule) = (format_args!("bodies[{number}]"), "of the snapshot's world");
             require(id.world == self.ledger.tag, field, id, rule)?;
-            let Some(body) = self.body(id) else { continue };
+            let Some(body) = self.body(id).filter(|_| !filter.excludes(id)) else { continue };
             // No cast reaches what has fallen out of the world.
-            let (Ok(pose), build) = (pose_of(&body).checked(), &body.record.build) else {
-                continue;
+            let Ok(pose) = pose_of(&body).checked() else { continue };
+            let (shape, own) = (&body.record.build.shape, &body.record.build.properties);
+            let is_found = |hit: &&RawHit| {
+                let part = shape.part_at(SubShapeId::from_bits(hit.sub_shape));
+                filter.finds(part.layer.unwrap_or(own.layer), own.sensor || part.sensor)
             };
-            if build.properties.enabled {
-                query(Target::shape(build.shape.raw(), &pose), &mut |hits| {
-                    found.push((RawHit { body: id.slot, ..hits[0] }, id, body.record.clone()));
+            // The closest hit may be on a part that is left out.
+            let parts = &shape.facts().parts;
+            let mode = if parts.has_layer || parts.has_sensors { Mode::All } else { Mode::Closest };
+            if own.enabled {
+                let target = Target::shape(shape.raw(), &pose).sifted(filter.back_faces, None);
+                query(target, mode, &mut |hits| {
+                    let first = hits.iter().filter(is_found).min_by(|a, b| hit_order(a, b));
+                    let first = first.map(|hit| RawHit { body: id.slot, ..*hit });
+                    found.extend(first.map(|hit| (hit, id, body.record.clone())));
                 })?;
             }
         }

@@ -5,10 +5,12 @@ use crate::check::{Check, Checked, Verdict, require};
 use crate::desc::body::{MotionType, Properties};
 use crate::error::BodyError;
 use crate::ffi::{ContactCache, Motion};
+use crate::id::BodyId;
 use crate::math::{Pose, Vec3};
 use crate::world::PhysicsWorld;
 use crate::world::ledger::Drive;
 use glam::DVec3;
+use std::collections::BTreeMap;
 use std::fmt;
 use std::ops::Deref;
 
@@ -138,7 +140,8 @@ impl PhysicsWorld {
         let before = self.raw.save_motions(&slots);
         let moves =
             corrections.iter().zip(&before).filter(|(new, old)| place(&new.motion) != place(old));
-        let moved: Vec<u32> = moves.map(|(correction, _)| correction.slot).collect();
+        let mut moved: Vec<u32> = moves.map(|(correction, _)| correction.slot).collect();
+        moved.sort_unstable();
         if !moved.is_empty() {
             self.raw.wake_around(&moved);
             self.raw.restore_motions(&slots, &motions);
@@ -150,7 +153,7 @@ impl PhysicsWorld {
 
         for &Correction { slot, motion, state } in corrections {
             // Otherwise no step would look at what a sleeper touches.
-            if !motion.is_active() && moved.contains(&slot) {
+            if !motion.is_active() && moved.binary_search(&slot).is_ok() {
                 self.ledger.disturbed.insert(slot);
             }
             self.take_contacts(slot, (slot == state.slot).then_some(&state.contacts));
@@ -190,16 +193,38 @@ impl<W: Deref<Target = PhysicsWorld>> BodyView<W> {
 
 impl BodyMut<'_> {
     /// Makes it go on from `state`, which may be of another world. If that moves it, it wakes what it
-    /// touched and touches. Its [`contacts`](crate::Body::contacts) and events follow in the next step.
+    /// touched and touches, so give bodies that touch to [`PhysicsWorld::set_states`] together. Its
+    /// [`contacts`](crate::Body::contacts) and events follow in the next step.
     ///
     /// # Errors
     /// [`BodyError::InvalidValue`] if its settings rule the state out, as a static body's do a velocity.
     pub fn set_state(&mut self, state: &BodyState) -> Result<(), BodyError> {
-        let (correction, before) =
-            (self.world.plan_own_correction(self.slot, state)?, self.position());
-        self.world.correct(&[correction]);
-        if self.position() != before {
-            self.world.note_character_teleport(self.slot);
+        let id = self.id();
+        self.world.set_states([(id, state)])
+    }
+}
+
+impl PhysicsWorld {
+    /// [`set_state`](BodyView::set_state) for several bodies at once, which then do not wake each other.
+    ///
+    /// # Errors
+    /// As for one, or if a body is named twice. No body is changed then.
+    pub fn set_states<'a>(
+        &mut self,
+        states: impl IntoIterator<Item = (BodyId, &'a BodyState)>,
+    ) -> Result<(), BodyError> {
+        let (mut corrections, mut places) = (Vec::new(), BTreeMap::new());
+        for (id, state) in states {
+            let body = self.body(id)?;
+            let is_new = places.insert(body.slot, body.position()).is_none();
+            require(is_new, "id", id, "named only once")?;
+            corrections.push(self.plan_own_correction(body.slot, state)?);
+        }
+        self.correct(&corrections);
+        for (slot, before) in places {
+            if BodyView::new(&*self, slot).position() != before {
+                self.note_character_teleport(slot);
+            }
         }
         Ok(())
     }

@@ -45,7 +45,7 @@ impl<'a> PendingContact<'a> {
         Self { contact, soft_body, wheel, ledger, defaults, sign, changes: None }
     }
 
-    /// Where and how the bodies touch.
+    /// Where and how the bodies touch. With a [soft body](Self::soft_body), it names the rigid one twice.
     pub fn contact(&self) -> &Contact {
         &self.contact
     }
@@ -112,7 +112,7 @@ impl<'a> PendingContact<'a> {
         self.change(ContactChanges { wheel_grips: Some([along, across]), ..self.changes() })
     }
 
-    /// At first, the root of the product of the two surfaces' frictions.
+    /// At first, the two surfaces' frictions as their [rules](crate::CombineRule) combine them.
     pub fn friction(&self) -> f32 {
         self.changes().friction.unwrap_or(self.defaults.friction)
     }
@@ -122,7 +122,7 @@ impl<'a> PendingContact<'a> {
         self.change(ContactChanges { friction: Some(friction), ..self.changes() })
     }
 
-    /// At first, the greater of the two surfaces' restitutions.
+    /// At first, the two surfaces' restitutions as their [rules](crate::CombineRule) combine them.
     pub fn restitution(&self) -> f32 {
         self.changes().restitution.unwrap_or(self.defaults.restitution)
     }

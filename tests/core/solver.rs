@@ -289,6 +289,26 @@ fn a_tumbling_body_keeps_its_angular_momentum_and_gains_no_energy() -> Outcome {
 }
 
 #[test]
+fn a_puck_spins_for_as_long_as_it_slides() -> Outcome {
+    for (half, speed, spin) in [(0.5, 10.0, 2.0), (0.5, 4.0, 12.0), (0.04, 6.0, 40.0)] {
+        for shape in [block(half, 0.2 * half, half), Shape::new_cylinder(0.2 * half, half)?] {
+            let (mut world, _) = floored();
+            let start = dynamic(0.0, 0.2 * half, 0.0).linear_damping(0.0).angular_damping(0.0);
+            let start = start.linear_velocity(Vec3::X * speed).angular_velocity(Vec3::Y * spin);
+            let puck = world.create_body(&shape, &start)?;
+            let [mut sliding, mut spinning] = [0.0f32; 2];
+            for _ in 0..600 {
+                world.step(DT)?;
+                sliding += f32::from(world.body(puck)?.linear_velocity().length() > 0.01 * speed);
+                spinning += f32::from(world.body(puck)?.angular_velocity().y > 0.01 * spin);
+            }
+            assert!((spinning / sliding - 1.0).abs() < 0.2, "{half}: {spinning} and {sliding}");
+        }
+    }
+    Ok(())
+}
+
+#[test]
 fn rolling_resistance_stops_a_ball_where_its_force_says() -> Outcome {
     for (radius, resistance, rate) in [(0.03, 0.02, 120.0), (0.11, 0.1, 60.0), (1.0, 0.2, 30.0)] {
         let (mut world, _) = floored();

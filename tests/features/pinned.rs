@@ -1,5 +1,5 @@
 //! With `cross-platform-deterministic`, every CPU and system gives these very hashes. A change to the
-//! step changes them; `.ci/other-cpus` then shows that the new ones hold elsewhere too.
+//! step changes them; `.ci/heavy` then shows that the new ones hold elsewhere too.
 //!
 //! The scenes use no sine or power, whose results differ between systems.
 
@@ -7,6 +7,11 @@ use crate::rollback::{fair, play};
 use crate::support::*;
 use fastrand::Rng;
 use ferrojolt::{CombineRule, Solver};
+
+/// For each solver, those of `fair` and `yard`.
+const SINGLE: [[u64; 2]; 2] = [[0, 0], [0, 0]];
+const DOUBLE: [[u64; 2]; 2] =
+    [[0xce66fbc24d9a67e5, 0x023469f2bba7d5c0], [0x0fe76e5ef2263295, 0x13172c36b0470f18]];
 
 /// What `fair` lacks: stacks, a heap on a mesh, a net, heavy loads, and the rarer settings of a body.
 fn yard(threads: u32) -> Outcome<PhysicsWorld> {
@@ -75,10 +80,9 @@ fn hashes(solver: Solver, threads: u32) -> Outcome<[u64; 2]> {
 fn scenes_with_every_feature_end_alike_on_any_threads_and_any_platform() -> Outcome {
     let found = [hashes(Solver::Substepping, 0)?, hashes(Solver::Jolt, 0)?];
     assert_eq!(hashes(Solver::Substepping, 3)?, found[0]);
-    if cfg!(all(feature = "cross-platform-deterministic", feature = "double-precision")) {
-        let pinned =
-            [[0x9c8257e271cbf622, 0x854b12c92e1252c1], [0x0fe76e5ef2263295, 0x13172c36b0470f18]];
-        assert_eq!(found, pinned, "{found:#x?}");
+    if cfg!(feature = "cross-platform-deterministic") {
+        let pinned = if cfg!(feature = "double-precision") { DOUBLE } else { SINGLE };
+        assert_eq!(found, pinned, "{found:#018x?}");
     }
     Ok(())
 }

@@ -28,7 +28,7 @@ use std::sync::Arc;
 /// # use bevy_ferrojolt::prelude::*;
 /// fn hoist(mut commands: Commands, mut meshes: ResMut<Assets<Mesh>>) {
 ///     let flag = Plane3d::new(Vec3::Z, Vec2::new(1.0, 0.5)).mesh().subdivisions(10).build();
-///     let cloth = Cloth::default().pin_where(&flag, |at| at.x < -0.99).wind(Vec3::X * 20.0);
+///     let cloth = Cloth::default().pin_where(&flag, |at| at.x < -0.99).force(Vec3::X * 20.0);
 ///     commands.spawn((Mesh3d(meshes.add(flag)), cloth, Transform::from_xyz(0.0, 3.0, 0.0)));
 /// }
 /// ```
@@ -42,12 +42,12 @@ pub struct Cloth {
     pub pins: Vec<u32>,
     /// Its mass, stiffness, layers and the like.
     pub settings: SoftBodySettings,
-    /// A force that is spread over it in every step, in newtons along the world's axes.
-    pub wind: Vec3,
+    /// Spread over it in every step, as for wind, in newtons along the world's axes.
+    pub force: Vec3,
 }
 
 impl Cloth {
-    builders! { pins: Vec<u32>, settings: SoftBodySettings, wind: Vec3 }
+    builders! { pins: Vec<u32>, settings: SoftBodySettings, force: Vec3 }
 
     /// The same with those vertices of `mesh` as its pins whose position `is_pin`.
     #[must_use]
@@ -231,17 +231,17 @@ fn pull_cloth(mut physics: ResMut<Physics>, cloths: Query<(Entity, &Cloth)>, fra
         else {
             continue;
         };
-        if let Err(cause) = pull(&mut physics, entity, frame.pose(), cloth.wind) {
+        if let Err(cause) = pull(&mut physics, entity, frame.pose(), cloth.force) {
             physics.report(entity, cause);
         }
     }
 }
 
-fn pull(physics: &mut Physics, entity: Entity, pose: Pose, wind: Vec3) -> Result<(), BodyError> {
+fn pull(physics: &mut Physics, entity: Entity, pose: Pose, force: Vec3) -> Result<(), BodyError> {
     let link = physics.directory.cloths[&entity].clone();
     let mut soft = physics.soft_body_mut(link.id)?;
-    if wind != Vec3::ZERO {
-        soft.add_force(wind)?;
+    if force != Vec3::ZERO {
+        soft.add_force(force)?;
     }
     if pose != link.pose && !link.pins.is_empty() {
         let rest = soft.mesh().vertices();

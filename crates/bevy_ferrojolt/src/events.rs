@@ -54,7 +54,7 @@ pub struct CollisionStart {
     pub point: Vec3,
     /// From the first body towards the second.
     pub normal: Vec3,
-    /// What stops the approach and makes the bounce, in N·s.
+    /// The momentum that passed along the normal in the tick, in N·s.
     pub impulse: f32,
 }
 
@@ -138,7 +138,7 @@ pub struct ContactPatch {
     pub normal: Vec3,
     /// How far they overlap, in metres.
     pub depth: f32,
-    /// What stops the approach of these two alone and makes the bounce, in N·s.
+    /// The momentum that passed along the normal in the tick, in N·s, with the weight of what is stacked on them.
     pub impulse: f32,
 }
 

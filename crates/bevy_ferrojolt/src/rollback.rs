@@ -12,7 +12,6 @@ use bevy::ecs::component::Mutable;
 use bevy::ecs::entity::{EntityHashMap, EntityHashSet};
 use bevy::prelude::*;
 use ferrojolt::{BodyId, JointId, Snapshot, SoftBodyId, WorldError};
-use ferrojolt_streaming::StreamError;
 use std::sync::Arc;
 
 /// The plugin's side of a snapshot.
@@ -59,12 +58,7 @@ impl Physics {
         respawned: &EntityHashMap<Entity>,
     ) -> Result<(), WorldError> {
         match &mut self.level.streamer {
-            Some(streamer) => {
-                if let Err(StreamError::World(cause)) = streamer.restore(&mut self.world, snapshot)
-                {
-                    return Err(cause);
-                }
-            }
+            Some(streamer) => streamer.restore(&mut self.world, snapshot)?,
             None => self.world.restore(snapshot)?,
         }
         let note = snapshot.note::<Note>().filter(|note| note.inbox.is_same(&self.inbox));

@@ -35,7 +35,8 @@ impl Default for Gravity {
 pub struct ContactHook(Box<dyn Fn(&mut PendingContact<'_>, [Entity; 2]) + Send + Sync>);
 
 impl ContactHook {
-    /// `hook` also gets the entities of the two colliders. It runs on several threads at once.
+    /// `hook` also gets the entities of the two colliders, of which the second may be a `Cloth`. It runs on
+    /// several threads at once.
     pub fn new(
         hook: impl Fn(&mut PendingContact<'_>, [Entity; 2]) + Send + Sync + 'static,
     ) -> Self {
@@ -78,10 +79,14 @@ fn step_world(mut physics: ResMut<Physics>, time: Res<Time>, hook: Option<Res<Co
         None => world.step(delta_time(&time)),
         Some(hook) => world.step_with_hook(delta_time(&time), |pending| {
             let contact = pending.contact();
-            let colliders = [0, 1].map(|side| {
+            let mut colliders = [0, 1].map(|side| {
                 let entity = directory.entity_of(level, contact.bodies[side]);
                 directory.collider_of(entity, contact.sub_shapes[side])
             });
+            if let Some(id) = pending.soft_body() {
+                let cloth = directory.cloths.iter().find(|(_, link)| link.id == id);
+                colliders[1] = cloth.map_or(Entity::PLACEHOLDER, |(&entity, _)| entity);
+            }
             hook.0(pending, colliders);
         }),
     };

@@ -4,6 +4,7 @@
 //! | feature | effect |
 //! |---|---|
 //! | `import` | Reads OBJ, glTF, FBX, STL and PLY, and PNG, TIFF and raw height maps. |
+//! | `authored` | Reads the colliders that a glTF's author gave it, for engines that load the file themselves. |
 //! | `decomposition` (default) | [`ShapeType::Decomposition`]. |
 //! | `avx2` (default) and the rest | Those of [`ferrojolt`]. |
 

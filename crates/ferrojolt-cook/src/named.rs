@@ -33,7 +33,7 @@ pub enum NamedRole {
     /// It is cooked like any other mesh.
     Plain,
     /// It becomes one convex hull.
-    Hull,
+    ConvexHull,
     /// Each of its islands becomes a shape of this type.
     Islands(ShapeType),
 }
@@ -55,7 +55,7 @@ pub fn roles_by_name(nodes: &[NamedNode<'_>]) -> Result<Vec<NamedRole>> {
     let mut roles = roles::of(&model, &CookOptions::default(), &mut Vec::new())?.into_iter();
     let role = |node: &NamedNode| match node.mesh.and_then(|_| roles.next()) {
         Some(Role::Plain) => NamedRole::Plain,
-        Some(Role::Piece(_)) => NamedRole::Hull,
+        Some(Role::Piece(_)) => NamedRole::ConvexHull,
         Some(Role::Pieces(shape)) => NamedRole::Islands(shape),
         None | Some(Role::Nothing(_) | Role::Primitive(_)) => NamedRole::Nothing,
     };

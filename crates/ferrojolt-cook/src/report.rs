@@ -97,7 +97,7 @@ pub enum Became {
 pub struct Object {
     /// Empty if it has none.
     pub name: String,
-    /// None for an authored primitive.
+    /// 0 for an authored primitive.
     pub triangles: u64,
     /// What it was cooked as.
     pub became: Became,

@@ -5,7 +5,7 @@
 
 use crate::{StreamError, Streamer};
 use ferrojolt::streamed::{self, LevelNote};
-use ferrojolt::{PhysicsWorld, Snapshot};
+use ferrojolt::{PhysicsWorld, Snapshot, WorldError};
 
 impl Streamer {
     /// [`PhysicsWorld::restore`], after which this streamer knows at once what is loaded.
@@ -17,7 +17,7 @@ impl Streamer {
         &mut self,
         world: &mut PhysicsWorld,
         snapshot: &Snapshot,
-    ) -> Result<(), StreamError> {
+    ) -> Result<(), WorldError> {
         world.restore(snapshot)?;
         self.follow(world);
         Ok(())

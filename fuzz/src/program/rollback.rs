@@ -52,9 +52,10 @@ fn look_back(program: &mut Program) -> Done {
     let (bodies, start, shape) =
         ([(); 4].map(|()| program.body_id()), program.pose(), program.shape());
     let path = to_vec3(program.position() - start.position) * 2.0;
+    let filter = QueryFilter::new().include_sensors(program.dice.bool());
     let hit = match program.dice.bool() {
-        true => then.cast_ray(&RayCast::new(start.position, path), &bodies)?,
-        false => then.cast_shape(&ShapeCast::new(&shape, start, path), &bodies)?,
+        true => then.cast_ray(&RayCast::new(start.position, path), &bodies, &filter)?,
+        false => then.cast_shape(&ShapeCast::new(&shape, start, path), &bodies, &filter)?,
     };
     assert!(hit.iter().all(|hit| hit.point.is_finite() && hit.normal.is_normalized()), "{hit:?}");
     program.answers.extend(hit.map(Answer::Hit));

@@ -51,7 +51,8 @@ fn set(program: &mut Program) -> Done {
     trace!("    {} of {source:x} goes to {bits:x}", bytes[..bytes.len().min(4)].escape_ascii());
     let (id, world) = (BodyId::from_bits(bits), &mut *program.world);
     if let Ok(state) = BodyState::from_bytes(&bytes) {
-        world.body_mut(id)?.set_state(&state)?;
+        let also = Some(BodyId::from_bits(source)).filter(|&also| also != id && bits % 2 == 0);
+        world.set_states([id].into_iter().chain(also).map(|id| (id, &state)))?;
     } else if let Ok(state) = CharacterState::from_bytes(&bytes) {
         world.character_mut(id)?.set_state(&state)?;
     } else if let Ok(state) = VehicleState::from_bytes(&bytes) {

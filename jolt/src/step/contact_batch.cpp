@@ -13,11 +13,9 @@ constexpr float STALE_SLIDE = 0.05f;
 // A body that is deeper in the level than this share of its thickness is retraced by the backstop.
 constexpr float PRESSED = 0.4f;
 
-// Shortens the vector to that length, if it is longer.
-JPH_INLINE void Limit(Wide &u, Wide &v, const Wide &most) {
-    const Wide length_squared = u * u + v * v;
-    const Wide scale = Select(length_squared > most * most, most / Root(length_squared), 1.0f);
-    u *= scale, v *= scale;
+// The factor that shortens a vector to that length, if it is longer.
+JPH_INLINE Wide ShareWithin(const Wide &length_squared, const Wide &most) {
+    return Select(length_squared > most * most, most / Root(length_squared), 1.0f);
 }
 
 } // namespace
@@ -128,10 +126,10 @@ void ContactBatch::SolveVelocities(Motion *motions) {
 
         if (is_peculiar) {
             speeds[RUB_U] += surface_speeds[0], speeds[RUB_V] += surface_speeds[1], speeds[TWIST] += surface_speeds[2];
-            Wide u = rolling[0] - rolling_mass * speeds[TILT_U], v = rolling[1] - rolling_mass * speeds[TILT_V];
-            Limit(u, v, rolling_lever * load);
-            pass.Change(TILT_U, rolling[0], u, impulses, speeds);
-            pass.Change(TILT_V, rolling[1], v, impulses, speeds);
+            const Wide u = rolling[0] - rolling_mass * speeds[TILT_U], v = rolling[1] - rolling_mass * speeds[TILT_V];
+            const Wide share = ShareWithin(u * u + v * v, rolling_lever * load);
+            pass.Change(TILT_U, rolling[0], share * u, impulses, speeds);
+            pass.Change(TILT_V, rolling[1], share * v, impulses, speeds);
             most_twist = Max(most_twist, rolling_lever * load);
         }
 
@@ -139,13 +137,15 @@ void ContactBatch::SolveVelocities(Motion *motions) {
         const Wide grip = friction * load;
         const Wide stop_u = rub[0] - rub_mass[0] * speeds[RUB_U] - rub_mass[1] * speeds[RUB_V],
                    stop_v = rub[1] - rub_mass[1] * speeds[RUB_U] - rub_mass[2] * speeds[RUB_V];
-        Wide brake_u = rub[0] - slide_mass * speeds[RUB_U], brake_v = rub[1] - slide_mass * speeds[RUB_V];
-        Limit(brake_u, brake_v, grip);
         const Wide sticks = stop_u * stop_u + stop_v * stop_v < grip * grip;
-        pass.Change(RUB_U, rub[0], Select(sticks, stop_u, brake_u), impulses, speeds);
-        pass.Change(RUB_V, rub[1], Select(sticks, stop_v, brake_v), impulses, speeds);
-        pass.Change(TWIST, twist, Confine(twist - twist_mass * speeds[TWIST], -most_twist, most_twist), impulses,
-                    speeds);
+        // Its twist then draws on the same grip, so a puck keeps spinning for as long as it slides.
+        const Wide brake_u = rub[0] - slide_mass * speeds[RUB_U], brake_v = rub[1] - slide_mass * speeds[RUB_V];
+        const Wide brake_twist = twist - slide_twist_mass * speeds[TWIST], brake_round = brake_twist * inverse_lever;
+        const Wide share = ShareWithin(brake_u * brake_u + brake_v * brake_v + brake_round * brake_round, grip);
+        pass.Change(RUB_U, rub[0], Select(sticks, stop_u, share * brake_u), impulses, speeds);
+        pass.Change(RUB_V, rub[1], Select(sticks, stop_v, share * brake_v), impulses, speeds);
+        const Wide wanted_twist = Select(sticks, twist - twist_mass * speeds[TWIST], share * brake_twist);
+        pass.Change(TWIST, twist, Confine(wanted_twist, -most_twist, most_twist), impulses, speeds);
 
         // Twice, so that the first point does not take a blow alone.
         Wide pushes[Manifold::MOST_POINTS];

@@ -74,6 +74,8 @@ private:
     Wide response[WAYS * (WAYS + 1) / 2];
     // The inverse of the response to rubbing, and of its larger eigenvalue.
     Wide rub_mass[3], slide_mass, twist_mass;
+    // These weigh a twist against a rub while the patch slides.
+    Wide slide_twist_mass, inverse_lever;
     Wide friction, rub[2], twist;
     Point points[Manifold::MOST_POINTS];
 

@@ -202,6 +202,12 @@ JPH_INLINE void ContactBatch::Weigh(const Survey &survey, const Pace &pace) {
     rub_mass[1] = is_regular & -(uv * scale);
     rub_mass[2] = Select(is_regular, uu * scale, slide_mass);
     twist_mass = InverseOr0(Response(TWIST, TWIST));
+    Wide lever = 0.0f;
+    for (uint at = 0; at < point_count; ++at) lever = Max(lever, points[at].lever);
+    // A disc that slides at v and spins slowly at w is braked by its grip times w r² / 4 v.
+    const Wide has_area = lever > 1.0e-5f;
+    slide_twist_mass = Select(has_area, Min(twist_mass, 0.25f * slide_mass * lever * lever), twist_mass);
+    inverse_lever = has_area & (1.0f / lever);
     if (is_peculiar) rolling_mass = inverse_of_largest(TILT_U, TILT_V);
 }
 

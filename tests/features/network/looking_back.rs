@@ -35,7 +35,7 @@ fn a_snapshot_answers_casts_as_its_world_did() -> Outcome {
     assert_eq!(then.body_pose(chosen[20]), None);
     let mut hits = 0;
     for (ray, cast, expected) in asked {
-        for pair in [then.cast_ray(&ray, &chosen)?, then.cast_shape(&cast, &chosen)?]
+        for pair in [then.cast_ray(&ray, &chosen, &ANY)?, then.cast_shape(&cast, &chosen, &ANY)?]
             .into_iter()
             .zip(expected)
         {
@@ -52,7 +52,7 @@ fn a_snapshot_answers_casts_as_its_world_did() -> Outcome {
     }
     assert!(hits > 200, "{hits}");
     refused(
-        then.cast_ray(&ray(Vec3::ZERO, Vec3::X), &[floored().1]),
+        then.cast_ray(&ray(Vec3::ZERO, Vec3::X), &[floored().1], &ANY),
         "bodies[0] is 0v0, must be of the snapshot's world",
     );
     Ok(())
@@ -125,5 +125,38 @@ fn peers_that_build_the_same_scene_share_ids() -> Outcome {
         assert!(!peer.contains_body(BodyId::from_shared_bits(stale, &peer)));
     }
     assert!(!peer.contains_body(body));
+    Ok(())
+}
+
+#[test]
+fn a_snapshot_sifts_sensors_layers_and_parts_as_its_world_did() -> Outcome {
+    let part = |shape: Shape, own| Shape::new_part(&shape, &own);
+    let shells = [
+        part(ball(3.0), ferrojolt::PartSettings::default().sensor(true))?,
+        part(ball(2.0), ferrojolt::PartSettings::default().layer(Some(0)))?,
+        part(ball(1.0), ferrojolt::PartSettings::default().layer(Some(2)))?,
+        ball(0.5),
+    ];
+    let onion =
+        Shape::new_compound(&shells.each_ref().map(|it| CompoundChild::new(it, Vec3::ZERO)))?;
+    let mut world = space();
+    let robot = world.create_body(&onion, &dynamic(0.0, 0.0, 0.0).layer(1))?;
+    let bodies = [robot, world.create_body(&ball(0.5), &fixed(0.0, 0.0, 6.0).sensor(true))?];
+    let (then, shot) = (world.snapshot(), ray(Vec3::Z * 10.0, Vec3::NEG_Z * 20.0));
+    let sensors = ANY.include_sensors(true);
+    for (filter, distance) in [
+        (ANY, Some(9.0)),
+        (ANY.layers(1), Some(9.5)),
+        (ANY.layers(4), None),
+        (ANY.include_layerless(true), Some(8.0)),
+        (ANY.margin(0.25), Some(8.75)),
+        (sensors, Some(3.5)),
+        (sensors.exclude_body(bodies[1]), Some(7.0)),
+    ] {
+        for hit in [world.cast_ray(&shot, &filter)?, then.cast_ray(&shot, &bodies, &filter)?] {
+            near(hit.map_or(-1.0, |hit| hit.distance), distance.unwrap_or(-1.0), 1e-3);
+        }
+    }
+    refused(then.cast_ray(&shot, &bodies, &ANY.predicate(&|_| true)), "predicate");
     Ok(())
 }

@@ -98,6 +98,31 @@ fn a_crate_falls_asleep_and_a_lift_arrives_in_the_servers_tick() -> Outcome {
 }
 
 #[test]
+fn a_stack_that_is_corrected_as_one_goes_on_as_the_servers() -> Outcome {
+    for (gap, ticks) in [(1.0, 20), (1.0, 200), (1.1, 10), (1.1, 35), (1.1, 200)] {
+        let stacked = |ticks| -> Outcome<(PhysicsWorld, Vec<BodyId>)> {
+            let ((mut world, _), shape) = (floored(), cube(0.5));
+            let level = |y: u8| (&shape, dynamic(0.0, 0.5 + gap * f32::from(y), 0.0));
+            let ids = world.create_bodies((0..5).map(level))?;
+            run(&mut world, ticks);
+            Ok((world, ids))
+        };
+        let states = |world: &PhysicsWorld, ids: &[BodyId]| {
+            Vec::from_iter(ids.iter().map(|&id| world.body(id).unwrap().state()))
+        };
+        let ((mut server, theirs), (mut client, own)) = (stacked(ticks)?, stacked(5)?);
+        let sent = states(&server, &theirs);
+        refused(client.set_states([(own[0], &sent[0]); 2]), "named only once");
+        client.set_states(own.iter().copied().zip(&sent))?;
+        for _ in 0..40 {
+            assert_eq!(states(&client, &own), states(&server, &theirs), "{gap}, {ticks}");
+            [&mut server, &mut client].into_iter().for_each(|world| run(world, 1));
+        }
+    }
+    Ok(())
+}
+
+#[test]
 fn a_character_keeps_its_ground_and_its_next_jump() -> Outcome {
     let shape = Shape::new_standing_capsule(1.8, 0.3)?;
     assert_agrees_after_correction(

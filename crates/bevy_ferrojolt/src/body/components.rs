@@ -39,7 +39,8 @@ values! {
     /// A contact has the root of the product of both frictions, unless a [`FrictionCombine`] says otherwise.
     /// Default: 0.5.
     Friction(f32) = 0.5;
-    /// From 0 to 1. A contact bounces by the greater of both bodies'. Default: 0.
+    /// From 0 to 1. A contact bounces by the greater of both bodies', unless one has a [`RestitutionCombine`].
+    /// Default: 0.
     Restitution(f32) = 0.0;
     /// The share of its velocity that it loses each second. Default: 0.
     LinearDamping(f32) = 0.0;

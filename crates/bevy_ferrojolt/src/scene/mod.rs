@@ -39,7 +39,7 @@ use std::error::Error;
 /// fn load_level(mut commands: Commands, assets: Res<AssetServer>) {
 ///     let colliders = SceneColliders::default()
 ///         .rule(SceneRule::new("Crate*").body(RigidBody::Dynamic))
-///         .rule(SceneRule::new("Grass*").collider(None));
+///         .rule(SceneRule::new("Grass*").skip(true));
 ///     commands.spawn((WorldAssetRoot(assets.load("level.glb#Scene0")), colliders));
 /// }
 /// ```
@@ -83,8 +83,10 @@ impl SceneColliders {
 pub struct SceneRule {
     /// For the `Name` of a node or the name of a mesh, in any case. It may hold `*`, `?` and `[a-z]`.
     pub pattern: String,
-    /// If set, what their meshes become, or `None` for no collision at all.
-    pub collider: Option<Option<MeshCollider>>,
+    /// If set, what their meshes become.
+    pub collider: Option<MeshCollider>,
+    /// Whether they have no collision at all.
+    pub skip: bool,
     /// If set, each of those nodes is a body of this kind.
     pub body: Option<RigidBody>,
     /// Whether their colliders are sensors.
@@ -101,8 +103,8 @@ impl SceneRule {
 
     /// The same with this [`collider`](field@Self::collider).
     #[must_use]
-    pub fn collider(self, collider: impl Into<Option<MeshCollider>>) -> Self {
-        Self { collider: Some(collider.into()), ..self }
+    pub fn collider(self, collider: MeshCollider) -> Self {
+        Self { collider: Some(collider), ..self }
     }
 
     /// The same with this [`body`](field@Self::body).
@@ -117,7 +119,7 @@ impl SceneRule {
         Self { layers: Some(layers), ..self }
     }
 
-    builders! { sensor: bool }
+    builders! { skip: bool, sensor: bool }
 }
 
 /// Its `SceneColliders` have been given out.
@@ -260,7 +262,7 @@ impl Scenes<'_, '_> {
             if let Some(body) = rule.body.filter(|_| !std::ptr::eq(rule, above)) {
                 commands.entity(entity).insert_if_new(body);
             }
-            for piece in pieces.iter().filter(|_| rule.collider.is_none()) {
+            for piece in pieces.iter().filter(|_| rule.collider.is_none() && !rule.skip) {
                 let mut child =
                     commands.spawn((ChildOf(entity), piece.collider.clone(), piece.transform));
                 child.insert(self.names.get(entity).cloned().unwrap_or_default());
@@ -273,7 +275,7 @@ impl Scenes<'_, '_> {
             let Some((mesh, _)) = mesh else { continue };
             let by_name = by_name(role, wanted.collider).filter(|_| !is_authored && !in_trigger);
             let mut own = commands.entity(entity);
-            if let Some(kind) = rule.collider.unwrap_or(by_name) {
+            if let Some(kind) = rule.collider.or(by_name).filter(|_| !rule.skip) {
                 rule.apply(own.insert(Collider::from_mesh(mesh.0.clone(), kind)), false);
             }
             let is_marked_only =
@@ -289,7 +291,7 @@ impl Scenes<'_, '_> {
 fn by_name(role: NamedRole, plain: Option<MeshCollider>) -> Option<MeshCollider> {
     match role {
         NamedRole::Plain => plain,
-        NamedRole::Hull => Some(MeshCollider::ConvexHull),
+        NamedRole::ConvexHull => Some(MeshCollider::ConvexHull),
         NamedRole::Islands(shape) => Some(MeshCollider::Islands(match shape {
             ShapeType::Box => IslandShape::Cuboid,
             ShapeType::Sphere => IslandShape::Sphere,

@@ -133,7 +133,7 @@ fn cloth_hangs_from_its_entity_and_leaves_the_shared_mesh_alone() {
     }
     assert_eq!(lowest(&game, &mesh).y, 0.0);
 
-    game.get_mut::<Cloth>(flag).wind = Vec3::X * G;
+    game.get_mut::<Cloth>(flag).force = Vec3::X * G;
     game.run(240);
     near(
         lowest(&game, &game.get::<Mesh3d>(flag)),

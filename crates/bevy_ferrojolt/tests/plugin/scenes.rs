@@ -71,7 +71,7 @@ fn a_level_follows_rules_and_names_and_things_wait_for_it() {
         .collect();
     let colliders = SceneColliders::default()
         .rule(SceneRule::new("crate*").body(RigidBody::Dynamic))
-        .rule(SceneRule::new("Grass").collider(None))
+        .rule(SceneRule::new("Grass").skip(true))
         .rule(SceneRule::new("Water").sensor(true).collider(MeshCollider::ConvexHull));
     let (mut game, _, _folder) = load(&nodes, "", colliders);
     let rider = game.spawn(crate_at(0.0, 1.0, 0.0));
