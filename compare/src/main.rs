@@ -1,6 +1,7 @@
 //! Builds the peers, runs them in turns and prints the tables of `docs/benchmarks.md`.
 //!
-//! Arguments name jobs or peers, to run only those. `ROUNDS` sets the number of turns.
+//! Arguments name jobs or peers, to run only those. `ROUNDS` sets the number of turns. With the
+//! argument `wasm`, ferrojolt and rapier step the scenes in WebAssembly, under Node.
 
 mod plain_jolt;
 mod report;
@@ -16,6 +17,7 @@ use std::{env, fs};
 type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 
 const HERE: &str = env!("CARGO_MANIFEST_DIR");
+const WASM: &str = "wasm32-wasip1";
 const JOBS: [&str; 13] = [
     "pyramid",
     "walls",
@@ -33,7 +35,8 @@ const JOBS: [&str; 13] = [
 ];
 
 fn main() -> Result<()> {
-    let arguments: Vec<String> = env::args().skip(1).collect();
+    let mut arguments: Vec<String> = env::args().skip(1).collect();
+    let in_wasm = arguments.extract_if(.., |word| word == "wasm").count() > 0;
     if let Some(word) = arguments
         .iter()
         .find(|word| !JOBS.contains(&word.as_str()) && !PEERS.contains(&word.as_str()))
@@ -46,13 +49,14 @@ fn main() -> Result<()> {
         if named.is_empty() { names.to_vec() } else { named }
     };
     let rounds = env::var("ROUNDS").map_or(Ok(7), |rounds| rounds.parse::<u32>())?;
-    let peers = chosen(&PEERS);
-    let programs = peers.iter().map(|peer| build(peer)).collect::<Result<Vec<_>>>()?;
+    let (peers, mut jobs) = (chosen(if in_wasm { &["ferrojolt", "rapier"] } else { &PEERS }), chosen(&JOBS));
+    jobs.retain(|job| !in_wasm || Scene::named(job).is_some());
+    let programs = peers.iter().map(|peer| build(peer, in_wasm)).collect::<Result<Vec<_>>>()?;
 
     let mut results = Results::default();
     for round in 1..=rounds {
         eprintln!("round {round} of {rounds}");
-        for job in chosen(&JOBS) {
+        for job in &jobs {
             for (peer, program) in peers.iter().zip(&programs) {
                 run(peer, program, job, &mut results)
                     .map_err(|error| format!("{peer}, {job}: {error}"))?;
@@ -60,7 +64,7 @@ fn main() -> Result<()> {
         }
     }
     print!("{}", results.tables());
-    if arguments.is_empty() {
+    if arguments.is_empty() && !in_wasm {
         fs::write(Path::new(HERE).join("../docs/comparison.svg"), results.chart())?;
     }
     Ok(())
@@ -77,7 +81,7 @@ fn output_of(command: &mut Command, input: &str) -> Result<String> {
     Ok(String::from_utf8(output.stdout)?)
 }
 
-fn build(peer: &str) -> Result<PathBuf> {
+fn build(peer: &str, in_wasm: bool) -> Result<PathBuf> {
     let target = Path::new(HERE).join("target").join(peer);
     let name = format!("on-{}", if peer == "unpatched" { "ferrojolt" } else { peer });
     if peer == "jolt" {
@@ -91,6 +95,10 @@ fn build(peer: &str) -> Result<PathBuf> {
     }
     let mut cargo = Command::new(env!("CARGO"));
     cargo.args(["build", "--quiet", "--release", "--package", &name, "--target-dir"]).arg(&target);
+    if in_wasm {
+        output_of(cargo.args(["--target", WASM]).env("RUSTFLAGS", "-C target-feature=+simd128"), "")?;
+        return Ok(target.join(WASM).join("release").join(name).with_extension("wasm"));
+    }
     match peer {
         "rapier" => cargo.env("RUSTFLAGS", "-C target-feature=+avx2,+fma"),
         "unpatched" => cargo.env("FERROJOLT_NO_SPEED_PATCHES", "1"),
@@ -118,7 +126,13 @@ fn run(peer: &'static str, program: &Path, job: &str, results: &mut Results) -> 
         ("jolt", None) => return Ok(()),
         _ => String::new(),
     };
-    let output = output_of(Command::new(program).arg(job).env("RAYON_NUM_THREADS", "2"), &input)?;
+    let in_wasm = program.extension().is_some();
+    let mut command = Command::new(if in_wasm { Path::new("node") } else { program });
+    if in_wasm {
+        // Without the baseline compiler, so that the first steps are optimised too.
+        command.args(["--no-warnings", "--no-liftoff", "../.ci/wasm-runner.mjs"]).arg(program);
+    }
+    let output = output_of(command.arg(job).env("RAYON_NUM_THREADS", "2"), &input)?;
     for (name, numbers) in output.lines().filter_map(|line| line.split_once(' ')) {
         let numbers = numbers
             .split_whitespace()
@@ -138,7 +152,7 @@ fn run(peer: &'static str, program: &Path, job: &str, results: &mut Results) -> 
             _ => results.add(name.into(), peer, numbers),
         }
     }
-    if peer == "ferrojolt" && scene.is_some() {
+    if peer == "ferrojolt" && scene.is_some() && !in_wasm {
         let output = output_of(Command::new(program).arg(job).env("THREADS", "1"), "")?;
         let share = output.lines().find_map(|line| line.strip_prefix("serial "));
         results.add(format!("{job} serial"), peer, vec![share.ok_or("no serial share")?.parse()?]);

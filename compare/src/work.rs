@@ -23,7 +23,9 @@ pub fn run<E: Engine>() {
         "create-bulk" => create_in_bulk::<E>(),
         _ => step::<E>(&job, &Scene::named(&job).expect("a known job")),
     }
-    print_peak();
+    if cfg!(target_os = "linux") {
+        print_peak();
+    }
 }
 
 pub fn print_peak() {

@@ -44,6 +44,7 @@ mod sleep;
 mod step;
 mod streaming;
 mod sync;
+mod task_pool;
 mod touches;
 mod vehicle;
 mod writeback;

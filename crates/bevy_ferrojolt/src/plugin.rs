@@ -4,6 +4,7 @@ use crate::body::RigidBody;
 use crate::interpolation::TransformInterpolation;
 use crate::physics::Physics;
 use crate::schedule::TickSchedule;
+use crate::task_pool::TaskPool;
 use crate::{
     animated, casters, character, cloth, cooking, events, forces, interpolation, joint, ragdoll,
     reports, rollback, schedule, settings, sleep, step, streaming, sync, vehicle, writeback,
@@ -12,6 +13,7 @@ use bevy::ecs::schedule::{InternedScheduleLabel, ScheduleLabel};
 use bevy::prelude::*;
 use ferrojolt::{PhysicsWorld, WorldSettings};
 use ferrojolt_streaming::StreamSettings;
+use std::sync::Arc;
 
 /// Simulates all entities that have a [`RigidBody`] or a [`Collider`](crate::Collider).
 ///
@@ -22,6 +24,7 @@ pub struct FerrojoltPlugin {
     world_settings: WorldSettings,
     stream_settings: StreamSettings,
     interpolate_all: bool,
+    use_task_pool: bool,
 }
 
 impl Default for FerrojoltPlugin {
@@ -39,6 +42,7 @@ impl FerrojoltPlugin {
             world_settings: default(),
             stream_settings: default(),
             interpolate_all: false,
+            use_task_pool: false,
         }
     }
 
@@ -59,11 +63,22 @@ impl FerrojoltPlugin {
     pub fn interpolate_all(self, on: bool) -> Self {
         Self { interpolate_all: on, ..self }
     }
+
+    /// Whether to step on Bevy's [`ComputeTaskPool`](bevy::tasks::ComputeTaskPool), and start no threads.
+    /// That pool leaves some cores to Bevy's others, so a step may take longer. Default: `false`.
+    #[must_use]
+    pub fn use_task_pool(self, on: bool) -> Self {
+        Self { use_task_pool: on, ..self }
+    }
 }
 
 impl Plugin for FerrojoltPlugin {
     fn build(&self, app: &mut App) {
-        let world = match PhysicsWorld::new(self.world_settings) {
+        let made = match self.use_task_pool {
+            true => PhysicsWorld::with_scheduler(self.world_settings, Arc::new(TaskPool::get())),
+            false => PhysicsWorld::new(self.world_settings),
+        };
+        let world = match made {
             Ok(world) => world,
             Err(cause) => return error!("physics cannot start: {cause}"),
         };

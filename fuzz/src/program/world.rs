@@ -60,8 +60,13 @@ pub fn create(dice: &mut Dice) -> PhysicsWorld {
                 0
             })
             .simulation(simulation(dice));
-        trace!("PhysicsWorld::new({settings:?})");
-        if let Ok(world) = PhysicsWorld::new(settings) {
+        let shares_threads = dice.one_in(8);
+        trace!("PhysicsWorld::new({settings:?}), on rayon: {shares_threads}");
+        let made = match shares_threads {
+            true => PhysicsWorld::with_scheduler(settings, std::sync::Arc::new(ferrojolt::Rayon)),
+            false => PhysicsWorld::new(settings),
+        };
+        if let Ok(world) = made {
             return world;
         }
     }
