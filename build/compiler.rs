@@ -53,6 +53,8 @@ pub fn configure(platform: Platform, out_dir: &Path) -> Result<cc::Build> {
     }
     if msvc {
         build.flags(["/EHsc", "/GR-", "/bigobj", "/Zc:__cplusplus", "/fp:precise", "/utf-8"]);
+        // Its older handling of templates and generic lambdas departs from the standard.
+        build.flag("/permissive-");
         // Unlike MSVC, it would fuse operations under that setting.
         build.flags(
             (tool.is_like_clang_cl() && deterministic).then_some("/clang:-ffp-contract=off"),

@@ -9,7 +9,8 @@ use fastrand::Rng;
 use ferrojolt::{CombineRule, Solver};
 
 /// For each solver, those of `fair` and `yard`.
-const SINGLE: [[u64; 2]; 2] = [[0, 0], [0, 0]];
+const SINGLE: [[u64; 2]; 2] =
+    [[0x05d098c86f75438b, 0x35c0ae5f1783ff2d], [0xbafaded090ffee6f, 0x51c634857b33f6f2]];
 const DOUBLE: [[u64; 2]; 2] =
     [[0xce66fbc24d9a67e5, 0x023469f2bba7d5c0], [0x0fe76e5ef2263295, 0x13172c36b0470f18]];
 
