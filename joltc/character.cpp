@@ -88,12 +88,21 @@ void push(FjWorld &world, const FjCharacterMove &move, const Surroundings &aroun
     }
 }
 
+// Shares its momentum with a light thing that it steps on, or one that it has just kicked would carry it off.
+void tread_on(FjWorld &world, const FjCharacterMove &move, const Body &thing) {
+    const Vec3 up = to_vec3(move.up), frame = to_vec3(move.carry) / move.delta_time + to_vec3(move.belt);
+    const float inverse_mass = thing.GetMotionProperties()->GetInverseMass();
+    const Vec3 lag = frame - thing.GetLinearVelocity();
+    world.bodies().AddImpulse(thing.GetID(), (lag - up * lag.Dot(up)) / (inverse_mass + 1 / move.mass));
+}
+
 void weigh_on(FjWorld &world, const FjCharacterMove &move, const Body &ground, RVec3 point) {
     const Vec3 gravity = to_vec3(move.gravity);
     if (!ground.IsDynamic() || gravity.Dot(to_vec3(move.up)) >= 0) return;
     float mass = move.mass;
     const float inverse_mass = ground.GetMotionProperties()->GetInverseMass();
     if (world.extras[ground.GetID().GetIndex()].first_joint_end == NO_JOINT_END && mass * inverse_mass > 1) {
+        if (move.stands && ground.GetID().GetIndex() != move.ground) tread_on(world, move, ground);
         mass = min(mass, MAX_LOAD / inverse_mass);
         // A foot covers debris, and keeps it from rolling.
         const float width = world.body(move.body).GetShape()->GetLocalBounds().GetSize().ReduceMin();

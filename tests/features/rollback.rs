@@ -95,8 +95,14 @@ pub fn fair(threads: u32) -> Outcome<PhysicsWorld> {
     Ok(world)
 }
 
+/// A random `usize` would differ on 32-bit targets.
+fn below(rng: &mut Rng, count: usize) -> usize {
+    rng.u64(..count as u64) as usize
+}
+
 fn any<T>(rng: &mut Rng, items: impl Iterator<Item = T>) -> Option<T> {
-    rng.choice(items.collect::<Vec<_>>())
+    let mut items: Vec<T> = items.collect();
+    (!items.is_empty()).then(|| items.swap_remove(below(rng, items.len())))
 }
 
 /// Refusals are part of the game: they must come alike in a replay too.
@@ -115,7 +121,7 @@ fn meddle(
         0 => world.remove_body(body),
         1 => world.remove_joint(joint?),
         2 => world
-            .create_joint(any(rng, world.body_ids()), body, &joints(spot)[rng.usize(1..5)])
+            .create_joint(any(rng, world.body_ids()), body, &joints(spot)[1 + below(rng, 4)])
             .map(drop),
         3 => world.joint_mut(joint?).ok()?.set_motor(Motor::velocity(rng.f32()).max_force(30.0)),
         4 => world.body_mut(body).ok()?.set_enabled(rng.bool()),

@@ -85,7 +85,10 @@ impl Bot {
             self.plans.extend((0..TOURS.len()).map(Pastime::Tour));
             self.plans.extend([TURNTABLE, BELT, hummocks, furniture].map(Pastime::Roam));
             self.plans.extend([Pastime::Explore, Pastime::Explore, Pastime::Drive]);
-            self.rng.shuffle(&mut self.plans);
+            // Not `shuffle`, which differs on 32-bit targets.
+            for last in 1..self.plans.len() {
+                self.plans.swap(last, self.rng.u32(..=last as u32) as usize);
+            }
             return Ok(());
         };
         match pastime {
