@@ -5,7 +5,7 @@ use crate::physics::Physics;
 use crate::registry::Register;
 use crate::schedule::{AddStage, AfterRestore, Stage, delta_time};
 use crate::touches::{Touch, Touches};
-use bevy::ecs::entity::{EntityHashMap, EntityHashSet, MapEntities};
+use bevy::ecs::entity::{EntityHashSet, MapEntities};
 use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
 use ferrojolt::math::to_vec3;
@@ -19,13 +19,6 @@ markers! {
     /// On a body or one of its colliders, has that send [`CollisionStart`] and [`CollisionEnd`].
     CollisionEventsEnabled;
 }
-
-/// Add it to a body or a collider to be told which colliders touch it, and which sensors it is in. On a
-/// sensor it lists the bodies in that.
-#[derive(Component, Reflect, MapEntities, Clone, Debug, Default, PartialEq, Deref)]
-#[cfg_attr(feature = "serialize", derive(serde::Serialize, serde::Deserialize))]
-#[reflect(Component, Default, Debug, PartialEq)]
-pub struct CollidingEntities(#[entities] pub(crate) EntityHashSet);
 
 /// Two colliders began to touch, and one of them or its body has [`CollisionEventsEnabled`].
 ///
@@ -111,59 +104,23 @@ pub struct SensorExit {
     pub body: Entity,
 }
 
-/// Add it to a body or a collider to be told after each step where it touches others, also while it sleeps.
-#[derive(Component, Reflect, MapEntities, Clone, Debug, Default, PartialEq, Deref)]
-#[cfg_attr(feature = "serialize", derive(serde::Serialize, serde::Deserialize))]
-#[reflect(Component, Default, Debug, PartialEq)]
-pub struct Contacts(#[entities] Vec<ContactPatch>);
-
-/// One of [`Contacts`].
-#[derive(Reflect, MapEntities, Clone, Debug, PartialEq)]
-#[cfg_attr(feature = "serialize", derive(serde::Serialize, serde::Deserialize))]
-#[reflect(Debug, PartialEq)]
-#[non_exhaustive]
-pub struct ContactPatch {
-    /// The collider on this side.
-    #[entities]
-    pub collider: Entity,
-    /// The other collider.
-    #[entities]
-    pub other: Entity,
-    /// The body of the other.
-    #[entities]
-    pub other_body: Entity,
-    /// One to four corners of the patch.
-    pub points: Vec<Vec3>,
-    /// Towards the other.
-    pub normal: Vec3,
-    /// How far they overlap, in metres.
-    pub depth: f32,
-    /// The momentum that passed along the normal in the tick, in N·s, with the weight of what is stacked on them.
-    pub impulse: f32,
-}
-
 pub(crate) fn plugin(app: &mut App) {
     app.collider_marker::<CollisionEventsEnabled>(|body| body.report_contacts(true))
-        .collider_marker::<CollidingEntities>(|body| body.report_contacts(true))
-        .collider_marker::<Contacts>(|body| body.report_contacts(true))
         .add_message::<CollisionStart>()
         .add_message::<CollisionEnd>()
         .add_message::<SensorEnter>()
         .add_message::<SensorExit>()
         .init_resource::<Outdated>()
-        .add_stage(
-            Stage::Events,
-            (list_contacts, send_events, list_colliding).chain_ignore_deferred(),
-        )
-        .add_systems(AfterRestore, (find_touches, list_colliding).chain());
+        .add_stage(Stage::Events, send_events)
+        .add_systems(AfterRestore, find_touches);
 }
 
-/// The entities whose [`CollidingEntities`] may have changed.
+/// The entities whose `CollidingEntities` may have changed.
 #[derive(Resource, Default)]
-struct Outdated(EntityHashSet);
+pub(crate) struct Outdated(pub EntityHashSet);
 
 #[derive(SystemParam)]
-struct Post<'w, 's> {
+pub(crate) struct Post<'w, 's> {
     commands: Commands<'w, 's>,
     starts: MessageWriter<'w, CollisionStart>,
     ends: MessageWriter<'w, CollisionEnd>,
@@ -237,7 +194,7 @@ fn in_order([a, b]: [BodyId; 2]) -> [BodyId; 2] {
     [a.min(b), a.max(b)]
 }
 
-fn is_touching(contact: &Contact, delta_time: f32) -> bool {
+pub(crate) fn is_touching(contact: &Contact, delta_time: f32) -> bool {
     let approach = -contact.relative_velocity.dot(contact.normal);
     contact.depth + approach.max(0.0) * delta_time > -TOUCHING_GAP
 }
@@ -285,7 +242,7 @@ fn sensings(
     [([sensor, body], [own, other]), ([body, sensor], [other, own])].into_iter().take(ways)
 }
 
-fn send_events(
+pub(crate) fn send_events(
     mut physics: ResMut<Physics>,
     time: Res<Time>,
     mut post: Post,
@@ -356,19 +313,13 @@ fn send_events(
 }
 
 /// The colliders of a body that are not on its own entity.
-fn members(physics: &Physics, body: Entity) -> impl Iterator<Item = Entity> {
+pub(crate) fn members(physics: &Physics, body: Entity) -> impl Iterator<Item = Entity> {
     let all = physics.directory.link(body).into_iter().flat_map(|link| &link.assembly.members);
     all.copied().filter(move |&member| member != body)
 }
 
 /// After a restore: no events come for what touches already.
-fn find_touches(
-    mut physics: ResMut<Physics>,
-    listeners: Listeners,
-    lists: Query<Entity, With<CollidingEntities>>,
-    mut outdated: ResMut<Outdated>,
-) {
-    outdated.0.extend(&lists);
+pub(crate) fn find_touches(mut physics: ResMut<Physics>, listeners: Listeners) {
     if !physics.rewound.as_ref().is_some_and(|own| own.is_bare) {
         return;
     }
@@ -394,80 +345,4 @@ fn find_touches(
         touches.overlaps.extend(sensed.flat_map(|other| sensings(&physics, body.id(), other)));
     }
     physics.touches = Arc::new(touches);
-}
-
-fn list_colliding(
-    physics: Res<Physics>,
-    mut outdated: ResMut<Outdated>,
-    mut lists: Query<(Entity, &mut CollidingEntities)>,
-) {
-    let overlaps = || physics.touches.overlaps.values().copied();
-    // The world tells only that a body is in a sensor, and not with which colliders.
-    let sensed = overlaps().flat_map(|[_, body]| members(&physics, body));
-    let written = lists
-        .iter_mut()
-        .filter(|(_, list)| list.is_changed())
-        .map(|(entity, _)| entity)
-        .collect::<Vec<_>>();
-    let due =
-        outdated.0.drain().chain(written).chain(sensed).filter(|&entity| lists.contains(entity));
-    let mut found: EntityHashMap<EntityHashSet> = due.map(|entity| (entity, default())).collect();
-    if found.is_empty() {
-        return;
-    }
-    for touch in physics.touches.contacts.values().flatten() {
-        for [own, other] in [[0, 1], [1, 0]] {
-            for entity in [touch.colliders[own], touch.bodies[own]] {
-                found.entry(entity).and_modify(|list| _ = list.insert(touch.colliders[other]));
-            }
-        }
-    }
-    for [sensor, body] in overlaps() {
-        found.entry(sensor).and_modify(|list| _ = list.insert(body));
-        for entity in members(&physics, body).chain([body]) {
-            let Some(list) = found.get_mut(&entity) else { continue };
-            list.extend((entity == body || is_in(&physics, entity, sensor)).then_some(sensor));
-        }
-    }
-    for (entity, list) in found {
-        lists
-            .get_mut(entity)
-            .into_iter()
-            .for_each(|(_, mut own)| _ = own.set_if_neq(CollidingEntities(list.clone())));
-    }
-}
-
-fn is_in(physics: &Physics, collider: Entity, sensor: Entity) -> bool {
-    let sensor = physics.body_of(sensor).and_then(|id| physics.body(id).ok());
-    let both = physics.collider_shape(collider).zip(sensor);
-    both.is_some_and(|((shape, pose), sensor)| {
-        matches!(shape.contact(pose, sensor.shape(), sensor.pose()), Ok(Some(_)))
-    })
-}
-
-fn list_contacts(
-    physics: Res<Physics>,
-    time: Res<Time>,
-    mut lists: Query<(Entity, &mut Contacts)>,
-) {
-    for (entity, mut own) in &mut lists {
-        let body = physics.body_of(entity).and_then(|id| physics.body(id).ok());
-        let all = body
-            .iter()
-            .flat_map(Body::contacts)
-            .filter(|contact| is_touching(contact, delta_time(&time)));
-        let patches = all.map(|contact| ContactPatch {
-            collider: physics.collider_of(contact.bodies[0], contact.sub_shapes[0]),
-            other: physics.collider_of(contact.bodies[1], contact.sub_shapes[1]),
-            other_body: physics.entity_of(contact.bodies[1]),
-            points: contact.points().iter().map(|&point| to_vec3(point)).collect(),
-            normal: contact.normal,
-            depth: contact.depth,
-            impulse: contact.impulse,
-        });
-        let is_body = physics.directory.link(entity).is_some();
-        own.set_if_neq(Contacts(
-            patches.filter(|patch| is_body || patch.collider == entity).collect(),
-        ));
-    }
 }

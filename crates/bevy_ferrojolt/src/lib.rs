@@ -11,6 +11,7 @@ mod cloth;
 mod collider;
 #[cfg(feature = "ggrs")]
 mod columns;
+mod contacts;
 mod cooking;
 #[cfg(feature = "gizmos")]
 mod debug;
@@ -64,12 +65,12 @@ pub mod prelude {
     pub use crate::collider::{
         Collider, ColliderDisabled, CookedShape, IslandShape, MeshCollider, SharedShape,
     };
+    pub use crate::contacts::{CollidingEntities, ContactPatch, Contacts};
     #[cfg(feature = "gizmos")]
     pub use crate::debug::{PhysicsDebugPlugin, PhysicsGizmos};
     pub use crate::diagnostics::PhysicsDiagnosticsPlugin;
     pub use crate::events::{
-        CollidingEntities, CollisionEnd, CollisionEventsEnabled, CollisionStart, ContactPatch,
-        Contacts, SensorEnter, SensorExit,
+        CollisionEnd, CollisionEventsEnabled, CollisionStart, SensorEnter, SensorExit,
     };
     pub use crate::faults::PhysicsFault;
     pub use crate::forces::{Buoyancy, ExternalForce, ExternalImpulse, Forces};

@@ -6,8 +6,9 @@ use crate::physics::Physics;
 use crate::schedule::TickSchedule;
 use crate::task_pool::TaskPool;
 use crate::{
-    animated, casters, character, cloth, cooking, events, forces, interpolation, joint, ragdoll,
-    reports, rollback, schedule, settings, sleep, step, streaming, sync, vehicle, writeback,
+    animated, casters, character, cloth, contacts, cooking, events, forces, interpolation, joint,
+    ragdoll, reports, rollback, schedule, settings, sleep, step, streaming, sync, vehicle,
+    writeback,
 };
 use bevy::ecs::schedule::{InternedScheduleLabel, ScheduleLabel};
 use bevy::prelude::*;
@@ -99,7 +100,13 @@ impl Plugin for FerrojoltPlugin {
                 sleep::plugin,
                 reports::plugin,
             ))
-            .add_plugins((events::plugin, casters::plugin, interpolation::plugin, animated::plugin))
+            .add_plugins((
+                events::plugin,
+                contacts::plugin,
+                casters::plugin,
+                interpolation::plugin,
+                animated::plugin,
+            ))
             .add_plugins((character::plugin, vehicle::plugin, streaming::plugin, joint::plugin))
             .add_plugins((cloth::plugin, ragdoll::plugin));
         #[cfg(feature = "gltf")]
