@@ -1,4 +1,4 @@
-//! A whole Bevy frame with one tick, on three physics plugins. The README of `bevy_ferrojolt` has the figures.
+//! A whole Bevy frame with one tick, on three physics plugins. `docs/benchmarks.md` has the figures.
 //!
 //! `ROUNDS` sets how often each scene is played.
 
