@@ -1,7 +1,7 @@
 //! The one compiler configuration that Jolt and the shim share.
 
 use crate::platform::Platform;
-use crate::{Result, initialisers, wasm};
+use crate::{Result, wasm};
 use std::path::Path;
 use std::{env, fs};
 
@@ -45,7 +45,7 @@ pub fn configure(platform: Platform, out_dir: &Path) -> Result<cc::Build> {
         (feature("DOUBLE_PRECISION"), "JPH_DOUBLE_PRECISION"),
         (feature("ASSERTS"), "JPH_ENABLE_ASSERTS"),
         (deterministic, "JPH_CROSS_PLATFORM_DETERMINISTIC"),
-        (initialisers::are_deferred(), "JOLTC_DEFERRED_INITIALISERS"),
+        (forces_avx2(), "JOLTC_DEFERRED_INITIALISERS"),
     ] {
         if enabled {
             build.define(define, None);
@@ -127,9 +127,10 @@ pub fn probe(build: &cc::Build, text: &str, out_dir: &Path) -> Result<()> {
     Ok(())
 }
 
-/// Whether Jolt may use instructions that the Rust side of the program does not assume.
+/// Whether Jolt may use instructions that the Rust side of the program does not assume. Not on Apple's
+/// systems, where we do not defer its initialisers, and Rosetta may lack AVX.
 pub fn forces_avx2() -> bool {
-    feature("AVX2") && target("ARCH") == "x86_64"
+    feature("AVX2") && target("ARCH") == "x86_64" && target("VENDOR") != "apple"
 }
 
 pub fn target(property: &str) -> String {

@@ -23,26 +23,37 @@ const OUR_SECTION: &[u8; 12] = b"fj_jolt_ini\0";
 const SHT_PROGBITS: u32 = 1;
 const SHF_GNU_RETAIN: u64 = 1 << 21;
 
-pub fn are_deferred() -> bool {
-    forces_avx2() && (is_elf() || target("ENV") == "msvc")
-}
+const COFF_LOADER_SECTION: &[u8; 8] = b".ctors\0\0";
+/// MinGW's linkers keep and sort the group `.CRT$XP`, and its runtime calls nothing in it.
+const OUR_COFF_SECTION: &[u8; 8] = b".CRT$XPM";
 
-fn is_elf() -> bool {
-    target("VENDOR") != "apple" && target("FAMILY") == "unix"
-}
-
-/// GCC and Clang have no such pragma, so this renames the section in the ELF object.
+/// GCC and Clang have no such pragma, so this renames the section in the object.
 pub fn defer(object: &Path) -> Result<()> {
-    if are_deferred() && is_elf() {
-        let mut elf = fs::read(object)?;
-        rename_sections(&mut elf)
-            .ok_or_else(|| format!("{} is not a 64-bit ELF object file.", object.display()))?;
-        fs::write(object, elf)?;
+    if forces_avx2() && target("ENV") != "msvc" {
+        let mut bytes = fs::read(object)?;
+        let rename = if target("OS") == "windows" { rename_in_coff } else { rename_in_elf };
+        rename(&mut bytes)
+            .ok_or_else(|| format!("{} is not an object file for x86-64.", object.display()))?;
+        fs::write(object, bytes)?;
     }
     Ok(())
 }
 
-fn rename_sections(elf: &mut [u8]) -> Option<()> {
+fn rename_in_coff(coff: &mut [u8]) -> Option<()> {
+    if field(coff, 0, 2)? != 0x8664 {
+        return None;
+    }
+    let (count, table) = (field(coff, 2, 2)?, 20 + field(coff, 16, 2)?);
+    for header in (0..count).map(|index| table + index * 40) {
+        let name = coff.get_mut(header..header + 8)?;
+        if name == COFF_LOADER_SECTION {
+            name.copy_from_slice(OUR_COFF_SECTION);
+        }
+    }
+    Some(())
+}
+
+fn rename_in_elf(elf: &mut [u8]) -> Option<()> {
     if !elf.starts_with(b"\x7fELF\x02\x01") {
         return None;
     }

@@ -21,6 +21,9 @@ using Initialiser = void (*)();
 #pragma section(".fjinit$z", read)
 __declspec(allocate(".fjinit$a")) const Initialiser __start_fj_jolt_ini[1] = {};
 __declspec(allocate(".fjinit$z")) const Initialiser __stop_fj_jolt_ini[1] = {};
+#elif defined(_WIN32)
+__attribute__((section(".CRT$XPL"), used)) Initialiser __start_fj_jolt_ini[1] = {};
+__attribute__((section(".CRT$XPN"), used)) Initialiser __stop_fj_jolt_ini[1] = {};
 #else
 extern "C" __attribute__((visibility("hidden"))) const Initialiser __start_fj_jolt_ini[], __stop_fj_jolt_ini[];
 #endif

@@ -61,7 +61,7 @@ fn start() -> bool {
 }
 
 /// The extensions that `build/compiler.rs` turns on.
-#[cfg(all(feature = "avx2", target_arch = "x86_64"))]
+#[cfg(all(feature = "avx2", target_arch = "x86_64", not(target_vendor = "apple")))]
 fn cpu_is_supported() -> bool {
     macro_rules! all_detected {
         ($($name:tt),*) => { $(is_x86_feature_detected!($name))&&* };
@@ -69,7 +69,7 @@ fn cpu_is_supported() -> bool {
     all_detected!("sse4.1", "sse4.2", "popcnt", "avx", "avx2", "bmi1", "lzcnt", "f16c", "fma")
 }
 
-#[cfg(not(all(feature = "avx2", target_arch = "x86_64")))]
+#[cfg(not(all(feature = "avx2", target_arch = "x86_64", not(target_vendor = "apple"))))]
 fn cpu_is_supported() -> bool {
     true
 }
