@@ -125,8 +125,8 @@ fn rust_source(folder: &Path) -> Result<String> {
 
 #[test]
 fn every_patch_names_tests_that_exist() -> Result<()> {
-    let folders =
-        ["src", "tests", "fuzz/tests"].map(|folder| rust_source(&repository().join(folder)));
+    let folders = ["src", "tests", "fuzz/tests", "crates/ferrojolt-streaming/tests"]
+        .map(|folder| rust_source(&repository().join(folder)));
     let source: String = folders.into_iter().collect::<Result<_>>()?;
     for patch in read_all(&repository().join("jolt/patches"))? {
         for test in index::reason_and_tests(&patch).1 {
