@@ -289,6 +289,20 @@ fn a_tumbling_body_keeps_its_angular_momentum_and_gains_no_energy() -> Outcome {
 }
 
 #[test]
+fn a_spin_too_small_to_square_does_not_feel_the_rolling_resistance_of_another_lane() -> Outcome {
+    let spin_beside = |resistance| -> Outcome<Vec3> {
+        let (mut world, _) = floored();
+        let start = dynamic(0.0, 0.5, 0.0).friction(0.0).angular_velocity(Vec3::X * 1e-27);
+        let own = world.create_body(&ball(0.5), &start)?;
+        world.create_body(&ball(0.5), &dynamic(9.0, 0.5, 0.0).rolling_resistance(resistance))?;
+        run(&mut world, 3);
+        Ok(world.body(own)?.angular_velocity())
+    };
+    assert_eq!(spin_beside(0.1)?, spin_beside(0.0)?);
+    Ok(())
+}
+
+#[test]
 fn a_puck_spins_for_as_long_as_it_slides() -> Outcome {
     for (half, speed, spin) in [(0.5, 10.0, 2.0), (0.5, 4.0, 12.0), (0.04, 6.0, 40.0)] {
         for shape in [block(half, 0.2 * half, half), Shape::new_cylinder(0.2 * half, half)?] {

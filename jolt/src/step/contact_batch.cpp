@@ -13,9 +13,10 @@ constexpr float STALE_SLIDE = 0.05f;
 // A body that is deeper in the level than this share of its thickness is retraced by the backstop.
 constexpr float PRESSED = 0.4f;
 
-// The factor that shortens a vector to that length, if it is longer.
+// The factor that shortens a vector to that length, if it is longer. A limit of 0 holds even where the square has
+// underflowed, or a lane would feel the rolling resistance of its neighbour.
 JPH_INLINE Wide ShareWithin(const Wide &length_squared, const Wide &most) {
-    return Select(length_squared > most * most, most / Root(length_squared), 1.0f);
+    return Min(most / Max(Root(length_squared), 1.0e-18f), 1.0f);
 }
 
 } // namespace
