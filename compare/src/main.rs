@@ -49,7 +49,8 @@ fn main() -> Result<()> {
         if named.is_empty() { names.to_vec() } else { named }
     };
     let rounds = env::var("ROUNDS").map_or(Ok(7), |rounds| rounds.parse::<u32>())?;
-    let (peers, mut jobs) = (chosen(if in_wasm { &["ferrojolt", "rapier"] } else { &PEERS }), chosen(&JOBS));
+    let (peers, mut jobs) =
+        (chosen(if in_wasm { &["ferrojolt", "rapier"] } else { &PEERS }), chosen(&JOBS));
     jobs.retain(|job| !in_wasm || Scene::named(job).is_some());
     let programs = peers.iter().map(|peer| build(peer, in_wasm)).collect::<Result<Vec<_>>>()?;
 
@@ -96,7 +97,10 @@ fn build(peer: &str, in_wasm: bool) -> Result<PathBuf> {
     let mut cargo = Command::new(env!("CARGO"));
     cargo.args(["build", "--quiet", "--release", "--package", &name, "--target-dir"]).arg(&target);
     if in_wasm {
-        output_of(cargo.args(["--target", WASM]).env("RUSTFLAGS", "-C target-feature=+simd128"), "")?;
+        output_of(
+            cargo.args(["--target", WASM]).env("RUSTFLAGS", "-C target-feature=+simd128"),
+            "",
+        )?;
         return Ok(target.join(WASM).join("release").join(name).with_extension("wasm"));
     }
     match peer {
