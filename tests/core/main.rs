@@ -1,6 +1,7 @@
 //! The core of the library, through its public API, against analytic answers and brute force.
 
 mod bodies;
+mod bounces;
 mod bounded_work;
 mod buoyancy;
 mod compounds;

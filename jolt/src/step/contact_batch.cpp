@@ -188,11 +188,11 @@ void ContactBatch::SolvePositions(const SolverBodies &solver, const Pace &pace, 
             Point &point = points[at];
             const Wide gap = gap_at(at);
             deepest = Min(deepest, gap);
-            // A bounce holds for the whole step. After the last travel, only a closed gap asks for more.
+            // A bounce that went on would drive what it has wedged, like a motor. After the last travel, only a closed
+            // gap asks for more.
             const Wide open = gap - PlayAt(point);
-            const Wide allowance = is_last ? (open > 0.0f) & point.allowance : Max(open, 0.0f) * pace.inverse_time;
-            if (ends_substep || is_last)
-                lanes.Set(point.allowance, Select(point.allowance < 0.0f, point.allowance, allowance));
+            if (ends_substep) lanes.Set(point.allowance, Max(open, 0.0f) * pace.inverse_time);
+            if (is_last) lanes.Set(point.allowance, Select(open > 0.0f, point.allowance, Min(point.allowance, 0.0f)));
             const Wide error =
                 Confine(-slop - gap - sunk, 0.0f, most - sunk) - Confine(gap - slop, 0.0f, PlayAt(point));
             const Wide push = (pace.baumgarte * (grounded ? point.mass : lift_masses[at])) * error;

@@ -31,6 +31,8 @@ public:
     // Each sub-step needs one, if only to measure the gaps. Its last `ends_substep`, unless it `is_last` of the step.
     void SolvePositions(const SolverBodies &solver, const Pace &pace, const Links &links, bool ends_substep,
                         bool is_last);
+    // Goes back to the impulses that the step began with.
+    void Resume(const Links &links, const Pace &pace);
     void Store(const Links &links, const Pace &pace) const;
 
 private:
@@ -61,6 +63,7 @@ private:
     // A point that bears a load touches, whatever small gap the solver's errors have left. If it could fall through
     // that, a stack would shake itself apart. The position iterations close it.
     JPH_INLINE Wide PlayAt(const Point &point) const { return (point.impulse > 0.0f) & play; }
+    void ScaleImpulses(const Pace &pace);
     void PlacePoints(Survey &survey);
     void Weigh(const Survey &survey, const Pace &pace);
     void Aim(const Survey &survey, const SolverBodies &solver, const Pace &pace, float least_bounce_speed);

@@ -218,23 +218,35 @@ JPH_INLINE void ContactBatch::Aim(const Survey &survey, const SolverBodies &solv
         points[at].allowance = Max(gaps[at] - PlayAt(points[at]), 0.0f) * pace.inverse_time;
     const Wide bounces = survey.restitution > 0.0f;
     if (Bits(bounces) == 0) return;
-    Wide3 linear = ZeroWide3(), angular = ZeroWide3(), gain = ZeroWide3();
+    Wide3 linear = ZeroWide3(), angular = ZeroWide3(), gain = ZeroWide3(), fall = ZeroWide3();
+    const Wide substeps = float(pace.substeps);
     for (int side = on_ground ? 1 : 0; side < 2; ++side) {
         const WideScrew own = WideScrew::Gather(solver.motions, bodies[side], &Motion::velocity);
         const Wide sign = side == 0 ? -1.0f : 1.0f;
         linear += sign * (own.linear + Cross(own.angular, sides[side].arm));
         angular += sign * own.angular;
-        gain += sign * Gather([&](uint lane) { return &solver.gains[bodies[side][lane]].linear; }).xyz;
+        const Wide3 own_gain = Gather([&](uint lane) { return &solver.gains[bodies[side][lane]].linear; }).xyz;
+        gain += sign * own_gain;
+        // One that has not been falling lies on something.
+        const Wide falls = Abs(Dot(own.linear - own_gain, own_gain)) > 0.25f * substeps * Dot(own_gain, own_gain);
+        fall += (falls & sign) * own_gain;
     }
-    const Wide substeps = float(pace.substeps), pull = Dot(gain, normal);
+    // A bounce is over after one sub-step, so it makes up for what the others will take from it.
+    const Wide pull = Dot(gain, normal), taken = (substeps - 1.0f) * Min(Dot(fall, normal), 0.0f);
     const Wide middle = Dot(linear, normal) + (substeps - 1.0f) * pull;
     const Wide tilts[] = {Dot(angular, tangents[0]), Dot(angular, tangents[1])};
     for (uint at = 0; at < point_count; ++at) {
         Point &point = points[at];
         const Wide speed = middle + point.u * tilts[0] + point.v * tilts[1];
         const Wide hits = bounces & (speed < -Max(least_bounce_speed, point.allowance / substeps));
-        point.allowance = Select(hits, survey.restitution * (speed - Min(substeps * pull, 0.0f)), point.allowance);
+        point.allowance =
+            Select(hits, survey.restitution * (speed - Min(substeps * pull, 0.0f)) + taken, point.allowance);
     }
+}
+
+JPH_INLINE void ContactBatch::ScaleImpulses(const Pace &pace) {
+    for (uint at = 0; at < point_count; ++at) points[at].impulse *= (points[at].mass > 0.0f) & pace.warm_start;
+    for (Wide *impulse : {&rub[0], &rub[1], &twist}) *impulse *= (friction > 0.0f) & pace.warm_start;
 }
 
 void ContactBatch::Prepare(const Links &links, uint count, bool is_on_ground, bool is_in_turn,
@@ -254,8 +266,7 @@ void ContactBatch::Prepare(const Links &links, uint count, bool is_on_ground, bo
            2.0f * survey.rounding;
     most_correction = settings.mMaxPenetrationDistance;
     exchanged = 0.0f;
-    for (uint at = 0; at < point_count; ++at) points[at].impulse *= (points[at].mass > 0.0f) & pace.warm_start;
-    for (Wide *impulse : {&rub[0], &rub[1], &twist}) *impulse *= (friction > 0.0f) & pace.warm_start;
+    ScaleImpulses(pace);
     if (!is_peculiar) return;
 
     const Wide3 velocity = Gather([&](uint lane) { return &survey.PeculiaritiesAt(lane).surface_velocity; }).xyz;
@@ -270,6 +281,15 @@ void ContactBatch::Prepare(const Links &links, uint count, bool is_on_ground, bo
     const Wide radius = Abs(Dot(sides[1].arm, normal));
     rolling_lever = resistance * Select(survey.is_shared, Min(radius, Abs(Dot(sides[0].arm, normal))), radius);
     rolling[0] = rolling[1] = 0.0f;
+}
+
+void ContactBatch::Resume(const Links &links, const Pace &pace) {
+    const Wide3 rubs = Gather([&](uint lane) { return &links[lane]->manifold->rub; }).xyz;
+    rub[0] = rubs.x, rub[1] = rubs.y, twist = rubs.z;
+    rolling[0] = rolling[1] = 0.0f;
+    for (uint at = 0; at < point_count; ++at)
+        points[at].impulse = Gather([&](uint lane) { return &links[lane]->manifold->points[at].on_second; }).w;
+    ScaleImpulses(pace);
 }
 
 void ContactBatch::Store(const Links &links, const Pace &pace) const {

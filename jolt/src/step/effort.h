@@ -13,13 +13,16 @@ struct Effort {
     bool operator==(const Effort &other) const {
         return substeps == other.substeps && velocity_iterations == other.velocity_iterations &&
                position_iterations == other.position_iterations && last_iterations == other.last_iterations &&
-               colours_joints == other.colours_joints;
+               bounce_iterations == other.bounce_iterations && colours_joints == other.colours_joints;
     }
 
     // The iterations are those of each sub-step.
     JPH::uint32 substeps, velocity_iterations, position_iterations;
     // After the last travel, they stop what has just closed its gap. So an impact is over within its step.
     JPH::uint32 last_iterations;
+    // Where something bounces, the first of several sub-steps has so many, and the second does not start from its
+    // impulses. A crate that lands on a ball would get the same blow in each, faster than iterations can take it back.
+    JPH::uint32 bounce_iterations;
     // Whether joints are solved by colours, so that threads can share them. In their own order a chain converges
     // sooner.
     bool colours_joints;

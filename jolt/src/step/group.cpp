@@ -91,18 +91,18 @@ template <class Work> JPH_INLINE void Group::ForTies(const Work &work) {
 }
 
 void Group::ListBodies() {
-    uint32 place = 0, link = 0;
-    next_stand_in = plan.bodies;
+    uint32 place = 0, link = 0, stand_in = plan.bodies;
     for (uint32 number = plan.first_island; number != NO_SLOT; number = setting.next_islands[number]) {
         const Island &island = setting.islands.islands[number];
         std::for_each_n(&setting.islands.bodies[island.first_body], island.bodies, [&](uint32 slot) {
             const ContactLoad &load = setting.pairs.Of(slot).load;
             starts[place] = {slot, std::exchange(link, link + load.manifolds),
-                             std::exchange(next_stand_in, next_stand_in + load.carried)};
+                             std::exchange(stand_in, stand_in + load.carried)};
             if ((setting.islands.HoldOn(slot) & Islands::HELD) != 0) held[held_count++] = place;
             setting.places[slot] = place++;
         });
     }
+    next_stand_in.store(stand_in, std::memory_order_relaxed);
 }
 
 void Group::Enter(uint32 place) {
@@ -149,19 +149,31 @@ void Group::LinkContacts(uint32 place) {
     }
 }
 
+// Which place a stand-in gets changes no result.
+JPH_INLINE PinLink Group::LinkPin(const Tie &tie) {
+    const uint32 own = setting.places[tie.slots[0]];
+    if (tie.slots[1] != NO_SLOT) return {tie.joint, {own, setting.places[tie.slots[1]]}};
+    const int end = tie.joint->bodies[0]->IsDynamic() ? 1 : 0;
+    PinLink pin{tie.joint, {own, own}};
+    pin.bodies[end] = next_stand_in.fetch_add(1, std::memory_order_relaxed);
+    StandIn(pin.bodies[end], *tie.joint->bodies[end], Islands::PINNED);
+    return pin;
+}
+
 void Group::LinkTies() {
     PinLink *pin = pins.items;
     TieLink *link = ties.items;
     for (uint32 number = plan.first_island; number != NO_SLOT; number = setting.next_islands[number]) {
         const Island &island = setting.islands.islands[number];
-        std::for_each_n(setting.islands.ties.data() + island.first_tie, island.ties, [&](const Tie &tie) {
-            if (!tie.is_pin) return void(link++->tie = &tie);
-            const uint32 own = setting.places[tie.slots[0]];
-            if (tie.slots[1] != NO_SLOT) return void(*pin++ = {tie.joint, {own, setting.places[tie.slots[1]]}});
-            const int end = tie.joint->bodies[0]->IsDynamic() ? 1 : 0;
-            StandIn(next_stand_in, *tie.joint->bodies[end], Islands::PINNED);
-            *pin = {tie.joint, {own, own}};
-            pin++->bodies[end] = next_stand_in++;
+        const Tie *own = setting.islands.ties.data() + island.first_tie;
+        if (island.ties == island.pins) {
+            For(island.pins, 4 * BODIES_AT_ONCE, [&](uint32 at) { pin[at] = LinkPin(own[at]); });
+            pin += island.pins;
+            continue;
+        }
+        std::for_each_n(own, island.ties, [&](const Tie &tie) {
+            if (tie.is_pin) *pin++ = LinkPin(tie);
+            else link++->tie = &tie;
         });
     }
 }
@@ -220,7 +232,8 @@ void Group::TakeVelocities() {
     });
 }
 
-void Group::WarmStart(bool is_first) {
+void Group::WarmStart(uint32 substep) {
+    const bool is_first = substep == 0, resumes = substep > 0 && IsBounce(substep - 1);
     GiveVelocities();
     if (!is_first) ForHeld([this](uint32 place) { CatchUp(place); });
     For(ties.count, TIES_AT_ONCE, [&](uint32 at) {
@@ -228,10 +241,12 @@ void Group::WarmStart(bool is_first) {
         if (joint == nullptr) return;
         joint->KeepImpulses();
         for (uint value = 0; value < joint->impulse_count; ++value) {
-            ties.items[at].sums[value] = is_first ? 0 : ties.items[at].sums[value] + joint->values[value];
-            if (is_first) joint->values[value] *= pace.warm_start;
+            float &sum = ties.items[at].sums[value], &impulse = joint->values[value];
+            if (is_first) sum = impulse *= pace.warm_start;
+            else if (resumes) std::swap(sum, impulse);
+            else sum = substep == 1 ? impulse : sum + impulse;
         }
-        joint->iterations = plan.effort.velocity_iterations;
+        joint->iterations = IsBounce(substep) ? plan.effort.bounce_iterations : plan.effort.velocity_iterations;
         joint->SetupVelocityConstraint(pace.time);
     });
     ForTies([this](const Tie &tie) {
@@ -242,9 +257,11 @@ void Group::WarmStart(bool is_first) {
     if (is_first)
         ForBatches(pins, BATCHES_AT_ONCE,
                    [&](uint32 at, const auto &) { pin_batches[at].WarmStart(solver.motions, true); });
-    if (is_first || plan.ties > 0)
-        ForBatches(contacts, BATCHES_AT_ONCE,
-                   [this](uint32 at, const auto &) { contact_batches[at].WarmStart(solver.motions); });
+    if (is_first || resumes || plan.ties > 0)
+        ForBatches(contacts, BATCHES_AT_ONCE, [&](uint32 at, const auto &) {
+            if (resumes) contact_batches[at].Resume(contacts[at], pace);
+            contact_batches[at].WarmStart(solver.motions);
+        });
 }
 
 void Group::SolveVelocities(uint32 iterations) {
@@ -259,6 +276,11 @@ void Group::SolveVelocities(uint32 iterations) {
         ForBatches(contacts, BATCHES_AT_ONCE,
                    [this](uint32 at, const auto &) { contact_batches[at].SolveVelocities(solver.motions); });
     }
+}
+
+void Group::Bounce() {
+    SolveVelocities(plan.effort.bounce_iterations);
+    ForBatches(pins, BATCHES_AT_ONCE, [this](uint32 at, const auto &) { pin_batches[at].Resume(pins[at], pace); });
 }
 
 // Brings the pose of a body with a joint up to its travel.
@@ -278,7 +300,8 @@ JPH_INLINE void Group::CatchUp(uint32 place) {
     if (member.hold != Islands::HELD) axes = member.rotation * body.GetMotionProperties()->GetInertiaRotation();
 }
 
-void Group::Advance(bool is_last) {
+void Group::Advance(uint32 substep) {
+    const bool is_last = substep + 1 == pace.substeps, starts_warm = plan.ties == 0 && !IsBounce(substep);
     For(plan.bodies + plan.stand_ins, BODIES_AT_ONCE, [&](uint32 place) {
         auto &[velocity, travel] = solver.motions[place];
         Member &member = members[place];
@@ -295,7 +318,7 @@ void Group::Advance(bool is_last) {
         if (is_last) return;
         member.free =
             velocity = {velocity.linear + solver.gains[place].linear, velocity.angular + solver.gains[place].angular};
-        if (plan.ties == 0) velocity.linear += start.linear, velocity.angular += start.angular;
+        if (starts_warm) velocity.linear += start.linear, velocity.angular += start.angular;
     });
 }
 
@@ -338,7 +361,8 @@ void Group::Finish() {
         if (joint == nullptr) return;
         joint->KeepImpulses();
         for (uint value = 0; value < joint->impulse_count; ++value)
-            joint->values[value] = UnlessDiverged(ties.items[at].sums[value] + joint->values[value]);
+            joint->values[value] =
+                UnlessDiverged((pace.substeps > 1 ? ties.items[at].sums[value] : 0) + joint->values[value]);
         joint->elapsed = 0, joint->iterations = 0;
     });
     For(plan.bodies, BODIES_AT_ONCE / 4, [this](uint32 place) {
@@ -368,9 +392,10 @@ void Group::Finish() {
 void Group::Solve() {
     Prepare();
     for (uint32 substep = 0; substep < pace.substeps; ++substep) {
-        WarmStart(substep == 0);
-        SolveVelocities(plan.effort.velocity_iterations);
-        Advance(substep + 1 == pace.substeps);
+        WarmStart(substep);
+        if (IsBounce(substep)) Bounce();
+        else SolveVelocities(plan.effort.velocity_iterations);
+        Advance(substep);
         SolvePositions(substep);
     }
     SolveVelocities(plan.effort.last_iterations);

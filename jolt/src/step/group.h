@@ -53,7 +53,7 @@ private:
     };
     struct TieLink {
         const Tie *tie;
-        // Of a joint's impulses, over the sub-steps.
+        // Of a joint's impulses, over the sub-steps before this one. In the first, those that it started from.
         float sums[SolverJoint::MOST_VALUES];
     };
 
@@ -66,13 +66,16 @@ private:
     void Enter(JPH::uint32 place);
     void StandIn(JPH::uint32 place, JPH::Body &body, JPH::uint8 hold);
     void LinkContacts(JPH::uint32 place);
+    PinLink LinkPin(const Tie &tie);
     void LinkTies();
     void Colour();
     void Prepare();
 
-    void WarmStart(bool is_first);
+    bool IsBounce(JPH::uint32 substep) const { return substep == 0 && plan.effort.bounce_iterations > 0; }
+    void WarmStart(JPH::uint32 substep);
     void SolveVelocities(JPH::uint32 iterations);
-    void Advance(bool is_last);
+    void Bounce();
+    void Advance(JPH::uint32 substep);
     void CatchUp(JPH::uint32 place);
     void SolvePositions(JPH::uint32 substep);
     void GiveVelocities();
@@ -86,7 +89,8 @@ private:
     SolverBodies solver;
     Member *members;
     Start *starts;
-    JPH::uint32 *held, held_count = 0, next_stand_in = 0;
+    JPH::uint32 *held, held_count = 0;
+    std::atomic<JPH::uint32> next_stand_in{0};
     JPH::uint64 *colours_taken;
     Colouring<ContactLink, LANES> contacts;
     Colouring<PinLink, LANES> pins;

@@ -13,9 +13,11 @@ namespace ferrojolt {
 namespace {
 
 constexpr uint32 USUAL_LEVEL = 2 * Islands::DOUBLING, MOST_SUBSTEPS_FOR_SWAY = 16;
-// In seconds: how long it takes to halve the sub-steps, and to double those of joints that are no pins. An impact is
-// over by then, and costs them nothing.
+// In seconds: how long it takes to halve the sub-steps, and to double those of joints that are no pins.
 constexpr float HALVING_TIME = 0.5f, DOUBLING_TIME = 0.05f;
+// A ragdoll's fall takes it up to this level, and leaves no load behind. A heavy one that has gone slack is above it.
+constexpr uint32 LEVEL_OF_A_FALL = 3 * Islands::DOUBLING;
+constexpr float HALVING_TIME_AFTER_A_FALL = 0.1f;
 // That goes quicker by the root of how much more the strain is than they bear, up to this.
 constexpr float MOST_HASTE = 9;
 // Sub-steps make it stiff, but only iterations damp it. At this rate, in Hz, they are doubled.
@@ -109,6 +111,7 @@ void Islands::CountBodies(const Pairs &pairs) {
         Needs &own = needs[number];
         own.levels += levels[slot];
         own.shared_manifolds += load.shared;
+        own.bounces |= load.bounces;
         own.strain_squared += load.strain_squared, own.burden += load.burden, own.thickness += load.thickness;
     }
 }
@@ -177,11 +180,13 @@ uint32 Islands::NextLevel(const Island &island, const Needs &own) const {
     };
     const auto last = uint32(own.levels / island.bodies), kept = last - min(last, per_step(HALVING_TIME));
     if (is_wide) return max(kept, wanted) > USUAL_LEVEL ? max(kept, wanted) : 0;
-    if (need <= STRAIN_OF_ONE_STEP / STRAIN_OF_A_SUBSTEP) return kept;
+    const float overload = need * STRAIN_OF_A_SUBSTEP / STRAIN_OF_ONE_STEP;
+    if (overload < 0.5f && last <= LEVEL_OF_A_FALL && !own.has_weld)
+        return last - min(last, per_step(HALVING_TIME_AFTER_A_FALL));
+    if (overload <= 1) return kept;
     // What a beam sags by meanwhile, it would keep.
     if (own.has_weld) return max(kept, wanted);
-    const float haste = min(need * STRAIN_OF_A_SUBSTEP / STRAIN_OF_ONE_STEP, MOST_HASTE);
-    return max(kept, min(wanted, last + per_step(DOUBLING_TIME / Sqrt(haste))));
+    return max(kept, min(wanted, last + per_step(DOUBLING_TIME / Sqrt(min(overload, MOST_HASTE)))));
 }
 
 Effort Islands::EffortFor(const Island &island, const Needs &own, uint32 level) const {
@@ -199,15 +204,20 @@ Effort Islands::EffortFor(const Island &island, const Needs &own, uint32 level) 
             const Body &body = scene.BodyAt(bodies[island.first_body + at]);
             velocity = max(velocity, IterationsFor(body.GetMotionProperties(), fall, settings.mNumVelocitySteps));
         }
-        return {1, velocity, position, 2 * last_iterations, colours_joints};
+        return {1, velocity, position, 2 * last_iterations, 0, colours_joints};
     }
     const uint32 substeps = 1u << (max(level, USUAL_LEVEL) + DOUBLING - 1) / DOUBLING;
+    const uint32 bounce_iterations = !own.bounces ? 0 : island.manifolds > LARGE ? (velocity + 1) / 2 : velocity;
     if (level > USUAL_LEVEL && float(substeps) > DAMPED_RATE * scene.delta_time) velocity *= 2;
     // With no more sub-steps to give, a far heavier body would rock on a light one for seconds.
     if (level > TOP_LEVEL - DOUBLING && is_wide && has_contacts) velocity *= 2;
     const auto share = [](uint32 iterations, uint32 for_one) { return (iterations + for_one - 1) / for_one; };
-    return {substeps, share(velocity, VELOCITY_ITERATIONS_FOR_ONE), share(position, POSITION_ITERATIONS_FOR_ONE),
-            last_iterations, colours_joints};
+    return {substeps,
+            share(velocity, VELOCITY_ITERATIONS_FOR_ONE),
+            share(position, POSITION_ITERATIONS_FOR_ONE),
+            last_iterations,
+            bounce_iterations,
+            colours_joints};
 }
 
 void Islands::Build(const Pairs &pairs, const Ties &all_ties) {

@@ -83,7 +83,7 @@ private:
         JPH::uint32 shared_manifolds, shared_joints, velocity_iterations, position_iterations;
         float strain_squared, burden, thickness;
         JPH::uint64 levels;
-        bool has_vehicle, has_weld;
+        bool has_vehicle, has_weld, bounces;
     };
 
     JPH::uint32 RootOf(JPH::uint32 slot);

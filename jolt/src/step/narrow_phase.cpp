@@ -324,6 +324,19 @@ void NarrowPhase::AddStrain(const Manifold &manifold, ContactLoad &load) const {
     load.thickness += thickness;
 }
 
+bool NarrowPhase::Bounces(const Manifold &manifold) const {
+    const Vec3 normal = second.GetRotation() * Vec3(manifold.normal);
+    const auto turning = [&](const Body &body) {
+        return body.GetRotation().InverseRotate(normal.Cross(body.GetAngularVelocity()));
+    };
+    const Vec3 turns[] = {turning(first), turning(second)};
+    const float closing = normal.Dot(first.GetLinearVelocity() - second.GetLinearVelocity());
+    return std::any_of(manifold.points, manifold.points + manifold.point_count, [&](const Manifold::Point &point) {
+        return closing + turns[0].Dot(Vec3(point.on_first)) - turns[1].Dot(Vec3(point.on_second)) >
+               scene.Settings().mMinVelocityForRestitution;
+    });
+}
+
 bool NarrowPhase::Decide(ContactLoad &load) {
     auto *listener = static_cast<TouchListener *>(scene.system.GetContactListener());
     if (listener != nullptr && !listener->Listens(first, second)) listener = nullptr;
@@ -338,6 +351,7 @@ bool NarrowPhase::Decide(ContactLoad &load) {
         ++load.manifolds;
         load.carried += uint32(IsMovingKinematic(other));
         if (other.IsDynamic()) AddStrain(*manifold, load);
+        if (manifold->restitution > 0 && !load.bounces) load.bounces = Bounces(*manifold);
     }
     return load.manifolds > before;
 }

@@ -23,9 +23,9 @@ public:
         // In the order of their other slots.
         Pair *pairs = nullptr;
         JPH::uint32 count = 0;
+        ContactLoad load;
         // The number of the step that wrote it.
         JPH::uint64 step = 0;
-        ContactLoad load;
     };
 
     Pairs(const Scene &scene, const Limits &limits);

@@ -122,6 +122,12 @@ void PinBatch::SolvePositions(Motion *motions, const Pace &pace) {
     });
 }
 
+void PinBatch::Resume(const Links &links, const Pace &pace) {
+    const Wide3 first = pace.warm_start * Gather([&](uint lane) { return links[lane]->joint->values; }).xyz;
+    earlier += impulse - first;
+    impulse = first;
+}
+
 void PinBatch::Store(const Links &links) const {
     const Wide3 all = earlier + impulse;
     const Wide sums[] = {UnlessDiverged(all.x), UnlessDiverged(all.y), UnlessDiverged(all.z)};

@@ -25,6 +25,8 @@ public:
     void WarmStart(Motion *motions, bool is_first);
     void SolveVelocities(Motion *motions);
     void SolvePositions(Motion *motions, const Pace &pace);
+    // Has the next sub-step start from the impulses that the step began with.
+    void Resume(const Links &links, const Pace &pace);
     void Store(const Links &links) const;
 
 private:
