@@ -8,6 +8,7 @@ use crate::collider::{Collider, ColliderDisabled, CookedShape, MeshCollider, sca
 use crate::physics::Physics;
 use crate::registry::Register;
 use crate::schedule::Stage;
+use crate::written::Written;
 use bevy::asset::io::Reader;
 use bevy::asset::{AssetLoader, LoadContext, LoadState, UntypedAssetId};
 use bevy::ecs::change_detection::Tick;
@@ -208,14 +209,14 @@ pub(crate) fn add_assets(app: &mut App) {
 fn start_cooking(
     mut cache: ResMut<ShapeCache>,
     meshes: Option<Res<Assets<Mesh>>>,
-    colliders: Query<&Collider, Changed<Collider>>,
+    colliders: Written<Collider>,
 ) {
     let Some(assets) = meshes else { return };
-    for collider in &colliders {
+    colliders.for_each(|_, collider| {
         if let Collider::FromMesh { mesh, kind } = collider {
             cache.cooked(mesh.id(), *kind);
         }
-    }
+    });
     let ShapeCache { meshes, wanted, .. } = &mut *cache;
     for id in wanted.drain() {
         let (Some(mesh), Some(jobs)) = (assets.get(id), meshes.get_mut(&id)) else { continue };

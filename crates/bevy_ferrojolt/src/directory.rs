@@ -162,6 +162,7 @@ impl Directory {
     }
 
     /// The slot of a removed body lingers, and no living id matches it.
+    #[inline]
     pub fn slot(&self, id: BodyId) -> Option<&Slot> {
         self.slots.get(id.index() as usize)?.as_ref().filter(|slot| slot.id == id)
     }

@@ -8,7 +8,7 @@ use crate::joint::JointBroken;
 use crate::physics::Physics;
 use crate::registry::Registry;
 use crate::rollback::catch_up;
-use crate::schedule::{PhysicsClock, Stage, TickSchedule, physics_runs};
+use crate::schedule::{AddStage, PhysicsClock, Stage, TickSchedule, physics_runs};
 use crate::step::Gravity;
 use bevy::ecs::entity::{EntityHashMap, MapEntities};
 use bevy::ecs::message::MessageCursor;
@@ -180,13 +180,8 @@ fn replay<M: Message + MapEntities + Clone>(app: &mut App) {
             AdvanceWorld,
             (resend.in_set(AdvanceWorldSystems::First), note.in_set(AdvanceWorldSystems::Last)),
         )
-        .add_systems(
-            GgrsSchedule,
-            (
-                take_back.in_set(Stage::Stepped),
-                take_back.run_if(not(physics_runs)).in_set(Stage::Prepared),
-            ),
-        )
+        .add_stage(Stage::Stepped, take_back)
+        .add_stage(Stage::Prepared, take_back.run_if(not(physics_runs)))
         .add_systems(SaveWorld, save.after(SaveWorldSystems::Snapshot))
         .add_systems(LoadWorld, load_last.after(load));
 }

@@ -49,6 +49,7 @@ mod task_pool;
 mod touches;
 mod vehicle;
 mod writeback;
+mod written;
 
 pub use ferrojolt;
 pub use ferrojolt_streaming;

@@ -5,6 +5,7 @@ use crate::changes::{Change, Inbox, Stale};
 use crate::directory::Role;
 use crate::physics::Physics;
 use crate::schedule::{PhysicsSync, SyncStage};
+use crate::written::Written;
 use bevy::ecs::component::Mutable;
 use bevy::prelude::*;
 use bevy::reflect::GetTypeRegistration;
@@ -111,9 +112,7 @@ pub(crate) trait Register {
 
     fn watch_value<C: Ours>(&mut self, change: Change) -> &mut App {
         let inbox = inbox(self.app());
-        let find = move |changed: Query<Entity, Changed<C>>| {
-            changed.iter().for_each(|entity| inbox.push(entity, change));
-        };
+        let find = move |own: Written<C>| own.for_each(|entity, _| inbox.push(entity, change));
         note::<Remove, C>(
             self.component::<C>().add_systems(PhysicsSync, find.in_set(SyncStage::Watch)),
             change,

@@ -39,14 +39,24 @@ pub(crate) enum SyncStage {
     Faults,
 }
 
+/// What one of the [`PhysicsSystems`] runs.
+#[derive(ScheduleLabel, Clone, Copy, Debug, PartialEq, Eq, Hash)]
+struct Chain(PhysicsSystems);
+
 macro_rules! stages {
     ($($set:ident: $($stage:ident),*;)*) => {
         /// The parts of [`PhysicsSystems`]. Each holds one chain of systems, so no two are ambiguous.
         #[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
         pub(crate) enum Stage { $($($stage,)*)* }
 
-        fn order_stages(app: &mut App, tick: InternedScheduleLabel) {
-            $(app.configure_sets(tick, ($(Stage::$stage,)*).chain().in_set(PhysicsSystems::$set));)*
+        impl Stage {
+            fn chain(self) -> Chain {
+                match self { $($(Self::$stage)|* => Chain(PhysicsSystems::$set),)* }
+            }
+        }
+
+        fn order_stages(app: &mut App) {
+            $(app.configure_sets(Chain(PhysicsSystems::$set), ($(Stage::$stage,)*).chain());)*
         }
     };
 }
@@ -75,8 +85,7 @@ impl AddStage for App {
         stage: Stage,
         systems: impl IntoScheduleConfigs<ScheduleSystem, M>,
     ) -> &mut Self {
-        let TickSchedule(tick) = *self.world().resource();
-        self.add_systems(tick, systems.in_set(stage))
+        self.add_systems(stage.chain(), systems.in_set(stage))
     }
 }
 
@@ -89,9 +98,14 @@ pub(crate) fn plugin(app: &mut App) {
         .register_type::<PhysicsClock>()
         .configure_sets(tick, sets.chain().before(TransformSystems::Propagate))
         .configure_sets(PhysicsSync, (Begin, Watch, Apply, Faults).chain());
-    order_stages(app, tick);
-    for label in [PhysicsSync.intern(), AfterRestore.intern()] {
-        // Their systems are many, short and in one chain.
+    order_stages(app);
+    let chains = [Prepare, Step, Writeback].map(|set| {
+        let run = move |world: &mut World| world.run_schedule(Chain(set));
+        app.add_systems(tick, run.in_set(set));
+        Chain(set).intern()
+    });
+    for label in chains.into_iter().chain([PhysicsSync.intern(), AfterRestore.intern()]) {
+        // Their systems are many, short and in one chain, so handing each to a thread would only cost.
         app.edit_schedule(label, |schedule| {
             _ = schedule.set_executor(SingleThreadedExecutor::new())
         });

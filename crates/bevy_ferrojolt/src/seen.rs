@@ -57,6 +57,7 @@ impl Seen {
         self.records.get(entity.index_u32() as usize)?.as_ref().filter(|own| own.entity == entity)
     }
 
+    #[inline]
     pub fn get_mut(&mut self, entity: Entity) -> Option<&mut Record> {
         self.records
             .get_mut(entity.index_u32() as usize)?

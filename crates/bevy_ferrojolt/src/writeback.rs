@@ -34,7 +34,7 @@ struct Moving {
 }
 
 impl MovingItem<'_, '_> {
-    #[inline]
+    #[inline(always)]
     fn write(
         &mut self,
         seen: &mut Seen,
@@ -89,6 +89,7 @@ impl Moved {
         }
     }
 
+    #[inline]
     fn of(&self, entity: Entity) -> Option<&MovedBody> {
         self.bodies.get(*self.places.get(entity.index_u32() as usize)? as usize)
     }

@@ -4,6 +4,7 @@ use crate::body::{AngularVelocity, LinearVelocity};
 use crate::changes::Change;
 use crate::physics::Physics;
 use crate::schedule::{PhysicsSync, SyncStage};
+use crate::written::Written;
 use bevy::ecs::entity_disabling::DefaultQueryFilters;
 use bevy::ecs::system::SystemChangeTick;
 use bevy::prelude::*;
@@ -48,41 +49,38 @@ fn watch_disabling(world: &mut World, mut known: Local<usize>) {
     physics.inbox.lock().extend(physics.seen.iter().map(|own| (own.entity, Change::Anything)));
 }
 
-fn find_moved(
-    changed: Query<(Entity, Ref<Transform>)>,
-    mut physics: ResMut<Physics>,
-    now: SystemChangeTick,
-) {
+fn find_moved(transforms: Written<Transform>, mut physics: ResMut<Physics>, now: SystemChangeTick) {
     let Physics { seen, inbox, ticks, .. } = physics.bypass_change_detection();
     ticks.looked = now.this_run();
-    changed.iter().for_each(|(entity, transform)| {
-        if Some(transform.last_changed()) != ticks.stepped
-            && transform.is_changed()
-            && let Some(stale) = seen.get_mut(entity).and_then(|own| own.see_transform(&transform))
-        {
+    transforms.for_each_but(ticks.stepped, |entity, transform| {
+        if let Some(stale) = seen.get_mut(entity).and_then(|own| own.see_transform(transform)) {
             inbox.push(entity, Change::Moved(stale));
         }
     });
 }
 
 fn find_thrown(
-    bodies: Query<(Entity, Ref<LinearVelocity>, Ref<AngularVelocity>)>,
+    linear: Written<LinearVelocity, With<AngularVelocity>>,
+    angular: Written<AngularVelocity, With<LinearVelocity>>,
     mut physics: ResMut<Physics>,
 ) {
     let Physics { seen, inbox, ticks, .. } = physics.bypass_change_detection();
-    bodies.iter().for_each(|(entity, linear, angular)| {
-        let is_users = |changed: bool, at| changed && Some(at) != ticks.stepped;
-        if (is_users(linear.is_changed(), linear.last_changed())
-            || is_users(angular.is_changed(), angular.last_changed()))
+    let mut see = |entity, linear: Option<Vec3>, angular: Option<Vec3>| {
+        if let Some(own) = seen.get_mut(entity)
             && let Some(stale) =
-                seen.get_mut(entity).and_then(|own| own.see_velocities(linear.0, angular.0))
+                own.see_velocities(linear.unwrap_or(own.linear), angular.unwrap_or(own.angular))
         {
             inbox.push(entity, Change::Body(stale));
         }
-    });
+    };
+    linear.for_each_but(ticks.stepped, |entity, own| see(entity, Some(own.0), None));
+    angular.for_each_but(ticks.stepped, |entity, own| see(entity, None, Some(own.0)));
 }
 
-fn find_reparented(changed: Query<Entity, Changed<ChildOf>>, physics: Res<Physics>) {
-    let tracked = changed.iter().filter(|&entity| physics.seen.get(entity).is_some());
-    tracked.for_each(|entity| physics.inbox.push(entity, Change::Parent));
+fn find_reparented(parents: Written<ChildOf>, physics: Res<Physics>) {
+    parents.for_each(|entity, _| {
+        if physics.seen.get(entity).is_some() {
+            physics.inbox.push(entity, Change::Parent);
+        }
+    });
 }

@@ -205,3 +205,32 @@ fn any_disabling_component_counts() {
         assert_eq!(game.top(3.0, 0.0).unwrap().entity, part);
     }
 }
+
+#[test]
+fn each_edit_in_a_crowd_counts_however_a_disabling_component_is_stored() {
+    #[derive(Component)]
+    #[component(storage = "SparseSet")]
+    struct Pooled;
+    let sparse = Game::of("".as_ref(), |app| app.register_disabling_component::<Pooled>());
+    for mut game in [Game::of("".as_ref(), |app| app), sparse] {
+        let floating =
+            |number: u8| (crate_at(3.0 * f32::from(number), 0.0, 0.0), GravityScale(0.0));
+        let crowd: Vec<_> = (0..200).map(|number| game.spawn(floating(number))).collect();
+        game.run(2);
+        let (moved, thrown, dropped) = ([0, 63, 128], [64, 127, 199], [1, 129, 198]);
+        for ((moved, thrown), dropped) in moved.into_iter().zip(thrown).zip(dropped) {
+            game.get_mut::<Transform>(crowd[moved]).translation.z = 5.0;
+            game.get_mut::<LinearVelocity>(crowd[thrown]).0 = Vec3::Z;
+            game.get_mut::<GravityScale>(crowd[dropped]).0 = 1.0;
+        }
+        game.run(10);
+        let physics = game.world().resource::<Physics>();
+        for (number, &entity) in crowd.iter().enumerate() {
+            let place = physics.body(physics.body_of(entity).unwrap()).unwrap().position();
+            assert_eq!(
+                [place.z == 5.0, place.z > 0.0 && place.z < 1.0, place.y < 0.0],
+                [moved, thrown, dropped].map(|edited| edited.contains(&number))
+            );
+        }
+    }
+}
