@@ -18,6 +18,10 @@ namespace ferrojolt {
 namespace {
 
 constexpr size_t MOST_MANIFOLDS = 32, MOST_MANIFOLDS_OF_PARTS = 256;
+// The cosine of the steepest normal that the rim of a groove has for what dips into it.
+constexpr float RIM = 0.9f;
+// In m/s. What is faster has left a point that it misses before that matters.
+constexpr float SETTLING_SPEED = 0.75f;
 
 // A fiftieth of the body's thickness, within bounds, and what rounding does to a position.
 float ToleranceFor(const Body &body, RVec3Arg center) {
@@ -158,6 +162,9 @@ void GroundHits::Clip(Hit &hit, const Face &own, const Face &piece, Vec3Arg norm
     ContactPoints ours, theirs;
     ManifoldBetweenTwoFaces(nowhere, nowhere, -normal, reach + 1.0e-3f, own, piece, ours, theirs);
     if (ours[0] == nowhere) return;
+    // Of a line that ends short of the piece, Jolt gives the end twice, as if the piece's plane went on.
+    if (own.size() == 2 && ours.size() == 2 && ours[0].IsClose(ours[1], Square(0.01f * tolerance)))
+        limit = min(limit, hit.depth + tolerance);
     for (uint i = 0; i < ours.size(); ++i)
         if ((theirs[i] - ours[i]).Dot(normal) > limit) return;
     if (normal.Dot(hit.normal) > 0.99f) KeepInReach(ours, theirs, -normal, hit.depth, reach);
@@ -212,12 +219,14 @@ bool GroundHits::Resolve(uint32 count) {
             NormalOf(piece.data(), piece.size(), normal).Dot(normal) < 0.5f)
             piece.clear();
         hit.first_pair = uint32(points.size());
-        if (own.size() >= 2) Clip(hit, own, piece, normal, normal.Dot(hit.normal) < 0.87f ? likely_depth : FLT_MAX);
+        const float limit = normal.Dot(hit.normal) >= 0.87f ? FLT_MAX : hit.depth < 0 ? tolerance : likely_depth;
+        if (own.size() >= 2) Clip(hit, own, piece, normal, limit);
 
         if (hit.pair_count == 0) {
             // One point needs its true normal, or it would kick a body that rolls.
             const bool on_seam = surface || (is_smooth && !hit.IsSquare());
-            if (on_seam && ((surface && own.size() >= 2) || IsOutdone(hit, normal))) {
+            const bool is_rim = surface && hit.normal.Dot(normal) > RIM && seams.Dips(hit);
+            if (on_seam && !is_rim && ((surface && own.size() >= 2) || IsOutdone(hit, normal))) {
                 dropped = true;
             } else {
                 normal = hit.normal;
@@ -247,6 +256,8 @@ bool GroundHits::NextManifold(uint32 &ground, ContactManifold &manifold) {
     theirs.clear();
 
     Vec3 sum = Vec3::sZero();
+    LocalArray<Hit *, FEW> members;
+    size_t offered = 0;
     const auto is_before = [](const Hit &hit, uint32 ground) { return hit.ground < ground; };
     for (Hit *hit = std::lower_bound(hits.begin(), hits.end(), ground, is_before);
          hit < hits.end() && hit->ground == ground; ++hit) {
@@ -259,11 +270,27 @@ bool GroundHits::NextManifold(uint32 &ground, ContactManifold &manifold) {
             ours.push_back(points[hit->first_pair + 2 * i]);
             theirs.push_back(points[hit->first_pair + 2 * i + 1]);
         }
-        hit->pair_count = 0;
+        members.push_back(hit);
+        offered += hit->pair_count;
     }
     if (++manifolds == (has_groups ? MOST_MANIFOLDS_OF_PARTS : MOST_MANIFOLDS) * grounds.size()) merged = hits.size();
     manifold.mWorldSpaceNormal = -sum.Normalized();
     KeepFour(manifold);
+    // Over a groove or on bumps, the four may span more than the body rests on. What they miss gets another manifold.
+    const bool may_rest =
+        offered > 4 &&
+        (body.GetLinearVelocity() - grounds[ground].body->GetPointVelocity(center)).LengthSq() < Square(SETTLING_SPEED);
+    for (Hit *hit : members) {
+        const uint32 count = may_rest && hit != members[0] ? hit->pair_count : 0;
+        Vec3 *const pairs = points.data() + hit->first_pair;
+        hit->pair_count = 0;
+        for (const Vec3 *pair = pairs; pair < pairs + 2 * count; pair += 2) {
+            const float depth = (pair[1] - pair[0]).Dot(lead.normal);
+            if (depth < -tolerance || !(depth > DepthAt(manifold, pair[0]) + 0.25f * tolerance)) continue;
+            pairs[2 * hit->pair_count] = pair[0], pairs[2 * hit->pair_count + 1] = pair[1];
+            ++hit->pair_count;
+        }
+    }
     return true;
 }
 

@@ -38,6 +38,28 @@ void KeepFour(ContactManifold &manifold) {
     theirs = kept[1];
 }
 
+float DepthAt(const ContactManifold &manifold, Vec3Arg point) {
+    const ContactPoints &ours = manifold.mRelativeContactPointsOn1, &theirs = manifold.mRelativeContactPointsOn2;
+    const Vec3 normal = manifold.mWorldSpaceNormal;
+    const auto depth = [&](uint i) { return (ours[i] - theirs[i]).Dot(normal); };
+    const auto flat = [&](Vec3Arg to) { return (to - ours[0]) - normal * normal.Dot(to - ours[0]); };
+    const auto farthest = [&](const auto &distance) {
+        uint chosen = 0;
+        for (uint i = 1; i < ours.size(); ++i)
+            if (distance(flat(ours[i])) > distance(flat(ours[chosen]))) chosen = i;
+        return chosen;
+    };
+    const uint far = farthest([](Vec3Arg v) { return v.LengthSq(); });
+    const Vec3 line = flat(ours[far]), own = flat(point);
+    if (!(line.LengthSq() > 1.0e-10f)) return depth(0);
+    const Vec3 slope = line * ((depth(far) - depth(0)) / line.LengthSq());
+    const Vec3 left = line.Cross(normal), side = left.Dot(own) < 0 ? -left : left;
+    const uint wide = farthest([&](Vec3Arg v) { return v.Dot(side); });
+    const float width = flat(ours[wide]).Dot(side), along = depth(0) + slope.Dot(own);
+    if (!(width > 1.0e-3f * line.LengthSq())) return along;
+    return along + (depth(wide) - depth(0) - slope.Dot(flat(ours[wide]))) * min(own.Dot(side) / width, 2.0f);
+}
+
 void KeepInReach(ContactPoints &on_first, const ContactPoints &on_second, Vec3Arg normal, float depth, float reach) {
     float excess = 0;
     for (uint i = 0; i < on_first.size(); ++i)

@@ -65,6 +65,12 @@ bool Seams::Hides(const Floor &floor, const Hit &hit) const {
     return hit.part == floor.hit->part || Lowest(floor, hit) >= -floor.sunk - found.tolerance;
 }
 
+bool Seams::Dips(const Hit &hit) const {
+    return std::any_of(floors.begin(), floors.end(), [&](const Floor &floor) {
+        return floor.sunk > max(floor.hit->depth, 0.0f) + 0.25f * found.tolerance && Hides(floor, hit);
+    });
+}
+
 std::optional<Vec3> Seams::SurfaceAt(const Hit &hit, GroundHits::Face &face) const {
     for (const Floor &floor : floors) {
         if (!Hides(floor, hit)) continue;

@@ -17,6 +17,8 @@ public:
 
     // If the hit is on a seam: the normal of the surface, and in `face` the piece's share of it.
     std::optional<JPH::Vec3> SurfaceAt(const GroundHits::Hit &hit, GroundHits::Face &face) const;
+    // Whether the body reaches further below a floor that hides the hit than it is in that floor. It hangs into a gap.
+    bool Dips(const GroundHits::Hit &hit) const;
 
 private:
     using Hit = GroundHits::Hit;

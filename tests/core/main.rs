@@ -32,6 +32,7 @@ mod room;
 #[cfg(not(target_family = "wasm"))]
 mod schedulers;
 mod seams;
+mod settling;
 mod simulation;
 mod small_things;
 mod solver;

@@ -71,6 +71,7 @@ impl Game {
     /// A step and a move. Returns whether the player touched a loose thing.
     pub fn tick(&mut self, controls: Controls) -> Outcome<bool> {
         self.step()?;
+        self.player_referee.look_round(&self.level, self.player)?;
         let mut player = self.level.world.character_mut(self.player)?;
         let shape = if controls.crouch { &self.crouching } else { &self.standing };
         if controls.crouch != self.crouches && player.try_set_shape(shape)? {

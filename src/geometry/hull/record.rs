@@ -5,11 +5,14 @@ use crate::check::Checked;
 use crate::geometry::begin_record;
 use crate::geometry::solid::{DEFAULT_DENSITY, Solid};
 use crate::stored::Put;
-use glam::{DMat4, DVec3};
+use glam::{DMat4, DVec3, Vec3, Vec4};
+use std::array::from_fn;
 
 const SUBTYPE: u8 = 6;
 /// The largest convex radius, and how far it may pull a corner in, in metres.
 const MAX_ROUNDING: f64 = 0.05;
+/// How far the rounded hull may stand out of the true one, in metres.
+const MAX_BULGE: f32 = 0.001;
 /// Planes that are more alike than these have no intersection to rely on.
 const MIN_TRIPLE_PRODUCT: f64 = 0.05;
 const COS_ONE_DEGREE: f64 = 0.999_847_695;
@@ -19,8 +22,8 @@ const COS_ONE_DEGREE: f64 = 0.999_847_695;
 struct Planes {
     count: u32,
     faces: [u32; 3],
-    /// How far the corner moves when the planes move by 1.
-    travel: f64,
+    /// How the corner moves when the planes move out by 1.
+    shift: DVec3,
 }
 
 impl Checked<Hull> {
@@ -38,7 +41,10 @@ impl Checked<Hull> {
         };
         let planes = self.planes_by_corner();
         let convex_radius = (spans.iter().map(|(back, front)| 0.5 * (front - back)))
-            .chain(planes.iter().map(|planes| MAX_ROUNDING / (planes.travel - 1.0).max(0.0)))
+            .chain(
+                planes.iter().map(|planes| MAX_ROUNDING / (planes.shift.length() - 1.0).max(0.0)),
+            )
+            .chain([self.radius_without_bulge(center, &planes, depths())])
             .fold(f64::from(self.convex_radius).min(MAX_ROUNDING), f64::min);
 
         let mut record = begin_record(SUBTYPE, Default::default());
@@ -62,6 +68,37 @@ impl Checked<Hull> {
         let inner_radius = depths().fold(f64::INFINITY, f64::min).max(0.0);
         record.put([convex_radius, solid.volume, inner_radius].map(|value| value as f32));
         (record, solid)
+    }
+
+    /// The largest radius with which no rounded corner stands out. A corner whose planes are nearly
+    /// alike moves far to the side, and so through others.
+    fn radius_without_bulge(
+        &self,
+        center: DVec3,
+        planes: &[Planes],
+        depths: impl Iterator<Item = f64>,
+    ) -> f64 {
+        let by_fours = |of: &dyn Fn(usize) -> DVec3, first: usize| {
+            let four: [Vec3; 4] =
+                from_fn(|lane| of((first + lane).min(planes.len() - 1)).as_vec3());
+            from_fn::<_, 3, _>(|axis| Vec4::from(four.map(|own| own[axis])))
+        };
+        let (place, shift) =
+            (|at: usize| self.corners[at].as_dvec3() - center, |at: usize| planes[at].shift);
+        let corners: Vec<_> = (0..planes.len())
+            .step_by(4)
+            .map(|at| [by_fours(&place, at), by_fours(&shift, at)])
+            .collect();
+        let mut most = Vec4::ZERO;
+        for (face, depth) in self.faces.iter().zip(depths) {
+            let height =
+                |[x, y, z]: [Vec4; 3]| x * face.normal.x + y * face.normal.y + z * face.normal.z;
+            for &[place, shift] in &corners {
+                let room = (depth as f32 - height(place)).max(Vec4::ZERO) + MAX_BULGE;
+                most = most.max((1.0 - height(shift)) / room);
+            }
+        }
+        1.0 / f64::from(most.max_element()).max(1.0)
     }
 
     fn planes_by_corner(&self) -> Vec<Planes> {
@@ -88,19 +125,16 @@ impl Checked<Hull> {
             let (first, unlike) = best(&|other| -other.dot(normal(second)));
             let (a, b) = (normal(first), normal(second));
             let (third, volume) = best(&|other| a.cross(b).dot(other).abs());
-            if volume > MIN_TRIPLE_PRODUCT {
+            let (count, faces, shift) = if volume > MIN_TRIPLE_PRODUCT {
                 let c = normal(third);
-                let travel = (a.cross(b) + b.cross(c) + c.cross(a)).length() / volume;
-                Planes { count: 3, faces: [first, second, third], travel }
+                let shift = (a.cross(b) + b.cross(c) + c.cross(a)) / a.cross(b).dot(c);
+                (3, [first, second, third], shift)
             } else if -unlike < COS_ONE_DEGREE {
-                Planes {
-                    count: 2,
-                    faces: [first, second, u32::MAX],
-                    travel: 2.0 / (a + b).length(),
-                }
+                (2, [first, second, u32::MAX], 2.0 * (a + b) / (a + b).length_squared())
             } else {
-                Planes { count: 1, faces: [first, u32::MAX, u32::MAX], travel: 1.0 }
-            }
+                (1, [first, u32::MAX, u32::MAX], a)
+            };
+            Planes { count, faces, shift }
         };
         meetings.chunk_by(|a, b| a.0 == b.0).map(choose).collect()
     }

@@ -22,6 +22,8 @@ pub struct PlayerReferee {
     rise: f32,
     /// The speed that it may have from the ground that it left.
     carried: f32,
+    /// That of the fastest thing within reach after the step. A foot then stops what rolls under it.
+    stirred: f32,
 }
 
 #[derive(Clone, Copy)]
@@ -35,6 +37,12 @@ struct Moment {
 }
 
 impl PlayerReferee {
+    /// Call between a step and the player's move.
+    pub fn look_round(&mut self, level: &Level, player: BodyId) -> Outcome {
+        self.stirred = stir(level, level.world.character(player)?)?;
+        Ok(())
+    }
+
     pub fn judge(
         &mut self,
         level: &Level,
@@ -52,7 +60,7 @@ impl PlayerReferee {
             report
                 .fault(format_args!("the player {what} from {} by {way}, {controls:?}", last.feet))
         };
-        let stir = now.stir.max(last.stir);
+        let stir = now.stir.max(last.stir).max(self.stirred);
         self.carried = if last.stands { stir } else { self.carried.max(stir) };
         let (shape, undisturbed) = (player.body().shape(), self.carried == 0.0);
 
@@ -69,7 +77,7 @@ impl PlayerReferee {
         // Speed from nowhere. A slide down a steep slope turns a fall aside.
         self.airborne = if last.stands { delta_time } else { self.airborne + delta_time };
         let fall = if last.stands && stands { 0.0 } else { GRAVITY * self.airborne + JUMP_SPEED };
-        let slides = !is_clear(world, player, feet, Vec3::ZERO)?;
+        let slides = !is_clear(world, player, last.feet, way)?;
         let speed = controls.walk.length() + self.carried + if slides { fall } else { 0.0 };
         if way.with_y(0.0).length() > speed * delta_time + player.settings().padding + UNCROUCH {
             fault("speeds");

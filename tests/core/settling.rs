@@ -1,0 +1,76 @@
+//! Things come to rest on paving, with an end or a corner in a groove, and do not rattle there.
+
+use crate::support::*;
+use fastrand::Rng;
+
+/// Slabs of 0.8 m with grooves between them, 10 cm wide and 3 cm deep.
+fn paving() -> Outcome<Shape> {
+    let (mut vertices, triangles) = grid(36, 1.0, |_, _| 0.0);
+    for vertex in &mut vertices {
+        let place =
+            |line: f32| 0.8 * (line / 3.0).round() + 0.05 * (line - 3.0 * (line / 3.0).round());
+        let is_groove = vertex.x % 3.0 == 0.0 || vertex.z % 3.0 == 0.0;
+        *vertex = v(place(vertex.x), if is_groove { -0.03 } else { 0.0 }, place(vertex.z));
+    }
+    Ok(Shape::new_mesh(&vertices, &triangles)?.0)
+}
+
+/// A worn block, whose sides are each several faces that are almost one.
+fn boulder(rng: &mut Rng) -> Vec<Vec3> {
+    let corners = box_corners(v(0.4, 0.25, 0.3));
+    (0..4).flat_map(|_| corners.clone()).map(|corner| corner + in_cube(rng, 0.04)).collect()
+}
+
+/// The height that a body's energy amounts to.
+fn head(world: &PhysicsWorld, id: BodyId) -> f32 {
+    let body = world.body(id).unwrap();
+    let (mass, spin) =
+        (body.mass_properties(), body.rotation().inverse() * body.angular_velocity());
+    let squares =
+        body.linear_velocity().length_squared() + spin.dot(mass.inertia * spin) / mass.mass;
+    to_vec3(body.center_of_mass()).y + squares / (2.0 * 9.81)
+}
+
+#[test]
+fn nothing_rattles_in_the_grooves_of_paving() -> Outcome {
+    let (mut world, rng) = (empty_world(), &mut Rng::with_seed(1));
+    world.create_body(&paving()?, &fixed(0.0, 0.0, 0.0).friction(1.0).layer(1))?;
+    let mut things = Vec::new();
+    for number in 0..300 {
+        let shape = match number % 3 {
+            0 => Shape::new_convex_hull(&boulder(rng))?,
+            1 => Shape::new_cylinder(0.3, 0.2)?,
+            _ => Shape::new_cylinder(0.06, 0.035)?,
+        };
+        let above = dynamic(between(rng, -1.0, 1.0), 0.7, between(rng, -1.0, 1.0));
+        let alone = above.rotation(turn(rng)).angular_damping(0.5).layer(2).collides_with(1);
+        things.push((world.create_body(&shape, &alone)?, 0));
+    }
+    run(&mut world, 420);
+    for _ in 0..120 {
+        let before: Vec<f32> = things.iter().map(|&(id, _)| head(&world, id)).collect();
+        run(&mut world, 1);
+        for ((id, hops), before) in things.iter_mut().zip(before) {
+            *hops += u32::from(head(&world, *id) > before + 0.001);
+        }
+    }
+    things.retain(|&(_, hops)| hops > 2);
+    assert_eq!(things, []);
+    Ok(())
+}
+
+#[test]
+fn a_rounded_hull_stays_within_its_corners() -> Outcome {
+    let (wall, rng) = (cube(5.0), &mut Rng::with_seed(2));
+    for _ in 0..50 {
+        let cloud = boulder(rng);
+        let hull = Shape::new_convex_hull(&cloud)?;
+        for _ in 0..50 {
+            let rotation = turn(rng);
+            let lowest = cloud.iter().map(|&point| (rotation * point).y).fold(0.0, f32::min);
+            let clear = Pose::new(at(0.0, 5.002 - lowest, 0.0), rotation);
+            assert_eq!(hull.contact(clear, &wall, RVec3::ZERO)?.map(|contact| contact.depth), None);
+        }
+    }
+    Ok(())
+}
