@@ -131,13 +131,23 @@ void Vehicle::begin_bars(float delta_time) {
     for (AntiRollBar &bar : bars) {
         Wheel &left = wheels[bar.desc.wheels[0]], &right = wheels[bar.desc.wheels[1]];
         bar = {bar.desc};
-        if (!left.spring.is_active() || !right.spring.is_active()) continue;
-        const float springs = (left.damping + right.damping + BAR_TIME * (left.stiffness + right.stiffness)) / 2;
+        const bool bear[] = {left.spring.is_active(), right.spring.is_active()};
+        if (!(bear[0] || bear[1]) || bear[0] != left.has_contact() || bear[1] != right.has_contact()) continue;
+        // The spring of a wheel in the air has not been set up, and is taken to be like the other.
+        const Wheel &one = bear[0] ? left : right, &other = bear[1] ? right : left;
+        const float springs = (one.damping + other.damping + BAR_TIME * (one.stiffness + other.stiffness)) / 2;
         const float stiffness = bar.desc.stiffness * BAR_TIME * springs;
-        const float twist = right.state.suspension_length - left.state.suspension_length;
+        // The bar lifts a wheel that hangs too low. Were it to let go there, a car on two wheels would rock for ever.
+        const auto most_twist = [&](const Wheel &hanging, float spring, const Wheel &loaded) {
+            const float room = max(hanging.desc.max_length - loaded.state.suspension_length, 0.0f);
+            return spring > 0 ? room * spring / (spring + stiffness) : 0;
+        };
+        const float twist = Clamp(right.state.suspension_length - left.state.suspension_length,
+                                  -most_twist(left, one.stiffness, right), most_twist(right, other.stiffness, left));
         bar.at_rest = bar.impulse = delta_time * stiffness * twist;
         // As little damping as keeps it stable, beyond what the springs have.
-        bar.drag = delta_time * max(0.0f, delta_time * stiffness - min(left.damping, right.damping) / 2);
+        if (bear[0] && bear[1])
+            bar.drag = delta_time * max(0.0f, delta_time * stiffness - min(left.damping, right.damping) / 2);
         left.bar_impulse += bar.impulse;
         right.bar_impulse -= bar.impulse;
     }

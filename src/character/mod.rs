@@ -297,7 +297,7 @@ impl CharacterMut<'_> {
         let mut flight = if stands { Vec3::ZERO } else { flight + gravity * delta_time };
         let velocity = (walk_velocity.reject_from_normalized(up) + flight)
             .clamp_length_max(body.max_linear_speed());
-        let mut drift = self.drift();
+        let mut drift = self.drift(delta_time);
         let Some((touched, ceiling)) =
             self.stride(delta_time, velocity, drift, gravity, stands, hook)?
         else {
@@ -347,7 +347,8 @@ impl CharacterMut<'_> {
         hook: Hook,
     ) -> Result<Vec<CharacterContact>, BodyError> {
         let stands = self.is_on_ground() && velocity.dot(self.settings().up) <= 0.0;
-        let drift = if self.is_on_ground() { self.drift() } else { self.drift_above_ground() };
+        let drift =
+            if self.is_on_ground() { self.drift(delta_time) } else { self.drift_above_ground() };
         let Some((touched, _)) =
             self.stride(delta_time, velocity, drift, Vec3::ZERO, stands, hook)?
         else {

@@ -14,10 +14,10 @@ use glam::{DQuat, DVec3};
 /// A little under the limit, which a rounded length could pass.
 pub(super) const TOP_SPEED: f32 = 0.9999 * limits::MAX_SPEED;
 
-/// How far above its ground a character without gravity still moves with it, in metres.
 /// How far ground that is lighter than the character can snatch it away in a move, in metres.
 const LOOSE_REACH: f32 = 0.25;
 
+/// How far above its ground a character without gravity still moves with it, in metres.
 const HOVER_HEIGHT: f32 = 20.0;
 
 impl PhysicsWorld {
@@ -67,18 +67,23 @@ impl CharacterMut<'_> {
         Some((ground, self.world.body(ground.body).ok().filter(|body| body.enabled())?))
     }
 
+    /// How far its ground can take it in a move. Ground that was teleported leaves it behind, and so
+    /// does a can that is picked up.
+    fn reach_of(&self, ground: Body, delta_time: f32) -> f32 {
+        let is_loose = ground.motion_type() == MotionType::Dynamic
+            && ground.mass_properties().mass < self.settings().mass;
+        match is_loose {
+            true => LOOSE_REACH + 4.0 * self.record().drift.length() * delta_time,
+            false => limits::MAX_SPEED * delta_time,
+        }
+    }
+
     /// How the ground has really moved it since its last move, and its turn about up.
     pub(super) fn ride(&self, delta_time: f32) -> Option<(Ride, DQuat)> {
         let (ground, body) = self.carrier()?;
         let (up, position) = (self.settings().up.as_dvec3(), self.position());
         let (way, turn) = carried(body, &ground, position, up);
-        // Ground that was teleported leaves the character behind, and so does a can that is picked up.
-        let is_loose = body.motion_type() == MotionType::Dynamic
-            && body.mass_properties().mass < self.settings().mass;
-        let reach = match is_loose {
-            true => LOOSE_REACH + 4.0 * self.record().drift.length() * delta_time,
-            false => limits::MAX_SPEED * delta_time,
-        };
+        let reach = self.reach_of(body, delta_time);
         let follows = |way: Vec3| way.length() <= reach;
         if !follows(way) {
             return None;
@@ -107,8 +112,12 @@ impl CharacterMut<'_> {
     }
 
     /// The velocity that it has from its ground, and keeps if it leaves that now.
-    pub(super) fn drift(&self) -> Vec3 {
-        self.carrier().map_or(self.record().drift, |(ground, body)| {
+    pub(super) fn drift(&self, delta_time: f32) -> Vec3 {
+        let (up, position) = (self.settings().up.as_dvec3(), self.position());
+        let carrier = self.carrier().filter(|(ground, body)| {
+            carried(*body, ground, position, up).0.length() <= self.reach_of(*body, delta_time)
+        });
+        carrier.map_or(self.record().drift, |(ground, body)| {
             let moved = body.position() - ground.pose.position;
             let turn = body.rotation() * ground.pose.rotation.conjugate();
             let arm = to_vec3(ground.point - ground.pose.position);

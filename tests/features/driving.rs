@@ -49,6 +49,22 @@ fn a_parked_vehicle_stays_on_any_slope_that_its_tyres_hold() -> Outcome {
 }
 
 #[test]
+fn a_car_that_is_parked_askew_on_a_ridge_stops_rocking() -> Outcome {
+    let [car, ..] = models();
+    for (case, rise) in (0..60u8).zip([0.08, 0.1, 0.12].into_iter().cycle()) {
+        let (vertices, triangles) = grid(2, 10.0, |_, z| -rise * z.abs());
+        let ridge = Shape::new_mesh(&vertices, &triangles)?.0;
+        let pose = Pose { position: at(0.0, 0.3, 0.0), ..facing(0.3 + 0.017 * f32::from(case)) };
+        let mut rig = Rig::new(&car, RATES[usize::from(case) % 4], &ridge, &road(), pose);
+        rig.world.body_mut(rig.id)?.set_angular_velocity(v(0.5, 0.0, 0.5))?;
+        rig.run(8.0);
+        let spin = rig.world.body(rig.id)?.angular_velocity().length();
+        assert!(spin < 0.02, "case {case}: {spin} rad/s");
+    }
+    Ok(())
+}
+
+#[test]
 fn one_brake_holds_a_car_as_far_as_its_torque_goes() -> Outcome {
     let [car, ..] = models();
     // The pedal gives 5,000 N·m in all.

@@ -265,6 +265,25 @@ fn a_drift_is_restored_with_the_world_and_ends_with_a_teleport_and_a_launch() ->
 }
 
 #[test]
+fn a_crate_that_is_picked_up_and_thrown_does_not_throw_who_stood_on_it() -> Outcome {
+    for jumps in [false, true] {
+        let mut world = floored().0;
+        let stool = world.create_body(&cube(0.25), &dynamic(0.0, 0.25, 0.0).mass(15.0))?;
+        let mut walker =
+            Walker::new(world, PERSON, CharacterSettings::default(), Vec3::Y * 0.5, 60.0);
+        (0..30).for_each(|_| walker.tick(Vec3::ZERO));
+        walker.world.body_mut(stool)?.set_position(at(1.0, 1.4, 0.0))?;
+        walker.world.body_mut(stool)?.set_linear_velocity(Vec3::X * 8.0)?;
+        if jumps {
+            walker.me_mut().jump(3.0)?;
+        }
+        (0..60).for_each(|_| walker.tick(Vec3::ZERO));
+        near(walker.feet().with_y(0.0), Vec3::ZERO, 0.01);
+    }
+    Ok(())
+}
+
+#[test]
 fn it_pushes_a_crate_on_a_moving_platform_as_on_a_still_one() {
     let pushed = |velocity: Vec3, rate: f32| {
         let (mut walker, platform) = on_platform(PERSON, Vec3::ZERO, rate);
