@@ -67,7 +67,7 @@ fn default_convex_radius(least_half_extent: f32) -> f32 {
 /// Boxes, cylinders and hulls collide with their edges rounded by a *convex radius*, which makes
 /// collisions faster. The faces stay where they are. Rays see sharp edges, and so does a dynamic body
 /// on a static or kinematic one. The default is a tenth of the shape's least extent. At most 0.05 m of
-/// the radius is used, and no more than fits in the shape.
+/// the radius is used, and no more than fits in the shape. An irregular hull often takes a few millimetres.
 ///
 /// # Errors
 /// A constructor returns [`ShapeError::InvalidValue`](crate::ShapeError::InvalidValue) for a value

@@ -10,9 +10,9 @@ use ferrojolt::{CombineRule, Solver};
 
 /// For each solver, those of `fair` and `yard`.
 const SINGLE: [[u64; 2]; 2] =
-    [[0x05d098c86f75438b, 0x35c0ae5f1783ff2d], [0xbafaded090ffee6f, 0x51c634857b33f6f2]];
+    [[0x95adbdfa269b8476, 0x0ef097385b5fe74c], [0x5777057f31d5d6db, 0xbc13b9c0ee7ea93c]];
 const DOUBLE: [[u64; 2]; 2] =
-    [[0xce66fbc24d9a67e5, 0x023469f2bba7d5c0], [0x0fe76e5ef2263295, 0x13172c36b0470f18]];
+    [[0x97c1b1cf6cf23bd5, 0x618a0993f6eaff30], [0xec46579a3325dabd, 0xc2e6a704b6aa4795]];
 
 /// What `fair` lacks: stacks, a heap on a mesh, a net, heavy loads, and the rarer settings of a body.
 fn yard(threads: u32) -> Outcome<PhysicsWorld> {
