@@ -212,7 +212,7 @@ fn each_edit_in_a_crowd_counts_however_a_disabling_component_is_stored() {
     #[component(storage = "SparseSet")]
     struct Pooled;
     let sparse = Game::of("".as_ref(), |app| app.register_disabling_component::<Pooled>());
-    for mut game in [Game::of("".as_ref(), |app| app), sparse] {
+    for mut game in [Game::of("".as_ref(), |_| {}), sparse] {
         let floating =
             |number: u8| (crate_at(3.0 * f32::from(number), 0.0, 0.0), GravityScale(0.0));
         let crowd: Vec<_> = (0..200).map(|number| game.spawn(floating(number))).collect();
