@@ -314,6 +314,23 @@ FrameJoint::FrameJoint(const FjJointDesc &desc, const JointEnd &first, const Joi
     block.reserve((locked & TRANSLATION) == TRANSLATION && kind != FJ_JOINT_PATH ? rows - 3 : rows);
     is_pin = kind == FJ_JOINT_POINT;
     is_weld = (locked & ROTATION) == ROTATION;
+    const auto is_passive = [](const FjJointAxis &axis) { return axis.motor == 0 && !(axis.spring.strength > 0); };
+    is_limb = (kind == FJ_JOINT_HINGE || conical) && locked == axes_locked_by(desc) &&
+              std::all_of(axes, axes + 6, is_passive);
+    pin_slot = slots_of(kind, locked).limit[ALONG_X];
+}
+
+ferrojolt::Limb FrameJoint::AsLimb() const {
+    const Slots &slots = slots_of(kind, locked);
+    const bool is_hinge = kind == FJ_JOINT_HINGE;
+    const uint8_t *swings = is_hinge ? slots.limit : slots.motor;
+    return {is_hinge,
+            axes[ABOUT_X].min,
+            axes[ABOUT_X].max,
+            {has_cone ? axes[ABOUT_Y].max : 0, has_cone ? axes[ABOUT_Z].max : 0},
+            axes[ABOUT_X].friction,
+            {slots.limit[ABOUT_X], swings[ABOUT_Y], swings[ABOUT_Z], has_cone ? slots.limit[ABOUT_Y] : UNKEPT,
+             slots.motor[ABOUT_X]}};
 }
 
 float FrameJoint::place_on_path() const { return Survey(*this, 0).place_on_path(); }

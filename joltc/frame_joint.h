@@ -28,6 +28,7 @@ public:
     bool SolveVelocityConstraint(float) override { return block.solve(bodies, --pushing_iterations < 0); }
     bool SolvePositionConstraint(float delta_time, float baumgarte) override;
     void KeepImpulses() override;
+    ferrojolt::Limb AsLimb() const override;
     EConstraintSubType GetSubType() const override { return TYPE; }
 
 private:

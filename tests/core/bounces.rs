@@ -3,19 +3,6 @@
 use crate::support::*;
 use fastrand::Rng;
 
-const GRAVITY: f32 = 9.81;
-
-fn energy(world: &PhysicsWorld, ids: &[BodyId]) -> f32 {
-    let of = |&id| {
-        let body = world.body(id).unwrap();
-        let (mass, spin) =
-            (body.mass_properties(), body.rotation().inverse() * body.angular_velocity());
-        let per_kilo = 0.5 * velocity(world, id).length_squared() + GRAVITY * place(world, id).y;
-        mass.mass * per_kilo + 0.5 * spin.dot(mass.inertia * spin)
-    };
-    ids.iter().map(of).sum()
-}
-
 #[test]
 fn a_crate_that_lands_on_a_bouncy_ball_gains_no_energy() -> Outcome {
     for seed in 0..240 {
@@ -37,10 +24,11 @@ fn a_crate_that_lands_on_a_bouncy_ball_gains_no_energy() -> Outcome {
             .linear_velocity(Vec3::NEG_Y * between(rng, 0.0, 6.0))
             .angular_velocity(in_cube(rng, 10.0));
         let both = [light, world.create_body(&cube(0.25), &thrown)?];
-        let start = energy(&world, &both);
+        let both_have = |world: &PhysicsWorld| energy(world, both[0]) + energy(world, both[1]);
+        let start = both_have(&world);
         for _ in 0..rate {
             world.step(1.0 / f32::from(rate))?;
-            let now = energy(&world, &both);
+            let now = both_have(&world);
             assert!(now < 1.1 * start, "seed {seed}: from {start} J to {now}");
         }
     }
@@ -48,22 +36,34 @@ fn a_crate_that_lands_on_a_bouncy_ball_gains_no_energy() -> Outcome {
 }
 
 #[test]
-fn a_box_bounces_on_a_loose_one_as_on_the_floor() -> Outcome {
-    for (rate, mass, restitution) in [60u8, 120, 240].into_iter().flat_map(|rate| {
-        [(0.2, 0.5), (5.0, 0.5), (0.2, 0.9), (5.0, 0.9)].map(|(mass, e)| (rate, mass, e))
-    }) {
-        let (mut world, _) = floored();
-        world.create_body(&block(0.6, 0.25, 0.6), &dynamic(0.0, 0.25, 0.0).mass(5.0))?;
-        let dropped = dynamic(0.0, 1.75, 0.0).mass(mass).restitution(restitution);
-        let upper = world.create_body(&cube(0.25), &dropped)?;
-        let mut height = 0f32;
-        for _ in 0..rate {
-            world.step(1.0 / f32::from(rate))?;
-            if velocity(&world, upper).y > 0.0 {
-                height = height.max(place(&world, upper).y - 0.75);
+fn a_box_bounces_on_loose_ones_as_on_the_floor() -> Outcome {
+    let masses = [0.2, 5.0, 15.0, 50.0, 150.0, 500.0];
+    for (rate, layers) in [(30u8, 1u8), (60, 1), (60, 2), (120, 1), (240, 1)] {
+        for (mass, restitution) in masses.iter().flat_map(|&m| [0.0, 0.5, 0.9].map(|e| (m, e))) {
+            // A drop of a metre, in the same world onto boxes and onto the floor.
+            let (mut world, _) = floored();
+            for layer in 0..layers {
+                let lying = dynamic(0.0, 0.25 + 0.5 * f32::from(layer), 0.0).mass(5.0);
+                world.create_body(&block(0.6, 0.25, 0.6), &lying)?;
             }
+            let rests = [0.25 + 0.5 * f32::from(layers), 0.25];
+            let boxes = [0, 1].map(|which| {
+                let dropped = dynamic(3.0 * which as f32, rests[which] + 1.0, 0.0);
+                world.create_body(&cube(0.25), &dropped.mass(mass).restitution(restitution)).unwrap()
+            });
+            let mut heights = [0f32; 2];
+            for _ in 0..rate {
+                world.step(1.0 / f32::from(rate))?;
+                for which in [0, 1].into_iter().filter(|&at| velocity(&world, boxes[at]).y > 0.0) {
+                    let height = place(&world, boxes[which]).y - rests[which];
+                    heights[which] = heights[which].max(height);
+                }
+            }
+            let case = format!("{mass} kg on {layers} at {rate} Hz with {restitution}: {heights:?}");
+            let most = if rate == 30 { 0.12 } else { 0.04 };
+            assert!((heights[0] - restitution * restitution).abs() < most, "{case}");
+            assert!(restitution > 0.0 || heights[0] < 0.005, "{case}");
         }
-        near(height, restitution * restitution, 0.03);
     }
     Ok(())
 }

@@ -23,12 +23,7 @@ fn boulder(rng: &mut Rng) -> Vec<Vec3> {
 
 /// The height that a body's energy amounts to.
 fn head(world: &PhysicsWorld, id: BodyId) -> f32 {
-    let body = world.body(id).unwrap();
-    let (mass, spin) =
-        (body.mass_properties(), body.rotation().inverse() * body.angular_velocity());
-    let squares =
-        body.linear_velocity().length_squared() + spin.dot(mass.inertia * spin) / mass.mass;
-    to_vec3(body.center_of_mass()).y + squares / (2.0 * 9.81)
+    energy(world, id) / (9.81 * world.body(id).unwrap().mass_properties().mass)
 }
 
 #[test]

@@ -311,6 +311,15 @@ pub fn velocity(world: &PhysicsWorld, id: BodyId) -> Vec3 {
     world.body(id).unwrap().linear_velocity()
 }
 
+/// Of its motion, and of its height under the default gravity.
+pub fn energy(world: &PhysicsWorld, id: BodyId) -> f32 {
+    let body = world.body(id).unwrap();
+    let (mass, spin) = (body.mass_properties(), body.rotation().inverse() * body.angular_velocity());
+    let height = to_vec3(body.center_of_mass()).y;
+    mass.mass * (0.5 * body.linear_velocity().length_squared() + 9.81 * height)
+        + 0.5 * spin.dot(mass.inertia * spin)
+}
+
 pub fn awake(world: &PhysicsWorld, id: BodyId) -> bool {
     world.body(id).unwrap().is_active()
 }

@@ -163,6 +163,20 @@ void ContactBatch::SolveVelocities(Motion *motions) {
     });
 }
 
+float ContactBatch::SpeedError(Motion *motions) {
+    const AllLanes lanes;
+    Wide speeds[WAYS], worst = 0.0f;
+    Pass(*this, lanes, on_ground, motions, &Motion::velocity).Measure(speeds);
+    for (const Point *point = points; point < points + point_count; ++point) {
+        const Wide speed = (speeds[PUSH] + point->allowance) + point->u * speeds[TILT_U] + point->v * speeds[TILT_V];
+        worst = Max((point->mass > 0.0f) & Select(point->impulse > 0.0f, Abs(speed), -speed), worst);
+    }
+    // The lanes that fill up a batch in turn are not solved.
+    float most = 0;
+    for (uint lane = 0; lane < lane_count; ++lane) most = max(most, Lane(worst, lane));
+    return most;
+}
+
 void ContactBatch::SolvePositions(const SolverBodies &solver, const Pace &pace, const Links &links, bool ends_substep,
                                   bool is_last) {
     for (uint at = 0; at < point_count && ends_substep; ++at) exchanged += points[at].impulse;

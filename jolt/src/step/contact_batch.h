@@ -28,12 +28,15 @@ public:
                  const Pace &pace, const JPH::PhysicsSettings &settings);
     void WarmStart(Motion *motions);
     void SolveVelocities(Motion *motions);
+    // The most by which a point is too fast or too slow.
+    float SpeedError(Motion *motions);
     // Each sub-step needs one, if only to measure the gaps. Its last `ends_substep`, unless it `is_last` of the step.
     void SolvePositions(const SolverBodies &solver, const Pace &pace, const Links &links, bool ends_substep,
                         bool is_last);
     // Goes back to the impulses that the step began with.
     void Resume(const Links &links, const Pace &pace);
-    void Store(const Links &links, const Pace &pace) const;
+    // After a blow, the manifolds keep the impulses that they have.
+    void Store(const Links &links, const Pace &pace, bool is_blow) const;
 
 private:
     enum Way { PUSH, TILT_U, TILT_V, RUB_U, RUB_V, TWIST, WAYS };

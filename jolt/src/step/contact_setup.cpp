@@ -292,7 +292,7 @@ void ContactBatch::Resume(const Links &links, const Pace &pace) {
     ScaleImpulses(pace);
 }
 
-void ContactBatch::Store(const Links &links, const Pace &pace) const {
+void ContactBatch::Store(const Links &links, const Pace &pace, bool is_blow) const {
     const auto for_whole_step = [&](const Wide &impulse) { return UnlessDiverged(impulse * float(pace.substeps)); };
     Wide pushes[Manifold::MOST_POINTS];
     for (uint at = 0; at < point_count; ++at) pushes[at] = for_whole_step(points[at].impulse);
@@ -302,9 +302,10 @@ void ContactBatch::Store(const Links &links, const Pace &pace) const {
     sum = UnlessDiverged(sum);
     for (uint lane = 0; lane < lane_count; ++lane) {
         Manifold &manifold = *links[lane]->manifold;
+        manifold.exchanged = Lane(sum, lane);
+        if (is_blow) continue;
         for (uint at = 0; at < point_count; ++at) manifold.points[at].impulse = Lane(pushes[at], lane);
         manifold.rub = {Lane(rubs[0], lane), Lane(rubs[1], lane), Lane(rubs[2], lane)};
-        manifold.exchanged = Lane(sum, lane);
     }
 }
 

@@ -12,6 +12,9 @@ namespace {
 constexpr uint32 BODIES_AT_ONCE = 128, BATCHES_AT_ONCE = 12, TIES_AT_ONCE = 16;
 // In radians a step.
 constexpr float FAST_SPIN = 0.1f;
+// A blow has converged once no contact is off by this, in m/s. That is asked after each so many iterations.
+constexpr float CONVERGED = 0.01f;
+constexpr uint32 ITERATIONS_UNCHECKED = 8;
 
 Pace PaceOf(const Scene &scene, const Effort &effort) {
     const auto substeps = float(effort.substeps);
@@ -54,14 +57,16 @@ Group::Group(const Setting &setting, const Plan &plan, Scratch &scratch, Team *t
     : setting(setting), plan(plan), team(team), pace(PaceOf(setting.scene, plan.effort)) {
     const uint32 all = plan.bodies + plan.stand_ins;
     solver = {scratch.Take<Motion>(all), scratch.Take<Inertia>(all), scratch.Take<Screw>(all),
-              scratch.Take<Body *>(all), scratch.Take<Vec4>(plan.pins > 0 ? all : 0)};
+              scratch.Take<Body *>(all), scratch.Take<Vec4>(HasBatchedJoints() ? all : 0)};
     members = scratch.Take<Member>(all);
     starts = scratch.Take<Start>(plan.bodies);
-    held = scratch.Take<uint32>(plan.ties > plan.pins ? plan.bodies : 0);
+    held = scratch.Take<uint32>(plan.ties > plan.pins + plan.limbs ? plan.bodies : 0);
     colours_taken = scratch.Take<uint64>(all);
     contacts.TakeRoom(scratch, plan.manifolds);
     pins.TakeRoom(scratch, plan.pins);
-    ties.TakeRoom(scratch, plan.ties - plan.pins);
+    limbs.TakeRoom(scratch, plan.limbs);
+    ties.TakeRoom(scratch, plan.ties - plan.pins - plan.limbs);
+    limb_batches = scratch.Take<LimbBatch>(limbs.MostBatches(plan.limbs));
     pin_batches = scratch.Take<PinBatch>(pins.MostBatches(plan.pins));
     contact_batches = scratch.Take<ContactBatch>(contacts.MostBatches(plan.manifolds));
 }
@@ -80,6 +85,13 @@ JPH_INLINE void Group::ForBatches(const Sorted &sorted, uint32 grain, const Work
     for (const auto &colour : sorted.colours)
         For(colour.batches, colour.is_in_turn ? colour.batches : grain,
             [&](uint32 at) { work(colour.first_batch + at, colour); });
+}
+
+template <class Work> JPH_INLINE void Group::ForJointBatches(const Work &work) {
+    ForBatches(pins, BATCHES_AT_ONCE,
+               [&](uint32 at, const auto &colour) { work(pin_batches[at], pins[at], colour, at); });
+    ForBatches(limbs, BATCHES_AT_ONCE / 2,
+               [&](uint32 at, const auto &colour) { work(limb_batches[at], limbs[at], colour, at); });
 }
 
 template <class Work> JPH_INLINE void Group::ForHeld(const Work &work) {
@@ -113,7 +125,7 @@ void Group::Enter(uint32 place) {
     const Screw velocity{body.GetLinearVelocity() - (1 - share) * whole.linear,
                          body.GetAngularVelocity() - (1 - share) * whole.angular};
     solver.bodies[place] = &body;
-    if (plan.pins > 0) solver.turns[place] = Vec4::sZero();
+    if (HasBatchedJoints()) solver.turns[place] = Vec4::sZero();
     solver.motions[place] = {velocity, none};
     solver.gains[place] = {share * whole.linear, share * whole.angular};
     Inertia &inertia =
@@ -129,7 +141,7 @@ void Group::Enter(uint32 place) {
 void Group::StandIn(uint32 place, Body &body, uint8 hold) {
     const Screw velocity{body.GetLinearVelocity(), body.GetAngularVelocity()}, none{Vec3::sZero(), Vec3::sZero()};
     solver.bodies[place] = &body;
-    if (plan.pins > 0) solver.turns[place] = Vec4::sZero();
+    if (HasBatchedJoints()) solver.turns[place] = Vec4::sZero();
     solver.motions[place] = {velocity, none};
     solver.gains[place] = none;
     solver.inertias[place] = {body.GetRotation(), {0, 0, 0}, 0};
@@ -161,7 +173,7 @@ JPH_INLINE PinLink Group::LinkPin(const Tie &tie) {
 }
 
 void Group::LinkTies() {
-    PinLink *pin = pins.items;
+    PinLink *pin = pins.items, *limb = limbs.items;
     TieLink *link = ties.items;
     for (uint32 number = plan.first_island; number != NO_SLOT; number = setting.next_islands[number]) {
         const Island &island = setting.islands.islands[number];
@@ -173,6 +185,7 @@ void Group::LinkTies() {
         }
         std::for_each_n(own, island.ties, [&](const Tie &tie) {
             if (tie.is_pin) *pin++ = LinkPin(tie);
+            else if (tie.is_limb) *limb++ = LinkPin(tie);
             else link++->tie = &tie;
         });
     }
@@ -187,10 +200,12 @@ void Group::Colour() {
         if (link.bodies[0] == link.bodies[1]) return contacts.OnGround(colours_taken[link.bodies[1]]);
         return contacts.Between(colours_taken[link.bodies[0]], colours_taken[link.bodies[1]]);
     });
-    forget(pins.count);
-    pins.Sort([this](const PinLink &link) {
-        return pins.Between(colours_taken[link.bodies[0]], colours_taken[link.bodies[1]]);
-    });
+    for (auto *joints : {&pins, &limbs}) {
+        forget(joints->count);
+        joints->Sort([taken = colours_taken](const PinLink &link) {
+            return decltype(pins)::Between(taken[link.bodies[0]], taken[link.bodies[1]]);
+        });
+    }
     forget(ties.count);
     ties.Sort([this](const TieLink &link) {
         const uint32 *slots = link.tie->slots;
@@ -209,8 +224,8 @@ void Group::Prepare() {
         contact_batches[at].Prepare(contacts[at], colour.LanesOf(at), colour.is_on_ground, colour.is_in_turn, solver,
                                     pace, setting.scene.Settings());
     });
-    ForBatches(pins, BATCHES_AT_ONCE, [this](uint32 at, const auto &colour) {
-        pin_batches[at].Prepare(pins[at], colour.LanesOf(at), colour.is_in_turn, solver, pace);
+    ForJointBatches([this](auto &batch, const auto &links, const auto &colour, uint32 at) {
+        batch.Prepare(links, colour.LanesOf(at), colour.is_in_turn, solver, pace);
     });
 }
 
@@ -241,10 +256,10 @@ void Group::WarmStart(uint32 substep) {
         if (joint == nullptr) return;
         joint->KeepImpulses();
         for (uint value = 0; value < joint->impulse_count; ++value) {
-            float &sum = ties.items[at].sums[value], &impulse = joint->values[value];
-            if (is_first) sum = impulse *= pace.warm_start;
-            else if (resumes) std::swap(sum, impulse);
-            else sum = substep == 1 ? impulse : sum + impulse;
+            float &first = ties.items[at].first[value], &impulse = joint->values[value];
+            ties.items[at].sums[value] = is_first ? 0 : ties.items[at].sums[value] + impulse;
+            if (is_first) first = impulse *= pace.warm_start;
+            else if (resumes) impulse = first;
         }
         joint->iterations = IsBounce(substep) ? plan.effort.bounce_iterations : plan.effort.velocity_iterations;
         joint->SetupVelocityConstraint(pace.time);
@@ -253,10 +268,9 @@ void Group::WarmStart(uint32 substep) {
         tie.constraint->WarmStartVelocityConstraint(tie.joint != nullptr ? 1 : pace.warm_start);
     });
     TakeVelocities();
-    // Later, the pins do that with their last correction.
+    // Later, they do that with their last correction.
     if (is_first)
-        ForBatches(pins, BATCHES_AT_ONCE,
-                   [&](uint32 at, const auto &) { pin_batches[at].WarmStart(solver.motions, true); });
+        ForJointBatches([this](auto &batch, const auto &...) { batch.WarmStart(solver.motions, pace, true); });
     if (is_first || resumes || plan.ties > 0)
         ForBatches(contacts, BATCHES_AT_ONCE, [&](uint32 at, const auto &) {
             if (resumes) contact_batches[at].Resume(contacts[at], pace);
@@ -271,8 +285,7 @@ void Group::SolveVelocities(uint32 iterations) {
             ForTies([this](const Tie &tie) { tie.constraint->SolveVelocityConstraint(pace.time); });
             TakeVelocities();
         }
-        ForBatches(pins, BATCHES_AT_ONCE,
-                   [this](uint32 at, const auto &) { pin_batches[at].SolveVelocities(solver.motions); });
+        ForJointBatches([this](auto &batch, const auto &...) { batch.SolveVelocities(solver.motions); });
         ForBatches(contacts, BATCHES_AT_ONCE,
                    [this](uint32 at, const auto &) { contact_batches[at].SolveVelocities(solver.motions); });
     }
@@ -280,7 +293,18 @@ void Group::SolveVelocities(uint32 iterations) {
 
 void Group::Bounce() {
     SolveVelocities(plan.effort.bounce_iterations);
-    ForBatches(pins, BATCHES_AT_ONCE, [this](uint32 at, const auto &) { pin_batches[at].Resume(pins[at], pace); });
+    ForJointBatches([this](auto &batch, const auto &links, const auto &...) { batch.Resume(links, pace); });
+}
+
+void Group::Converge() {
+    for (uint32 done = 0; done < plan.effort.blow_iterations; done += ITERATIONS_UNCHECKED) {
+        float worst = 0;
+        ForBatches(contacts, contacts.count, [&](uint32 at, const auto &) {
+            worst = max(worst, contact_batches[at].SpeedError(solver.motions));
+        });
+        if (!(worst > CONVERGED)) return;
+        SolveVelocities(ITERATIONS_UNCHECKED);
+    }
 }
 
 // Brings the pose of a body with a joint up to its travel.
@@ -340,10 +364,10 @@ void Group::SolvePositions(uint32 substep) {
             member.applied = travel;
         });
         const bool is_done = iteration + 1 >= iterations, goes_on = substep + 1 < pace.substeps;
-        ForBatches(pins, BATCHES_AT_ONCE, [&](uint32 at, const auto &) {
-            if (iteration == 0) pin_batches[at].Measure(solver, pace);
-            if (iterations > 0) pin_batches[at].SolvePositions(solver.motions, pace);
-            if (is_done && goes_on) pin_batches[at].WarmStart(solver.motions, false);
+        ForJointBatches([&](auto &batch, const auto &...) {
+            if (iteration == 0) batch.Measure(solver, pace);
+            if (iterations > 0) batch.SolvePositions(solver.motions, pace);
+            if (is_done && goes_on) batch.WarmStart(solver.motions, pace, false);
         });
         ForBatches(contacts, BATCHES_AT_ONCE, [&](uint32 at, const auto &) {
             contact_batches[at].SolvePositions(solver, pace, contacts[at], is_done && goes_on, is_done && !goes_on);
@@ -353,16 +377,16 @@ void Group::SolvePositions(uint32 substep) {
 
 void Group::Finish() {
     ForHeld([this](uint32 place) { CatchUp(place); });
-    ForBatches(contacts, BATCHES_AT_ONCE,
-               [this](uint32 at, const auto &) { contact_batches[at].Store(contacts[at], pace); });
-    ForBatches(pins, BATCHES_AT_ONCE, [this](uint32 at, const auto &) { pin_batches[at].Store(pins[at]); });
+    ForBatches(contacts, BATCHES_AT_ONCE, [this](uint32 at, const auto &) {
+        contact_batches[at].Store(contacts[at], pace, plan.effort.blow_iterations > 0);
+    });
+    ForJointBatches([](auto &batch, const auto &links, const auto &...) { batch.Store(links); });
     For(ties.count, 4 * TIES_AT_ONCE, [this](uint32 at) {
         SolverJoint *joint = ties.items[at].tie->joint;
         if (joint == nullptr) return;
         joint->KeepImpulses();
         for (uint value = 0; value < joint->impulse_count; ++value)
-            joint->values[value] =
-                UnlessDiverged((pace.substeps > 1 ? ties.items[at].sums[value] : 0) + joint->values[value]);
+            joint->values[value] = UnlessDiverged(ties.items[at].sums[value] + joint->values[value]);
         joint->elapsed = 0, joint->iterations = 0;
     });
     For(plan.bodies, BODIES_AT_ONCE / 4, [this](uint32 place) {
@@ -395,10 +419,12 @@ void Group::Solve() {
         WarmStart(substep);
         if (IsBounce(substep)) Bounce();
         else SolveVelocities(plan.effort.velocity_iterations);
+        Converge();
         Advance(substep);
         SolvePositions(substep);
     }
     SolveVelocities(plan.effort.last_iterations);
+    Converge();
     Finish();
 }
 

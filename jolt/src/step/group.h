@@ -8,7 +8,7 @@
 #include "contact_batch.h"
 #include "flight.h"
 #include "islands.h"
-#include "pin_batch.h"
+#include "limb_batch.h"
 
 namespace ferrojolt {
 
@@ -17,7 +17,7 @@ public:
     // The sums over its islands, whose numbers are a list through `next_islands`.
     struct Plan {
         JPH::uint32 first_island, last_island;
-        JPH::uint32 bodies, stand_ins, manifolds, ties, pins;
+        JPH::uint32 bodies, stand_ins, manifolds, ties, pins, limbs;
         Effort effort;
     };
     struct Setting {
@@ -53,12 +53,14 @@ private:
     };
     struct TieLink {
         const Tie *tie;
-        // Of a joint's impulses, over the sub-steps before this one. In the first, those that it started from.
-        float sums[SolverJoint::MOST_VALUES];
+        // Of a joint's impulses: those that the step began with, and their sums over the sub-steps before this one.
+        float first[SolverJoint::MOST_VALUES], sums[SolverJoint::MOST_VALUES];
     };
 
     template <class Work> void For(JPH::uint32 count, JPH::uint32 grain, const Work &work);
     template <class Sorted, class Work> void ForBatches(const Sorted &sorted, JPH::uint32 grain, const Work &work);
+    // Calls `work(batch, links, colour, at)` for those of the pins, and then of the limbs.
+    template <class Work> void ForJointBatches(const Work &work);
     template <class Work> void ForHeld(const Work &work);
     template <class Work> void ForTies(const Work &work);
 
@@ -71,10 +73,12 @@ private:
     void Colour();
     void Prepare();
 
+    bool HasBatchedJoints() const { return plan.pins + plan.limbs > 0; }
     bool IsBounce(JPH::uint32 substep) const { return substep == 0 && plan.effort.bounce_iterations > 0; }
     void WarmStart(JPH::uint32 substep);
     void SolveVelocities(JPH::uint32 iterations);
     void Bounce();
+    void Converge();
     void Advance(JPH::uint32 substep);
     void CatchUp(JPH::uint32 place);
     void SolvePositions(JPH::uint32 substep);
@@ -93,10 +97,11 @@ private:
     std::atomic<JPH::uint32> next_stand_in{0};
     JPH::uint64 *colours_taken;
     Colouring<ContactLink, LANES> contacts;
-    Colouring<PinLink, LANES> pins;
+    Colouring<PinLink, LANES> pins, limbs;
     Colouring<TieLink, 1> ties;
     ContactBatch *contact_batches;
     PinBatch *pin_batches;
+    LimbBatch *limb_batches;
 };
 
 } // namespace ferrojolt

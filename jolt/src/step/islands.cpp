@@ -1,5 +1,6 @@
 #include "islands.h"
 
+#include "closing.h"
 #include "jolt/src/small_bodies.h"
 #include "jolt/src/thickness.h"
 #include "pin_batch.h"
@@ -31,6 +32,8 @@ constexpr float MANIFOLDS_OF_A_WALL = 3.2f;
 // An island with more contacts and joints gets half as many sub-steps at most, and then a quarter.
 constexpr uint32 LARGE = 256, VAST = 1024;
 constexpr uint32 MOST_JOINTS_IN_ORDER = 256;
+// The most iterations for a blow: in all, and summed over the manifolds. With fewer than the last, sub-steps do better.
+constexpr uint32 MOST_FOR_A_BLOW = 2048, WORK_FOR_A_BLOW = 8192, LEAST_FOR_A_BLOW = 128;
 
 } // namespace
 
@@ -76,6 +79,7 @@ Tie Islands::Describe(SolverJoint &joint) const {
             uint8(joint.GetNumVelocityStepsOverride()),
             uint8(joint.GetNumPositionStepsOverride()),
             joint.is_pin && PinBatch::Takes(joint),
+            joint.is_limb && PinBatch::Takes(joint),
             joint.is_weld};
     if (!is_shared) return tie;
     float squares[2] = {0, 0};
@@ -111,7 +115,7 @@ void Islands::CountBodies(const Pairs &pairs) {
         Needs &own = needs[number];
         own.levels += levels[slot];
         own.shared_manifolds += load.shared;
-        own.bounces |= load.bounces;
+        own.bounces |= load.bounces, own.is_uneven |= load.is_uneven, own.is_fast |= load.is_fast;
         own.strain_squared += load.strain_squared, own.burden += load.burden, own.thickness += load.thickness;
     }
 }
@@ -127,10 +131,10 @@ bool Islands::CountTies() {
         Island island = islands[number];
         Needs own = needs[number];
         for (; tie != end && numbers[tie->slots[0]] == number; ++tie) {
-            const bool is_shared = tie->slots[1] != NO_SLOT;
+            const bool is_shared = tie->slots[1] != NO_SLOT, is_batched = tie->is_pin || tie->is_limb;
             ++island.ties;
-            island.pins += uint32(tie->is_pin);
-            island.stand_ins += uint32(tie->is_pin && !is_shared);
+            island.pins += uint32(tie->is_pin), island.limbs += uint32(tie->is_limb);
+            island.stand_ins += uint32(is_batched && !is_shared);
             own.shared_joints += uint32(is_shared);
             own.strain_squared += tie->strain_squared;
             own.has_weld |= tie->is_weld;
@@ -139,7 +143,7 @@ bool Islands::CountTies() {
                 max(own.velocity_iterations, or_usual(tie->velocity_iterations, settings.mNumVelocitySteps));
             own.position_iterations =
                 max(own.position_iterations, or_usual(tie->position_iterations, settings.mNumPositionSteps));
-            const uint8 kind = tie->is_pin ? PINNED : HELD;
+            const uint8 kind = is_batched ? PINNED : HELD;
             hold[tie->slots[0]] |= kind, hold[tie->slots[is_shared]] |= kind;
         }
         islands[number] = island, needs[number] = own;
@@ -189,14 +193,39 @@ uint32 Islands::NextLevel(const Island &island, const Needs &own) const {
     return max(kept, min(wanted, last + per_step(DOUBLING_TIME / Sqrt(min(overload, MOST_HASTE)))));
 }
 
-Effort Islands::EffortFor(const Island &island, const Needs &own, uint32 level) const {
+bool Islands::TakesBlow(const Island &island, const Needs &own, const Pairs &pairs, const Flight &flight) const {
+    if (island.bodies == 1 || island.ties > 0 || island.manifolds > WORK_FOR_A_BLOW / LEAST_FOR_A_BLOW) return false;
+    if (own.bounces || !(own.is_uneven || own.is_fast)) return own.bounces;
+    const float least = own.is_uneven ? LEAST_UNEVEN_BLOW : LEAST_BLOW;
+    // A steady force is no blow.
+    const auto before_forces = [&](const Body &body) {
+        const Screw gain = body.IsDynamic() ? flight.GainOf(body) : Screw{Vec3::sZero(), Vec3::sZero()};
+        return Screw{body.GetLinearVelocity() - gain.linear, body.GetAngularVelocity() - gain.angular};
+    };
+    for (uint32 at = island.first_body; at < island.first_body + island.bodies; ++at) {
+        for (const Pair &pair : pairs.Of(bodies[at])) {
+            const Body &first = scene.BodyAt(min(bodies[at], pair.other)),
+                       &second = scene.BodyAt(max(bodies[at], pair.other));
+            for (const Manifold *manifold = pair.manifolds; manifold != pair.manifolds + pair.manifold_count;
+                 ++manifold)
+                if (manifold->is_solid &&
+                    ClosingSpeed(*manifold, first, before_forces(first), second, before_forces(second)) > least)
+                    return true;
+        }
+    }
+    return false;
+}
+
+Effort Islands::EffortFor(const Island &island, const Needs &own, uint32 level, bool takes_blow) const {
     const PhysicsSettings &settings = scene.Settings();
     const bool has_contacts = island.manifolds > 0, is_wide = island.ties == island.pins;
     uint32 velocity = max(own.velocity_iterations, has_contacts ? settings.mNumVelocitySteps : 0);
     const uint32 position = max(own.position_iterations, has_contacts ? settings.mNumPositionSteps : 0);
-    const bool colours_joints = island.ties - island.pins > MOST_JOINTS_IN_ORDER;
+    const bool colours_joints = island.ties - island.pins - island.limbs > MOST_JOINTS_IN_ORDER;
     const auto last_iterations = uint32(is_wide && has_contacts);
 
+    if (takes_blow)
+        return {1, velocity, position, 2, 0, min(MOST_FOR_A_BLOW, WORK_FOR_A_BLOW / island.manifolds), false};
     // A vehicle has its wheels' contacts for a whole step.
     if (island.bodies == 1 || own.has_vehicle || (!is_wide && level <= DOUBLING)) {
         const float fall = scene.system.GetGravity().Length() * Square(scene.delta_time);
@@ -204,7 +233,7 @@ Effort Islands::EffortFor(const Island &island, const Needs &own, uint32 level) 
             const Body &body = scene.BodyAt(bodies[island.first_body + at]);
             velocity = max(velocity, IterationsFor(body.GetMotionProperties(), fall, settings.mNumVelocitySteps));
         }
-        return {1, velocity, position, 2 * last_iterations, 0, colours_joints};
+        return {1, velocity, position, 2 * last_iterations, 0, 0, colours_joints};
     }
     const uint32 substeps = 1u << (max(level, USUAL_LEVEL) + DOUBLING - 1) / DOUBLING;
     const uint32 bounce_iterations = !own.bounces ? 0 : island.manifolds > LARGE ? (velocity + 1) / 2 : velocity;
@@ -217,10 +246,11 @@ Effort Islands::EffortFor(const Island &island, const Needs &own, uint32 level) 
             share(position, POSITION_ITERATIONS_FOR_ONE),
             last_iterations,
             bounce_iterations,
+            0,
             colours_joints};
 }
 
-void Islands::Build(const Pairs &pairs, const Ties &all_ties) {
+void Islands::Build(const Pairs &pairs, const Flight &flight, const Ties &all_ties) {
     const auto joints = uint32(all_ties.joints.size());
     // The two change places.
     ties.reserve(joints + all_ties.vehicles.size());
@@ -234,7 +264,7 @@ void Islands::Build(const Pairs &pairs, const Ties &all_ties) {
         }
     });
     for (const auto &[constraint, chassis] : all_ties.vehicles)
-        unsorted.push_back({constraint, nullptr, {chassis, NO_SLOT}, 0, 0, 0, false, false});
+        unsorted.push_back({constraint, nullptr, {chassis, NO_SLOT}, 0, 0, 0, false, false, false});
     for (const auto &[chassis, ground] : all_ties.footings) Join(chassis, ground);
 
     std::for_each_n(scene.Awake(), scene.AwakeCount(), [this](const BodyID &id) { sorter.Insert(id.GetIndex()); });
@@ -266,7 +296,8 @@ void Islands::Build(const Pairs &pairs, const Ties &all_ties) {
             if (level > 0 || needs[at].levels > 0)
                 std::for_each_n(&bodies[island.first_body], island.bodies,
                                 [&](uint32 slot) { levels[slot] = uint16(level); });
-            if (island.manifolds + island.ties > 0) island.effort = EffortFor(island, needs[at], level);
+            if (island.manifolds + island.ties > 0)
+                island.effort = EffortFor(island, needs[at], level, TakesBlow(island, needs[at], pairs, flight));
         }
     });
 }

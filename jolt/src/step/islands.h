@@ -2,6 +2,7 @@
 #pragma once
 
 #include "effort.h"
+#include "flight.h"
 #include "joint.h"
 #include "pairs.h"
 
@@ -17,14 +18,14 @@ struct Tie {
     float strain_squared;
     // Of its own, or 0.
     JPH::uint8 velocity_iterations, position_iterations;
-    // Whether it is solved eight at a time.
-    bool is_pin;
+    // Both are solved eight at a time.
+    bool is_pin, is_limb;
     bool is_weld;
 };
 
 struct Island {
-    JPH::uint32 first_body, bodies, first_tie, ties, pins, manifolds;
-    // How many of its contacts and pins need a copy of a body that is not dynamic.
+    JPH::uint32 first_body, bodies, first_tie, ties, pins, limbs, manifolds;
+    // How many of its contacts, pins and limbs need a copy of a body that is not dynamic.
     JPH::uint32 stand_ins;
     Effort effort;
 };
@@ -47,7 +48,7 @@ struct Ties {
 
 class Islands {
 public:
-    // A pin holds the body; another tie does, which works on Jolt's body itself.
+    // A pin or limb holds the body; another tie does, which works on Jolt's body itself.
     static constexpr JPH::uint8 PINNED = 1, HELD = 2;
 
     // A level is the logarithm of a number of sub-steps, in parts of `DOUBLING`. An island keeps its level for a while,
@@ -61,7 +62,7 @@ public:
     // For two dynamic bodies, on any thread. Both must be awake by the time of `Build`.
     void Join(JPH::uint32 a, JPH::uint32 b);
     // Also forgets what was joined.
-    void Build(const Pairs &pairs, const Ties &all_ties);
+    void Build(const Pairs &pairs, const Flight &flight, const Ties &all_ties);
 
     JPH::uint16 LevelOf(JPH::uint32 slot) const { return slot < levels.size() ? levels[slot] : 0; }
     void SetLevel(JPH::uint32 slot, JPH::uint16 level) {
@@ -83,7 +84,7 @@ private:
         JPH::uint32 shared_manifolds, shared_joints, velocity_iterations, position_iterations;
         float strain_squared, burden, thickness;
         JPH::uint64 levels;
-        bool has_vehicle, has_weld, bounces;
+        bool has_vehicle, has_weld, bounces, is_uneven, is_fast;
     };
 
     JPH::uint32 RootOf(JPH::uint32 slot);
@@ -93,7 +94,8 @@ private:
     bool CountTies();
     float SwayOf(const Island &island, const Needs &own) const;
     JPH::uint32 NextLevel(const Island &island, const Needs &own) const;
-    Effort EffortFor(const Island &island, const Needs &own, JPH::uint32 level) const;
+    bool TakesBlow(const Island &island, const Needs &own, const Pairs &pairs, const Flight &flight) const;
+    Effort EffortFor(const Island &island, const Needs &own, JPH::uint32 level, bool takes_blow) const;
 
     const Scene &scene;
     // By slot. A parent is the distance to a lower slot of the same island, or 0.

@@ -16,6 +16,18 @@ struct JointEnd {
     JPH::Quat rotation;
 };
 
+// A hinge or ball joint that has hard limits and friction, and nothing else. X is the axis of its twist.
+struct Limb {
+    // Each row has an impulse. That of a swing is a hinge's lock or a ball's friction, and the twist has two.
+    enum { TWIST, SWING_Y, SWING_Z, CONE, ROWS, FRICTION = ROWS, IMPULSES };
+
+    bool is_hinge;
+    // The radii are zero without a cone.
+    float least_twist, most_twist, cone_radii[2], friction;
+    // Where the impulses are among the joint's values.
+    JPH::uint8 slots[IMPULSES];
+};
+
 // Each sub-step calls what a step of Jolt's does.
 class SolverJoint : public JPH::TwoBodyConstraint {
 public:
@@ -23,6 +35,8 @@ public:
 
     // Brings `values` up to date with what it has solved. Call after each step.
     virtual void KeepImpulses() {}
+    // If it `is_limb`.
+    virtual Limb AsLimb() const { return {}; }
 
     JPH::Mat44 GetConstraintToBody1Matrix() const final {
         return JPH::Mat44::sRotationTranslation(frames[0], anchors[0]);
@@ -42,8 +56,9 @@ public:
     float values[MOST_VALUES + 1] = {};
     // With a bit for each impulse that is angular.
     JPH::uint32 impulse_count = 0, angular_impulses = 0;
-    // Whether it does nothing but hold its anchors together, with the first three impulses.
-    bool is_pin = false;
+    // A pin does nothing but hold its anchors together. It or a limb does so with three impulses from that slot on.
+    bool is_pin = false, is_limb = false;
+    JPH::uint8 pin_slot = 0;
     // Whether it allows no turning.
     bool is_weld = false;
 

@@ -1,5 +1,6 @@
 #include "narrow_phase.h"
 
+#include "closing.h"
 #include "convex_pair.h"
 #include "effort.h"
 #include "jolt/src/ground_contacts.h"
@@ -319,22 +320,10 @@ void NarrowPhase::AddStrain(const Manifold &manifold, ContactLoad &load) const {
     const auto [heavier, lighter] = std::minmax(inverse_masses[0], inverse_masses[1]);
     const float thickness = min(Thickness(first), Thickness(second));
     ++load.shared;
+    load.is_uneven |= lighter > UNEVEN * heavier;
     load.strain_squared += StrainSquared(Square(impulse), lighter, thickness, scene.delta_time);
     load.burden += impulse * heavier;
     load.thickness += thickness;
-}
-
-bool NarrowPhase::Bounces(const Manifold &manifold) const {
-    const Vec3 normal = second.GetRotation() * Vec3(manifold.normal);
-    const auto turning = [&](const Body &body) {
-        return body.GetRotation().InverseRotate(normal.Cross(body.GetAngularVelocity()));
-    };
-    const Vec3 turns[] = {turning(first), turning(second)};
-    const float closing = normal.Dot(first.GetLinearVelocity() - second.GetLinearVelocity());
-    return std::any_of(manifold.points, manifold.points + manifold.point_count, [&](const Manifold::Point &point) {
-        return closing + turns[0].Dot(Vec3(point.on_first)) - turns[1].Dot(Vec3(point.on_second)) >
-               scene.Settings().mMinVelocityForRestitution;
-    });
 }
 
 bool NarrowPhase::Decide(ContactLoad &load) {
@@ -350,8 +339,11 @@ bool NarrowPhase::Decide(ContactLoad &load) {
         }
         ++load.manifolds;
         load.carried += uint32(IsMovingKinematic(other));
+        load.is_fast |= (first.GetLinearVelocity() - second.GetLinearVelocity()).LengthSq() > Square(LEAST_BLOW);
         if (other.IsDynamic()) AddStrain(*manifold, load);
-        if (manifold->restitution > 0 && !load.bounces) load.bounces = Bounces(*manifold);
+        if (manifold->restitution > 0 && !load.bounces)
+            load.bounces = ClosingSpeed(*manifold, first, VelocityOf(first), second, VelocityOf(second)) >
+                           scene.Settings().mMinVelocityForRestitution;
     }
     return load.manifolds > before;
 }

@@ -18,8 +18,8 @@ struct ContactLoad {
     float strain_squared = 0;
     // The sums of the speeds that their impulses would give the heavier body, and of the thinner one's thickness.
     float burden = 0, thickness = 0;
-    // Whether one closes fast enough to bounce.
-    bool bounces = false;
+    // Whether one closes fast enough to bounce, is between a heavy body and a light one, or between two that pass fast.
+    bool bounces = false, is_uneven = false, is_fast = false;
 };
 
 // For one thread, and one pair.
@@ -46,7 +46,6 @@ private:
     JPH::ContactManifold InWorld(const Manifold &manifold) const;
     void Decide(Manifold &manifold, TouchListener *listener);
     void AddStrain(const Manifold &manifold, ContactLoad &load) const;
-    bool Bounces(const Manifold &manifold) const;
 
     const Scene &scene;
     Arena &arena;

@@ -6,7 +6,14 @@ namespace ferrojolt {
 
 namespace {
 
-constexpr float MOST_CONDITION = 2000;
+// A limb's angles lose as many digits again.
+constexpr float MOST_CONDITION = 2000, MOST_CONDITION_OF_A_LIMB = 300;
+
+JPH_INLINE float *ImpulseOf(const PinLink &link) { return link.joint->values + link.joint->pin_slot; }
+
+JPH_INLINE Wide3 FirstImpulse(const PinBatch::Links &links, const Pace &pace) {
+    return pace.warm_start * Gather([&](uint lane) { return ImpulseOf(*links[lane]); }).xyz;
+}
 
 } // namespace
 
@@ -19,10 +26,10 @@ bool PinBatch::Takes(const SolverJoint &pin) {
         moving += motion.GetInverseMass();
         turning += motion.GetInverseInertiaDiagonal().ReduceMax() * pin.anchors[end].LengthSq();
     }
-    return turning < MOST_CONDITION * moving;
+    return turning < (pin.is_limb ? MOST_CONDITION_OF_A_LIMB : MOST_CONDITION) * moving;
 }
 
-void PinBatch::Prepare(const Links &links, uint count, bool is_in_turn, const SolverBodies &solver, const Pace &pace) {
+void PinBatch::Attach(const Links &links, uint count, bool is_in_turn, const Pace &pace) {
     lane_count = uint8(count), in_turn = is_in_turn;
     Vec3 offsets[LANES];
     for (uint lane = 0; lane < LANES; ++lane) {
@@ -33,16 +40,16 @@ void PinBatch::Prepare(const Links &links, uint count, bool is_in_turn, const So
     offset = Gather([&](uint lane) { return offsets + lane; }).xyz;
     for (int side = 0; side < 2; ++side) {
         Quat inverses[LANES];
-        for (uint lane = 0; lane < LANES; ++lane) {
-            const Body &body = *links[lane]->joint->bodies[side];
-            inverses[lane] =
-                body.IsDynamic() ? body.GetMotionProperties()->GetInertiaRotation().Conjugated() : Quat::sIdentity();
-        }
+        for (uint lane = 0; lane < LANES; ++lane) inverses[lane] = ToPrincipalAxes(*links[lane]->joint->bodies[side]);
         anchors[side] = WideRotation(Gather([&](uint lane) { return inverses + lane; })) *
                         Gather([&](uint lane) { return links[lane]->joint->anchors + side; }).xyz;
     }
+    impulse = FirstImpulse(links, pace);
+}
+
+void PinBatch::Prepare(const Links &links, uint count, bool is_in_turn, const SolverBodies &solver, const Pace &pace) {
+    Attach(links, count, is_in_turn, pace);
     Measure(solver, pace);
-    impulse = pace.warm_start * Gather([&](uint lane) { return links[lane]->joint->values; }).xyz;
 }
 
 void PinBatch::Measure(const SolverBodies &solver, const Pace &pace) {
@@ -74,56 +81,26 @@ void PinBatch::Measure(const SolverBodies &solver, const Pace &pace) {
     masses.z = 1.0f / (response.zz - zx * response.xz - zy * rest);
 }
 
-JPH_INLINE Wide3 PinBatch::ImpulseFor(const Wide3 &change) const {
-    const Wide second = change.y - yx * change.x, z = (change.z - zx * change.x - zy * second) * masses.z;
-    const Wide y = second * masses.y - zy * z;
-    return {change.x * masses.x - yx * y - zx * z, y, z};
-}
-
-template <class Solve> JPH_INLINE void PinBatch::Pass(Motion *motions, Screw Motion::*part, const Solve &impulse_for) {
-    const auto run = [&](const auto &lanes) {
-        WideScrew first = WideScrew::Gather(motions, bodies[0], part),
-                  second = WideScrew::Gather(motions, bodies[1], part);
-        const Wide3 push = impulse_for(lanes, (second.linear + Cross(second.angular, sides[1].arm)) -
-                                                  (first.linear + Cross(first.angular, sides[0].arm)));
-        first.linear -= sides[0].inverse_mass * push;
-        first.angular -= sides[0].inverse_inertia * Cross(sides[0].arm, push);
-        second.linear += sides[1].inverse_mass * push;
-        second.angular += sides[1].inverse_inertia * Cross(sides[1].arm, push);
-        lanes.Scatter(first, motions, bodies[0], part);
-        lanes.Scatter(second, motions, bodies[1], part);
-    };
-    if (!in_turn) return run(AllLanes());
-    for (uint lane = 0; lane < lane_count; ++lane) run(OneLane{lane});
-}
-
-void PinBatch::WarmStart(Motion *motions, bool is_first) {
+void PinBatch::WarmStart(Motion *motions, const Pace &, bool is_first) {
     earlier = is_first ? ZeroWide3() : earlier + impulse;
-    Pass(motions, &Motion::velocity, [&](const auto &, const Wide3 &) { return impulse; });
+    Pass(motions, &Motion::velocity, [&](const auto &, const WideScrew &) { return impulse; });
 }
 
 void PinBatch::SolveVelocities(Motion *motions) {
-    Pass(motions, &Motion::velocity, [&](const auto &lanes, const Wide3 &speed) {
-        const Wide3 push = ImpulseFor({-speed.x, -speed.y, -speed.z}), sum = impulse + push;
-        lanes.Set(impulse.x, sum.x), lanes.Set(impulse.y, sum.y), lanes.Set(impulse.z, sum.z);
+    Pass(motions, &Motion::velocity, [&](const auto &lanes, const WideScrew &relative) {
+        const Wide3 push = ImpulseFor(-relative.linear);
+        AddImpulse(lanes, push);
         return push;
     });
 }
 
-// It undoes the error in full up to the drift, and a share of the rest.
 void PinBatch::SolvePositions(Motion *motions, const Pace &pace) {
-    Pass(motions, &Motion::travel, [&](const auto &, const Wide3 &travel) {
-        const auto change = [&](const Wide &off) {
-            const Wide whole = Confine(off, -drift, drift);
-            return pace.baumgarte * (whole - off) - whole;
-        };
-        const Wide3 apart = error + travel;
-        return ImpulseFor({change(apart.x), change(apart.y), change(apart.z)});
-    });
+    Pass(motions, &Motion::travel,
+         [&](const auto &, const WideScrew &travel) { return ImpulseFor(Closing(travel.linear, pace)); });
 }
 
 void PinBatch::Resume(const Links &links, const Pace &pace) {
-    const Wide3 first = pace.warm_start * Gather([&](uint lane) { return links[lane]->joint->values; }).xyz;
+    const Wide3 first = FirstImpulse(links, pace);
     earlier += impulse - first;
     impulse = first;
 }
@@ -132,7 +109,7 @@ void PinBatch::Store(const Links &links) const {
     const Wide3 all = earlier + impulse;
     const Wide sums[] = {UnlessDiverged(all.x), UnlessDiverged(all.y), UnlessDiverged(all.z)};
     for (uint lane = 0; lane < lane_count; ++lane)
-        for (int axis = 0; axis < 3; ++axis) links[lane]->joint->values[axis] = Lane(sums[axis], lane);
+        for (int axis = 0; axis < 3; ++axis) ImpulseOf(*links[lane])[axis] = Lane(sums[axis], lane);
 }
 
 } // namespace ferrojolt

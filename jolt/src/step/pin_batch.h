@@ -16,29 +16,81 @@ class PinBatch {
 public:
     using Links = const PinLink *[LANES];
 
-    // Not with a locked axis, nor where the inverse would lose too many digits, as for a speck on a long arm.
+    // Of a pin or limb. Not with a locked axis, nor where the inverse would lose too many digits, as for a speck on a
+    // long arm.
     static bool Takes(const SolverJoint &pin);
 
     void Prepare(const Links &links, JPH::uint count, bool is_in_turn, const SolverBodies &solver, const Pace &pace);
     // Call when the bodies' axes have turned.
     void Measure(const SolverBodies &solver, const Pace &pace);
-    void WarmStart(Motion *motions, bool is_first);
+    void WarmStart(Motion *motions, const Pace &pace, bool is_first);
     void SolveVelocities(Motion *motions);
     void SolvePositions(Motion *motions, const Pace &pace);
     // Has the next sub-step start from the impulses that the step began with.
     void Resume(const Links &links, const Pace &pace);
     void Store(const Links &links) const;
 
-private:
+protected:
     struct Side {
+        JPH_INLINE WideScrew ChangeBy(const Wide3 &push) const {
+            return {inverse_mass * push, inverse_inertia * Cross(arm, push)};
+        }
+        JPH_INLINE WideScrew ChangeBy(const WideScrew &push) const {
+            return {inverse_mass * push.linear, inverse_inertia * (Cross(arm, push.linear) + push.angular)};
+        }
+
         Wide3 arm;
         Wide inverse_mass;
         WideSymmetric inverse_inertia;
     };
 
-    // Has `impulse_for` turn the motion of the second anchor against the first into an impulse, and applies that.
-    template <class Solve> void Pass(Motion *motions, Screw Motion::*part, const Solve &impulse_for);
-    Wide3 ImpulseFor(const Wide3 &change) const;
+    static JPH::Quat ToPrincipalAxes(const JPH::Body &body) {
+        return body.IsDynamic() ? body.GetMotionProperties()->GetInertiaRotation().Conjugated()
+                                : JPH::Quat::sIdentity();
+    }
+    // The change that undoes an error in full up to the drift, and a share of the rest.
+    JPH_INLINE static Wide Correction(const Wide &off, const Wide &most, float share) {
+        const Wide whole = Confine(off, -most, most);
+        return share * (whole - off) - whole;
+    }
+
+    // All of `Prepare` but `Measure`.
+    void Attach(const Links &links, JPH::uint count, bool is_in_turn, const Pace &pace);
+
+    // Has `impulse_for` turn the motion of the second anchor against the first into an impulse, with or without a
+    // torque, and applies that.
+    template <class Solve> JPH_INLINE void Pass(Motion *motions, Screw Motion::*part, const Solve &impulse_for) {
+        const auto run = [&](const auto &lanes) {
+            WideScrew first = WideScrew::Gather(motions, bodies[0], part),
+                      second = WideScrew::Gather(motions, bodies[1], part);
+            const auto push = impulse_for(lanes, WideScrew{(second.linear + Cross(second.angular, sides[1].arm)) -
+                                                               (first.linear + Cross(first.angular, sides[0].arm)),
+                                                           second.angular - first.angular});
+            const WideScrew on_first = sides[0].ChangeBy(push), on_second = sides[1].ChangeBy(push);
+            first.linear -= on_first.linear, first.angular -= on_first.angular;
+            second.linear += on_second.linear, second.angular += on_second.angular;
+            lanes.Scatter(first, motions, bodies[0], part);
+            lanes.Scatter(second, motions, bodies[1], part);
+        };
+        if (!in_turn) return run(AllLanes());
+        for (JPH::uint lane = 0; lane < lane_count; ++lane) run(OneLane{lane});
+    }
+
+    JPH_INLINE Wide3 ImpulseFor(const Wide3 &change) const {
+        const Wide second = change.y - yx * change.x, z = (change.z - zx * change.x - zy * second) * masses.z;
+        const Wide y = second * masses.y - zy * z;
+        return {change.x * masses.x - yx * y - zx * z, y, z};
+    }
+    // What a position iteration asks of the anchors, after that travel.
+    JPH_INLINE Wide3 Closing(const Wide3 &travel, const Pace &pace) const {
+        const Wide3 apart = error + travel;
+        return {Correction(apart.x, drift, pace.baumgarte), Correction(apart.y, drift, pace.baumgarte),
+                Correction(apart.z, drift, pace.baumgarte)};
+    }
+    template <class Lanes> JPH_INLINE void AddImpulse(const Lanes &lanes, const Wide3 &push) {
+        const Wide3 sum = impulse + push;
+        lanes.Set(impulse.x, sum.x), lanes.Set(impulse.y, sum.y), lanes.Set(impulse.z, sum.z);
+    }
 
     LaneBodies bodies[2];
     JPH::uint8 lane_count;

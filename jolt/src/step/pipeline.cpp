@@ -112,7 +112,7 @@ void Pipeline::Step(StepHost &host, float delta_time, float warm_start, float wh
     FindContacts(host);
 
     host.Enter(Phase::Islands);
-    islands.Build(pairs, host.ListTies());
+    islands.Build(pairs, flight, host.ListTies());
 
     host.Enter(Phase::Solver);
     // The solver needs kinematic bodies where they were.

@@ -8,11 +8,12 @@ namespace {
 
 // In manifolds. A group of this size fits a core's cache, and has few lanes to spare.
 constexpr uint32 FULL_GROUP = 600, LEAST_GROUP = 64;
-// A joint that is no pin takes as long as so many.
-constexpr uint32 WEIGHT_OF_A_TIE = 6;
+// A limb takes as long as so many, and so does a joint that is solved alone.
+constexpr uint32 WEIGHT_OF_A_LIMB = 2, WEIGHT_OF_A_TIE = 6;
 
 template <class Counts> uint32 WeightOf(const Counts &counts) {
-    return counts.manifolds + counts.pins + WEIGHT_OF_A_TIE * (counts.ties - counts.pins);
+    return counts.manifolds + counts.pins + WEIGHT_OF_A_LIMB * counts.limbs +
+           WEIGHT_OF_A_TIE * (counts.ties - counts.pins - counts.limbs);
 }
 
 struct alignas(JPH_CACHE_LINE_SIZE) CacheLine {
@@ -22,7 +23,7 @@ struct alignas(JPH_CACHE_LINE_SIZE) CacheLine {
 } // namespace
 
 Solver::Solver(const Scene &scene, uint32 most_bodies) : scene(scene) {
-    small.reserve(64 + most_bodies / 16);
+    small.reserve(64 + most_bodies / 2);
     large.reserve(4 * Team::MOST_MEMBERS);
     next_islands.reserve(most_bodies);
     places.reserve(most_bodies);
@@ -43,14 +44,17 @@ void Solver::Plan(const Islands &islands) {
         const Island &island = islands.islands[number];
         if (WeightOf(island) == 0) continue;
         next_islands[number] = NO_SLOT;
-        const Group::Plan own{number,           number,      island.bodies, island.stand_ins,
-                              island.manifolds, island.ties, island.pins,   island.effort};
+        const Group::Plan own{number,      number,      island.bodies, island.stand_ins, island.manifolds,
+                              island.ties, island.pins, island.limbs,  island.effort};
         // Islands with and without joints start their sub-steps in ways that round differently.
         uint32 *found = std::find_if(open.begin(), open.end(), [&](uint32 at) {
             return small[at].effort == own.effort && (small[at].ties > 0) == (own.ties > 0);
         });
         if (WeightOf(own) > too_large) {
             large.push_back(own);
+        } else if (own.effort.blow_iterations > 0) {
+            // It stops when it has converged, which must not depend on another.
+            small.push_back(own);
         } else if (found == open.end() || WeightOf(small[*found]) >= full) {
             if (found == open.end() && open.size() < open.capacity()) open.push_back(0);
             *min(found, open.end() - 1) = uint32(small.size());
@@ -59,7 +63,7 @@ void Solver::Plan(const Islands &islands) {
             Group::Plan &plan = small[*found];
             next_islands[std::exchange(plan.last_island, number)] = number;
             plan.bodies += own.bodies, plan.stand_ins += own.stand_ins, plan.manifolds += own.manifolds;
-            plan.ties += own.ties, plan.pins += own.pins;
+            plan.ties += own.ties, plan.pins += own.pins, plan.limbs += own.limbs;
         }
     }
 }

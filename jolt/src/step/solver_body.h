@@ -12,6 +12,8 @@ struct Screw {
     JPH::Vec3 linear, angular;
 };
 
+JPH_INLINE Screw VelocityOf(const JPH::Body &body) { return {body.GetLinearVelocity(), body.GetAngularVelocity()}; }
+
 struct alignas(JPH_CACHE_LINE_SIZE) Motion {
     Screw velocity;
     // Since the step began.

@@ -114,6 +114,7 @@ struct Wide3 {
 
 JPH_INLINE Wide3 operator+(const Wide3 &a, const Wide3 &b) { return {a.x + b.x, a.y + b.y, a.z + b.z}; }
 JPH_INLINE Wide3 operator-(const Wide3 &a, const Wide3 &b) { return {a.x - b.x, a.y - b.y, a.z - b.z}; }
+JPH_INLINE Wide3 operator-(const Wide3 &a) { return {-a.x, -a.y, -a.z}; }
 JPH_INLINE Wide3 operator*(const Wide3 &a, const Wide3 &b) { return {a.x * b.x, a.y * b.y, a.z * b.z}; }
 JPH_INLINE Wide3 operator*(const Wide &a, const Wide3 &b) { return {a * b.x, a * b.y, a * b.z}; }
 JPH_INLINE Wide3 &operator+=(Wide3 &a, const Wide3 &b) { return a = a + b; }
@@ -135,6 +136,11 @@ struct Wide4 {
     Wide3 xyz;
     Wide w;
 };
+
+JPH_INLINE Wide4 Conjugated(const Wide4 &a) { return {-a.xyz, a.w}; }
+JPH_INLINE Wide4 operator*(const Wide4 &a, const Wide4 &b) {
+    return {a.w * b.xyz + b.w * a.xyz + Cross(a.xyz, b.xyz), a.w * b.w - Dot(a.xyz, b.xyz)};
+}
 
 // From `place(lane)`, which need not be aligned.
 template <class Place> JPH_INLINE Wide4 Gather(const Place &place) {
