@@ -18,11 +18,14 @@ const STRETCH: usize = 10;
 fn main() -> Outcome {
     let wanted: Vec<String> = env::args().skip(1).filter(|arg| !arg.starts_with('-')).collect();
     let rounds = env::var("ROUNDS").ok().and_then(|rounds| rounds.parse().ok()).unwrap_or(9);
-    let scenes: [(&str, Build); 6] = [
+    let scenes: [(&str, Build); 9] = [
         ("ten-bodies", ten_bodies),
         ("one-ragdoll", |world| ragdolls(world, 1)),
         ("ragdolls", |world| ragdolls(world, 60)),
         ("cars", cars),
+        ("characters", characters),
+        ("flags", flags),
+        ("net", net),
         ("asleep", asleep),
         ("ten-among-sleepers", |world| asleep(world).and_then(|()| ten_bodies(world))),
     ];
@@ -36,10 +39,15 @@ fn main() -> Outcome {
             let floor = Shape::new_box(Vec3::new(400.0, 1.0, 400.0))?;
             world.create_body(&floor, &BodySettings::new_static().position(RVec3::NEG_Y))?;
             build(&mut world)?;
+            let walkers: Vec<_> = world.character_ids().collect();
             for best in &mut best {
                 let start = Instant::now();
-                (0..STRETCH)
-                    .try_for_each(|_| world.step(DT).map(|step| assert!(step.is_complete())))?;
+                for _ in 0..STRETCH {
+                    for &walker in &walkers {
+                        world.character_mut(walker)?.update(DT, Vec3::X * 2.0)?;
+                    }
+                    assert!(world.step(DT)?.is_complete());
+                }
                 *best = best.min(start.elapsed().as_secs_f64());
             }
         }
@@ -92,6 +100,50 @@ fn cars(world: &mut PhysicsWorld) -> Outcome {
         let body = BodySettings::new_dynamic().position(position).mass(1500.0);
         let car = world.create_vehicle(&chassis, &body, &settings)?;
         world.vehicle_mut(car)?.set_input(VehicleInput::default().throttle(0.4).steer(0.5))?;
+    }
+    Ok(())
+}
+
+/// A hundred walk past pillars.
+fn characters(world: &mut PhysicsWorld) -> Outcome {
+    let (person, pillar) = (Shape::new_standing_capsule(1.8, 0.3)?, Shape::new_cylinder(2.0, 0.4)?);
+    for number in 0..100 {
+        let place = 3.0 * cell(number, 10);
+        let start = BodySettings::new_kinematic().position(to_rvec3(place));
+        world.create_character(&person, &start, &CharacterSettings::default())?;
+        let beside = to_rvec3(place + Vec3::new(1.5, 2.0, 0.5));
+        world.create_body(&pillar, &BodySettings::new_static().position(beside))?;
+    }
+    Ok(())
+}
+
+/// Ten of 400 vertices swing down from one edge, and half of them meet a crate.
+fn flags(world: &mut PhysicsWorld) -> Outcome {
+    world.set_simulation(world.simulation().allow_sleeping(false))?;
+    let cloth = SoftBodyMesh::grid(20, 20, 0.1)?.with_pins(&Vec::from_iter(0..20))?;
+    for number in 0..10 {
+        let place = 5.0 * cell(number, 10);
+        world.create_soft_body(&cloth, to_rvec3(place + 2.5 * Vec3::Y), &Default::default())?;
+        if number % 2 == 0 {
+            let below = BodySettings::new_static().position(to_rvec3(place + 0.5 * Vec3::ONE));
+            world.create_body(&Shape::new_box(Vec3::splat(0.5))?, &below)?;
+        }
+    }
+    Ok(())
+}
+
+/// 2,500 balls on ball joints, which hang from two edges.
+fn net(world: &mut PhysicsWorld) -> Outcome {
+    let (ball, mut knots) = (Shape::new_sphere(0.3)?, Vec::new());
+    for number in 0..2500 {
+        let place = cell(number, 50) + 100.0 * Vec3::Y;
+        let settings = BodySettings::new_dynamic().allow_sleeping(false).position(to_rvec3(place));
+        let knot = world.create_body(&ball, &settings)?;
+        for (way, back, is_inner) in [(Vec3::X, 1, number % 50 > 0), (Vec3::Z, 50, number >= 50)] {
+            let before = is_inner.then(|| knots[knots.len() - back]);
+            world.create_joint(before, knot, &JointSettings::point(to_rvec3(place - 0.5 * way)))?;
+        }
+        knots.push(knot);
     }
     Ok(())
 }

@@ -214,9 +214,34 @@ fn a_ring_of_snapshots_shares_the_props() -> Outcome {
     }
     println!("one snapshot, 59 more and a rollback take {sizes:?} bytes, without and with props");
     let [first, rest, rollback] = [0, 1, 2].map(|at| sizes[1][at].saturating_sub(sizes[0][at]));
+    let [without, with] = [0, 1].map(|at| sizes[at][0] + sizes[at][1]);
+    assert!(with < 2 * without, "a ring takes {with} bytes with props, and {without} without");
     // The one copy of the props is mostly their poses.
     assert!(first < 20_000 * (size_of::<Pose>() + 28) && rest < 4000 && rollback == 0);
     Ok(())
+}
+
+/// Returns a character.
+fn add_the_rarer_things(world: &mut PhysicsWorld) -> Result<BodyId, Box<dyn Error>> {
+    let beyond = |x, y| RVec3::new(x, y, 70.0);
+    let corners = [[-5.0, -5.0], [-5.0, 5.0], [5.0, 5.0], [5.0, -5.0]];
+    let corners = corners.map(|[x, z]| Vec3::new(x, 0.0, z));
+    let mesh = Shape::new_mesh(&corners, &[[0, 1, 2], [0, 2, 3]])?.0;
+    let centred = HeightFieldSettings::default().offset(Vec3::new(-4.0, 0.0, -4.0));
+    let field = Shape::new_height_field(9, &[0.0; 81], &centred)?;
+    let awake = BodySettings::new_dynamic().allow_sleeping(false);
+    let bullet = awake.continuous_collision(true).contact_hook(true).restitution(1.0);
+    for (x, ground) in [(0.0, mesh), (20.0, field)] {
+        world.create_body(&ground, &BodySettings::new_static().position(beyond(x, 0.0)))?;
+        world.create_body(&Shape::new_sphere(0.05)?, &bullet.position(beyond(x + 3.3, 4.0)))?;
+        world.create_body(&Shape::new_box(Vec3::ONE)?, &awake.position(beyond(x, 1.0)))?;
+    }
+    world.set_simulation(world.simulation().allow_sleeping(false))?;
+    world.create_ragdoll(&RagdollSettings::humanoid(1.8, 75.0)?, beyond(-3.0, 0.1))?;
+    let cloth = SoftBodyMesh::grid(8, 8, 0.1)?;
+    world.create_soft_body(&cloth, beyond(20.0, 2.2), &SoftBodySettings::default())?;
+    let (person, start) = (Shape::new_standing_capsule(1.8, 0.3)?, BodySettings::new_kinematic());
+    Ok(world.create_character(&person, &start.position(beyond(17.0, 0.0)), &Default::default())?)
 }
 
 /// Stacks rest on the floor while balls bounce through a sensor, so contacts begin, last and end.
@@ -251,24 +276,31 @@ fn a_steady_step_allocates_nothing() -> Outcome {
         parts.iter().map(|own| Shape::new_part(&brick, own)).collect::<Result<Vec<_>, _>>()?;
     let row = [0, 1, 2].map(|at| CompoundChild::new(&parts[at], Vec3::X * at as f32));
     world.create_body(&Shape::new_compound(&row)?, &paving.position(RVec3::new(0.0, 0.6, -9.0)))?;
+    let walker = add_the_rarer_things(&mut world)?;
     let (mut poses, mut begun) = (Vec::new(), 0);
     let mut allocations_in = |steps: u16| -> Result<usize, Box<dyn Error>> {
-        let before = malloc_count::so_far();
+        let mut count = 0;
         begun = 0;
         for step in 0..steps {
+            let way = if step % 60 < 30 { Vec3::X } else { Vec3::NEG_X };
+            world.character_mut(walker)?.update(1.0 / 60.0, way)?;
+            let before = malloc_count::so_far();
             world.body_mut(lift)?.move_to(RVec3::new(0.01 * Real::from(step), 9.0, 0.0))?;
-            world.step(1.0 / 60.0)?;
+            world.step_with_hook(1.0 / 60.0, |contact| _ = contact.set_friction(0.5))?;
             world.read_moved_poses(&mut poses);
             let began = |event: &&_| matches!(event, PhysicsEvent::ContactBegan { .. });
             begun += world.events().iter().filter(began).count();
+            count += malloc_count::so_far() - before;
         }
-        Ok(malloc_count::so_far() - before)
+        Ok(count)
     };
-    let (rusts, all) = (Region::new(ALLOCATOR), allocations_in(300)?);
+    let (rusts, before) = (Region::new(ALLOCATOR), malloc_count::so_far());
+    allocations_in(300)?;
+    let all = malloc_count::so_far() - before;
     let rusts = rusts.change().allocations + rusts.change().reallocations;
     assert!(all > rusts, "the count must take in Jolt's allocations");
     assert_eq!(allocations_in(300)?, 0);
-    assert!(begun >= 40 && poses.len() == 184);
+    assert!(begun >= 40 && poses.len() >= 199);
     Ok(())
 }
 

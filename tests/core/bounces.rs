@@ -49,7 +49,9 @@ fn a_box_bounces_on_loose_ones_as_on_the_floor() -> Outcome {
             let rests = [0.25 + 0.5 * f32::from(layers), 0.25];
             let boxes = [0, 1].map(|which| {
                 let dropped = dynamic(3.0 * which as f32, rests[which] + 1.0, 0.0);
-                world.create_body(&cube(0.25), &dropped.mass(mass).restitution(restitution)).unwrap()
+                world
+                    .create_body(&cube(0.25), &dropped.mass(mass).restitution(restitution))
+                    .unwrap()
             });
             let mut heights = [0f32; 2];
             for _ in 0..rate {
@@ -59,7 +61,8 @@ fn a_box_bounces_on_loose_ones_as_on_the_floor() -> Outcome {
                     heights[which] = heights[which].max(height);
                 }
             }
-            let case = format!("{mass} kg on {layers} at {rate} Hz with {restitution}: {heights:?}");
+            let case =
+                format!("{mass} kg on {layers} at {rate} Hz with {restitution}: {heights:?}");
             let most = if rate == 30 { 0.12 } else { 0.04 };
             assert!((heights[0] - restitution * restitution).abs() < most, "{case}");
             assert!(restitution > 0.0 || heights[0] < 0.005, "{case}");

@@ -314,7 +314,8 @@ pub fn velocity(world: &PhysicsWorld, id: BodyId) -> Vec3 {
 /// Of its motion, and of its height under the default gravity.
 pub fn energy(world: &PhysicsWorld, id: BodyId) -> f32 {
     let body = world.body(id).unwrap();
-    let (mass, spin) = (body.mass_properties(), body.rotation().inverse() * body.angular_velocity());
+    let (mass, spin) =
+        (body.mass_properties(), body.rotation().inverse() * body.angular_velocity());
     let height = to_vec3(body.center_of_mass()).y;
     mass.mass * (0.5 * body.linear_velocity().length_squared() + 9.81 * height)
         + 0.5 * spin.dot(mass.inertia * spin)

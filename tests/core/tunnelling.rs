@@ -65,8 +65,8 @@ fn nothing_that_is_thrown_at_a_thin_floor_passes_or_gains_energy() -> Outcome {
 
 #[test]
 fn a_ball_or_a_flat_crate_bounces_to_the_square_of_its_restitution() -> Outcome {
-    sweep(150, |rng| {
-        let (size, rate) = (spread(rng, 0.01, 1.0), RATES[rng.usize(..3)]);
+    sweep(250, |rng| {
+        let (size, rate) = (spread(rng, 0.01, 10.0), RATES[rng.usize(..4)]);
         let floor = Floor::new(Make::ALL[rng.usize(..9)], size * spread(rng, 0.5, 5.0), size);
         let (mut world, restitution) = (floor.world(0.5)?, between(rng, 0.4, 1.0));
         let (drop, is_ball) = (spread(rng, 3.0, 40.0), rng.bool());
@@ -86,7 +86,7 @@ fn a_ball_or_a_flat_crate_bounces_to_the_square_of_its_restitution() -> Outcome 
         let (expected, spin) = (restitution.powi(2) * drop, world.body(id)?.angular_velocity());
         let astray = rising.with_y(0.0).length() + spin.length() * size / 2.0;
         // One that is too slow to be swept turns round where a step leaves it.
-        let allowed = 0.02 * expected + 0.4 * size + 0.02;
+        let allowed = 0.02 * expected + 0.4 * size.min(1.0) + 0.02;
         Ok(((peak - expected).abs() > allowed || astray > 0.02 * speed).then(|| {
             let make = floor.make;
             format!("ball {is_ball} {size} m from {drop} m, {rate} Hz, {make:?}: {peak}, not {expected}; astray {astray}")

@@ -139,7 +139,7 @@ fn a_vehicle_drives_straight_and_alike_at_any_rate() -> Outcome {
         // On the default ground the wheels spin and lock.
         for friction in [1.0, 0.2] {
             let finest = figures(&model, 240, friction)?;
-            for rate in [30, 60] {
+            for rate in [30, 60, 120] {
                 for ((name, found), (_, expected)) in
                     figures(&model, rate, friction)?.into_iter().zip(&finest)
                 {

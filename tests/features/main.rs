@@ -11,6 +11,7 @@ mod hooks;
 mod joint_drives;
 mod joint_limits;
 mod joints;
+mod limbs;
 mod locked_joints;
 mod network;
 mod parts;

@@ -8,11 +8,11 @@ use crate::support::*;
 use fastrand::Rng;
 use ferrojolt::{CombineRule, Solver};
 
-/// For each solver, those of `fair` and `yard`.
-const SINGLE: [[u64; 2]; 2] =
-    [[0x95adbdfa269b8476, 0x0ef097385b5fe74c], [0x5777057f31d5d6db, 0xbc13b9c0ee7ea93c]];
-const DOUBLE: [[u64; 2]; 2] =
-    [[0x97c1b1cf6cf23bd5, 0x618a0993f6eaff30], [0xec46579a3325dabd, 0xc2e6a704b6aa4795]];
+/// For each solver, those of `fair`, `yard` and `shore`.
+const SINGLE: [[u64; 3]; 2] =
+    [[0x95adbdfa269b8476, 0x0ef097385b5fe74c, 0], [0x5777057f31d5d6db, 0xbc13b9c0ee7ea93c, 0]];
+const DOUBLE: [[u64; 3]; 2] =
+    [[0x97c1b1cf6cf23bd5, 0x618a0993f6eaff30, 0], [0xec46579a3325dabd, 0xc2e6a704b6aa4795, 0]];
 
 /// What `fair` lacks: stacks, a heap on a mesh, a net, heavy loads, and the rarer settings of a body.
 fn yard(threads: u32) -> Outcome<PhysicsWorld> {
@@ -65,14 +65,48 @@ fn yard(threads: u32) -> Outcome<PhysicsWorld> {
     Ok(world)
 }
 
-fn hashes(solver: Solver, threads: u32) -> Outcome<[u64; 2]> {
-    let mut worlds = [fair(threads)?, yard(threads)?];
+/// Terrain with materials under a two-sided roof, parts, an ignored pair and a probe that detects all.
+fn shore(threads: u32) -> Outcome<PhysicsWorld> {
+    let (mut world, rng) =
+        (PhysicsWorld::new(small().worker_threads(threads))?, &mut Rng::with_seed(2));
+    let (grips, stripes) = ([0.05, 0.9].map(rough), [0, 1].repeat(128));
+    let heights: Vec<f32> = (0..17 * 17).map(|_| 0.4 * rng.f32()).collect();
+    let terrain = HeightFieldSettings::default().materials(&grips, &stripes);
+    world
+        .create_body(&Shape::new_height_field(17, &heights, &terrain)?, &fixed(-8.0, 0.0, -8.0))?;
+    let (vertices, triangles) = grid(4, 4.0, |_, _| 4.0);
+    let both_sides = MeshSettings::default().two_sided(true);
+    let roof = Shape::new_mesh_with_settings(&vertices, &triangles, &both_sides)?.0;
+    world.create_body(&roof, &fixed(0.0, 0.0, 0.0))?;
+    let mallet = assembly(&[
+        (&cube(0.2), Vec3::ZERO, own().density(Some(8000.0)).restitution(Some(0.5))),
+        (&block(0.4, 0.05, 0.05), Vec3::X * 0.6, own().friction(Some(1.0)).report_contacts(true)),
+        (&ball(0.3), Vec3::X, own().sensor(true)),
+    ]);
+    let mut thrown = Vec::new();
+    for shape in [mallet, cube(0.2), ball(0.3)].iter().cycle().take(30) {
+        let at = in_cube(rng, 1.0) * v(4.0, 0.5, 4.0) + Vec3::Y * 2.0;
+        let body = dynamic(at.x, at.y, at.z).linear_velocity(in_cube(rng, 2.0) + Vec3::Y * 7.0);
+        thrown.push(world.create_body(shape, &body)?);
+    }
+    world.set_pair_ignored(thrown[0], thrown[1], true)?;
+    let probe = kinematic(-6.0, 0.5, 0.0).linear_velocity(Vec3::X * 4.0);
+    world.create_body(&cube(0.5), &probe.detect_all(true).report_contacts(true))?;
+    Ok(world)
+}
+
+fn hashes(solver: Solver, threads: u32) -> Outcome<[u64; 3]> {
+    let mut worlds = [fair(threads)?, yard(threads)?, shore(threads)?];
     for world in &mut worlds {
         world.set_simulation(world.simulation().solver(solver))?;
     }
     play(&mut worlds[0], Rng::with_seed(1), 120);
     for _ in 0..150 {
         worlds[1].step_with_hook(DT, |pending| _ = pending.set_friction(0.9))?;
+        for id in worlds[2].body_ids().skip(2).take(30).collect::<Vec<_>>() {
+            worlds[2].body_mut(id)?.apply_buoyancy(DT, &Fluid::new(at(0.0, 0.3, 0.0)))?;
+        }
+        worlds[2].step(DT)?;
     }
     Ok(worlds.map(|world| world.state_hash()))
 }
@@ -80,7 +114,9 @@ fn hashes(solver: Solver, threads: u32) -> Outcome<[u64; 2]> {
 #[test]
 fn scenes_with_every_feature_end_alike_on_any_threads_and_any_platform() -> Outcome {
     let found = [hashes(Solver::Substepping, 0)?, hashes(Solver::Jolt, 0)?];
-    assert_eq!(hashes(Solver::Substepping, 3)?, found[0]);
+    for threads in [3, 15] {
+        assert_eq!(hashes(Solver::Substepping, threads)?, found[0]);
+    }
     if cfg!(feature = "cross-platform-deterministic") {
         let pinned = if cfg!(feature = "double-precision") { DOUBLE } else { SINGLE };
         assert_eq!(found, pinned, "{found:#018x?}");
