@@ -6,25 +6,31 @@ using namespace JPH;
 
 namespace ferrojolt {
 
+namespace {
+
+// The number of the first point with the highest score.
+template <class Score> uint Best(const ContactPoints &points, const Score &score) {
+    uint chosen = 0;
+    float highest = -FLT_MAX;
+    for (uint i = 0; i < points.size(); ++i)
+        if (const float value = score(i); value > highest) highest = value, chosen = i;
+    return chosen;
+}
+
+} // namespace
+
 void KeepFour(ContactManifold &manifold) {
     ContactPoints &ours = manifold.mRelativeContactPointsOn1, &theirs = manifold.mRelativeContactPointsOn2;
     if (ours.size() <= 4) return;
     const Vec3 normal = manifold.mWorldSpaceNormal;
-    const auto best = [&](const auto &score) {
-        uint chosen = 0;
-        float highest = -FLT_MAX;
-        for (uint i = 0; i < ours.size(); ++i)
-            if (const float value = score(i); value > highest) highest = value, chosen = i;
-        return chosen;
-    };
     Vec3 middle = Vec3::sZero();
     for (const Vec3 &point : ours) middle += point / float(ours.size());
     const auto depth = [&](uint i) { return (ours[i] - theirs[i]).Dot(normal); };
-    const uint first = best([&](uint i) { return depth(i) + 0.02f * (ours[i] - middle).Length(); });
-    const uint far = best([&](uint i) { return depth(i) + (ours[i] - ours[first]).Length(); });
+    const uint first = Best(ours, [&](uint i) { return depth(i) + 0.02f * (ours[i] - middle).Length(); });
+    const uint far = Best(ours, [&](uint i) { return depth(i) + (ours[i] - ours[first]).Length(); });
     const Vec3 side = (ours[far] - ours[first]).Cross(normal).NormalizedOr(Vec3::sZero());
-    const uint left = best([&](uint i) { return depth(i) + side.Dot(ours[i]); });
-    const uint right = best([&](uint i) { return depth(i) - side.Dot(ours[i]); });
+    const uint left = Best(ours, [&](uint i) { return depth(i) + side.Dot(ours[i]); });
+    const uint right = Best(ours, [&](uint i) { return depth(i) - side.Dot(ours[i]); });
 
     StaticArray<uint, 4> chosen;
     StaticArray<Vec3, 4> kept[2];
@@ -43,18 +49,12 @@ float DepthAt(const ContactManifold &manifold, Vec3Arg point) {
     const Vec3 normal = manifold.mWorldSpaceNormal;
     const auto depth = [&](uint i) { return (ours[i] - theirs[i]).Dot(normal); };
     const auto flat = [&](Vec3Arg to) { return (to - ours[0]) - normal * normal.Dot(to - ours[0]); };
-    const auto farthest = [&](const auto &distance) {
-        uint chosen = 0;
-        for (uint i = 1; i < ours.size(); ++i)
-            if (distance(flat(ours[i])) > distance(flat(ours[chosen]))) chosen = i;
-        return chosen;
-    };
-    const uint far = farthest([](Vec3Arg v) { return v.LengthSq(); });
+    const uint far = Best(ours, [&](uint i) { return flat(ours[i]).LengthSq(); });
     const Vec3 line = flat(ours[far]), own = flat(point);
     if (!(line.LengthSq() > 1.0e-10f)) return depth(0);
     const Vec3 slope = line * ((depth(far) - depth(0)) / line.LengthSq());
     const Vec3 left = line.Cross(normal), side = left.Dot(own) < 0 ? -left : left;
-    const uint wide = farthest([&](Vec3Arg v) { return v.Dot(side); });
+    const uint wide = Best(ours, [&](uint i) { return flat(ours[i]).Dot(side); });
     const float width = flat(ours[wide]).Dot(side), along = depth(0) + slope.Dot(own);
     if (!(width > 1.0e-3f * line.LengthSq())) return along;
     return along + (depth(wide) - depth(0) - slope.Dot(flat(ours[wide]))) * min(own.Dot(side) / width, 2.0f);

@@ -55,6 +55,32 @@ fn nothing_rattles_in_the_grooves_of_paving() -> Outcome {
 }
 
 #[test]
+fn a_hull_does_not_rock_between_faces_that_are_almost_one() -> Outcome {
+    let slab = block(5.0, 0.5, 5.0);
+    let mut restless = Vec::new();
+    for (ground, top, rate) in
+        [(paving()?, 0.0, 30u8), (paving()?, 0.0, 60), (slab.clone(), 0.5, 30), (slab, 0.5, 60)]
+    {
+        let (mut world, rng) = (empty_world(), &mut Rng::with_seed(3));
+        world.create_body(&ground, &fixed(0.0, -top, 0.0).friction(1.0).layer(1))?;
+        let mut stones = Vec::new();
+        for scale in [0.05, 0.1, 0.2, 0.5].into_iter().cycle().take(400) {
+            let corners: Vec<_> = boulder(rng).iter().map(|&corner| scale * corner).collect();
+            let above = dynamic(between(rng, -1.0, 1.0), 0.5, between(rng, -1.0, 1.0));
+            let alone = above.rotation(turn(rng)).layer(2).collides_with(1);
+            stones.push((world.create_body(&Shape::new_convex_hull(&corners)?, &alone)?, scale));
+        }
+        for _ in 0..10 * u32::from(rate) {
+            world.step(1.0 / f32::from(rate))?;
+        }
+        let is_awake = |&(id, scale)| awake(&world, id).then_some((top, rate, scale));
+        restless.extend(stones.iter().filter_map(is_awake));
+    }
+    assert_eq!(restless, []);
+    Ok(())
+}
+
+#[test]
 fn a_rounded_hull_stays_within_its_corners() -> Outcome {
     let (wall, rng) = (cube(5.0), &mut Rng::with_seed(2));
     for _ in 0..50 {

@@ -178,9 +178,10 @@ void Group::LinkTies() {
     for (uint32 number = plan.first_island; number != NO_SLOT; number = setting.next_islands[number]) {
         const Island &island = setting.islands.islands[number];
         const Tie *own = setting.islands.ties.data() + island.first_tie;
-        if (island.ties == island.pins) {
-            For(island.pins, 4 * BODIES_AT_ONCE, [&](uint32 at) { pin[at] = LinkPin(own[at]); });
-            pin += island.pins;
+        if (island.ties == island.pins || island.ties == island.limbs) {
+            PinLink *&next = island.ties == island.pins ? pin : limb;
+            For(island.ties, 4 * BODIES_AT_ONCE, [&](uint32 at) { next[at] = LinkPin(own[at]); });
+            next += island.ties;
             continue;
         }
         std::for_each_n(own, island.ties, [&](const Tie &tie) {

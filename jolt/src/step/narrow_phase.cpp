@@ -2,6 +2,7 @@
 
 #include "closing.h"
 #include "convex_pair.h"
+#include "footholds.h"
 #include "effort.h"
 #include "jolt/src/ground_contacts.h"
 #include "jolt/src/ground_hits.h"
@@ -248,6 +249,7 @@ void NarrowPhase::Update() {
     if (found.manifolds.size() > 1)
         std::sort(found.manifolds.begin(), found.manifolds.end(),
                   [](const Manifold &a, const Manifold &b) { return KeyOf(a) < KeyOf(b); });
+    KeepFootholds(pair, first, second, offset, rotation, found.manifolds.data(), found.manifolds.size());
     keep(found.manifolds.data(), found.manifolds.size());
     pair.is_costly = found.is_costly;
     // A snapshot has no other way to say so.
