@@ -26,7 +26,8 @@ public:
         // On a ramp or on steep stairs, the ground at the foot of the step is higher than where it stands.
         const float top = min(height(touch), floor + step_height);
         if (top > floor + HEIGHT_TOLERANCE) floor = max(floor, level_at(touch, spacing, top, floor).value_or(floor));
-        return tread_below(touch, floor + step_height);
+        // On a bevel, `floor` is the top that it has yet to reach. The same bevel leads to nothing higher.
+        return tread_below(touch, min(floor, height(touch)) + step_height);
     }
 
     // The height of the tread that `touch` is the edge of.

@@ -16,13 +16,16 @@ template <class Position> bool IsFace(int count, const Position &position) {
     return area_squared > 1.0e-4f * JPH::Square(a.LengthSq() + b.LengthSq() + c.LengthSq());
 }
 
+inline bool IsRoundOnLevel(const JPH::Body &first, const JPH::Body &second) {
+    if (first.IsDynamic() == second.IsDynamic()) return false;
+    const JPH::EShapeSubType kind = Undecorated(*(first.IsDynamic() ? first : second).GetShape()).GetSubType();
+    return kind != JPH::EShapeSubType::Box && kind != JPH::EShapeSubType::ConvexHull;
+}
+
 // For a manifold that is no face, whose normal is in the frame of the second body. On a slope of over 3 degrees the
 // push of a stale contact is lost in gravity, so a pile keeps its contacts. But what is round may roll along a groove.
 inline bool RollsOn(JPH::Vec3Arg normal, const JPH::Body &first, const JPH::Body &second, JPH::Vec3Arg gravity) {
-    if (first.IsDynamic() != second.IsDynamic()) {
-        const JPH::EShapeSubType kind = Undecorated(*(first.IsDynamic() ? first : second).GetShape()).GetSubType();
-        if (kind != JPH::EShapeSubType::Box && kind != JPH::EShapeSubType::ConvexHull) return true;
-    }
+    if (IsRoundOnLevel(first, second)) return true;
     const JPH::Vec3 down = second.GetRotation().InverseRotate(gravity);
     return JPH::Square(down.Dot(normal)) > 0.997f * down.LengthSq();
 }

@@ -81,6 +81,22 @@ fn a_hull_does_not_rock_between_faces_that_are_almost_one() -> Outcome {
 }
 
 #[test]
+fn a_can_that_rocks_in_a_groove_runs_down() -> Outcome {
+    let (mut world, rng) = (empty_world(), &mut Rng::with_seed(4));
+    world.create_body(&paving()?, &fixed(0.0, 0.0, 0.0).friction(1.0).layer(1))?;
+    let (can, mut cans) = (Shape::new_cylinder(0.06, 0.035)?, Vec::new());
+    for _ in 0..500 {
+        // Where two grooves cross.
+        let above = dynamic(between(rng, -0.1, 0.1), 0.1, between(rng, -0.1, 0.1));
+        cans.push(world.create_body(&can, &above.rotation(turn(rng)).layer(2).collides_with(1))?);
+    }
+    (0..30 * 150).try_for_each(|_| world.step(1.0 / 30.0).map(drop))?;
+    cans.retain(|&id| awake(&world, id));
+    assert_eq!(cans, []);
+    Ok(())
+}
+
+#[test]
 fn a_rounded_hull_stays_within_its_corners() -> Outcome {
     let (wall, rng) = (cube(5.0), &mut Rng::with_seed(2));
     for _ in 0..50 {

@@ -116,9 +116,15 @@ private:
 };
 
 bool NarrowPhase::MayRoll() const {
+    const bool is_round = IsRoundOnLevel(first, second);
     bool rolls = false;
     for (const Manifold *manifold = pair.manifolds; manifold < pair.manifolds + pair.manifold_count; ++manifold) {
-        if (IsFace(manifold->point_count, [=](int at) { return manifold->points[at].on_first; })) return false;
+        // Points that only come near keep no can from rolling.
+        StaticArray<Float3, Manifold::MOST_POINTS> props;
+        std::for_each_n(manifold->points, manifold->point_count, [&](const Manifold::Point &point) {
+            if (!is_round || point.impulse > 0) props.push_back(point.on_first);
+        });
+        if (IsFace(int(props.size()), [&](int at) { return props[uint(at)]; })) return false;
         rolls |= RollsOn(Vec3(manifold->normal), first, second, scene.system.GetGravity());
     }
     return rolls;

@@ -237,3 +237,29 @@ fn jumping_against_a_steep_slope_or_a_ledge_gets_it_no_higher_than_a_jump() {
         Ok(())
     });
 }
+
+#[test]
+fn shelves_over_a_steep_kerb_are_no_ladder() {
+    let draw = |rng: &mut Rng| {
+        (between(rng, 0.15, 0.25), between(rng, 0.02, 0.08), any(rng, &[0.5, 1.5, 6.0]))
+    };
+    sweep(40, draw, |&(inset, overhang, speed)| {
+        let (mut world, _) = floored();
+        let profile = [(0.0, 0.0), (0.25, 0.38), (2.0, 0.38), (2.0, 0.0)];
+        let corners = profile.map(|(x, y)| [v(x, y, -2.0), v(x, y, 2.0)]);
+        let kerb = Shape::new_convex_hull(corners.as_flattened()).unwrap();
+        world.create_body(&kerb, &fixed(0.0, 0.0, 0.0)).unwrap();
+        // Each is a step above the last, but the upper one bars the way to the lower.
+        for (edge, top) in [(inset, 0.76), (inset - overhang, 1.14)] {
+            world.create_body(&block(1.0, 0.03, 2.0), &fixed(edge + 1.0, top - 0.03, 0.0)).unwrap();
+        }
+        let settings = CharacterSettings::default().step_height(0.4);
+        let mut walker = Walker::new(world, PERSON, settings, v(-0.6, 0.0, 0.0), 60.0);
+        for _ in 0..120 {
+            walker.walk(Vec3::X * speed);
+            let height = walker.me().position().y;
+            ensure!(height < 0.4, "it is {height} m up");
+        }
+        Ok(())
+    });
+}
