@@ -189,6 +189,26 @@ impl Shape {
         Some(Surface { material: shape.0.materials.get(material).cloned(), ..surface })
     }
 
+    /// The triangle of a mesh or height field that `id` leads to, in this shape's frame and either winding.
+    pub(crate) fn triangle(&self, id: SubShapeId) -> Option<[DVec3; 3]> {
+        match &self.0.definition {
+            Definition::Mesh(mesh) => self.tree(mesh).triangle(id),
+            Definition::HeightField(own) => self.field(own).triangle(id),
+            _ if self.0.children.is_empty() => None,
+            _ => {
+                let (_, child, rest) = self.step_into(id)?;
+                let placed =
+                    |corner| child.rotation() * corner + child.placement.position.as_dvec3();
+                Some(
+                    child
+                        .shape
+                        .triangle(rest)?
+                        .map(|corner| placed(corner) * self.scale().as_dvec3()),
+                )
+            }
+        }
+    }
+
     /// The whole surface as triangles, for drawing: in the shape's own frame, counter-clockwise from
     /// outside, and in no particular order. Round shapes are approximated.
     pub fn triangles(&self) -> impl Iterator<Item = [Vec3; 3]> {
@@ -232,4 +252,34 @@ impl Shape {
                 .map(|corner| transform.transform_point3(corner))
         }))
     }
+}
+
+#[test]
+fn a_hit_lies_on_the_triangle_of_its_id() -> Result<(), crate::Error> {
+    use crate::{HeightFieldSettings, QueryFilter, RayCast, math::*};
+    let mut rng = fastrand::Rng::with_seed(1);
+    let heights = Vec::from_iter((0..81).map(|_| rng.f32()));
+    let field = Shape::new_height_field(9, &heights, &HeightFieldSettings::default())?;
+    let corners = Vec::from_iter(field.triangles().flatten());
+    let indices =
+        Vec::from_iter((0..128).map(|number| [0, 1, 2].map(|corner| 3 * number + corner)));
+    let mesh = Shape::new_mesh(&corners, &indices)?.0;
+    let turned = Shape::new_rotated_translated(&mesh, Vec3::NEG_X, Quat::from_rotation_z(0.1))?;
+    let nested = Shape::new_scaled(&turned, Vec3::splat(2.0))?;
+    for shape in [field, mesh, nested] {
+        let mut world = crate::PhysicsWorld::new(Default::default())?;
+        world.create_body(&shape, &crate::BodySettings::new_static())?;
+        for _ in 0..100 {
+            let above = Vec3::new(8.0 * rng.f32(), 9.0, 8.0 * rng.f32());
+            let ray = RayCast::new(to_rvec3(above), Vec3::NEG_Y * 20.0);
+            let hit = world.cast_ray(&ray, &QueryFilter::new())?.unwrap();
+            let point = to_vec3(hit.point).as_dvec3();
+            let [a, b, c] = shape.triangle(hit.sub_shape).unwrap().map(|corner| corner - point);
+            // Only a point within a triangle cuts it into parts that add up to it.
+            let parts = a.cross(b).length() + b.cross(c).length() + c.cross(a).length();
+            assert!((parts - (b - a).cross(c - a).length()).abs() < 1e-3, "{shape:?} at {point}");
+            shape.triangle(SubShapeId::from_bits(rng.u32(..)));
+        }
+    }
+    Ok(())
 }

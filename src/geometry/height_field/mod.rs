@@ -121,6 +121,12 @@ impl<'a> Field<'a> {
             .filter(|cell| cell.iter().all(|&at| at + 1 < self.grid.sample_count))
     }
 
+    /// `None` for a hole, and for some ids from another shape.
+    pub fn triangle(self, id: SubShapeId) -> Option<[DVec3; 3]> {
+        let [x, y] = self.cell(id)?.map(|at| at as usize);
+        self.reader().triangles(x, y)[id.pop(1).0 as usize]
+    }
+
     /// As Jolt has them: padding included, and a point for a field of holes.
     pub fn bounds(self) -> Bounds {
         let reader = self.reader();
@@ -151,12 +157,8 @@ impl<'a> Field<'a> {
             cell(min[axis]) as usize..count.min((cell(max[axis]) + 1.0) as usize)
         };
         let columns = cells(0);
-        cells(2).flat_map(move |y| columns.clone().map(move |x| (x, y))).flat_map(move |(x, y)| {
-            let at = |dx, dy| reader.position(x + dx, y + dy);
-            let (start, end) = (at(0, 0), at(1, 1));
-            let both = [[start, at(0, 1), end], [start, end, at(1, 0)]];
-            both.into_iter().filter_map(|[a, b, c]| Some([a?, b?, c?]))
-        })
+        let cells = cells(2).flat_map(move |y| columns.clone().map(move |x| (x, y)));
+        cells.flat_map(move |(x, y)| reader.triangles(x, y)).flatten()
     }
 }
 
@@ -221,6 +223,13 @@ impl FieldReader<'_> {
     fn place(&self, x: f64, level: f64, y: f64) -> DVec3 {
         let Grid { offset, scale, floor, step, .. } = self.grid;
         offset.with_y(floor).as_dvec3() + scale.with_y(step).as_dvec3() * DVec3::new(x, level, y)
+    }
+
+    /// Those of a cell, facing up.
+    fn triangles(&self, x: usize, y: usize) -> [Option<[DVec3; 3]>; 2] {
+        let at = |dx, dy| self.position(x + dx, y + dy);
+        let (start, end) = (at(0, 0), at(1, 1));
+        [[start, at(0, 1), end], [start, end, at(1, 0)]].map(|[a, b, c]| Some([a?, b?, c?]))
     }
 
     fn position(&self, x: usize, y: usize) -> Option<DVec3> {

@@ -137,6 +137,24 @@ impl<'a> Tree<'a> {
         Some(Label { material: usize::from(flags & MATERIAL_MASK), tag })
     }
 
+    /// For an id from another shape, `None` or an arbitrary triangle.
+    pub fn triangle(&self, id: SubShapeId) -> Option<[DVec3; 3]> {
+        let (leaf, rest) = id.pop(self.id_bits() - TRIANGLE_ID_BITS);
+        self.corners(leaf as usize * 4, rest.pop(TRIANGLE_ID_BITS).0 as usize)
+    }
+
+    fn corners(&self, leaf: usize, triangle: usize) -> Option<[DVec3; 3]> {
+        let [offset, step] = <[Vec3; 2]>::read(&self.bytes[GRID_AT..]).map(|v| v.as_dvec3());
+        let vertices = leaf.checked_add(LeafHeader(self.get(leaf)?).vertex_distance())?;
+        let [a, b, c] = [0, 4, 8].map(|corner| {
+            let index: u8 =
+                self.get(leaf + 4 + triangle / 4 * BLOCK_SIZE + triangle % 4 + corner)?;
+            let [xy, zy] = self.get(vertices.checked_add(usize::from(index) * VERTEX_SIZE)?)?;
+            Some(offset + step * unpack_vertex(xy, zy).as_dvec3())
+        });
+        Some([a?, b?, c?])
+    }
+
     /// The triangles of all leaves whose boxes touch `region`. The tree must be valid.
     pub fn triangles(self, region: Option<Bounds>) -> impl Iterator<Item = [DVec3; 3]> + 'a {
         let mut pending = vec![self.root()];
@@ -155,18 +173,9 @@ impl<'a> Tree<'a> {
                 pending.extend((0..4).filter(wanted).map(|slot| links[slot]));
             }
         });
-        let [offset, step] = <[Vec3; 2]>::read(&self.bytes[GRID_AT..]).map(|v| v.as_dvec3());
         leaves.flat_map(move |link| {
-            let leaf = &self.bytes[link.offset()..];
-            let vertices = &leaf[LeafHeader(u32::read(leaf)).vertex_distance()..];
-            (0..link.triangle_count()).map(move |triangle| {
-                let lane = &leaf[4 + triangle / 4 * BLOCK_SIZE + triangle % 4..];
-                [0, 4, 8].map(|corner| {
-                    let [xy, zy] =
-                        Plain::read(&vertices[usize::from(lane[corner]) * VERTEX_SIZE..]);
-                    offset + step * unpack_vertex(xy, zy).as_dvec3()
-                })
-            })
+            (0..link.triangle_count())
+                .filter_map(move |triangle| self.corners(link.offset(), triangle))
         })
     }
 }
