@@ -33,7 +33,12 @@ fn deltas() -> Outcome<bool> {
         "bytes for each awake body, mean and most, after {AGES:?} ticks; µs for each to write and to read"
     );
     let mut is_small = true;
-    for (name, fill) in traffic::SCENES {
+    for (number, (name, fill)) in
+        traffic::SCENES.into_iter().chain(traffic::DEAR_SCENES).enumerate()
+    {
+        if number == traffic::SCENES.len() {
+            println!("the same for bodies that have no bound");
+        }
         let mut world = traffic::scene(fill, 5)?;
         let (mut history, mut sizes) = (vec![(0, world.snapshot())], AGES.map(|_| Vec::new()));
         let (mut times, mut bodies) = ([0.0; 2], 0.0);
@@ -46,7 +51,8 @@ fn deltas() -> Outcome<bool> {
                     delta = timed(&mut best[0], || new.delta_from(base));
                     timed(&mut best[1], || Snapshot::from_delta(base, &delta))?;
                 }
-                is_small &= delta.len() <= traffic::MOST_BYTES * moved + 256;
+                is_small &= number >= traffic::SCENES.len()
+                    || delta.len() <= traffic::MOST_BYTES * moved + 256;
                 if moved > 0 {
                     sizes.push(delta.len() as f64 / moved as f64);
                     (times, bodies) =

@@ -6,13 +6,13 @@ use ferrojolt::prelude::{math::*, *};
 
 const DT: f32 = 1.0 / 60.0;
 
-/// The most bytes for each body that moved, beyond 256. Wheels and reported contacts hold many positions.
-pub const MOST_BYTES: usize = if cfg!(feature = "double-precision") { 250 } else { 200 };
+/// The most bytes for each body that moved, beyond 256.
+pub const MOST_BYTES: usize = 200;
 
 /// Adds things to a world that has a floor, as many as a small level has if the number is 1.
 type Fill = fn(&mut PhysicsWorld, &mut Rng, u16) -> Result<(), Error>;
 
-pub const SCENES: [(&str, Fill); 11] = [
+pub const SCENES: [(&str, Fill); 12] = [
     ("characters that walk", |world, _, size| {
         let shape = Shape::new_standing_capsule(1.8, 0.3)?;
         for number in 0..8 * size {
@@ -21,17 +21,7 @@ pub const SCENES: [(&str, Fill); 11] = [
         }
         Ok(())
     }),
-    ("cars that turn", |world, rng, size| {
-        let chassis = Shape::new_box(Vec3::new(0.9, 0.3, 2.0))?;
-        let settings = VehicleSettings::car(Vec3::new(0.8, -0.1, 1.4), 0.35);
-        for number in 0..4 * size {
-            let start = BodySettings::new_dynamic().position(spot(number, 12.0) + RVec3::Y);
-            let car = world.create_vehicle(&chassis, &start.mass(1500.0), &settings)?;
-            let input = VehicleInput::default().throttle(0.5).steer(rng.f32() - 0.5);
-            world.vehicle_mut(car)?.set_input(input)?;
-        }
-        Ok(())
-    }),
+    ("cars that turn", |world, rng, size| drive(world, rng, size, &car())),
     ("ragdolls that fall", |world, rng, size| {
         let person = RagdollSettings::humanoid(1.8, 75.0)?;
         for number in 0..size {
@@ -59,14 +49,9 @@ pub const SCENES: [(&str, Fill); 11] = [
         }
         Ok(())
     }),
-    ("a tight block of crates", |world, _, size| {
-        let (shape, side) = (Shape::new_box(Vec3::splat(0.5))?, 2 + size);
-        let place = |number: u16| {
-            [number % side, number / side / side, number / side % side].map(Real::from)
-        };
-        let start = |number| awake().position(RVec3::from(place(number)) + RVec3::Y * 0.5);
-        world.create_bodies((0..4 * side * side).map(|number| (&shape, start(number))))?;
-        Ok(())
+    ("a tight block of crates", |world, _, size| block(world, size, awake())),
+    ("a tight block that reports contacts", |world, _, size| {
+        block(world, size, awake().report_contacts(true))
     }),
     ("crates that tumble down rough ground", |world, rng, size| {
         let heights = Vec::from_iter(
@@ -103,6 +88,66 @@ pub const SCENES: [(&str, Fill); 11] = [
         heap(world, rng, size, &shapes, awake())
     }),
 ];
+
+/// Bodies with so many wheels or contacts that they can pass [`MOST_BYTES`].
+pub const DEAR_SCENES: [(&str, Fill); 3] = [
+    ("cars that turn on rough ground", |world, rng, size| {
+        rough_ground(world, rng, 2.0)?;
+        drive(world, rng, size, &car())
+    }),
+    ("tanks with ten wheels", |world, rng, size| {
+        drive(world, rng, size, &VehicleSettings::tank(Vec3::new(0.8, -0.1, 1.8), 0.35))
+    }),
+    ("slabs that slide over fine, rough ground", |world, rng, size| {
+        rough_ground(world, rng, 0.5)?;
+        let slab = Shape::new_box(Vec3::new(2.0, 0.1, 2.0))?;
+        for number in 0..4 * size {
+            let start = awake().position(spot(number, 6.0) + RVec3::Y * 0.3).friction(0.0);
+            world.create_body(&slab, &start.linear_velocity(Vec3::X * 2.0))?;
+        }
+        Ok(())
+    }),
+];
+
+fn car() -> VehicleSettings {
+    VehicleSettings::car(Vec3::new(0.8, -0.1, 1.4), 0.35)
+}
+
+fn drive(
+    world: &mut PhysicsWorld,
+    rng: &mut Rng,
+    size: u16,
+    settings: &VehicleSettings,
+) -> Result<(), Error> {
+    let chassis = Shape::new_box(Vec3::new(0.9, 0.3, 2.0))?;
+    for number in 0..4 * size {
+        let start = BodySettings::new_dynamic().position(spot(number, 12.0) + RVec3::Y);
+        let car = world.create_vehicle(&chassis, &start.mass(1500.0), settings)?;
+        let input = VehicleInput::default().throttle(0.5).steer(rng.f32() - 0.5);
+        world.vehicle_mut(car)?.set_input(input)?;
+    }
+    Ok(())
+}
+
+/// Just above the floor, with bumps of up to 5 cm.
+fn rough_ground(world: &mut PhysicsWorld, rng: &mut Rng, cell: f32) -> Result<(), Error> {
+    let heights = Vec::from_iter((0..128 * 128).map(|_| 0.05 + 0.05 * rng.f32()));
+    let grid = HeightFieldSettings::default()
+        .scale(Vec3::new(cell, 1.0, cell))
+        .offset(Vec3::new(-32.0, 0.0, -32.0) * cell);
+    let ground = BodySettings::new_static().friction(1.0);
+    world.create_body(&Shape::new_height_field(128, &heights, &grid)?, &ground)?;
+    Ok(())
+}
+
+fn block(world: &mut PhysicsWorld, size: u16, settings: BodySettings) -> Result<(), Error> {
+    let (shape, side) = (Shape::new_box(Vec3::splat(0.5))?, 2 + size);
+    let place =
+        |number: u16| [number % side, number / side / side, number / side % side].map(Real::from);
+    let start = |number| settings.position(RVec3::from(place(number)) + RVec3::Y * 0.5);
+    world.create_bodies((0..4 * side * side).map(|number| (&shape, start(number))))?;
+    Ok(())
+}
 
 fn awake() -> BodySettings {
     BodySettings::new_dynamic().allow_sleeping(false).friction(0.6)

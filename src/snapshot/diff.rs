@@ -58,7 +58,7 @@ impl Snapshot {
         let mut found = Comparison { snapshots: [self, other], differences: Vec::new() };
         found.compare_bodies();
         found.compare_free_slots();
-        for ((things, first), (_, second)) in self.rows(true).iter().zip(&other.rows(true)) {
+        for ((things, first), (_, second)) in self.named_rows().iter().zip(&other.named_rows()) {
             let mut by_key = BTreeMap::<Key, [Option<&Row>; 2]>::new();
             for (side, rows) in [first, second].into_iter().enumerate() {
                 rows.iter().for_each(|row| by_key.entry(row.key).or_default()[side] = Some(row));

@@ -1,6 +1,7 @@
 //! The bodies that changed, their shapes, and the free slots.
 
 use super::coder::Coder;
+use super::frames::Span;
 use crate::body::BodySettings;
 use crate::check::{Rule, Verdict, require};
 use crate::error::InvalidValue;
@@ -83,6 +84,15 @@ impl Plan {
         }
         plan
     }
+
+    /// How many steps of this length most bodies seem to have made. A snapshot has no clock.
+    pub fn steps(&self, base: &SavedBodies, step: f32) -> Option<i32> {
+        let mut steps = Vec::from_iter(self.changes.iter().filter_map(|(slot, own)| {
+            Span::steps_of([base.get(*slot)?.motion.raw(), own.as_ref()?.0.motion.raw()], step)
+        }));
+        steps.sort_unstable();
+        steps.get(steps.len() / 2).copied()
+    }
 }
 
 fn is_described_alike(a: &SavedBody, b: &SavedBody) -> bool {
@@ -90,13 +100,13 @@ fn is_described_alike(a: &SavedBody, b: &SavedBody) -> bool {
 }
 
 impl Coder<'_> {
-    /// A reader gets no changes. `step` is the length of the last step.
+    /// A reader gets no changes.
     pub fn bodies(
         &mut self,
         base: &SavedBodies,
         changes: &[Change],
         shapes: &[Shape],
-        step: f64,
+        span: Span,
     ) -> Verdict<Vec<(u32, Option<SavedBody>)>> {
         let (mut coded, mut next_slot) = (Vec::<(u32, Option<SavedBody>)>::new(), 0u64);
         let mut last_new = None;
@@ -114,7 +124,7 @@ impl Coder<'_> {
                 continue;
             }
             let like = before.as_deref().or(last_new.as_ref());
-            let body = self.body(like, before.is_some(), own, shapes, step);
+            let body = self.body(like, before.is_some(), own, shapes, span);
             let body = body.map_err(|cause| cause.within(format_args!("bodies[{slot}]")))?;
             if before.is_none() {
                 last_new = Some(body.clone());
@@ -131,7 +141,7 @@ impl Coder<'_> {
         is_old: bool,
         own: Option<&(SavedBody, Option<usize>)>,
         shapes: &[Shape],
-        step: f64,
+        span: Span,
     ) -> Verdict<SavedBody> {
         let (own, number) = own.map_or((None, None), |(body, number)| (Some(body), *number));
         let context = |field| mixed(CONTEXT + 3 + u32::from(is_old), field);
@@ -171,7 +181,7 @@ impl Coder<'_> {
 
         let [before, given] =
             [like, own].map(|body| body.map(|body| body.motion).unwrap_or_default());
-        let motion = self.motion(before.raw(), given.raw(), shape, step);
+        let motion = self.motion(before.raw(), given.raw(), shape, span);
         let motion =
             if self.is_writing() { given } else { Motion::new(motion, &build.properties)? };
         Ok(SavedBody { generation, record: Record { build, user_data, was_active }, motion })

@@ -30,8 +30,8 @@ pub(super) enum Edit<'a, T> {
     },
 }
 
-/// The context of the zeros that end a double, which all share.
-const DOUBLE: u32 = 0x4400;
+/// The symbol of a double that is on none of the grids, which those below it stand for.
+const OFF_GRID: u32 = 63;
 
 const KEEP: u32 = 0;
 const DROP: u32 = 1;
@@ -73,6 +73,27 @@ fn form(guess: f32, value: f32) -> (u32, u32) {
         ..=LONGEST_DISTANCE if near <= far => (near, near + 2),
         _ => (FAR, far + 2),
     }
+}
+
+/// The spacing of a grid of doubles: from 2⁻¹⁶, halving.
+fn spacing(grid: u32) -> f64 {
+    f64::from_bits(u64::from(1023 - 16 - grid) << 52)
+}
+
+fn units_from(anchor: f64, grid: u32, value: f64) -> i64 {
+    ((value - anchor) / spacing(grid)).round() as i64
+}
+
+fn on_grid(anchor: f64, grid: u32, units: i64) -> f64 {
+    anchor + units as f64 * spacing(grid)
+}
+
+/// The coarsest grid through `anchor` that `value` lies on.
+fn grid_of(anchor: f64, value: f64) -> u32 {
+    let holds = |&grid: &u32| {
+        on_grid(anchor, grid, units_from(anchor, grid, value)).to_bits() == value.to_bits()
+    };
+    (0..OFF_GRID).find(holds).unwrap_or(OFF_GRID)
 }
 
 /// About how many bits `values` take after a guess.
@@ -141,19 +162,55 @@ impl Coder<'_> {
         })
     }
 
-    /// A single-precision world stores its floats as doubles.
-    fn double(&mut self, context: u32, guess: f64, value: f64) -> f64 {
-        let guess = if guess.is_finite() { guess } else { 0.0 };
+    /// A position is a sum of floats, and so has few bits beyond an `anchor` that is part of that sum.
+    pub fn double(&mut self, context: u32, anchor: f64, guess: f64, value: f64) -> f64 {
+        let [anchor, guess] = [anchor, guess].map(|it| if it.is_finite() { it } else { 0.0 });
+        // A single-precision world stores its floats as doubles.
         if self.flag(mixed(context, 64), f64::from(value as f32).to_bits() == value.to_bits()) {
             return self.float(context, guess as f32, value as f32).into();
         }
-        let [guess, value] = [guess, value].map(f64::to_bits);
-        if self.flag(mixed(context, 67), guess == value) {
-            return f64::from_bits(guess);
+        if self.flag(mixed(context, 67), guess.to_bits() == value.to_bits()) {
+            return guess;
         }
-        // Positions are sums of floats, and so end in zeros.
-        let zeros = 2 * self.bits.symbol(DOUBLE, 4, value.trailing_zeros().min(30) / 2);
-        f64::from_bits(self.whole(mixed(context, 65), guess >> zeros, value >> zeros) << zeros)
+        let grid = if self.is_writing() { grid_of(anchor, value) } else { 0 };
+        let grid = self.bits.symbol(mixed(context, 68), 6, grid);
+        if grid == OFF_GRID {
+            return f64::from_bits(self.whole(
+                mixed(context, 69),
+                guess.to_bits(),
+                value.to_bits(),
+            ));
+        }
+        let [guess, value] = [guess, value].map(|it| units_from(anchor, grid, it));
+        let distance = zigzag(value.wrapping_sub(guess));
+        // A guess is about as many metres off whatever the grid.
+        let size = self.bits.symbol(mixed(context, 65), 7, length(distance) + OFF_GRID - grid);
+        let distance = match (size + grid).saturating_sub(OFF_GRID).min(u64::BITS) {
+            0 => 0,
+            length => 1 << (length - 1) | self.bits.plain(length - 1, distance),
+        };
+        on_grid(anchor, grid, guess.wrapping_add(unzigzag(distance)))
+    }
+
+    /// The places of those among `count` things that have changed. A run of either kind takes a few bits.
+    pub fn changed(
+        &mut self,
+        context: u32,
+        count: usize,
+        has_changed: impl Fn(usize) -> bool,
+    ) -> Vec<usize> {
+        let (mut places, mut next) = (Vec::new(), 0);
+        let mut run = |kind: bool, start: usize| {
+            let alike =
+                (start..count).take_while(|&at| self.is_writing() && has_changed(at) == kind);
+            start + self.count(mixed(context, kind.into()), alike.count()).min(count - start)
+        };
+        while next < count {
+            let first = run(false, next);
+            next = if first < count { run(true, first + 1) } else { count };
+            places.extend(first..next);
+        }
+        places
     }
 
     /// Which of `count` ways has the least cost.
@@ -181,6 +238,7 @@ impl Coder<'_> {
     pub fn doubles<const N: usize>(
         &mut self,
         context: u32,
+        anchor: [f64; N],
         guesses: &[[f64; N]],
         values: [f64; N],
     ) -> [f64; N] {
@@ -189,7 +247,7 @@ impl Coder<'_> {
             self.choice(context, guesses.len(), |way| cost(rounded(guesses[way]), rounded(values)));
         let context = mixed(context, way as u32);
         std::array::from_fn(|at| {
-            self.double(mixed(context, at as u32), guesses[way][at], values[at])
+            self.double(mixed(context, at as u32), anchor[at], guesses[way][at], values[at])
         })
     }
 
@@ -270,10 +328,10 @@ mod tests {
                 assert_eq!(coder.word(2, guess as u32, given as u32), value as u32);
                 assert_eq!(coder.float(3, float(guess), float(given)).to_bits(), value as u32);
                 let [guess, given] = [guess, given].map(f64::from_bits);
-                assert!(
-                    f64::from_bits(value).is_nan()
-                        | (coder.double(4, guess, given).to_bits() == value)
-                );
+                for anchor in [0.0, guess, f64::from_bits(value ^ 0xfff << 30)] {
+                    let found = coder.double(4, anchor, guess, given).to_bits();
+                    assert!(f64::from_bits(value).is_nan() | (found == value));
+                }
             }
             assert!(coder.bits.check().is_ok());
             coder.bits.finish()

@@ -1,7 +1,7 @@
 //! The solver's contacts. Their geometry nearly follows from the bodies, so most bits go to the impulses.
 
 use super::coder::{Coder, Edit, cost};
-use super::frames::{Frame, extent, rounded, wide};
+use super::frames::{Frame, extent, longest_axis, rounded, wide};
 use crate::check::Verdict;
 use crate::ffi::{CachedManifold, CachedPair, CachedPoint, ContactCache, PairContacts};
 use crate::snapshot::v1::outline::mixed;
@@ -24,7 +24,7 @@ struct Hints {
 struct Scene<'a> {
     /// Those of the base, and the new ones.
     bodies: [&'a SavedBodies; 2],
-    step: f64,
+    step: f32,
     hints: HashMap<u32, Hints>,
 }
 
@@ -33,7 +33,7 @@ impl Scene<'_> {
         *self.hints.entry(slot).or_insert_with(|| {
             let Some(body) = self.bodies[1].get(slot) else { return Hints::default() };
             let (motion, now) = (body.motion.raw(), Frame::of(body.motion.raw()));
-            let earlier = if motion.active { now.advanced(motion, -self.step) } else { now };
+            let earlier = Frame::earlier(motion, self.step);
             let in_base = self.bodies[0].get(slot).map_or(now, |body| Frame::of(body.motion.raw()));
             let extent = extent(&body.record.build.shape);
             Hints { frames: [in_base, earlier, earlier], is_placed: !motion.active, extent }
@@ -99,7 +99,7 @@ impl Coder<'_> {
         bodies: [&SavedBodies; 2],
     ) -> Verdict<ContactCache> {
         let mut new = ContactCache { delta_time: own.delta_time, ..ContactCache::default() };
-        let mut scene = Scene { bodies, step: own.delta_time.into(), hints: HashMap::new() };
+        let mut scene = Scene { bodies, step: own.delta_time, hints: HashMap::new() };
         let [base, own] = [base, own].map(|cache| Vec::from_iter(cache.by_pair()));
         let order = |a: &PairContacts, b: &PairContacts| a.order().cmp(&b.order());
         self.list(CONTEXT, [&base, &own], (order, |a, b| bits(a) == bits(b)), |coder, edit| {
@@ -170,7 +170,7 @@ impl Coder<'_> {
                     2,
                     own.point_count.wrapping_sub(1),
                 );
-                let relative = Frame::unpacked(packed(&head));
+                let relative = Frame::relative(&head);
                 let normal = self.normal(relative, manifold.normal, own.normal);
                 manifold = CachedManifold {
                     sub_shapes: last_key,
@@ -240,13 +240,14 @@ impl Coder<'_> {
         let guesses = [guess(0), guess(2), guess(1), base.map_or([0.0; 6], packed)];
         let context = mixed(CONTEXT + 8, (first.is_placed && second.is_placed).into());
         let relative @ [x, y, z, a, b, c] = self.floats(context, &guesses, packed(&own));
-        if base.is_none_or(|base| packed(base) != relative) {
-            scene.place(bodies, Frame::unpacked(relative));
-        }
         let before = base.map_or(0, |base| base.manifold_count);
         let manifold_count =
             self.word(mixed(CONTEXT + 9, before.min(2)), before, own.manifold_count);
-        Ok(CachedPair { bodies, offset: [x, y, z], rotation: [a, b, c], manifold_count })
+        let head = CachedPair { bodies, offset: [x, y, z], rotation: [a, b, c], manifold_count };
+        if base.is_none_or(|base| packed(base) != relative) {
+            scene.place(bodies, Frame::relative(&head));
+        }
+        Ok(head)
     }
 
     /// It is often as before, along an axis of either body, or along the line between them.
@@ -313,7 +314,7 @@ impl Coder<'_> {
 
         let across = |point: [[f32; 3]; 2]| patch.others[other].point(wide(point[lead]));
         let (start, normal) = (across(new), patch.normals[other]);
-        let steepest = (0..3).max_by_key(|&axis| bits_of_size(normal[axis])).unwrap_or(0);
+        let steepest = longest_axis(normal);
         // On the plane that an earlier point lies on, or on a sphere.
         let level = (wide(sides(last.unwrap_or(&before))[other]) - start).dot(normal);
         let guesses = known(other, steepest)
@@ -336,8 +337,4 @@ impl Coder<'_> {
         }
         CachedPoint { on_first: new[0], on_second: new[1], impulse: before.impulse }
     }
-}
-
-fn bits_of_size(value: f64) -> u64 {
-    if value.is_finite() { value.abs().to_bits() } else { 0 }
 }

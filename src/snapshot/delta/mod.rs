@@ -1,7 +1,7 @@
 //! A snapshot as its change from another. `docs/networking.md` gives the bytes.
 //!
-//! Bodies and the solver's contacts, which are most of what changes, are guessed from each other. All
-//! else goes as rows of numbers, whatever fields those have.
+//! Bodies, contacts and wheels, which are most of what changes, are guessed from each other. All else
+//! goes as rows of numbers, whatever fields those have.
 
 mod bits;
 mod bodies;
@@ -10,11 +10,13 @@ mod contacts;
 mod frames;
 mod motion;
 mod rows;
+mod touching;
+mod wheels;
 
 use super::Snapshot;
 use super::message::{self, malformed};
 use super::v1::outline::Row;
-use super::v1::rows::{Core, Things};
+use super::v1::rows::{Core, Details, Things};
 use crate::check::{Check, Rule, Verdict, require};
 use crate::error::{BinaryStateError, ShapeError};
 use crate::ffi::ContactCache;
@@ -28,6 +30,7 @@ use crate::world::vacancies::Vacancies;
 use bits::Bits;
 use bodies::Plan;
 use coder::{Coder, MOST_GROWTH};
+use frames::Span;
 
 const MAGIC: [u8; 4] = *b"FJDT";
 const CONTEXT: u32 = 0x5700;
@@ -56,7 +59,10 @@ impl Snapshot {
         let plan = Plan::new(&base.ledger.bodies, &self.ledger.bodies);
         let (shapes, growth) = &plan.written_shapes;
         let mut coder = Coder { bits: Bits::writer(), growth: *growth, most_growth: usize::MAX };
-        coder.snapshot(base, Some(self), &plan).expect("a writer refuses nothing");
+        let parts = coder.snapshot(base, Some(self), &plan);
+        parts
+            .and_then(|parts| coder.details(base, self, parts.span))
+            .expect("a writer refuses nothing");
         let (least_size, [learnt, plain]) =
             (coder.growth.div_ceil(MOST_GROWTH), coder.bits.finish());
 
@@ -102,9 +108,11 @@ fn read(base: &Snapshot, mut reader: Reader, size: usize) -> Result<Snapshot, Sh
         })?,
     };
     let parts = coder.snapshot(base, None, &Plan { shapes, ..Plan::default() })?;
-    let Parts { tag, sizes, bodies, contacts, sections } = parts;
+    let Parts { tag, sizes, span, bodies, contacts, sections } = parts;
     let core = Core { tag, sizes, bodies, contacts: contacts.checked()? };
-    let snapshot = Snapshot::from_rows(core, &sections, base)?;
+    let mut snapshot = Snapshot::from_rows(core, &sections, base)?;
+    let details = coder.details(base, &snapshot, span)?;
+    snapshot.fill_in(details)?;
     let found = snapshot.exact_digest() as u32;
     require(digest == found, "the hash of the result", digest, found)?;
     Ok(snapshot)
@@ -114,6 +122,7 @@ fn read(base: &Snapshot, mut reader: Reader, size: usize) -> Result<Snapshot, Sh
 struct Parts {
     tag: u32,
     sizes: [u32; 3],
+    span: Span,
     bodies: SavedBodies,
     contacts: ContactCache,
     sections: Vec<(Things, Vec<u8>)>,
@@ -135,10 +144,13 @@ impl Coder<'_> {
             own.map_or(0.0, |own| own.contacts.delta_time),
         );
         Rule::from(0.0, 1.0, "s").check("the last step's length", delta_time)?;
-        let step = f64::from(delta_time) * f64::from(base.ledger.simulation.collision_steps);
+        let usual = base.ledger.simulation.collision_steps;
+        let steps = plan.steps(&base.ledger.bodies, delta_time).map_or(usual, i32::cast_unsigned);
+        let span =
+            Span { step: delta_time, steps: self.word(CONTEXT - 2, usual, steps).cast_signed() };
 
         let (old, none) = (&base.ledger.bodies, Vacancies::default());
-        let changes = self.bodies(old, &plan.changes, &plan.shapes, step)?;
+        let changes = self.bodies(old, &plan.changes, &plan.shapes, span)?;
         let vacancies =
             self.vacancies(old, own.map_or(&none, |own| &own.ledger.bodies.vacancies))?;
         let bodies = match own {
@@ -154,11 +166,17 @@ impl Coder<'_> {
         )?;
 
         let (mut sections, own_rows) =
-            (Vec::new(), own.map(|own| own.rows(false)).unwrap_or_default());
-        for (number, (things, rows)) in base.rows(false).into_iter().enumerate() {
+            (Vec::new(), own.map(Snapshot::bare_rows).unwrap_or_default());
+        for (number, (things, rows)) in base.bare_rows().into_iter().enumerate() {
             let own: &[Row] = own_rows.get(number).map_or(&[], |(_, rows)| rows);
             sections.push((things, self.rows(CONTEXT + 2 + number as u32, &rows, own)?));
         }
-        Ok(Parts { tag, sizes, bodies, contacts, sections })
+        Ok(Parts { tag, sizes, span, bodies, contacts, sections })
+    }
+
+    /// They come last, as they are guessed from all the rest of `new`.
+    fn details(&mut self, base: &Snapshot, new: &Snapshot, span: Span) -> Verdict<Details> {
+        let (wheels, contacts) = (self.wheels(base, new, span), self.touching(base, new, span)?);
+        self.bits.check().map(|()| Details { wheels, contacts })
     }
 }

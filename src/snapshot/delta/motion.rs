@@ -1,7 +1,7 @@
 //! A body's motion, of which much follows from its velocities.
 
 use super::coder::{Coder, cost};
-use super::frames::{Frame, extent, rest_of_unit, rounded, wide};
+use super::frames::{Frame, Span, Velocities, extent, rest_of_unit, rounded, wide};
 use crate::ffi::RawMotion;
 use crate::shape::Shape;
 use crate::snapshot::v1::outline::mixed;
@@ -13,13 +13,12 @@ const CONTEXT: u32 = 0x4d00;
 const LEAST_REACH: f64 = 0.1;
 
 impl Coder<'_> {
-    /// `step` is the length of the last step.
     pub fn motion(
         &mut self,
         base: &RawMotion,
         own: &RawMotion,
         shape: &Shape,
-        step: f64,
+        span: Span,
     ) -> RawMotion {
         let active = self.flag(mixed(CONTEXT, base.active.into()), own.active);
         let context = |field: u32| mixed(CONTEXT + 1 + u32::from(active), field);
@@ -34,7 +33,7 @@ impl Coder<'_> {
             force: self.floats(context(2), &[base.force], own.force),
             torque: self.floats(context(3), &[base.torque], own.torque),
             sleep_timer: {
-                let guesses = [[base.sleep_timer], [base.sleep_timer + step as f32], [0.0]];
+                let guesses = [[base.sleep_timer], [base.sleep_timer + span.time()], [0.0]];
                 self.floats(context(4), &guesses, [own.sleep_timer])[0]
             },
             effort: self.floats(context(9), &[[base.effort.into()]], [own.effort.into()])[0] as u16,
@@ -43,14 +42,16 @@ impl Coder<'_> {
             sleep_origin: own.sleep_origin,
             sleep_spheres: own.sleep_spheres,
         };
-        let ahead = Frame::of(base).advanced(&new, step);
+        let ahead = Frame::of(base)
+            .advanced(span.mean_velocities([base, &new].map(Velocities::of)), span.time());
         let guesses = [base.center_of_mass, ahead.center.into()];
-        new.center_of_mass = self.doubles(context(5), &guesses, own.center_of_mass);
+        new.center_of_mass =
+            self.doubles(context(5), base.center_of_mass, &guesses, own.center_of_mass);
         new.rotation =
             self.unit(context(6), &[base.rotation, ahead.rotation.as_quat().into()], own.rotation);
-        new.sleep_origin =
-            self.doubles(context(7), &[base.sleep_origin, new.center_of_mass], own.sleep_origin);
-        new.sleep_spheres = self.sleep_test(context(8), base, &new, extent(shape), step as f32);
+        let guesses = [base.sleep_origin, new.center_of_mass];
+        new.sleep_origin = self.doubles(context(7), new.center_of_mass, &guesses, own.sleep_origin);
+        new.sleep_spheres = self.sleep_test(context(8), base, &new, extent(shape), span);
         new
     }
 
@@ -80,7 +81,7 @@ impl Coder<'_> {
         base: &RawMotion,
         new: &RawMotion,
         extent: DVec3,
-        step: f32,
+        span: Span,
     ) -> [[f32; 4]; 3] {
         let (frame, own) = (Frame::of(new), new.sleep_spheres);
         let center = |[x, y, z, _]: [f32; 4]| [x, y, z];
@@ -100,7 +101,8 @@ impl Coder<'_> {
         let [speed] = self.floats(mixed(context, 3), &guesses, [own[0][3]]);
         let [gaining, coasting] = [1, 2].map(|sphere| {
             let before = base.sleep_spheres[sphere][3];
-            let guesses = [before, before + step, step, f32::MIN_POSITIVE].map(|time| [time]);
+            let guesses =
+                [before, before + span.time(), span.step, f32::MIN_POSITIVE].map(|time| [time]);
             self.floats(mixed(context, 3 + sphere as u32), &guesses, [own[sphere][3]])[0]
         });
         [(first, speed), (second, gaining), (third, coasting)].map(|([x, y, z], w)| [x, y, z, w])

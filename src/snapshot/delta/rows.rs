@@ -91,7 +91,7 @@ impl Coder<'_> {
             }
             Kind::F64 => {
                 let guesses = guesses(f64::from_bits).map(|guess| [guess]);
-                self.doubles(context, &guesses[..count], [f64::from_bits(own)])[0].to_bits()
+                self.doubles(context, [0.0], &guesses[..count], [f64::from_bits(own)])[0].to_bits()
             }
             Kind::U32 => self.word(context, base as u32, own as u32).into(),
             _ => self.whole(context, base, own),

@@ -75,6 +75,12 @@ impl Contact {
     }
 }
 
+/// Refuses what a file could not hold.
+pub(super) fn check_contact(live: &event::Contact) -> Verdict {
+    let stored = Contact::freeze(live, &mut Output::file(Vec::new()));
+    stored.thaw(live.bodies, &mut Input::of_rows(&[], 0)).map(drop)
+}
+
 fields!(pub(super) Pair { bodies: [Id; 2], kind: PairKind, contacts: Vec<Contact> });
 
 impl Record<touching::Pair> for Pair {
@@ -82,6 +88,7 @@ impl Record<touching::Pair> for Pair {
         touching::Pair { bodies, kind, contacts }: &touching::Pair,
         out: &mut Output,
     ) -> Self {
+        let contacts = if out.is_bare { &[] } else { &contacts[..] };
         Self {
             bodies: Record::freeze(bodies, out),
             kind: Record::freeze(kind, out),

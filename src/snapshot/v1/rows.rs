@@ -1,7 +1,7 @@
 //! A snapshot as [rows](super::outline), and back. Its bodies come one by one, as most are shared.
 
 use super::bodies::{self, Body, Properties, Simulation};
-use super::contacts::{Pair, write_cache};
+use super::contacts::{Pair, check_contact, write_cache};
 use super::outline::{Key, Row};
 use super::read::{Sections, check_contacts, check_ledger, check_sizes};
 use super::record::Record;
@@ -10,7 +10,8 @@ use super::write::each_section;
 use super::{section, soft_bodies};
 use crate::check::{Check, Checked, Rule, Verdict, require};
 use crate::desc::body::{self, MotionType};
-use crate::ffi::ContactCache;
+use crate::event::Contact;
+use crate::ffi::{ContactCache, RawWheel, RunningGear};
 use crate::snapshot::Snapshot;
 use crate::stored::{Put, Reader};
 use crate::world::Size;
@@ -46,12 +47,51 @@ pub(crate) struct Core {
     pub contacts: Checked<ContactCache>,
 }
 
+/// What a delta leaves out of its rows, since it has better guesses for it.
+pub(crate) struct Details {
+    /// Of each vehicle.
+    pub wheels: Vec<Vec<RawWheel>>,
+    /// Of each touching pair.
+    pub contacts: Vec<Vec<Contact>>,
+}
+
 impl Snapshot {
     /// Always the same sections, in the same order.
-    pub(crate) fn rows(&self, named: bool) -> Vec<(Things, Vec<Row>)> {
+    pub(crate) fn named_rows(&self) -> Vec<(Things, Vec<Row>)> {
         let mut sections = Vec::new();
-        self.write_rows(|things, write| sections.push((things, Output::rows(named, write))));
+        self.write_rows(|things, write| sections.push((things, Output::rows(true, write))));
         sections
+    }
+
+    /// The same without names or [`Details`].
+    pub(crate) fn bare_rows(&self) -> Vec<(Things, Vec<Row>)> {
+        let mut sections = Vec::new();
+        self.write_rows(|things, write| {
+            let rows = Output::rows(false, |out| {
+                out.is_bare = true;
+                write(out);
+            });
+            sections.push((things, rows));
+        });
+        sections
+    }
+
+    /// Completes what came from bare rows, and checks that as it would a file.
+    pub(crate) fn fill_in(&mut self, Details { wheels, contacts }: Details) -> Verdict {
+        for (vehicle, wheels) in self.attached.vehicles.iter_mut().zip(wheels) {
+            if let Some(state) = &mut vehicle.state {
+                *state = RunningGear::new(&vehicle.settings, *state.drivetrain(), &wheels)
+                    .map_err(|cause| cause.within("vehicles"))?;
+            }
+        }
+        for (pair, contacts) in self.ledger.touching.iter_mut().zip(contacts) {
+            contacts
+                .iter()
+                .try_for_each(check_contact)
+                .map_err(|cause| cause.within("touching"))?;
+            pair.contacts = contacts;
+        }
+        Ok(())
     }
 
     fn write_rows(&self, mut section: impl FnMut(Things, &dyn Fn(&mut Output))) {

@@ -16,6 +16,8 @@ pub(crate) struct Output {
     pub(super) bytes: Vec<u8>,
     /// A hash takes both zeros alike, as CPUs differ in which they give.
     pub(super) for_hash: bool,
+    /// Whether the [`Details`](super::rows::Details) are left blank.
+    pub(super) is_bare: bool,
     pub(super) later: LaterOutput,
     rows: Option<Box<Rows>>,
 }
@@ -31,7 +33,8 @@ struct Rows {
 
 impl Output {
     pub(super) fn file(start: Vec<u8>) -> Self {
-        Self { bytes: start, for_hash: false, later: LaterOutput::default(), rows: None }
+        let later = LaterOutput::default();
+        Self { bytes: start, for_hash: false, is_bare: false, later, rows: None }
     }
 
     fn of_rows(outline: Option<Outline>, write: impl FnOnce(&mut Self)) -> Self {

@@ -127,7 +127,9 @@ pub(crate) fn write(vehicles: &[SavedVehicle], out: &mut Output) {
         if let Some(state) = state {
             Drivetrain::store(state.drivetrain(), out.label(""));
             out.label_each("wheels");
-            state.wheels().iter().for_each(|wheel| WheelState::store(wheel, out));
+            for wheel in state.wheels() {
+                WheelState::store(&if out.is_bare { RawWheel::default() } else { *wheel }, out);
+            }
         }
     }
 }

@@ -47,7 +47,8 @@ fn a_delta_gives_the_same_bytes_whatever_was_made_changed_or_removed() -> Outcom
 #[test]
 fn it_takes_at_most_200_bytes_for_each_body_that_moved() -> Outcome {
     for (name, fill) in traffic::SCENES {
-        let mut world = traffic::scene(fill, 1)?;
+        // The 256 bytes would hide much among a few cars.
+        let mut world = traffic::scene(fill, if name.starts_with("cars") { 8 } else { 1 })?;
         let mut history = vec![(0, world.snapshot())];
         for tick in 1..=150 {
             let (awake, new) = (traffic::tick(&mut world)?, world.snapshot());
@@ -63,6 +64,23 @@ fn it_takes_at_most_200_bytes_for_each_body_that_moved() -> Outcome {
             }
             history.push((awake, new));
         }
+    }
+    Ok(())
+}
+
+#[test]
+fn many_wheels_and_rough_ground_arrive_exactly_and_cost_what_the_manual_says() -> Outcome {
+    let means = [traffic::MOST_BYTES, 260, 220];
+    for ((name, fill), most) in traffic::DEAR_SCENES.into_iter().zip(means) {
+        let (mut world, mut bytes, mut moved) = (traffic::scene(fill, 5)?, 0, 0);
+        for round in 0..20 {
+            let base = world.snapshot();
+            moved += (0..6).try_fold(0, |_, _| traffic::tick(&mut world))?;
+            let new = world.snapshot();
+            bytes +=
+                if round % 4 == 3 { assert_exact(&new, &base) } else { assert_exact(&base, &new) }?;
+        }
+        assert!(bytes <= most * moved, "{name}: {} bytes for each", bytes / moved);
     }
     Ok(())
 }
