@@ -170,6 +170,32 @@ fn a_crafted_record_is_refused_by_number_and_cause() {
     }
 }
 
+/// Each is 2³² more than the truth, so a reader that kept 32 bits of it would load the file.
+#[test]
+fn a_length_above_32_bits_is_refused_on_every_target() -> Outcome {
+    let (shape, world) = (cube_mesh().save_binary_state()?, empty_world().snapshot().to_bytes());
+    let longer_payload = |file: &[u8]| {
+        let mut file = file.to_vec();
+        file[24 + 4] = 1;
+        let checksum = XxHash3_64::oneshot(&file[16..]);
+        file[8..16].copy_from_slice(&checksum.to_le_bytes());
+        file
+    };
+    assert_eq!(cause(&longer_payload(&shape)), Truncated);
+    assert_eq!(Snapshot::from_bytes(&longer_payload(&world)).unwrap_err(), Truncated);
+
+    // These lists are empty, and their items take four bytes.
+    let longer_list = |file: &[u8], at: usize| {
+        assert_eq!(file[HEAD + at..][..4], [0; 4]);
+        resealed(file, |file| file[HEAD + at..][..4].copy_from_slice(&(1u32 << 30).to_le_bytes()))
+    };
+    let text = "the size of user_data is 4294967296";
+    refused(Shape::restore_binary_state(&longer_list(&shape, 24)), text);
+    let text = "the size of the bodies' shapes is 4294967296";
+    refused(Snapshot::from_bytes(&longer_list(&world, 4)), text);
+    Ok(())
+}
+
 #[test]
 fn any_one_changed_byte_gives_an_error_or_a_shape_that_works() -> Outcome {
     let (rng, probe, mut world) = (&mut Rng::with_seed(33), cube(0.4), empty_world());

@@ -56,6 +56,7 @@ impl Seek for Spy {
 }
 
 #[test]
+#[cfg_attr(target_family = "wasm", ignore = "it needs a thread")]
 fn tiles_are_read_once_on_demand_and_those_ahead_in_the_background() -> Result {
     let (sender, reads) = channel();
     let pack = Pack::from_reader(Spy(Cursor::new(road_pack(100)?), sender))?;
@@ -86,6 +87,7 @@ fn tiles_are_read_once_on_demand_and_those_ahead_in_the_background() -> Result {
 }
 
 #[test]
+#[cfg_attr(target_family = "wasm", ignore = "it needs a temporary folder")]
 fn a_damaged_tile_stops_the_step_until_it_is_mended() -> Result {
     let (whole, folder) = (road_pack(100)?, tempfile::tempdir()?);
     let (mut damaged, path) = (whole.clone(), folder.path().join("road.pack"));
@@ -175,6 +177,18 @@ fn a_forged_index_is_refused_with_its_cause() -> Result {
     Ok(())
 }
 
+/// Cut to 32 bits, each would be right.
+#[test]
+fn a_length_or_an_offset_above_32_bits_is_refused_on_every_target() -> Result {
+    let mut long = GOLDEN.to_vec();
+    long[24 + 4] = 1;
+    assert!(open(long).unwrap_err().to_string().contains("must be at most 4194304"));
+    let far = open(forged(GOLDEN, |index| index[ENTRY + 48 + 4] = 1)?)?;
+    let error = far.load(1).unwrap_err().to_string();
+    assert!(error.ends_with("it is missing, because the file is cut short"), "{error}");
+    Ok(())
+}
+
 #[test]
 fn whatever_a_forged_index_lets_through_can_be_streamed() -> Result {
     let (mut rng, mut opened) = (fastrand::Rng::with_seed(1), 0);
@@ -233,6 +247,7 @@ fn invalid_settings_are_refused_at_insertion() -> Result {
 }
 
 #[test]
+#[cfg_attr(target_family = "wasm", ignore = "it needs a temporary folder")]
 fn retry_finds_a_file_that_was_renamed_into_place_unless_it_is_another_pack() -> Result {
     let (whole, folder) = (road_pack(10)?, tempfile::tempdir()?);
     let [path, new] = ["road.pack", "new.pack"].map(|name| folder.path().join(name));
