@@ -3,6 +3,7 @@
 mod loading;
 mod packs;
 mod rollback;
+mod seams;
 mod waking;
 
 use ferrojolt::glam::DVec3;
