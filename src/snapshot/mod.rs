@@ -34,7 +34,7 @@ use std::sync::Arc;
 ///
 /// // Later, or on another machine:
 /// let snapshot = Snapshot::from_bytes(&saved)?;
-/// let mut copy = PhysicsWorld::new(snapshot.world_settings())?;
+/// let mut copy = PhysicsWorld::new(WorldSettings::default())?;
 /// copy.restore(&snapshot)?;
 ///
 /// world.step(1.0 / 60.0)?;
@@ -58,10 +58,13 @@ trait Note: Any + Send + Sync + RefUnwindSafe {}
 impl<T: Any + Send + Sync> Note for AssertUnwindSafe<T> {}
 
 impl Snapshot {
-    /// Settings for a world as large as the one that this was taken from.
+    /// Settings for a world as large as the one that this was taken from, for a file that you do not trust.
     ///
     /// They are safe whatever a file claims. The world reserves no more than a default one at first,
     /// and grows towards these sizes as it gets bodies. A size that you then set holds from the start.
+    ///
+    /// So contacts are capped by the number of bodies, even if the saved world had no cap. Restore your
+    /// own save games into a world with your own settings, which loses nothing.
     pub fn world_settings(&self) -> WorldSettings {
         WorldSettings::with_sizes(self.sizes).simulation(*self.ledger.simulation)
     }

@@ -168,6 +168,28 @@ fn a_heap_in_a_large_world_gets_its_room_after_a_save() -> Outcome {
     Ok(())
 }
 
+/// Pairs grow with the square of a file's size, so only the program can allow them all.
+#[test]
+fn a_save_game_loses_nothing_at_the_defaults_and_is_capped_with_its_own_settings() -> Outcome {
+    let defaults = WorldSettings::default();
+    let mut world = PhysicsWorld::new(defaults.gravity(Vec3::ZERO))?;
+    // Their bounds overlap, and their shapes are too far apart to touch.
+    let diagonal = Quat::from_rotation_z(std::f32::consts::FRAC_PI_4);
+    let rod = Shape::new_capsule(200.0, 0.01)?;
+    let start = |number: u16| dynamic(0.1 * f32::from(number), 0.0, 0.0).rotation(diagonal);
+    world.create_bodies((0..1400).map(|number| (&rod, start(number))))?;
+    let snapshot = Snapshot::from_bytes(&world.snapshot().to_bytes())?;
+    assert!(world.step(DT)?.is_complete());
+
+    for (settings, has_room) in [(defaults, true), (snapshot.world_settings(), false)] {
+        let mut loaded = PhysicsWorld::new(settings)?;
+        loaded.restore(&snapshot)?;
+        assert_eq!(loaded.step(DT)?.is_complete(), has_room);
+        assert!(!has_room || loaded.state_hash() == world.state_hash());
+    }
+    Ok(())
+}
+
 #[test]
 fn a_default_world_refuses_no_body() -> Outcome {
     let (mut world, post) = (PhysicsWorld::new(WorldSettings::default())?, cube(0.1));
