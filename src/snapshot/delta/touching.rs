@@ -1,7 +1,7 @@
 //! The contacts that bodies report. Each is one of the solver's manifolds, as seen in the world.
 
 use super::coder::{Coder, cost};
-use super::frames::{Frame, Span, Velocities, rounded, wide};
+use super::frames::{Frame, Span, Velocities, rounded, turn_by, wide};
 use crate::check::Verdict;
 use crate::desc::body::MotionType;
 use crate::event::Contact;
@@ -21,8 +21,10 @@ const CONTACT_SIZE: usize = 192;
 /// A body at the start of the last step, which is when its contacts were found.
 #[derive(Clone, Copy, Default)]
 struct Side {
-    /// As the base has it, and a step back.
-    frames: [Frame; 2],
+    /// As the base has it, a step back, and by its contacts so far.
+    frames: [Frame; 3],
+    /// The points that one body has found are all floats away from its centre, and so from each other.
+    anchor: DVec3,
     velocities: Velocities,
     is_active: bool,
 }
@@ -37,8 +39,9 @@ impl Side {
             let fall = new.ledger.simulation.gravity * properties.gravity_scale * span.step;
             velocities.linear += fall.as_dvec3();
         }
-        let frames = [Frame::of(motions[0]), Frame::earlier(motions[1], span.step)];
-        Some(Self { frames, velocities, is_active })
+        let (in_base, earlier) = (Frame::of(motions[0]), Frame::earlier(motions[1], span.step));
+        let (frames, anchor) = ([in_base, earlier, earlier], in_base.center);
+        Some(Self { frames, anchor, velocities, is_active })
     }
 }
 
@@ -75,10 +78,32 @@ impl Sight {
 struct Meeting {
     bodies: [BodyId; 2],
     sides: [Side; 2],
+    /// The second in the frame of the first, as the solver has it.
+    relative: Frame,
+}
+
+impl Meeting {
     /// Where both may have been.
-    placings: [[Frame; 2]; 4],
-    /// The points that one body has found are all floats away from its centre, and so from each other.
-    anchor: DVec3,
+    fn placings(&self) -> [[Frame; 2]; 5] {
+        let [first, second] = self.sides.map(|side| side.frames);
+        [
+            [first[0], second[0]],
+            [first[1], second[1]],
+            [first[2], second[2]],
+            [first[2], first[2].around(self.relative)],
+            [second[2].around(self.relative.inverse()), second[2]],
+        ]
+    }
+
+    /// Moves the second body to where it gives this normal and first point. The first body has had all its
+    /// turns as the second, since pairs come in order.
+    fn learn(&mut self, manifold: &CachedManifold, cached: &[CachedPoint], found: [DVec3; 2]) {
+        let ([first, mut second], [normal, point]) = (self.sides.map(|side| side.frames[2]), found);
+        let turn = turn_by((second.rotation * wide(manifold.normal)).cross(normal));
+        second.rotation = (turn * second.rotation).normalize();
+        second.center += (point - Sight::from([first, second], manifold, cached).points[0]) * 2.0;
+        self.sides[1].frames[2] = second;
+    }
 }
 
 fn bits(contact: &Contact) -> impl PartialEq + use<> {
@@ -122,24 +147,17 @@ impl Coder<'_> {
         });
         let solved = new.contacts.by_pair().take_while(|_| !changed.is_empty());
         let solved = HashMap::<_, _>::from_iter(solved.map(|pair| (pair.head.bodies, pair)));
-        let mut anchors = HashMap::new();
+        let mut known = HashMap::new();
         for at in changed {
             let (pair, solved) = (&owns[at], solved.get(&owns[at].key()));
-            let sides =
-                pair.key().map(|slot| Side::new(slot, [base, new], span).unwrap_or_default());
-            let [[first_in_base, first], [second_in_base, second]] = sides.map(|side| side.frames);
+            let sides = pair.key().map(|slot| {
+                let known = known.get(&slot).copied();
+                known.or_else(|| Side::new(slot, [base, new], span)).unwrap_or_default()
+            });
             let relative = solved.map_or(Frame::default(), |pair| Frame::relative(pair.head));
-            let placings = [
-                [first_in_base, second_in_base],
-                [first, second],
-                [first, first.around(relative)],
-                [second.around(relative.inverse()), second],
-            ];
-            let finder = usize::from(sides[1].is_active);
-            let anchor = anchors.entry(pair.key()[finder]).or_insert(placings[0][finder].center);
-            let mut meeting = Meeting { bodies: pair.bodies, sides, placings, anchor: *anchor };
+            let mut meeting = Meeting { bodies: pair.bodies, sides, relative };
             all[at] = self.reported(&mut meeting, solved, &all[at], &pair.contacts)?;
-            *anchor = meeting.anchor;
+            known.extend(pair.key().into_iter().zip(meeting.sides));
         }
         Ok(all)
     }
@@ -185,8 +203,8 @@ impl Coder<'_> {
         let count = 1 + self.bits.symbol(mixed(context(1), count), 2, last_point) as usize;
 
         let seen =
-            |&frames| manifold.map(|(manifold, points)| Sight::from(frames, manifold, points));
-        let sights = meeting.placings.iter().filter_map(seen);
+            |frames| manifold.map(|(manifold, points)| Sight::from(frames, manifold, points));
+        let sights = meeting.placings().into_iter().filter_map(seen);
         let sights = Vec::from_iter([Sight::of(base)].into_iter().chain(sights));
         let given = Sight::of(own);
         let normals = Vec::from_iter(sights.iter().map(|sight| sight.normal));
@@ -198,6 +216,7 @@ impl Coder<'_> {
             let pairs = sights[way].points.into_iter().zip(given.points).take(count);
             pairs.map(|(guess, own)| cost(rounded(guess), rounded(own))).sum()
         });
+        let anchor = &mut meeting.sides[usize::from(meeting.sides[1].is_active)].anchor;
         let (mut points, mut error) = ([DVec3::ZERO; 4], DVec3::ZERO);
         for (number, guess) in sights[way].points.into_iter().enumerate().take(count) {
             let guesses = [guess + error, guess].map(Into::into);
@@ -205,9 +224,12 @@ impl Coder<'_> {
                 0 => (&guesses[..1], context(5)),
                 _ => (&guesses[..], context(6)),
             };
-            let (anchor, own) = (meeting.anchor.into(), given.points[number].into());
-            points[number] = self.doubles(context, anchor, guesses, own).into();
-            (meeting.anchor, error) = (points[number], points[number] - guess);
+            let own = given.points[number].into();
+            points[number] = self.doubles(context, (*anchor).into(), guesses, own).into();
+            (*anchor, error) = (points[number], points[number] - guess);
+        }
+        if let Some((manifold, cached)) = manifold.filter(|_| meeting.sides[1].is_active) {
+            meeting.learn(manifold, cached, [wide(normal), points[0]]);
         }
 
         let middle = points.iter().sum::<DVec3>() / count as f64;
