@@ -69,7 +69,8 @@ fn it_takes_at_most_200_bytes_for_each_body_that_moved() -> Outcome {
 }
 
 #[test]
-fn many_wheels_and_rough_ground_arrive_exactly_and_cost_what_the_manual_says() -> Outcome {
+fn many_wheels_and_rough_ground_arrive_exactly_and_near_the_bound() -> Outcome {
+    // The means of docs/benchmarks.md in double precision, and about a seventh more.
     let means = [traffic::MOST_BYTES, 260, 220];
     for ((name, fill), most) in traffic::DEAR_SCENES.into_iter().zip(means) {
         let (mut world, mut bytes, mut moved) = (traffic::scene(fill, 5)?, 0, 0);
