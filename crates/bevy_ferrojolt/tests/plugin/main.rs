@@ -5,6 +5,7 @@
 mod arena;
 mod assets;
 mod bodies;
+mod defaults;
 mod events;
 mod faults;
 mod figures;
@@ -18,4 +19,5 @@ mod saving;
 #[cfg(feature = "gltf")]
 mod scenes;
 mod support;
+mod task_pool;
 mod time;

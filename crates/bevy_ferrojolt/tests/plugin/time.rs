@@ -179,17 +179,3 @@ fn a_platform_carries_its_cargo_smoothly_wherever_and_however_often_it_is_moved(
         );
     }
 }
-
-#[test]
-fn a_pile_ends_alike_on_bevys_threads() {
-    let [own, shared] = [false, true].map(|on| {
-        let mut game = Game::with(FerrojoltPlugin::default().use_task_pool(on), default());
-        game.spawn((Collider::cuboid(200.0, 2.0, 200.0), at(0.0, -1.0, 0.0)));
-        for number in 0..100u8 {
-            game.spawn(crate_at(0.9 * f32::from(number % 10), f32::from(number), 0.0));
-        }
-        (0..60).for_each(|_| game.update());
-        game.world().resource::<Physics>().state_hash()
-    });
-    assert_eq!(own, shared);
-}
