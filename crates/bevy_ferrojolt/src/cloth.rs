@@ -8,6 +8,7 @@ use crate::macros::builders;
 use crate::physics::Physics;
 use crate::registry::{Register, Registry};
 use crate::schedule::{AddStage, PhysicsSync, PhysicsSystems, Stage, SyncStage};
+use crate::written::Written;
 use bevy::asset::LoadState;
 use bevy::ecs::entity::EntityHashMap;
 use bevy::platform::collections::HashMap;
@@ -84,8 +85,8 @@ pub(crate) fn plugin(app: &mut App) {
         );
 }
 
-fn find_new_meshes(changed: Query<Entity, (Changed<Mesh3d>, With<Cloth>)>, physics: Res<Physics>) {
-    changed.iter().for_each(|entity| physics.inbox.push(entity, Change::Attachment));
+fn find_new_meshes(meshes: Written<Mesh3d, With<Cloth>>, physics: Res<Physics>) {
+    meshes.for_each(|entity, _| physics.inbox.push(entity, Change::Attachment));
 }
 
 impl Drape {
