@@ -7,7 +7,8 @@ use crate::collider::mesh::Triangles;
 use crate::collider::{Collider, ColliderDisabled, CookedShape, MeshCollider, scale, solid};
 use crate::physics::Physics;
 use crate::registry::Register;
-use crate::schedule::Stage;
+use crate::schedule::{PhysicsSync, Stage, SyncStage};
+use crate::stand_ins::{Job, Outcome, StandIns};
 use crate::written::Written;
 use bevy::asset::io::Reader;
 use bevy::asset::{AssetLoader, LoadContext, LoadState, UntypedAssetId};
@@ -15,17 +16,12 @@ use bevy::ecs::change_detection::Tick;
 use bevy::ecs::entity::EntityHashMap;
 use bevy::platform::collections::{HashMap, HashSet};
 use bevy::prelude::*;
-use bevy::tasks::futures::check_ready;
-use bevy::tasks::{AsyncComputeTaskPool, Task, TaskPool};
 use ferrojolt::{Shape, ShapeError};
-use std::collections::VecDeque;
 use std::mem::{Discriminant, discriminant};
 use std::sync::Arc;
 
 /// Past this many sizes the cache starts again, so that ever new ones do not fill memory.
 const MAX_PRIMITIVES: usize = 1024;
-/// How many of the last meshes on dynamic bodies keep their hull for the next.
-const MAX_STAND_INS: usize = 16;
 
 pub(crate) enum Loaded {
     Ready(Arc<Collider>, Shape),
@@ -33,18 +29,12 @@ pub(crate) enum Loaded {
     Failed(String),
 }
 
-enum Job {
-    Wanted,
-    Running(Task<Result<Shape, String>>),
-    Done(Result<Shape, String>),
-}
-
 /// A collider as it was last read.
 struct Made {
     written: Tick,
     source: Arc<Collider>,
     /// `None` if it comes from an asset.
-    shape: Option<Result<Shape, String>>,
+    shape: Option<Outcome>,
 }
 
 #[derive(Resource, Default)]
@@ -54,7 +44,7 @@ pub(crate) struct ShapeCache {
     /// The meshes that have a job that is wanted.
     wanted: HashSet<AssetId<Mesh>>,
     primitives: HashMap<(Discriminant<Collider>, [u32; 3]), Shape>,
-    stand_ins: VecDeque<[Shape; 2]>,
+    stand_ins: StandIns,
 }
 
 impl ShapeCache {
@@ -62,7 +52,14 @@ impl ShapeCache {
         self.made.remove(&entity);
     }
 
-    pub fn load(&mut self, world: &World, entity: Entity, collider: &Ref<Collider>) -> Loaded {
+    /// If it `is_solid`, an asset comes with hulls for its meshes.
+    pub fn load(
+        &mut self,
+        world: &World,
+        entity: Entity,
+        collider: &Ref<Collider>,
+        is_solid: bool,
+    ) -> Loaded {
         let written = collider.last_changed();
         let known = self
             .made
@@ -74,15 +71,7 @@ impl ShapeCache {
             Made { written, source: Arc::new(Collider::clone(collider)), shape }
         });
         self.made.insert(entity, Made { written, source: source.clone(), shape: shape.clone() });
-        let outcome = shape.or_else(|| match &*source {
-            Collider::Cooked(handle) => {
-                Some(Ok(world.get_resource::<Assets<CookedShape>>()?.get(handle)?.0.clone()))
-            }
-            Collider::FromMesh { mesh, kind } => self.cooked(mesh.id(), *kind),
-            _ => Some(Err(
-                "a part of a compound must not come from an asset; make it a child".into()
-            )),
-        });
+        let outcome = shape.or_else(|| self.of_asset(world, &source, is_solid));
         let state = || Some(world.get_resource::<AssetServer>()?.load_state(source.asset()?));
         match outcome {
             Some(Ok(shape)) => Loaded::Ready(source, shape),
@@ -94,6 +83,27 @@ impl ShapeCache {
         }
     }
 
+    /// `None` until it is there.
+    fn of_asset(&mut self, world: &World, collider: &Collider, is_solid: bool) -> Option<Outcome> {
+        let (source, outcome) = match *collider {
+            Collider::Cooked(ref handle) => {
+                let shape = world.get_resource::<Assets<CookedShape>>()?.get(handle)?;
+                ((handle.id().untyped(), None), Ok(shape.0.clone()))
+            }
+            Collider::FromMesh { ref mesh, kind } => {
+                ((mesh.id().untyped(), Some(kind)), self.cooked(mesh.id(), kind)?)
+            }
+            _ => {
+                let rule = "a part of a compound must not come from an asset; make it a child";
+                return Some(Err(rule.into()));
+            }
+        };
+        match outcome {
+            Ok(shape) if is_solid => self.stand_ins.of_asset(source, &shape),
+            outcome => Some(outcome),
+        }
+    }
+
     /// A collider's shape at a scale. If it `is_solid`, hulls stand in for its meshes.
     pub fn fitted(
         &mut self,
@@ -101,11 +111,9 @@ impl ShapeCache {
         unscaled: &Shape,
         scale: Vec3,
         is_solid: bool,
-    ) -> Result<Shape, String> {
+    ) -> Outcome {
         let shape = match is_solid && solid::has_triangles(unscaled) {
-            true => {
-                self.stand_in(unscaled).map_err(|cause| format!("its convex stand-in: {cause}"))?
-            }
+            true => self.stand_ins.now(unscaled)?,
             false => unscaled.clone(),
         };
         if scale::is_same(Vec3::ONE, scale) {
@@ -137,27 +145,19 @@ impl ShapeCache {
         Some(collider.shape()?.inspect(|shape| _ = self.primitives.insert(key, shape.clone())))
     }
 
-    fn stand_in(&mut self, shape: &Shape) -> Result<Shape, ShapeError> {
-        if let Some([_, known]) = self.stand_ins.iter().find(|[of, _]| of.is_same(shape)) {
-            return Ok(known.clone());
-        }
-        let made = solid::solid(shape)?;
-        self.stand_ins.truncate(MAX_STAND_INS - 1);
-        self.stand_ins.push_front([shape.clone(), made.clone()]);
-        Ok(made)
-    }
-
     /// `None` until it is done.
-    fn cooked(&mut self, mesh: AssetId<Mesh>, kind: MeshCollider) -> Option<Result<Shape, String>> {
+    fn cooked(&mut self, mesh: AssetId<Mesh>, kind: MeshCollider) -> Option<Outcome> {
         let job = self.meshes.entry(mesh).or_default().entry(kind).or_insert(Job::Wanted);
-        if let Job::Running(task) = job {
-            *job = Job::Done(check_ready(task)?);
-        }
         match job {
-            Job::Done(outcome) => return Some(outcome.clone()),
-            _ => self.wanted.insert(mesh),
-        };
-        None
+            Job::Wanted => {
+                self.wanted.insert(mesh);
+                None
+            }
+            Job::Running(_) => job.poll().map(|outcome| {
+                outcome.inspect(|shape| self.stand_ins.foresee((mesh.untyped(), Some(kind)), shape))
+            }),
+            Job::Done(outcome) => Some(outcome.clone()),
+        }
     }
 }
 
@@ -191,6 +191,7 @@ pub(crate) fn plugin(app: &mut App) {
         .watch_value::<Collider>(Change::Collider)
         .watch_presence::<ColliderDisabled>(Change::Body(Stale::BUILD))
         .add_systems(First, start_cooking)
+        .add_systems(PhysicsSync, note_stand_ins.in_set(SyncStage::Loading))
         .add_systems(PostStartup, start_cooking.before(Stage::Sync));
 }
 
@@ -205,12 +206,16 @@ pub(crate) fn add_assets(app: &mut App) {
     }
 }
 
-/// Runs outside of ticks, since a task pool without threads does its work at once.
+fn note_stand_ins(mut cache: ResMut<ShapeCache>, mut physics: ResMut<Physics>) {
+    physics.bypass_change_detection().loading |= cache.stand_ins.is_busy();
+}
+
 fn start_cooking(
     mut cache: ResMut<ShapeCache>,
     meshes: Option<Res<Assets<Mesh>>>,
     colliders: Written<Collider>,
 ) {
+    cache.stand_ins.start_jobs();
     let Some(assets) = meshes else { return };
     colliders.for_each(|_, collider| {
         if let Collider::FromMesh { mesh, kind } = collider {
@@ -222,12 +227,11 @@ fn start_cooking(
         let (Some(mesh), Some(jobs)) = (assets.get(id), meshes.get_mut(&id)) else { continue };
         for (&kind, job) in jobs.iter_mut().filter(|(_, job)| matches!(job, Job::Wanted)) {
             let triangles = Triangles::of(mesh).map_err(|cause| cause.to_string());
-            let cook = async move {
+            *job = Job::start(move || {
                 let shape =
                     triangles.and_then(|own| own.cook(kind).map_err(|cause| cause.to_string()));
                 shape.map_err(|cause| format!("its Mesh: {cause}"))
-            };
-            *job = Job::Running(AsyncComputeTaskPool::get_or_init(TaskPool::default).spawn(cook));
+            });
         }
     }
 }
@@ -237,13 +241,21 @@ fn watch_assets(
     mut cooked: MessageReader<AssetEvent<CookedShape>>,
     mut meshes: Option<MessageReader<AssetEvent<Mesh>>>,
     mut cache: ResMut<ShapeCache>,
+    shapes: Res<Assets<CookedShape>>,
     colliders: Query<(Entity, &Collider)>,
     physics: Res<Physics>,
 ) {
     let mut modified: HashSet<UntypedAssetId> = HashSet::new();
     for event in cooked.read() {
-        if let AssetEvent::Modified { id } = *event {
-            modified.insert(id.untyped());
+        match *event {
+            AssetEvent::Added { id } | AssetEvent::Modified { id } => {
+                shapes
+                    .get(id)
+                    .inspect(|shape| cache.stand_ins.foresee((id.untyped(), None), shape));
+                modified.extend(event.is_modified(id).then_some(id.untyped()));
+            }
+            AssetEvent::Removed { id } => cache.stand_ins.forget(id.untyped()),
+            _ => {}
         }
     }
     for event in meshes.iter_mut().flat_map(|events| events.read()) {
@@ -254,7 +266,10 @@ fn watch_assets(
                 cache.wanted.insert(id);
                 modified.insert(id.untyped());
             }
-            AssetEvent::Removed { id } => _ = cache.meshes.remove(&id),
+            AssetEvent::Removed { id } => {
+                cache.meshes.remove(&id);
+                cache.stand_ins.forget(id.untyped());
+            }
             _ => {}
         }
     }

@@ -42,6 +42,7 @@ mod schedule;
 mod seen;
 mod settings;
 mod sleep;
+mod stand_ins;
 mod step;
 mod streaming;
 mod sync;

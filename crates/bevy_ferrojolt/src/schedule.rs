@@ -36,6 +36,8 @@ pub(crate) enum SyncStage {
     Begin,
     Watch,
     Apply,
+    /// For what is known once all bodies have said what they wait for.
+    Loading,
     Faults,
 }
 
@@ -91,13 +93,13 @@ impl AddStage for App {
 
 pub(crate) fn plugin(app: &mut App) {
     use PhysicsSystems::{Prepare, Step, Writeback};
-    use SyncStage::{Apply, Begin, Faults, Watch};
+    use SyncStage::{Apply, Begin, Faults, Loading, Watch};
     let TickSchedule(tick) = *app.world().resource();
     let sets = (Prepare, (Step, Writeback).chain().run_if(physics_runs));
     app.init_resource::<PhysicsClock>()
         .register_type::<PhysicsClock>()
         .configure_sets(tick, sets.chain().before(TransformSystems::Propagate))
-        .configure_sets(PhysicsSync, (Begin, Watch, Apply, Faults).chain());
+        .configure_sets(PhysicsSync, (Begin, Watch, Apply, Loading, Faults).chain());
     order_stages(app);
     let chains = [Prepare, Step, Writeback].map(|set| {
         let run = move |world: &mut World| world.run_schedule(Chain(set));

@@ -18,6 +18,9 @@ const HALF_SPACE_REACH: f32 = 1000.0;
 ///
 /// On a dynamic body, a convex hull stands in for each mesh and height field.
 ///
+/// What comes from an asset is cooked on the task pool, and so is its hull. What is given by value is
+/// there in the next tick, which takes the time to make it.
+///
 /// A round shape under a scale that would not keep it round becomes a convex hull.
 #[derive(Component, Reflect, Clone, Debug, PartialEq)]
 #[cfg_attr(feature = "serialize", derive(serde::Serialize, serde::Deserialize))]

@@ -47,10 +47,11 @@ impl Gatherer<'_> {
             }
             let Some(collider) = own.get_ref::<Collider>() else { continue };
             let old = old.get(&entity).copied();
-            let piece = match self.cache.load(world, entity, &collider) {
+            let piece = match self.cache.load(world, entity, &collider, self.is_dynamic) {
                 Loaded::Ready(source, shape) => self.piece(own, frame, (source, shape), old),
                 // It keeps its last shape until the next is there.
                 Loaded::Waiting => {
+                    let old = old.filter(|old| old.is_solid == self.is_dynamic);
                     awaited.extend(old.is_none().then(|| frame.translation()));
                     may_mend = true;
                     let Some(old) = old else { continue };

@@ -1,0 +1,114 @@
+//! The hulls that stand in for meshes on dynamic bodies, and the jobs that make them outside of ticks.
+
+use crate::collider::{MeshCollider, solid};
+use bevy::asset::UntypedAssetId;
+use bevy::platform::collections::{HashMap, HashSet};
+use bevy::tasks::futures::check_ready;
+use bevy::tasks::{AsyncComputeTaskPool, Task, TaskPool};
+use ferrojolt::Shape;
+use std::collections::VecDeque;
+
+/// How many of the last meshes that came by value keep their hull for the next.
+const MAX_RECENT: usize = 16;
+/// A mesh of up to this many bytes, about 100,000 triangles, gets its hull before any body asks. So when it
+/// turns dynamic in a game with rollback, the first play of that tick has no less than a replay.
+const MAX_PROP_BYTES: usize = 2 << 20;
+
+pub(crate) type Outcome = Result<Shape, String>;
+
+pub(crate) enum Job {
+    Wanted,
+    Running(Task<Outcome>),
+    Done(Outcome),
+}
+
+impl Job {
+    /// Call it outside of ticks, since a task pool without threads does its work at once.
+    pub fn start(work: impl FnOnce() -> Outcome + Send + 'static) -> Self {
+        Self::Running(AsyncComputeTaskPool::get_or_init(TaskPool::default).spawn(async { work() }))
+    }
+
+    pub fn poll(&mut self) -> Option<Outcome> {
+        if let Self::Running(task) = self {
+            *self = Self::Done(check_ready(task)?);
+        }
+        match self {
+            Self::Done(outcome) => Some(outcome.clone()),
+            _ => None,
+        }
+    }
+}
+
+/// An asset, and for a `Mesh` what was made of it.
+pub(crate) type Source = (UntypedAssetId, Option<MeshCollider>);
+
+#[derive(Default)]
+pub(crate) struct StandIns {
+    /// Each with the shape that it is for.
+    jobs: HashMap<UntypedAssetId, HashMap<Option<MeshCollider>, (Shape, Job)>>,
+    unfinished: HashSet<Source>,
+    recent: VecDeque<[Shape; 2]>,
+}
+
+impl StandIns {
+    /// For a shape that came by value, which no body waits for.
+    pub fn now(&mut self, shape: &Shape) -> Outcome {
+        if let Some([_, known]) = self.recent.iter().find(|[of, _]| of.is_same(shape)) {
+            return Ok(known.clone());
+        }
+        let made = make(shape)?;
+        self.recent.truncate(MAX_RECENT - 1);
+        self.recent.push_front([shape.clone(), made.clone()]);
+        Ok(made)
+    }
+
+    /// `None` until it is done.
+    pub fn of_asset(&mut self, (asset, kind): Source, shape: &Shape) -> Option<Outcome> {
+        if !solid::has_triangles(shape) {
+            return Some(Ok(shape.clone()));
+        }
+        let jobs = self.jobs.entry(asset).or_default();
+        match jobs.get_mut(&kind).filter(|(of, _)| of.is_same(shape)) {
+            Some((_, job)) => job.poll(),
+            None => {
+                jobs.insert(kind, (shape.clone(), Job::Wanted));
+                self.unfinished.insert((asset, kind));
+                None
+            }
+        }
+    }
+
+    /// Has the stand-in of a new shape made if that is small enough to be a prop.
+    pub fn foresee(&mut self, source: Source, shape: &Shape) {
+        if shape.memory_usage() <= MAX_PROP_BYTES {
+            self.of_asset(source, shape);
+        }
+    }
+
+    pub fn forget(&mut self, asset: UntypedAssetId) {
+        self.jobs.remove(&asset);
+    }
+
+    pub fn start_jobs(&mut self) {
+        for (asset, kind) in &self.unfinished {
+            if let Some((shape, job @ Job::Wanted)) =
+                self.jobs.get_mut(asset).and_then(|jobs| jobs.get_mut(kind))
+            {
+                let shape = shape.clone();
+                *job = Job::start(move || make(&shape));
+            }
+        }
+    }
+
+    pub fn is_busy(&mut self) -> bool {
+        self.unfinished.retain(|(asset, kind)| {
+            let job = self.jobs.get_mut(asset).and_then(|jobs| jobs.get_mut(kind));
+            job.is_some_and(|(_, job)| job.poll().is_none())
+        });
+        !self.unfinished.is_empty()
+    }
+}
+
+fn make(shape: &Shape) -> Outcome {
+    solid::solid(shape).map_err(|cause| format!("its convex stand-in: {cause}"))
+}
