@@ -199,7 +199,8 @@ fn make(
         }
         None => {
             let frame = Frame::in_world(entity, world).ok_or("it has too many ancestors")?;
-            if pins.is_empty() && physics.lacks_ground(frame.pose().position) {
+            // Unlike a body, it would not be put back if it fell through.
+            if pins.is_empty() && !physics.awaited.is_empty() {
                 return Ok(false);
             }
             let scaled: Vec<Vec3> =

@@ -6,6 +6,7 @@ use crate::faults::{Faults, PhysicsFault};
 use crate::seen::Seen;
 use crate::touches::Touches;
 use bevy::ecs::change_detection::Tick;
+use bevy::ecs::entity::EntityHashMap;
 use bevy::prelude::*;
 use ferrojolt::math::{Pose, RVec3, to_vec3};
 use ferrojolt::{
@@ -17,7 +18,7 @@ use std::fmt::Display;
 use std::sync::Arc;
 
 /// How far below a new body ground is looked for, in metres.
-const GROUND_REACH: f32 = 1e4;
+pub(crate) const GROUND_REACH: f32 = 1e4;
 
 /// The [`PhysicsWorld`], which this dereferences to, and the way between its ids and entities.
 ///
@@ -49,6 +50,8 @@ pub struct Physics {
     pub(crate) faults: Faults,
     /// The origin of each piece of ground that is still loading.
     pub(crate) awaited: Vec<Vec3>,
+    /// Of the bodies that have set off meanwhile.
+    pub(crate) starts: EntityHashMap<Start>,
     /// Whether anything waits for an asset, ground or not.
     pub(crate) loading: bool,
     /// Set by a restore, until the components have caught up with it.
@@ -56,6 +59,14 @@ pub struct Physics {
     /// What a snapshot that knew no entities has moved, until that is written back.
     pub(crate) unwritten: Vec<MovedBody>,
     pub(crate) ticks: OwnTicks,
+}
+
+#[derive(Debug)]
+pub(crate) struct Start {
+    pub pose: Pose,
+    pub velocities: [Vec3; 2],
+    /// To the ground below, in metres.
+    pub drop: f32,
 }
 
 #[derive(Debug)]
@@ -85,6 +96,7 @@ impl Physics {
             level: Level { settings: streaming, streamer: None, entities: default() },
             faults: default(),
             awaited: Vec::new(),
+            starts: default(),
             loading: false,
             rewound: None,
             unwritten: Vec::new(),
@@ -175,6 +187,7 @@ impl Physics {
     pub(crate) fn remove_body_of(&mut self, entity: Entity) {
         let Some(home) = self.directory.link(entity).map(|link| link.home) else { return };
         self.directory_mut().remove_link(entity);
+        self.starts.remove(&entity);
         match home {
             Home::Object(id) => self.remove_object(id),
             Home::Body(id) => {
@@ -193,7 +206,7 @@ impl Physics {
         self.loading = true;
     }
 
-    /// Whether something new at `position` might fall through ground that is still to come. How far that
+    /// Whether something new at `position` is likely to need ground that is still to come. How far that
     /// reaches is unknown, so it counts unless other ground is below, and no lower than its origin.
     pub(crate) fn lacks_ground(&self, position: RVec3) -> bool {
         let Some(down) = self.gravity().try_normalize().filter(|_| !self.awaited.is_empty()) else {

@@ -1,6 +1,7 @@
 //! Creates, updates or removes the body of one entity.
 
 use super::gather::{Gathered, Gatherer};
+use super::ground::note_start;
 use crate::body::{AngularVelocity, LinearVelocity, RigidBody, Sensor, Sleeping};
 use crate::changes::{Change, Stale};
 use crate::collider::Assembly;
@@ -148,6 +149,9 @@ impl Syncer<'_> {
         if !stale.intersects(Stale::POSE) {
             return Ok(());
         }
+        if stale.contains(Stale::TRANSLATION) {
+            self.physics.starts.remove(&wish.entity);
+        }
         let (mut body, mut pose) = (self.physics.body_mut(id)?, wish.pose);
         if [old.kind, wish.kind] == [RigidBody::Animated; 2] && !old.held && old.settings.enabled {
             return body.move_to(pose);
@@ -261,13 +265,11 @@ impl Syncer<'_> {
         let Wish { entity, role, kind, pose } = wish;
         let (own, is_first) =
             (self.world.entity(entity), self.physics.directory.link(entity).is_none());
-        let falls =
-            (kind == RigidBody::Dynamic || matches!(role, Role::Character(_))) && settings.enabled;
-        if is_first
-            && falls
-            && settings.gravity_scale > 0.0
-            && self.physics.lacks_ground(pose.position)
-        {
+        let falls = is_first
+            && (kind == RigidBody::Dynamic || matches!(role, Role::Character(_)))
+            && settings.enabled
+            && settings.gravity_scale > 0.0;
+        if falls && self.physics.lacks_ground(pose.position) {
             return Ok(Stale::BUILD);
         }
         let [linear, angular] = velocities(own, kind);
@@ -301,6 +303,9 @@ impl Syncer<'_> {
         self.physics
             .directory_mut()
             .set_link(entity, Link { home, role, kind, settings, assembly, carrier, held: false });
+        if falls {
+            note_start(self.physics, entity, pose, [linear, angular]);
+        }
         outcome
     }
 

@@ -5,6 +5,7 @@
 
 mod body;
 mod gather;
+mod ground;
 mod role;
 mod trace;
 mod watch;
@@ -23,6 +24,7 @@ pub(crate) fn plugin(app: &mut App) {
             PhysicsSync,
             (forget_loading.in_set(SyncStage::Begin), apply_changes.in_set(SyncStage::Apply)),
         )
+        .add_systems(PhysicsSync, ground::put_back.in_set(SyncStage::Loading))
         .add_stage(Stage::Sync, run)
         .add_systems(PostStartup, run.in_set(Stage::Sync));
 }

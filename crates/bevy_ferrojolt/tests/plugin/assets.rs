@@ -147,6 +147,60 @@ fn things_wait_above_ground_that_is_loading_while_the_rest_plays_on() {
 }
 
 #[test]
+fn what_falls_through_an_upper_floor_that_is_loading_starts_again() {
+    let (mut game, _) = Game::floored();
+    let handle = game.world().resource::<Assets<Mesh>>().reserve_handle();
+    game.spawn(Collider::from_mesh(handle.clone(), MeshCollider::Trimesh));
+    let [upstairs, downstairs, outside, fetched] =
+        [(0.0, 4.0), (2.0, 1.0), (20.0, 4.0), (4.0, 4.0)]
+            .map(|(x, y)| game.spawn(crate_at(x, y, 0.0)));
+    let walker =
+        game.spawn((CharacterController::default(), Collider::sphere(0.5), at(-4.0, 4.0, 0.0)));
+    let sheet = add_mesh(&mut game, Plane3d::default());
+    let rug = game.spawn((Mesh3d(sheet), Cloth::default(), at(-2.0, 3.2, 0.0)));
+    game.run(70);
+    near(game.place(outside).y, 0.5, SLOP);
+    game.get_mut::<Transform>(fetched).translation.z = 2.0;
+
+    let storey = Mesh::from(Cuboid::new(12.0, 0.2, 12.0)).translated_by(Vec3::Y * 2.9);
+    game.world_mut().resource_mut::<Assets<Mesh>>().insert(&handle, storey).unwrap();
+    for _ in 0..45 {
+        game.run(1);
+        [downstairs, outside, fetched]
+            .into_iter()
+            .for_each(|own| near(game.place(own).y, 0.5, SLOP));
+    }
+    [upstairs, walker].into_iter().for_each(|own| near(game.place(own).y, 3.5, SLOP));
+    let mut corners = Vec::new();
+    let rug = game.physics().soft_body_of(rug).unwrap();
+    game.physics().soft_body(rug).unwrap().read_positions(&mut corners);
+    corners.into_iter().for_each(|corner| near(to_vec3(corner).y, 3.0, 0.05));
+}
+
+fn cooked_cube(game: &mut Game) -> Collider {
+    let corners: Vec<Vec3> = Shape::new_box(Vec3::ONE).unwrap().triangles().flatten().collect();
+    let triangles: Vec<_> =
+        (0..corners.len() as u32 / 3).map(|at| [0, 1, 2].map(|to| 3 * at + to)).collect();
+    let shape = Collider::trimesh(corners, triangles).shape().unwrap().unwrap();
+    Collider::cooked(game.world_mut().resource_mut::<Assets<CookedShape>>().add(CookedShape(shape)))
+}
+
+#[test]
+fn a_loaded_mesh_is_dynamic_from_the_first_tick() {
+    let mut game = Game::empty();
+    let (file, mesh) = (cooked_cube(&mut game), add_mesh(&mut game, Cuboid::default()));
+    let prop = game.spawn((Collider::from_mesh(mesh, MeshCollider::Trimesh), at(5.0, 0.0, 0.0)));
+    game.run(1);
+    loaded(&mut game);
+    game.edit(prop).insert(RigidBody::Dynamic);
+    let shot = game.spawn((RigidBody::Dynamic, file));
+    game.world_mut().run_schedule(PhysicsSync);
+    for own in [prop, shot] {
+        assert_eq!(game.body(own).shape().kind(), bevy_ferrojolt::ferrojolt::ShapeKind::ConvexHull);
+    }
+}
+
+#[test]
 fn no_mesh_is_cooked_within_a_tick() {
     let mut game = Game::empty();
     let mesh = add_mesh(&mut game, Cuboid::default());
@@ -155,4 +209,17 @@ fn no_mesh_is_cooked_within_a_tick() {
     assert_eq!(game.physics().body_of(rock), None);
     loaded(&mut game);
     assert!(game.physics().body_of(rock).is_some());
+
+    // Nor is the hull that stands in for one, once the mesh itself is there.
+    let mesh = Collider::from_mesh(add_mesh(&mut game, Cuboid::default()), MeshCollider::Trimesh);
+    for collider in [mesh, cooked_cube(&mut game)] {
+        let [wall, rock] = [(RigidBody::Static, -5.0), (RigidBody::Dynamic, 5.0)]
+            .map(|(kind, x)| game.spawn((kind, collider.clone(), at(x, 0.0, 0.0))));
+        game.world_mut().run_schedule(First);
+        (0..3).for_each(|_| game.world_mut().run_schedule(PhysicsSync));
+        assert!(game.physics().body_of(wall).is_some() && game.physics().is_loading());
+        assert_eq!(game.physics().body_of(rock), None);
+        loaded(&mut game);
+        assert!(game.body(rock).mass() > 999.0);
+    }
 }

@@ -308,6 +308,25 @@ fn a_pack_loads_as_an_asset_and_things_wait_for_it() {
 }
 
 #[test]
+fn what_falls_through_a_pack_that_is_loading_starts_again() {
+    let mut game = Game::empty();
+    let handle = game.world().resource::<Assets<CookedPack>>().reserve_handle();
+    game.spawn(StreamedPack::from_asset(handle.clone()));
+    game.spawn((Collider::cuboid(4.0, 1.0, 4.0), at(0.0, -0.5, 0.0)));
+    let load = game.spawn(crate_at(0.0, 21.0, 0.0));
+    game.run(200);
+    near(game.place(load).y, 0.5, SLOP);
+
+    let mut writer = PackWriter::new(std::io::Cursor::new(Vec::new()), 1).unwrap();
+    writer.add(&Shape::new_box(Vec3::ONE).unwrap(), DVec3::Y * 19.0).unwrap();
+    let pack = bevy_ferrojolt::ferrojolt_streaming::Pack::from_reader(writer.finish().unwrap());
+    let mut packs = game.world_mut().resource_mut::<Assets<CookedPack>>();
+    packs.insert(&handle, CookedPack(pack.unwrap())).unwrap();
+    game.run(45);
+    near(game.place(load).y, 20.5, SLOP);
+}
+
+#[test]
 fn a_joint_tells_the_weight_that_it_bears() {
     let mut game = Game::empty();
     let load = game.spawn((crate_at(2.0, 0.0, 0.0), Mass(5.0)));
