@@ -6,25 +6,27 @@ use crate::columns::Column;
 use crate::events::{CollisionEnd, CollisionStart, SensorEnter, SensorExit};
 use crate::joint::JointBroken;
 use crate::physics::Physics;
+use crate::ragdoll::{RagdollBone, RagdollPartOf, RagdollParts};
 use crate::registry::Registry;
 use crate::rollback::catch_up;
 use crate::schedule::{AddStage, PhysicsClock, Stage, TickSchedule, physics_runs};
 use crate::step::Gravity;
-use bevy::ecs::entity::{EntityHashMap, MapEntities};
+use bevy::ecs::entity::{EntityHashMap, EntityHashSet, MapEntities};
 use bevy::ecs::message::MessageCursor;
 use bevy::ecs::schedule::ScheduleLabel;
+use bevy::mesh::skinning::SkinnedMesh;
 use bevy::platform::collections::HashMap;
 use bevy::prelude::*;
 use bevy_ggrs::{
     AdvanceWorld, AdvanceWorldSystems, ChecksumPart, GgrsSchedule, GgrsSnapshots, LoadWorld,
-    LoadWorldSystems, RollbackFrameCount, RollbackId, SaveWorld, SaveWorldSystems,
+    LoadWorldSystems, Rollback, RollbackFrameCount, RollbackId, SaveWorld, SaveWorldSystems,
 };
 use ferrojolt::Snapshot;
 
 /// Rolls physics back with `bevy_ggrs`. Add it after `FerrojoltPlugin::new(GgrsSchedule)`.
 ///
 /// It saves the world, [`Gravity`] and [`PhysicsClock`], and for each entity with `Rollback` all components
-/// of this crate and a `Transform` that physics depends on. It adds the world's `state_hash` to the
+/// of this crate and the `Transform` of a bone or one that physics depends on. It adds the world's `state_hash` to the
 /// checksum. A system in `GgrsSchedule` reads each collision message once in a replay, whether it runs
 /// before or after [`PhysicsSystems`](crate::PhysicsSystems).
 #[derive(Clone, Copy, Debug, Default)]
@@ -35,6 +37,7 @@ struct Saved {
     entities: HashMap<RollbackId, Entity>,
     transforms: Vec<(Entity, Transform)>,
     columns: Vec<Box<dyn Column>>,
+    ragdolls: Vec<(Entity, Vec<Entity>)>,
     gravity: Gravity,
     clock: PhysicsClock,
 }
@@ -66,6 +69,7 @@ impl Plugin for FerrojoltGgrsPlugin {
         let saving = (History::sync_depth, History::discard_old_snapshots, save).chain();
         app.init_resource::<History>()
             .init_resource::<Respawned>()
+            .register_required_components::<RagdollBone, Rollback>()
             .add_systems(
                 SaveWorld,
                 (sum.in_set(SaveWorldSystems::Checksum), saving.in_set(SaveWorldSystems::Snapshot)),
@@ -83,6 +87,11 @@ fn sum(physics: Res<Physics>, mut part: Single<&mut ChecksumPart, With<WorldChec
 fn save(world: &mut World) {
     let columns =
         world.resource::<Registry>().columns.clone().into_iter().map(|save| save(world)).collect();
+    let mut ragdolls = world.query::<(Entity, &RagdollParts)>();
+    let ragdolls = ragdolls.iter(world).map(|(root, parts)| (root, parts.to_vec())).collect();
+    // Any of them may get a ragdoll before the next rollback.
+    let mut skins = world.query_filtered::<&SkinnedMesh, With<RollbackId>>();
+    let bones: EntityHashSet = skins.iter(world).flat_map(|skin| &skin.joints).copied().collect();
     let mut all =
         world
             .query::<(&RollbackId, Entity, Option<&Transform>, Has<Collider>, Has<LinearVelocity>)>(
@@ -90,7 +99,7 @@ fn save(world: &mut World) {
     let physics = world.resource::<Physics>();
     let all = all.query(world);
     let physical = all.iter().filter(|&(_, entity, _, collides, moves)| {
-        collides || moves || physics.seen.get(entity).is_some()
+        collides || moves || bones.contains(&entity) || physics.seen.get(entity).is_some()
     });
     let saved = Saved {
         world: physics.snapshot(),
@@ -99,6 +108,7 @@ fn save(world: &mut World) {
             .filter_map(|(_, entity, transform, ..)| Some((entity, *transform?)))
             .collect(),
         columns,
+        ragdolls,
         gravity: *world.resource(),
         clock: *world.resource(),
     };
@@ -116,6 +126,14 @@ fn load(world: &mut World) -> Result {
             then_and_now.filter(|(then, now)| then != now).collect();
 
         saved.columns.iter().for_each(|column| column.load(world, &mut respawned));
+        for (root, parts) in &saved.ragdolls {
+            let parts: Vec<Entity> = parts.iter().map(|&part| respawned.get_mapped(part)).collect();
+            if let Ok(mut root) = world.get_entity_mut(respawned.get_mapped(*root))
+                && root.get::<RagdollParts>().is_none_or(|now| **now != parts)
+            {
+                root.detach_all_related::<RagdollPartOf>().add_related::<RagdollPartOf>(&parts);
+            }
+        }
         for &(entity, transform) in &saved.transforms {
             let Ok(mut own) = world.get_entity_mut(respawned.get_mapped(entity)) else { continue };
             // Being written tells that they are rolled back, even where they were right already.

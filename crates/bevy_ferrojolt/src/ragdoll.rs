@@ -2,16 +2,17 @@
 
 use crate::animated::ShowAnimated;
 use crate::body::{AngularDamping, CollisionLayers, Mass, RigidBody};
+use crate::changes::Change;
 use crate::collider::Collider;
 use crate::frame::{Frame, Frames, MAX_ANCESTORS};
+use crate::hierarchy::ancestors;
 use crate::joint::Joint;
 use crate::macros::builders;
 use crate::physics::Physics;
-use crate::registry::Register;
-use crate::schedule::PhysicsSystems;
+use crate::registry::{Register, Registry};
+use crate::schedule::{AddStage, AfterRestore, PhysicsSync, PhysicsSystems, Stage, SyncStage};
 use bevy::app::AnimationSystems;
 use bevy::ecs::entity::{EntityHashMap, MapEntities};
-use bevy::ecs::system::SystemParam;
 use bevy::mesh::VertexAttributeValues;
 use bevy::mesh::skinning::{SkinnedMesh, SkinnedMeshInverseBindposes};
 use bevy::prelude::*;
@@ -31,7 +32,7 @@ const TWIST: f32 = 0.3;
 ///
 /// The parts are entities of their own, listed in [`RagdollParts`]. Each has a [`RagdollBone`], and all but
 /// one a [`Joint`], which you may change. They are made once the meshes are there, in the pose that the
-/// bones then have, and are despawned with this component.
+/// bones then have. They are despawned with this component, and while its entity is disabled.
 ///
 /// While it lives, the parts follow the bones and stop nothing, but queries find them. Once it is `limp`
 /// they fall on from their motion, and the bones follow them whatever animation plays. Disable the
@@ -61,12 +62,27 @@ impl Default for Ragdoll {
 impl Ragdoll {
     builders! { limp: bool, mass: f32, layers: CollisionLayers, bones: Vec<String> }
 
-    fn settings(&self, bone: &RagdollBone) -> (RigidBody, CollisionLayers, Mass) {
+    fn mode(&self) -> Mode {
+        Mode { limp: self.limp, mass: self.mass, layers: self.layers }
+    }
+}
+
+/// What a part takes from its `Ragdoll`.
+#[derive(Reflect, Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "serialize", derive(serde::Serialize, serde::Deserialize))]
+struct Mode {
+    limp: bool,
+    mass: f32,
+    layers: CollisionLayers,
+}
+
+impl Mode {
+    fn settings(self, share: f32) -> (RigidBody, CollisionLayers, Mass) {
         let (kind, layers) = match self.limp {
             true => (RigidBody::Dynamic, self.layers),
             false => (RigidBody::Animated, CollisionLayers::new(self.layers.layer, 0)),
         };
-        (kind, layers, Mass(self.mass * bone.share))
+        (kind, layers, Mass(self.mass * share))
     }
 }
 
@@ -94,19 +110,22 @@ pub struct RagdollBone {
     pub bone: Entity,
     /// Its share of the mass.
     pub share: f32,
+    /// As it was last applied. Unlike change detection, this is rolled back.
+    mode: Mode,
 }
 
+/// All happens within ticks, so that it is replayed. Posing once more in each frame keeps up with animation.
 pub(crate) fn plugin(app: &mut App) {
-    let systems = (build, configure, pose)
-        .chain()
-        .after(AnimationSystems)
-        .after(PhysicsSystems::Writeback)
-        .before(ShowAnimated);
-    app.component::<Ragdoll>()
-        .register_type::<RagdollBone>()
+    let in_frame =
+        pose.after(AnimationSystems).after(PhysicsSystems::Writeback).before(ShowAnimated);
+    app.attachment::<Ragdoll>(sync_ragdoll)
+        .component::<RagdollBone>()
         .register_type::<RagdollPartOf>()
         .register_type::<RagdollParts>()
-        .add_systems(PostUpdate, systems)
+        .add_systems(PhysicsSync, (pose, configure).chain().in_set(SyncStage::Derive))
+        .add_stage(Stage::Bones, pose)
+        .add_systems(PostUpdate, in_frame)
+        .add_systems(AfterRestore, find_unbuilt)
         .add_observer(|on: On<Remove, Ragdoll>, mut commands: Commands| {
             commands.entity(on.entity).queue_silenced(|mut own: EntityWorldMut| {
                 _ = own.despawn_related::<RagdollParts>()
@@ -114,15 +133,7 @@ pub(crate) fn plugin(app: &mut App) {
         });
 }
 
-#[derive(SystemParam)]
-struct Skeletons<'w, 's> {
-    skins: Query<'w, 's, (&'static SkinnedMesh, &'static Mesh3d)>,
-    children: Query<'w, 's, &'static Children>,
-    names: Query<'w, 's, &'static Name>,
-    frames: Frames<'w, 's>,
-    meshes: Option<Res<'w, Assets<Mesh>>>,
-    bind_poses: Option<Res<'w, Assets<SkinnedMeshInverseBindposes>>>,
-}
+struct Skeletons<'w>(&'w World);
 
 struct Part {
     bone: Entity,
@@ -136,34 +147,31 @@ fn span(points: impl Iterator<Item = Vec3>) -> f32 {
     (max - min).max_element()
 }
 
-impl Skeletons<'_, '_> {
-    fn ancestors(&self, entity: Entity) -> impl Iterator<Item = Entity> {
-        let parent = |&at: &Entity| self.frames.get(at).ok()?.1.map(ChildOf::parent);
-        std::iter::successors(parent(&entity), parent).take(MAX_ANCESTORS)
+impl Skeletons<'_> {
+    fn frame(&self, bone: Entity) -> Result<Frame, &'static str> {
+        Frame::in_world(bone, self.0).ok_or("a bone has too many ancestors")
     }
 
-    fn frame(&self, bone: Entity) -> Result<Frame, &'static str> {
-        Frame::in_query(bone, &self.frames).ok_or("a bone has too many ancestors")
+    fn asset<A: Asset>(&self, handle: &Handle<A>) -> Option<&A> {
+        self.0.get_resource::<Assets<A>>()?.get(handle)
     }
 
     /// For each bone, the vertices that it moves most, in the world. `None` until all meshes are there.
     fn skin(&self, root: Entity) -> Result<Option<Vec<(Entity, Vec<Vec3>)>>, Box<dyn Error>> {
-        let (mut clouds, mut places) = (Vec::new(), EntityHashMap::new());
-        for (skin, mesh) in
-            self.skins.iter_many(std::iter::once(root).chain(self.children.iter_descendants(root)))
-        {
-            let mesh = self.meshes.as_ref().and_then(|all| all.get(mesh));
-            let bind_poses =
-                self.bind_poses.as_ref().and_then(|all| all.get(&skin.inverse_bindposes));
-            let (Some(mesh), Some(bind_poses)) = (mesh, bind_poses) else { return Ok(None) };
-            let mut bones = Vec::new();
-            for (&bone, &bind_pose) in skin.joints.iter().zip(bind_poses.iter()) {
-                let place = *places.entry(bone).or_insert_with(|| {
-                    clouds.push((bone, Vec::new()));
-                    clouds.len() - 1
-                });
-                bones.push((place, Mat4::from(self.frame(bone)?.affine) * bind_pose));
-            }
+        let (mut skins, mut pending) = (Vec::new(), vec![(root, 0)]);
+        while let Some((entity, depth)) = pending.pop() {
+            let Ok(own) = self.0.get_entity(entity) else { continue };
+            let children = own.get::<Children>().filter(|_| depth < MAX_ANCESTORS);
+            pending.extend(children.into_iter().flatten().map(|&child| (child, depth + 1)));
+            let Some((skin, mesh)) = own.get::<SkinnedMesh>().zip(own.get::<Mesh3d>()) else {
+                continue;
+            };
+            let (Some(mesh), Some(bind_poses)) = (
+                self.asset(&mesh.0),
+                self.asset::<SkinnedMeshInverseBindposes>(&skin.inverse_bindposes),
+            ) else {
+                return Ok(None);
+            };
             use VertexAttributeValues::{Float32x3, Float32x4, Uint16x4};
             let all = [
                 Mesh::ATTRIBUTE_POSITION,
@@ -175,6 +183,23 @@ impl Skeletons<'_, '_> {
             else {
                 return Err("its Mesh must keep positions, joint indices and joint weights in the main world".into());
             };
+            skins.push((positions, indices, weights, skin.joints.iter().zip(bind_poses.iter())));
+        }
+        // A rollback changes the order of `Children`.
+        skins.sort_by_cached_key(|(positions, ..)| {
+            positions.iter().map(|at| at.map(f32::to_bits)).collect::<Vec<_>>()
+        });
+
+        let (mut clouds, mut places) = (Vec::new(), EntityHashMap::new());
+        for (positions, indices, weights, joints) in skins {
+            let mut bones = Vec::new();
+            for (&bone, &bind_pose) in joints {
+                let place = *places.entry(bone).or_insert_with(|| {
+                    clouds.push((bone, Vec::new()));
+                    clouds.len() - 1
+                });
+                bones.push((place, Mat4::from(self.frame(bone)?.affine) * bind_pose));
+            }
             for ((&position, indices), &weights) in positions.iter().zip(indices).zip(weights) {
                 let index = indices[Vec4::from(weights).max_position()];
                 let beyond = || format!("a joint index is {index}, must be below {}", bones.len());
@@ -192,14 +217,14 @@ impl Skeletons<'_, '_> {
         named: &[String],
     ) -> Result<Vec<Part>, Box<dyn Error>> {
         let has_name =
-            |bone, name: &String| self.names.get(bone).is_ok_and(|own| own.as_str() == name);
+            |bone, name: &String| self.0.get::<Name>(bone).is_some_and(|own| own.as_str() == name);
         if let Some(name) =
             named.iter().find(|name| !clouds.iter().any(|&(bone, _)| has_name(bone, name)))
         {
             return Err(format!("one of bones is {name:?}, must be the Name of a bone").into());
         }
         let size = span(clouds.iter().flat_map(|(_, cloud)| cloud).copied());
-        clouds.sort_by_cached_key(|&(bone, _)| self.ancestors(bone).count());
+        clouds.sort_by_cached_key(|&(bone, _)| ancestors(self.0, bone).count());
         let places: EntityHashMap<usize> =
             clouds.iter().zip(0..).map(|(&(bone, _), place)| (bone, place)).collect();
         let mut parts = Vec::new();
@@ -208,7 +233,7 @@ impl Skeletons<'_, '_> {
                 [] => span(cloud.iter().copied()) >= MIN_SPAN * size,
                 _ => named.iter().any(|name| has_name(bone, name)),
             };
-            match self.ancestors(bone).find_map(|above| places.get(&above)) {
+            match ancestors(self.0, bone).find_map(|above| places.get(&above)) {
                 _ if cloud.is_empty() => {}
                 Some(&above) if !is_chosen => clouds[above].1.extend(cloud),
                 _ => {
@@ -232,81 +257,98 @@ impl Skeletons<'_, '_> {
     }
 }
 
-fn build(
-    mut commands: Commands,
-    mut physics: ResMut<Physics>,
-    skeletons: Skeletons,
-    ragdolls: Query<(Entity, &Ragdoll), Without<RagdollParts>>,
-) {
-    for (root, ragdoll) in &ragdolls {
-        let parts = skeletons.skin(root).and_then(|skin| {
-            skin.map_or(Ok(Vec::new()), |skin| skeletons.parts(skin, &ragdoll.bones))
-        });
-        let parts = parts.inspect_err(|cause| physics.report(root, cause)).unwrap_or_default();
-        // A part far lighter than its neighbours would make the joints stretch.
-        let least = parts.iter().map(|part| part.hull.volume()).fold(0.0, f32::max) / 10.0;
-        let total: f32 = parts.iter().map(|part| part.hull.volume().max(least)).sum();
-        let mut spawned: Vec<Entity> = Vec::new();
-        for (place, Part { bone, pose, hull }) in parts.iter().enumerate() {
-            let own = RagdollBone { bone: *bone, share: hull.volume().max(least) / total };
-            let transform =
-                Transform::from_translation(to_vec3(pose.position)).with_rotation(pose.rotation);
-            let body = (
-                ragdoll.settings(&own),
-                Collider::from(hull.clone()),
-                AngularDamping(0.5),
-                transform,
-            );
-            let mut part = commands.spawn((own, RagdollPartOf(root), body));
-            spawned.push(part.id());
-            if place > 0 {
-                // Hips and spine may both hang from a bone that has no skin.
-                let above = skeletons
-                    .ancestors(*bone)
-                    .find_map(|at| parts.iter().position(|part| part.bone == at))
-                    .unwrap_or(0);
-                let along =
-                    Quat::from_rotation_arc(Vec3::X, hull.center_of_mass().normalize_or(Vec3::X));
-                let parent = parts[above].pose;
-                let anchor = to_rvec3(parent.inverse_transform_point(pose.position));
-                let joint = JointSettings::swing_twist(RVec3::ZERO, Vec3::X, SWING, -TWIST..=TWIST)
-                    .local_frames(
-                        (anchor, parent.rotation.inverse() * pose.rotation * along),
-                        (RVec3::ZERO, along),
-                    )
-                    // A little friction, as flesh has, lets it come to rest.
-                    .friction(
-                        0.1 * ragdoll.mass
-                            * own.share
-                            * span([hull.bounds().min, hull.bounds().max].into_iter()),
-                    )
-                    .collide(false);
-                part.insert(Joint::new(spawned[above], spawned[place], joint));
-            }
+fn sync_ragdoll(
+    world: &mut World,
+    physics: &mut Physics,
+    _: &Registry,
+    root: Entity,
+    is_live: bool,
+) -> bool {
+    let is_due = is_live && world.get::<RagdollParts>(root).is_none();
+    let Some(ragdoll) = world.get::<Ragdoll>(root).filter(|_| is_due) else { return false };
+    let (skeletons, mode) = (Skeletons(world), ragdoll.mode());
+    let parts = skeletons
+        .skin(root)
+        .and_then(|skin| skin.map(|skin| skeletons.parts(skin, &ragdoll.bones)).transpose());
+    match parts {
+        Ok(Some(parts)) => {
+            spawn_parts(world, root, mode, &parts);
+            return false;
+        }
+        Ok(None) => physics.loading = true,
+        Err(cause) => physics.report(root, cause),
+    }
+    true
+}
+
+fn spawn_parts(world: &mut World, root: Entity, mode: Mode, parts: &[Part]) {
+    // A part far lighter than its neighbours would make the joints stretch.
+    let least = parts.iter().map(|part| part.hull.volume()).fold(0.0, f32::max) / 10.0;
+    let total: f32 = parts.iter().map(|part| part.hull.volume().max(least)).sum();
+    let mut spawned: Vec<Entity> = Vec::new();
+    for (place, Part { bone, pose, hull }) in parts.iter().enumerate() {
+        let share = hull.volume().max(least) / total;
+        let transform =
+            Transform::from_translation(to_vec3(pose.position)).with_rotation(pose.rotation);
+        let body =
+            (mode.settings(share), Collider::from(hull.clone()), AngularDamping(0.5), transform);
+        let own = RagdollBone { bone: *bone, share, mode };
+        spawned.push(world.spawn((own, RagdollPartOf(root), body)).id());
+        if place > 0 {
+            // Hips and spine may both hang from a bone that has no skin.
+            let above = ancestors(world, *bone)
+                .find_map(|at| parts.iter().position(|part| part.bone == at))
+                .unwrap_or(0);
+            let along =
+                Quat::from_rotation_arc(Vec3::X, hull.center_of_mass().normalize_or(Vec3::X));
+            let parent = parts[above].pose;
+            let anchor = to_rvec3(parent.inverse_transform_point(pose.position));
+            let size = span([hull.bounds().min, hull.bounds().max].into_iter());
+            let joint = JointSettings::swing_twist(RVec3::ZERO, Vec3::X, SWING, -TWIST..=TWIST)
+                .local_frames(
+                    (anchor, parent.rotation.inverse() * pose.rotation * along),
+                    (RVec3::ZERO, along),
+                )
+                // A little friction, as flesh has, lets it come to rest.
+                .friction(0.1 * mode.mass * share * size)
+                .collide(false);
+            let joint = Joint::new(spawned[above], spawned[place], joint);
+            world.entity_mut(spawned[place]).insert(joint);
         }
     }
 }
 
+/// A restore may go back to between the insertion of a `Ragdoll` and the tick that builds it.
+fn find_unbuilt(all: Query<Entity, (With<Ragdoll>, Without<RagdollParts>)>, physics: Res<Physics>) {
+    all.iter().for_each(|root| physics.inbox.push(root, Change::Attachment));
+}
+
 fn configure(
-    ragdolls: Query<(&Ragdoll, &RagdollParts), Changed<Ragdoll>>,
-    bones: Query<(Entity, &RagdollBone)>,
+    ragdolls: Query<&Ragdoll>,
+    mut parts: Query<(Entity, &RagdollPartOf, &mut RagdollBone)>,
     mut commands: Commands,
 ) {
-    for (ragdoll, parts) in &ragdolls {
-        bones
-            .iter_many(&parts.0)
-            .for_each(|(part, bone)| _ = commands.entity(part).try_insert(ragdoll.settings(bone)));
+    for (part, &RagdollPartOf(root), mut own) in &mut parts {
+        match ragdolls.get(root).map(Ragdoll::mode) {
+            Ok(mode) if mode == own.mode => {}
+            Ok(mode) => {
+                own.mode = mode;
+                commands.entity(part).try_insert(mode.settings(own.share));
+            }
+            // Its entity is disabled.
+            Err(_) => commands.entity(part).try_despawn(),
+        }
     }
 }
 
 fn pose(
-    ragdolls: Query<(&Ragdoll, &RagdollParts)>,
+    ragdolls: Query<&RagdollParts>,
     bones: Query<(Entity, &RagdollBone)>,
     mut transforms: ParamSet<(Frames, Query<&mut Transform>)>,
 ) {
-    for (ragdoll, parts) in &ragdolls {
-        for (part, &RagdollBone { bone, .. }) in bones.iter_many(&parts.0) {
-            let (from, to) = if ragdoll.limp { (part, bone) } else { (bone, part) };
+    for parts in &ragdolls {
+        for (part, &RagdollBone { bone, mode, .. }) in bones.iter_many(&parts.0) {
+            let (from, to) = if mode.limp { (part, bone) } else { (bone, part) };
             let frames = transforms.p0();
             let (Ok((_, parent)), true) = (frames.get(to), frames.contains(from)) else { continue };
             let frame = parent

@@ -34,6 +34,8 @@ pub(crate) struct AfterRestore;
 #[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum SyncStage {
     Begin,
+    /// Writes the components that follow from others.
+    Derive,
     Watch,
     Apply,
     /// For what is known once all bodies have said what they wait for.
@@ -66,7 +68,7 @@ macro_rules! stages {
 stages! {
     Prepare: Settle, Sync, Prepared;
     Step: Animate, Push, Drive, Drape, Stream, World, Hold, Walk;
-    Writeback: Stepped, Reports, Motion, Sleep, Wheels, Strain, Cast, Events, End, Measure;
+    Writeback: Stepped, Reports, Motion, Sleep, Wheels, Bones, Strain, Cast, Events, End, Measure;
 }
 
 /// The schedule in which the world steps.
@@ -93,13 +95,13 @@ impl AddStage for App {
 
 pub(crate) fn plugin(app: &mut App) {
     use PhysicsSystems::{Prepare, Step, Writeback};
-    use SyncStage::{Apply, Begin, Faults, Loading, Watch};
+    use SyncStage::{Apply, Begin, Derive, Faults, Loading, Watch};
     let TickSchedule(tick) = *app.world().resource();
     let sets = (Prepare, (Step, Writeback).chain().run_if(physics_runs));
     app.init_resource::<PhysicsClock>()
         .register_type::<PhysicsClock>()
         .configure_sets(tick, sets.chain().before(TransformSystems::Propagate))
-        .configure_sets(PhysicsSync, (Begin, Watch, Apply, Loading, Faults).chain());
+        .configure_sets(PhysicsSync, (Begin, Derive, Watch, Apply, Loading, Faults).chain());
     order_stages(app);
     let chains = [Prepare, Step, Writeback].map(|set| {
         let run = move |world: &mut World| world.run_schedule(Chain(set));

@@ -131,7 +131,7 @@ pub(crate) fn plugin(app: &mut App) {
     app.component::<SceneColliders>()
         .register_type::<Furnished>()
         .add_plugins(authored::plugin)
-        .add_systems(PhysicsSync, furnish_scenes.after(SyncStage::Begin).before(SyncStage::Watch))
+        .add_systems(PhysicsSync, furnish_scenes.in_set(SyncStage::Derive))
         .add_observer(|ready: On<WorldInstanceReady>, mut commands: Commands| {
             _ = commands.entity(ready.entity).try_remove::<Furnished>()
         });

@@ -1,6 +1,7 @@
 //! A small game with a bit of everything, to be played straight and with rollbacks.
 
 use crate::support::*;
+use bevy::ecs::entity::EntityHashMap;
 
 /// Marks what the game rolls back, and names it alike for peers.
 #[derive(Component, Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -15,18 +16,33 @@ pub struct Bullet {
 pub struct Match {
     pub tick: u32,
     /// Starts, ends, entries, exits and broken joints, as read before physics and after it.
-    pub score: [[u32; 5]; 2],
-    /// The sum over all ticks of the lengths of `CollidingEntities`, and of the sleepers.
-    pub touched: usize,
-    pub slept: usize,
+    pub score: [[Vec<Entry>; 5]; 2],
+    /// Each owner of `CollidingEntities`, followed by those.
+    pub touched: Vec<Entry>,
+    pub slept: Vec<Entry>,
 }
+
+/// A tick, and who took part.
+type Entry = (u32, Vec<Tag>);
+
+/// Events also name the level, which is not rolled back, and entities that are gone.
+#[derive(Resource, Default)]
+pub struct Tags(EntityHashMap<Tag>);
 
 const POOL: std::ops::Range<u32> = 50..53;
 
 pub fn spawn_arena(world: &mut World) {
-    let tiles = [-10.0, 10.0].map(|x| (Collider::cuboid(20.0, 2.0, 60.0), at(x, -1.0, 0.0)));
-    world.spawn((RigidBody::Static, Children::spawn(SpawnIter(tiles.into_iter()))));
-    world.spawn((Collider::cuboid(1.0, 4.0, 4.0), Sensor, at(-2.0, 2.0, 0.0)));
+    let level = world.spawn(RigidBody::Static).id();
+    let [left, right] = [-10.0, 10.0].map(|x| {
+        world.spawn((Collider::cuboid(20.0, 2.0, 60.0), at(x, -1.0, 0.0), ChildOf(level))).id()
+    });
+    let gate = world.spawn((Collider::cuboid(1.0, 4.0, 4.0), Sensor, at(-2.0, 2.0, 0.0))).id();
+    world.insert_resource(Tags(
+        [level, left, right, gate].into_iter().zip((60..).map(Tag)).collect(),
+    ));
+    world.add_observer(|on: On<Add, Tag>, all: Query<&Tag>, mut tags: ResMut<Tags>| {
+        tags.0.insert(on.entity, *all.get(on.entity).unwrap());
+    });
     let listening = (CollisionEventsEnabled, CollidingEntities::default());
     for number in 0..8u8 {
         let place = at(
@@ -157,18 +173,40 @@ pub fn keep_score<const WHEN: usize>(
     (mut starts, mut ends): (MessageReader<CollisionStart>, MessageReader<CollisionEnd>),
     (mut enters, mut exits): (MessageReader<SensorEnter>, MessageReader<SensorExit>),
     mut breaks: MessageReader<JointBroken>,
-    (lists, sleepers): (Query<&CollidingEntities>, Query<(), With<Sleeping>>),
+    (lists, sleepers): (Query<(Entity, &CollidingEntities)>, Query<Entity, With<Sleeping>>),
+    tags: Res<Tags>,
 ) {
-    let counts = [
-        starts.read().count(),
-        ends.read().count(),
-        enters.read().count(),
-        exits.read().count(),
-        breaks.read().count(),
-    ];
-    state.score[WHEN].iter_mut().zip(counts).for_each(|(score, count)| *score += count as u32);
-    state.touched += lists.iter().map(|list| list.len()).sum::<usize>();
-    state.slept += sleepers.iter().count();
+    let tick = state.tick;
+    let entry = |all: &[Entity]| -> Entry { (tick, all.iter().map(|own| tags.0[own]).collect()) };
+    let [started, ended, entered, left, broken] = &mut state.score[WHEN];
+    started.extend(
+        starts.read().map(|on| entry(&[on.entity, on.collider1, on.collider2, on.body1, on.body2])),
+    );
+    ended.extend(
+        ends.read().map(|on| entry(&[on.entity, on.collider1, on.collider2, on.body1, on.body2])),
+    );
+    entered.extend(enters.read().map(|on| entry(&[on.sensor, on.body])));
+    left.extend(exits.read().map(|on| entry(&[on.sensor, on.body])));
+    broken.extend(breaks.read().map(|on| entry(&[on.joint])));
+
+    // Queries and sets have no order that peers share.
+    let sorted = |mut all: Vec<Entity>| {
+        all.sort_by_key(|own| tags.0[own]);
+        all
+    };
+    for owner in sorted(lists.iter().map(|(owner, _)| owner).collect()) {
+        let others = sorted(lists.get(owner).unwrap().1.iter().copied().collect());
+        state.touched.push(entry(&[vec![owner], others].concat()));
+    }
+    state.slept.extend(sorted(sleepers.iter().collect()).into_iter().map(|own| entry(&[own])));
+}
+
+impl Match {
+    /// Whether each kind of thing has happened, as read at `when`.
+    pub fn is_eventful(&self, when: usize) -> bool {
+        self.score[when].iter().chain([&self.slept]).all(|entries| !entries.is_empty())
+            && self.touched.iter().any(|(_, tags)| tags.len() > 1)
+    }
 }
 
 /// All that two runs must agree on.

@@ -17,7 +17,7 @@ const BONES: [(&str, usize, [f32; 3], [f32; 3], [f32; 3]); 8] = [
 ];
 
 /// Modelled in centimetres and scaled down, as exports often are. Returns the root and the bones.
-fn figure(game: &mut Game, ragdoll: Ragdoll) -> (Entity, Vec<Entity>) {
+pub fn figure(game: &mut Game, ragdoll: Ragdoll) -> (Entity, Vec<Entity>) {
     game.init_asset::<SkinnedMeshInverseBindposes>();
     let root = game.spawn((ragdoll, Transform::from_scale(Vec3::splat(0.01))));
     let (mut joints, mut bind_poses, mut skin) = (Vec::new(), Vec::new(), None::<Mesh>);
@@ -108,6 +108,21 @@ fn a_ragdoll_takes_the_bones_that_are_named() {
     game.edit(root).despawn();
     game.run(1);
     assert_eq!(game.physics().body_count(), 0);
+}
+
+#[test]
+fn a_ragdoll_has_no_parts_while_its_entity_is_disabled() {
+    use bevy::ecs::entity_disabling::Disabled;
+    let mut game = Game::empty();
+    let (root, _) = figure(&mut game, Ragdoll::default());
+    for _ in 0..2 {
+        game.run(2);
+        assert_eq!(game.physics().body_count(), 7);
+        game.edit(root).insert_recursive::<Children>(Disabled);
+        game.run(1);
+        assert_eq!(game.physics().body_count(), 0);
+        game.edit(root).remove_recursive::<Children, Disabled>();
+    }
 }
 
 #[test]

@@ -104,7 +104,7 @@ fn rolling_components_back_and_restoring_replays_exactly_whatever_the_entities()
         assert_eq!(outcome(game.world_mut()), outcome(straight.world_mut()), "round {round}");
     }
     let state = straight.world().resource::<Match>();
-    assert!(state.score[1].iter().all(|&count| count > 0) && state.slept > 0, "{state:?}");
+    assert!(state.is_eventful(1), "{state:?}");
 }
 
 fn restore(game: &mut Game, snapshot: &Snapshot) {
