@@ -1,5 +1,6 @@
 //! Reporting each fault once.
 
+use bevy::ecs::entity::MapEntities;
 use bevy::platform::collections::HashSet;
 use bevy::prelude::*;
 use std::fmt::Display;
@@ -8,12 +9,13 @@ use std::fmt::Display;
 ///
 /// It is sent once, and again only after its source has been valid. Until then an entity's body is held
 /// still. A body that is not dynamic only goes without a child collider that is at fault.
-#[derive(Message, Reflect, Clone, Debug, PartialEq, Eq)]
+#[derive(Message, Reflect, MapEntities, Clone, Debug, PartialEq, Eq)]
 #[cfg_attr(feature = "serialize", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub struct PhysicsFault {
     /// The entity that has the component. `None` for a fault of the world, such as invalid
     /// [`Gravity`](crate::Gravity) or a step that ran out of room for contacts.
+    #[entities]
     pub entity: Option<Entity>,
     /// The field, the value and the rule.
     pub cause: String,

@@ -1,6 +1,7 @@
 //! Rays, sweeps and overlaps that answer in entities.
 
 use crate::physics::Physics;
+use bevy::ecs::entity::MapEntities;
 use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
 use ferrojolt::math::{Pose, to_rvec3, to_vec3};
@@ -33,12 +34,14 @@ pub struct SpatialQuery<'w> {
 }
 
 /// Where a query met a collider.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(MapEntities, Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct SpatialHit {
     /// The collider.
+    #[entities]
     pub entity: Entity,
     /// The body that it is part of, which may be the same entity.
+    #[entities]
     pub body: Entity,
     /// That body in the [`Physics`] world.
     pub body_id: BodyId,

@@ -94,10 +94,10 @@ impl Mode {
 pub struct RagdollPartOf(#[entities] pub Entity);
 
 /// The parts of a [`Ragdoll`], parents first.
-#[derive(Component, Reflect, Debug, Default, PartialEq, Eq, Deref)]
+#[derive(Component, Reflect, MapEntities, Debug, Default, PartialEq, Eq, Deref)]
 #[reflect(Component, Default, Debug, PartialEq)]
 #[relationship_target(relationship = RagdollPartOf, linked_spawn)]
-pub struct RagdollParts(Vec<Entity>);
+pub struct RagdollParts(#[entities] Vec<Entity>);
 
 /// On a part of a [`Ragdoll`], what it stands for.
 #[derive(Component, Reflect, MapEntities, Clone, Copy, Debug, PartialEq)]

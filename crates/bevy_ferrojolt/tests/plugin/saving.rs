@@ -1,11 +1,13 @@
 //! Scenes, save games and inspectors.
 
+use crate::figures::figure;
 use crate::support::*;
-use bevy::ecs::entity::EntityHashMap;
+use bevy::ecs::entity::{EntityHashMap, MapEntities};
 use bevy::scene::ScenePlugin;
 use bevy::world_serialization::WorldSerializationPlugin;
 use bevy::world_serialization::serde::WorldDeserializer;
 use serde::de::DeserializeSeed;
+use std::fmt::Debug;
 
 #[test]
 fn a_scene_asset_with_colliders_spawns() {
@@ -75,6 +77,62 @@ fn a_save_game_in_ron_goes_on_in_another_app() {
         other.physics().vehicle(other.body(map[&car]).id()).unwrap().settings().wheels[0].radius,
         0.4
     );
+}
+
+/// Maps all entities to one, and reads them off the value's text, so that no field can be forgotten.
+fn maps_all<T: Debug>(mut value: T, map: fn(&mut T, &mut EntityHashMap<Entity>)) {
+    let target = Entity::from_raw_u32(9999).unwrap();
+    let all = (0..9999).filter_map(Entity::from_raw_u32);
+    map(&mut value, &mut all.map(|entity| (entity, target)).collect());
+    let text = format!("{value:?}");
+    let words = text.split(|letter: char| !letter.is_alphanumeric());
+    let mut entities = words.filter(|word| word.ends_with("v0")).peekable();
+    assert!(entities.peek().is_some() && entities.all(|own| own == "9999v0"), "{text}");
+}
+
+#[test]
+fn all_that_names_an_entity_can_be_mapped() {
+    let (mut game, _) = Game::floored();
+    macro_rules! each {
+        ($($kind:ty),* => $do:ident) => { $($do::<$kind>(&mut game);)* };
+    }
+    fn record<M: Message + Clone>(game: &mut Game) {
+        game.record::<M>();
+    }
+    fn message<M: Message + MapEntities + Debug>(game: &mut Game) {
+        maps_all(game.take::<M>().remove(0), M::map_entities);
+    }
+    fn component<C: Component + MapEntities + FromReflect + Debug>(game: &mut Game) {
+        let own = game.world_mut().query::<&C>().iter(game.world()).next().unwrap();
+        maps_all(C::from_reflect(own).unwrap(), <C as MapEntities>::map_entities);
+        maps_all(C::from_reflect(own).unwrap(), <C as Component>::map_entities);
+    }
+    each!(CollisionStart, CollisionEnd, SensorEnter, SensorExit, JointBroken => record);
+
+    let lists = (CollidingEntities::default(), Contacts::default());
+    game.spawn((crate_at(5.0, 0.5, 0.0), lists));
+    game.spawn((CharacterController::default(), Collider::sphere(0.5), at(10.0, 0.5, 0.0)));
+    game.spawn((
+        RayCaster::new(Vec3::ZERO, Dir3::NEG_Y),
+        ShapeCaster::new(unit_cube(), Vec3::ZERO, Dir3::NEG_Y),
+        at(15.0, 2.0, 0.0),
+    ));
+    game.spawn((unit_cube(), Sensor, at(20.0, 0.5, 0.0)));
+    let ball = game.spawn((crate_at(20.0, 0.5, 0.0), CollisionEventsEnabled));
+    let load = game.spawn(crate_at(25.0, 9.0, 0.0));
+    let weak = JointSettings::point(to_rvec3(v(25.0, 10.0, 0.0))).break_force(Some(1.0));
+    game.spawn(Joint::to_world(load, weak));
+    figure(&mut game, Ragdoll::default());
+    game.run(5);
+    game.edit(ball).insert(at(30.0, 9.0, 0.0));
+    game.run(2);
+    game.edit(load).insert(Mass(-1.0));
+    game.update();
+
+    each!(CollisionStart, CollisionEnd, SensorEnter, SensorExit, JointBroken, PhysicsFault => message);
+    each!(CollidingEntities, Contacts, CharacterState, RayHits, ShapeHits, Joint => component);
+    each!(RagdollBone, RagdollPartOf, RagdollParts => component);
+    maps_all(game.top(5.0, 0.0).unwrap(), SpatialHit::map_entities);
 }
 
 #[test]
