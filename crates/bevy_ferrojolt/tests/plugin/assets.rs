@@ -211,14 +211,17 @@ fn no_mesh_is_cooked_within_a_tick() {
     assert!(game.physics().body_of(rock).is_some());
 
     // Nor is the hull that stands in for one, once the mesh itself is there.
-    let mesh = Collider::from_mesh(add_mesh(&mut game, Cuboid::default()), MeshCollider::Trimesh);
-    for collider in [mesh, cooked_cube(&mut game)] {
+    let mesh = |game: &mut Game| {
+        Collider::from_mesh(add_mesh(game, Cuboid::default()), MeshCollider::Trimesh)
+    };
+    for make in [mesh, cooked_cube] {
+        let collider = make(&mut game);
         let [wall, rock] = [(RigidBody::Static, -5.0), (RigidBody::Dynamic, 5.0)]
             .map(|(kind, x)| game.spawn((kind, collider.clone(), at(x, 0.0, 0.0))));
         game.world_mut().run_schedule(First);
         (0..3).for_each(|_| game.world_mut().run_schedule(PhysicsSync));
-        assert!(game.physics().body_of(wall).is_some() && game.physics().is_loading());
         assert_eq!(game.physics().body_of(rock), None);
+        assert!(game.physics().body_of(wall).is_some() && game.physics().is_loading());
         loaded(&mut game);
         assert!(game.body(rock).mass() > 999.0);
     }

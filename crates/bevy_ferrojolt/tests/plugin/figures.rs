@@ -70,7 +70,7 @@ fn a_ragdoll_follows_its_bones_and_then_they_follow_it() {
     }
     let parts = game.world().get::<RagdollParts>(root).unwrap().to_vec();
     assert_eq!(parts.len(), 7, "the hand is part of the arm");
-    let shot = game.top(0.72, 0.95).unwrap().entity;
+    let shot = game.top(0.72, 1.0).unwrap().entity;
     assert_eq!(game.get::<RagdollBone>(shot).bone, bones[2]);
 
     game.get_mut::<Ragdoll>(root).limp = true;
