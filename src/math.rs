@@ -18,19 +18,23 @@ pub type RVec3 = Vec3;
 pub type RVec3 = DVec3;
 
 /// Converts a vector to a world position, in either precision.
+#[inline]
 pub fn to_rvec3(vector: Vec3) -> RVec3 {
     RVec3::from_array(vector.to_array().map(Real::from))
 }
 
 /// Converts a world position to a vector, in either precision. Far from the origin this rounds.
+#[inline]
 pub fn to_vec3(position: RVec3) -> Vec3 {
     widen(position).as_vec3()
 }
 
+#[inline]
 pub(crate) fn widen(position: RVec3) -> DVec3 {
     DVec3::from_array(position.to_array().map(f64::from))
 }
 
+#[inline]
 pub(crate) fn narrow(position: impl Into<[f64; 3]>) -> RVec3 {
     RVec3::from_array(position.into().map(|coordinate| coordinate as Real))
 }

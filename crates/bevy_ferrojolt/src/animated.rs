@@ -97,9 +97,11 @@ pub(crate) fn plugin(app: &mut App) {
         show.in_set(ShowAnimated).after(AnimationSystems).before(TransformSystems::Propagate),
         unshow.after(ShowAnimated).after(TransformSystems::Propagate),
     );
+    // A system that is skipped wakes no thread.
+    let any_replays = |tracks: Res<Tracks>| tracks.all.values().any(|track| track.is_replaying);
     app.init_resource::<Tracks>()
         .add_systems(RunFixedMainLoop, around_loop)
-        .add_systems(PostUpdate, around_propagation)
+        .add_systems(PostUpdate, around_propagation.run_if(any_replays))
         .add_systems(AfterRestore, |mut tracks: ResMut<Tracks>| tracks.all.clear())
         .add_stage(Stage::Animate, animate);
 }
@@ -116,31 +118,28 @@ fn note_poses(
     (fixed, frame_time): (Res<Time<Fixed>>, Res<Time<Virtual>>),
 ) {
     let (time, mut old) = (now(&fixed), std::mem::take(&mut tracks.all));
-    bodies.iter().filter(|(_, kind, _)| **kind == RigidBody::Animated).for_each(
-        |(entity, _, transform)| {
-            let Some(pose) = Frame::in_query(entity, &frames).map(|frame| frame.pose()) else {
-                return;
-            };
-            let is_in_play = physics
-                .directory
-                .link(entity)
-                .is_some_and(|link| link.settings.enabled && !link.held);
-            let place = (transform.translation, transform.rotation);
-            let known = old.remove(&entity).filter(|_| is_in_play);
-            let mut track =
-                known.unwrap_or(Track { poses: default(), delay: 0.0, place, is_replaying: false });
-            if !track.is_replaying {
-                track.delay = frame_time.delta_secs_f64().min(MAX_DELAY);
-            }
-            track.poses.retain(|&(own, _)| own < time - ROUNDING);
-            track.poses.push_back((time, pose));
-            let oldest = time - track.delay - 2.0 * fixed.timestep().as_secs_f64();
-            while track.poses.len() > 3 && track.poses[1].0 < oldest {
-                track.poses.pop_front();
-            }
-            tracks.all.insert(entity, Track { place, ..track });
-        },
-    );
+    for (entity, _, transform) in bodies.iter().filter(|(_, kind, _)| **kind == RigidBody::Animated)
+    {
+        let Some(pose) = Frame::in_query(entity, &frames).map(|frame| frame.pose()) else {
+            continue;
+        };
+        let is_in_play =
+            physics.directory.link(entity).is_some_and(|link| link.settings.enabled && !link.held);
+        let place = (transform.translation, transform.rotation);
+        let known = old.remove(&entity).filter(|_| is_in_play);
+        let mut track =
+            known.unwrap_or(Track { poses: default(), delay: 0.0, place, is_replaying: false });
+        if !track.is_replaying {
+            track.delay = frame_time.delta_secs_f64().min(MAX_DELAY);
+        }
+        track.poses.retain(|&(own, _)| own < time - ROUNDING);
+        track.poses.push_back((time, pose));
+        let oldest = time - track.delay - 2.0 * fixed.timestep().as_secs_f64();
+        while track.poses.len() > 3 && track.poses[1].0 < oldest {
+            track.poses.pop_front();
+        }
+        tracks.all.insert(entity, Track { place, ..track });
+    }
 }
 
 fn animate(

@@ -81,7 +81,10 @@ pub(crate) fn plugin(app: &mut App) {
         .add_stage(Stage::Drape, pull_cloth)
         .add_systems(
             PostUpdate,
-            draw_cloth.after(PhysicsSystems::Writeback).before(bevy::asset::AssetEventSystems),
+            draw_cloth
+                .run_if(|drapes: Res<Drapes>| !drapes.0.is_empty())
+                .after(PhysicsSystems::Writeback)
+                .before(bevy::asset::AssetEventSystems),
         );
 }
 

@@ -124,7 +124,7 @@ pub(crate) fn plugin(app: &mut App) {
         .register_type::<RagdollParts>()
         .add_systems(PhysicsSync, (pose, configure).chain().in_set(SyncStage::Derive))
         .add_stage(Stage::Bones, pose)
-        .add_systems(PostUpdate, in_frame)
+        .add_systems(PostUpdate, in_frame.run_if(any_with_component::<RagdollParts>))
         .add_systems(AfterRestore, find_unbuilt)
         .add_observer(|on: On<Remove, Ragdoll>, mut commands: Commands| {
             commands.entity(on.entity).queue_silenced(|mut own: EntityWorldMut| {

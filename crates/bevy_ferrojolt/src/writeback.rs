@@ -112,10 +112,10 @@ fn write_motion(
         return;
     }
     let mut nested = EntityHashSet::new();
-    bodies.iter_mut().for_each(|mut own| {
-        let Some(body) = moved.of(own.entity) else { return };
+    for mut own in &mut bodies {
+        let Some(body) = moved.of(own.entity) else { continue };
         let Some(slot) = directory.slot(body.id).filter(|slot| slot.entity == own.entity) else {
-            return;
+            continue;
         };
         let place = (slot.simulated && !own.has_parent)
             .then(|| (to_vec3(body.pose.position), body.pose.rotation));
@@ -126,7 +126,7 @@ fn write_motion(
         if slot.simulated && slot.has_nested {
             add_nested(directory, own.entity, &mut nested);
         }
-    });
+    }
 
     // Parents first, since their children are written in their new frames.
     let mut nested: Vec<Entity> = nested.into_iter().collect();
