@@ -10,8 +10,8 @@ use std::collections::VecDeque;
 
 /// How many of the last meshes that came by value keep their hull for the next.
 const MAX_RECENT: usize = 16;
-/// A mesh of up to this many bytes, about 100,000 triangles, gets its hull before any body asks. So when it
-/// turns dynamic in a game with rollback, the first play of that tick has no less than a replay.
+/// A mesh up to this size gets its hull before any body asks, since a body that waited for it in a tick would
+/// not wait in a replay. A larger one is taken for a level, whose hull would cost much and serve nothing.
 const MAX_PROP_BYTES: usize = 2 << 20;
 
 pub(crate) type Outcome = Result<Shape, String>;

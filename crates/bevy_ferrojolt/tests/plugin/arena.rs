@@ -41,7 +41,10 @@ pub fn spawn_arena(world: &mut World) {
         [level, left, right, gate].into_iter().zip((60..).map(Tag)).collect(),
     ));
     world.add_observer(|on: On<Add, Tag>, all: Query<&Tag>, mut tags: ResMut<Tags>| {
-        tags.0.insert(on.entity, *all.get(on.entity).unwrap());
+        // Nothing may name an entity any more once a rollback has replaced it.
+        let tag = *all.get(on.entity).unwrap();
+        tags.0.retain(|_, own| *own != tag);
+        tags.0.insert(on.entity, tag);
     });
     let listening = (CollisionEventsEnabled, CollidingEntities::default());
     for number in 0..8u8 {

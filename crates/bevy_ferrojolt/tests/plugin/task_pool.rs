@@ -1,5 +1,6 @@
 //! Steps on Bevy's threads. `compare/bevy` runs this file too, as only its Bevy has any.
 
+use bevy::ecs::system::RunSystemOnce;
 use bevy::prelude::*;
 use bevy::tasks::ComputeTaskPool;
 use bevy::time::TimeUpdateStrategy;
@@ -56,15 +57,18 @@ fn systems_on_all_of_bevys_threads_step_at_once() {
     let step = |mut physics: ResMut<Physics>| {
         (0..TICKS).for_each(|_| assert!(physics.step(1.0 / 60.0).unwrap().is_complete()))
     };
-    let mut own = pile(false);
-    own.add_systems(Update, step).update();
+    let [mut own, mut shared] = [false, true].map(pile);
+    for app in [&mut own, &mut shared] {
+        app.add_systems(Update, step).world_mut().run_schedule(Update);
+    }
+    assert_eq!(hash(&shared), hash(&own));
 
+    // No thread is left to help.
     let pool = ComputeTaskPool::get();
     let mut apps: Vec<App> = (0..=pool.thread_num()).map(|_| pile(true)).collect();
     pool.scope(|scope| {
-        for app in &mut apps {
-            let world = app.add_systems(Update, step).world_mut();
-            scope.spawn(async { world.run_schedule(Main) });
+        for world in apps.iter_mut().map(App::world_mut) {
+            scope.spawn(async move { world.run_system_once(step).unwrap() });
         }
     });
     apps.iter().for_each(|app| assert_eq!(hash(app), hash(&own)));
