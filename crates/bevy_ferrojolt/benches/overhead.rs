@@ -102,12 +102,6 @@ fn milliseconds_each(mut step: impl FnMut()) -> f32 {
     start.elapsed().as_secs_f32() * 1e3 / f32::from(STEPS)
 }
 
-fn median(values: impl Iterator<Item = f32>) -> f32 {
-    let mut values: Vec<f32> = values.collect();
-    values.sort_by(f32::total_cmp);
-    values[values.len() / 2]
-}
-
 fn main() -> Result {
     let rounds = std::env::var("ROUNDS").map_or(Ok(61), |rounds| rounds.parse::<usize>())?.max(1);
     println!("| 10,000 boxes | bare step, ms | app update, ms | ratio |\n|---|---|---|---|");
@@ -122,18 +116,11 @@ fn main() -> Result {
             world.read_active_bodies(&mut awake);
             assert_eq!(awake.len(), if scene.sleeps { 0 } else { usize::from(BOXES) });
         }
-        let of = |figure: fn(&[f32; 2]) -> f32| median(times[SETTLING_ROUNDS..].iter().map(figure));
-        let ratio = if scene.sleeps {
-            String::new()
-        } else {
-            format!("{:.2}", of(|[bare, app]| app / bare))
-        };
-        println!(
-            "| {} | {:.2} | {:.2} | {ratio} |",
-            scene.name,
-            of(|own| own[0]),
-            of(|own| own[1])
-        );
+        let [bare, app] = [0, 1].map(|side| {
+            times[SETTLING_ROUNDS..].iter().map(|own| own[side]).fold(f32::INFINITY, f32::min)
+        });
+        let ratio = if scene.sleeps { String::new() } else { format!("{:.2}", app / bare) };
+        println!("| {} | {bare:.2} | {app:.2} | {ratio} |", scene.name);
     }
     Ok(())
 }
