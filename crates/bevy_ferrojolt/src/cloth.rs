@@ -8,6 +8,7 @@ use crate::macros::builders;
 use crate::physics::Physics;
 use crate::registry::{Register, Registry};
 use crate::schedule::{AddStage, PhysicsSync, PhysicsSystems, Stage, SyncStage};
+use crate::written::Written;
 use bevy::asset::LoadState;
 use bevy::ecs::entity::EntityHashMap;
 use bevy::platform::collections::HashMap;
@@ -80,12 +81,15 @@ pub(crate) fn plugin(app: &mut App) {
         .add_stage(Stage::Drape, pull_cloth)
         .add_systems(
             PostUpdate,
-            draw_cloth.after(PhysicsSystems::Writeback).before(bevy::asset::AssetEventSystems),
+            draw_cloth
+                .run_if(|drapes: Res<Drapes>| !drapes.0.is_empty())
+                .after(PhysicsSystems::Writeback)
+                .before(bevy::asset::AssetEventSystems),
         );
 }
 
-fn find_new_meshes(changed: Query<Entity, (Changed<Mesh3d>, With<Cloth>)>, physics: Res<Physics>) {
-    changed.iter().for_each(|entity| physics.inbox.push(entity, Change::Attachment));
+fn find_new_meshes(meshes: Written<Mesh3d, With<Cloth>>, physics: Res<Physics>) {
+    meshes.for_each(|entity, _| physics.inbox.push(entity, Change::Attachment));
 }
 
 impl Drape {
@@ -198,7 +202,8 @@ fn make(
         }
         None => {
             let frame = Frame::in_world(entity, world).ok_or("it has too many ancestors")?;
-            if pins.is_empty() && physics.lacks_ground(frame.pose().position) {
+            // Unlike a body, it would not be put back if it fell through.
+            if pins.is_empty() && !physics.awaited.is_empty() {
                 return Ok(false);
             }
             let scaled: Vec<Vec3> =
