@@ -23,7 +23,9 @@ MassProperties unit_mass() {
 }
 
 EMotionType to_motion_type(uint32_t type) {
-    return type == FJ_DYNAMIC ? EMotionType::Dynamic : type == FJ_KINEMATIC ? EMotionType::Kinematic : EMotionType::Static;
+    return type == FJ_DYNAMIC     ? EMotionType::Dynamic
+           : type == FJ_KINEMATIC ? EMotionType::Kinematic
+                                  : EMotionType::Static;
 }
 
 EMotionQuality to_motion_quality(const FjBodyProperties &properties) {
@@ -49,7 +51,8 @@ void set_plain_properties(FjWorld &world, Body &body, const FjBodyProperties &pr
     ferrojolt::SetOwnMasks(body, properties.layer, properties.collides_with);
     const uint64 marks = ferrojolt::MarksOf(body);
     extra.rules = {uint8_t(properties.friction_rule), uint8_t(properties.restitution_rule)};
-    extra.varied = marks != 0 || properties.friction_rule != FJ_COMBINE_USUAL || properties.restitution_rule != FJ_COMBINE_USUAL;
+    extra.varied =
+        marks != 0 || properties.friction_rule != FJ_COMBINE_USUAL || properties.restitution_rule != FJ_COMBINE_USUAL;
     extra.has_sensor_parts = (marks & ferrojolt::HAS_SENSORS) != 0;
     world.detectors -= extra.detects;
     extra.detects = body.IsDynamic() ? extra.has_sensor_parts : (properties.flags & FJ_BODY_DETECTS_ALL) != 0;
@@ -58,7 +61,8 @@ void set_plain_properties(FjWorld &world, Body &body, const FjBodyProperties &pr
     body.SetCollideKinematicVsNonDynamic((properties.flags & FJ_BODY_DETECTS_ALL) != 0 || extra.has_sensor_parts);
     extra.group = properties.group;
     extra.flags = properties.flags;
-    const Vec3 linear = to_vec3(properties.surface_linear_velocity), angular = to_vec3(properties.surface_angular_velocity);
+    const Vec3 linear = to_vec3(properties.surface_linear_velocity),
+               angular = to_vec3(properties.surface_angular_velocity);
     linear.StoreFloat3(&extra.surface_linear_velocity);
     angular.StoreFloat3(&extra.surface_angular_velocity);
     extra.has_surface_velocity = linear != Vec3::sZero() || angular != Vec3::sZero();
@@ -164,12 +168,14 @@ void fj_bodies_part(FjWorld *world, uint32_t first, uint32_t second, bool apart)
 void fj_bodies_active(const FjWorld *world, FjSink sink) noexcept {
     // With no sequence number, an id is its slot.
     static_assert(sizeof(BodyID) == sizeof(uint32_t));
-    give(sink, world->system.GetActiveBodiesUnsafe(EBodyType::RigidBody), world->system.GetNumActiveBodies(EBodyType::RigidBody));
+    give(sink, world->system.GetActiveBodiesUnsafe(EBodyType::RigidBody),
+         world->system.GetNumActiveBodies(EBodyType::RigidBody));
 }
 
 // Calls `take` with runs of the active bodies and `extra`, by slot.
 template <class Take> static void for_moved(const FjWorld *world, const uint32_t *extra, size_t count, Take take) {
-    // A bit per slot sorts the active list, whose own order depends on thread timing. The largest world takes eight passes.
+    // A bit per slot sorts the active list, whose own order depends on thread timing. The largest world takes eight
+    // passes.
     constexpr uint32_t WORDS_PER_PASS = 8192;
     uint32_t chosen[WORDS_PER_PASS];
     const uint32_t slots = min(uint32_t(world->extras.size()), world->first_soft_slot);
@@ -180,12 +186,14 @@ template <class Take> static void for_moved(const FjWorld *world, const uint32_t
         const auto choose = [&](uint32_t slot) {
             if (slot - first < 32 * words) chosen[(slot - first) / 32] |= 1u << slot % 32;
         };
-        std::for_each_n(active, world->system.GetNumActiveBodies(EBodyType::RigidBody), [&](BodyID id) { choose(id.GetIndex()); });
+        std::for_each_n(active, world->system.GetNumActiveBodies(EBodyType::RigidBody),
+                        [&](BodyID id) { choose(id.GetIndex()); });
         std::for_each_n(extra, count, choose);
 
         uint32_t found[256 + 32], *end = found;
         for (uint32_t word = 0; word < words; ++word) {
-            for (uint32_t bits = chosen[word]; bits != 0; bits &= bits - 1) *end++ = first + word * 32 + CountTrailingZeros(bits);
+            for (uint32_t bits = chosen[word]; bits != 0; bits &= bits - 1)
+                *end++ = first + word * 32 + CountTrailingZeros(bits);
             if (end - found >= 256 || word + 1 == words) take(found, size_t(std::exchange(end, found) - found));
         }
     }
@@ -198,13 +206,21 @@ void fj_bodies_moved(const FjWorld *world, const uint32_t *extra, size_t count, 
 void fj_bodies_motions(const FjWorld *world, const uint32_t *extra, size_t count, FjSink sink) noexcept {
     for_moved(world, extra, count, [&](const uint32_t *slots, size_t found) {
         FjMovedBody items[256 + 32];
+        // A virtual call for each body would stall the loop. Most have the shape of the last.
+        const Shape *shape = nullptr;
+        bool is_centered = false;
         for (size_t at = 0; at < found; ++at) {
             // The step has left the bodies in memory or in another core's cache. Their velocities lie right after them.
-            const Body &next = world->body_memory[slots[min(at + 16, found - 1)]], &body = world->body_memory[slots[at]];
+            const Body &next = world->body_memory[slots[min(at + 16, found - 1)]],
+                       &body = world->body_memory[slots[at]];
             PrefetchL1(&next);
             PrefetchL1(reinterpret_cast<const char *>(&next) + JPH_CACHE_LINE_SIZE);
             PrefetchL1(&next + 1);
-            items[at] = {pose_of(body), {}, {}, slots[at]};
+            if (std::exchange(shape, body.GetShape()) != body.GetShape())
+                is_centered = shape->GetCenterOfMass() == Vec3::sZero();
+            items[at] = {{}, {}, {}, slots[at]};
+            store(is_centered ? body.GetCenterOfMassPosition() : body.GetPosition(), items[at].pose.position);
+            store(body.GetRotation(), items[at].pose.rotation);
             store(body.GetLinearVelocity(), items[at].linear_velocity);
             store(body.GetAngularVelocity(), items[at].angular_velocity);
         }
@@ -236,7 +252,9 @@ void fj_body_configure(FjWorld *world, uint32_t slot, const FjBodyProperties *pr
         if (body.IsInBroadPhase()) notify_moved(*world, &id, 1);
     }
     const BodyExtra &extra = world->extras[slot];
-    const auto grip = [&] { return std::tuple(body.GetFriction(), extra.surface_linear_velocity, extra.surface_angular_velocity); };
+    const auto grip = [&] {
+        return std::tuple(body.GetFriction(), extra.surface_linear_velocity, extra.surface_angular_velocity);
+    };
     const auto grip_before = grip();
     set_plain_properties(*world, body, *properties);
     world->pipeline.pairs.Stir(slot);
@@ -270,7 +288,8 @@ void fj_body_state(const FjWorld *world, uint32_t slot, FjBodyState *state) noex
 bool fj_body_is_active(const FjWorld *world, uint32_t slot) noexcept { return world->body(slot).IsActive(); }
 
 void fj_body_set_pose(FjWorld *world, uint32_t slot, const FjPose *pose) noexcept {
-    world->bodies().SetPositionAndRotation(BodyID(slot), to_rvec3(pose->position), to_quat(pose->rotation), EActivation::DontActivate);
+    world->bodies().SetPositionAndRotation(BodyID(slot), to_rvec3(pose->position), to_quat(pose->rotation),
+                                           EActivation::DontActivate);
     clear_sleep_test_if_static(world->body(slot));
     world->pipeline.pairs.Stir(slot);
 }
@@ -308,7 +327,8 @@ float fj_body_apply_buoyancy(FjWorld *world, uint32_t slot, const FjBuoyancy *bu
     if (!can_be_pushed(body)) return 0;
     float total = 0, submerged = 0;
     Vec3 center = Vec3::sZero();
-    body.GetSubmergedVolume(to_rvec3(buoyancy->surface_point), to_vec3(buoyancy->surface_normal), total, submerged, center);
+    body.GetSubmergedVolume(to_rvec3(buoyancy->surface_point), to_vec3(buoyancy->surface_normal), total, submerged,
+                            center);
     if (!(total > 0 && submerged > 0 && center.LengthSq() < 1.0e9f)) return 0;
     const float share = min(1.0f, submerged / total);
     // A body that has come to rest in the fluid stays asleep, as gravity is not applied to it either.
@@ -316,14 +336,18 @@ float fj_body_apply_buoyancy(FjWorld *world, uint32_t slot, const FjBuoyancy *bu
         // Jolt divides by the volume, which overflows for a speck. So it gets a volume of 1, and the drag
         // carries the division. The caps keep its products finite, far above what stops a body in one step.
         const float ratio = min(buoyancy->density_ratio, 1.0e9f);
-        const float most_drag = 1.0e12f / (max(ratio, 1.0f) * max(body.GetShape()->GetLocalBounds().GetSize().LengthSq(), 1.0f));
-        // Jolt limits the drag to the body's speed, so no flow could move one at rest. It works in the fluid's frame instead.
+        const float most_drag =
+            1.0e12f / (max(ratio, 1.0f) * max(body.GetShape()->GetLocalBounds().GetSize().LengthSq(), 1.0f));
+        // Jolt limits the drag to the body's speed, so no flow could move one at rest. It works in the fluid's frame
+        // instead.
         body.GetMotionProperties()->SubLinearVelocityStep(to_vec3(buoyancy->flow));
-        body.ApplyBuoyancyImpulse(1, share, center, ratio, min(buoyancy->linear_drag / total, most_drag), buoyancy->angular_drag,
-                                  Vec3::sZero(), world->system.GetGravity(), buoyancy->delta_time);
+        body.ApplyBuoyancyImpulse(1, share, center, ratio, min(buoyancy->linear_drag / total, most_drag),
+                                  buoyancy->angular_drag, Vec3::sZero(), world->system.GetGravity(),
+                                  buoyancy->delta_time);
         set_velocities(*world, body, body.GetLinearVelocity() + to_vec3(buoyancy->flow), body.GetAngularVelocity());
         // What a current carries is driven, however slowly.
-        if (body.GetLinearVelocity().Dot(to_vec3(buoyancy->flow)) > 0.1f * to_vec3(buoyancy->flow).LengthSq()) body.ResetSleepTimer();
+        if (body.GetLinearVelocity().Dot(to_vec3(buoyancy->flow)) > 0.1f * to_vec3(buoyancy->flow).LengthSq())
+            body.ResetSleepTimer();
     }
     return share;
 }

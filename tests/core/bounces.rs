@@ -70,3 +70,32 @@ fn a_box_bounces_on_loose_ones_as_on_the_floor() -> Outcome {
     }
     Ok(())
 }
+
+#[test]
+fn a_plank_that_is_rammed_into_a_wedge_is_not_shot_out() -> Outcome {
+    let mut shot = Vec::new();
+    for seed in 0..400 {
+        let (rng, (mut world, _)) = (&mut Rng::with_seed(seed), floored());
+        for side in [-1.0, 1.0] {
+            let lean = Quat::from_rotation_x(between(rng, -0.3, 0.3));
+            let wall = fixed(0.0, 0.0, 0.4 * side).friction(between(rng, 0.2, 1.0));
+            let wall = wall.rotation(Quat::from_rotation_y(side * between(rng, 0.1, 0.4)) * lean);
+            world.create_body(&block(1.5, 0.5, 0.05), &wall)?;
+        }
+        let thrown = dynamic(-2.2, 0.02, between(rng, -0.05, 0.05))
+            .rotation(Quat::from_rotation_y(between(rng, -1.0, 1.0)))
+            .linear_velocity(Vec3::X * between(rng, 3.0, 15.0));
+        let plank = world.create_body(&block(0.5, 0.02, 0.1), &thrown.mass(4.0))?;
+        let mut least = energy(&world, plank);
+        for _ in 0..60 {
+            run(&mut world, 1);
+            least = least.min(energy(&world, plank));
+            if energy(&world, plank) > 1.02 * least + 0.3 {
+                shot.push(seed);
+                break;
+            }
+        }
+    }
+    assert!(shot.is_empty(), "{shot:?}");
+    Ok(())
+}

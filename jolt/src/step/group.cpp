@@ -366,7 +366,7 @@ void Group::SolvePositions(uint32 substep) {
         });
         const bool is_done = iteration + 1 >= iterations, goes_on = substep + 1 < pace.substeps;
         ForJointBatches([&](auto &batch, const auto &...) {
-            if (iteration == 0) batch.Measure(solver, pace);
+            if (iteration == 0) batch.Measure(solver);
             if (iterations > 0) batch.SolvePositions(solver.motions, pace);
             if (is_done && goes_on) batch.WarmStart(solver.motions, pace, false);
         });

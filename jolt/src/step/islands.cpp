@@ -194,7 +194,7 @@ uint32 Islands::NextLevel(const Island &island, const Needs &own) const {
 }
 
 bool Islands::TakesBlow(const Island &island, const Needs &own, const Pairs &pairs, const Flight &flight) const {
-    if (island.bodies == 1 || island.ties > 0 || island.manifolds > WORK_FOR_A_BLOW / LEAST_FOR_A_BLOW) return false;
+    if (island.manifolds < 2 || island.ties > 0 || island.manifolds > WORK_FOR_A_BLOW / LEAST_FOR_A_BLOW) return false;
     if (own.bounces || !(own.is_uneven || own.is_fast)) return own.bounces;
     const float least = own.is_uneven ? LEAST_UNEVEN_BLOW : LEAST_BLOW;
     // A steady force is no blow.
@@ -224,16 +224,15 @@ Effort Islands::EffortFor(const Island &island, const Needs &own, uint32 level, 
     const bool colours_joints = island.ties - island.pins - island.limbs > MOST_JOINTS_IN_ORDER;
     const auto last_iterations = uint32(is_wide && has_contacts);
 
-    if (takes_blow)
-        return {1, velocity, position, 2, 0, min(MOST_FOR_A_BLOW, WORK_FOR_A_BLOW / island.manifolds), false};
     // A vehicle has its wheels' contacts for a whole step.
-    if (island.bodies == 1 || own.has_vehicle || (!is_wide && level <= DOUBLING)) {
+    if (takes_blow || island.bodies == 1 || own.has_vehicle || (!is_wide && level <= DOUBLING)) {
         const float fall = scene.system.GetGravity().Length() * Square(scene.delta_time);
         for (uint32 at = 0; at < island.bodies && has_contacts; ++at) {
             const Body &body = scene.BodyAt(bodies[island.first_body + at]);
             velocity = max(velocity, IterationsFor(body.GetMotionProperties(), fall, settings.mNumVelocitySteps));
         }
-        return {1, velocity, position, 2 * last_iterations, 0, 0, colours_joints};
+        const uint32 for_blow = takes_blow ? min(MOST_FOR_A_BLOW, WORK_FOR_A_BLOW / island.manifolds) : 0;
+        return {1, velocity, position, 2 * last_iterations, 0, for_blow, colours_joints};
     }
     const uint32 substeps = 1u << (max(level, USUAL_LEVEL) + DOUBLING - 1) / DOUBLING;
     const uint32 bounce_iterations = !own.bounces ? 0 : island.manifolds > LARGE ? (velocity + 1) / 2 : velocity;

@@ -68,7 +68,7 @@ void LimbBatch::Prepare(const Links &links, uint count, bool is_in_turn, const S
     friction = facts.x * pace.time, most_swing = Select(is_hinge, BOUNDLESS, friction);
     has_swings = Bits(most_swing > 0.0f) != 0, has_cones = Bits(cone_radii[0] > 0.0f) != 0;
     Load(links, pace, impulses);
-    Measure(solver, pace);
+    Measure(solver);
 }
 
 // As `FrameJoint` measures one.
@@ -146,8 +146,8 @@ JPH_INLINE void LimbBatch::Weigh() {
     invert(Limb::TWIST);
 }
 
-void LimbBatch::Measure(const SolverBodies &solver, const Pace &pace) {
-    PinBatch::Measure(solver, pace);
+void LimbBatch::Measure(const SolverBodies &solver) {
+    PinBatch::Measure(solver);
     Wide4 turned[2];
     Wide3 steps[2];
     for (int side = 0; side < 2; ++side) {

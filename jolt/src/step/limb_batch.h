@@ -12,7 +12,7 @@ namespace ferrojolt {
 class LimbBatch : PinBatch {
 public:
     void Prepare(const Links &links, JPH::uint count, bool is_in_turn, const SolverBodies &solver, const Pace &pace);
-    void Measure(const SolverBodies &solver, const Pace &pace);
+    void Measure(const SolverBodies &solver);
     void WarmStart(Motion *motions, const Pace &pace, bool is_first);
     void SolveVelocities(Motion *motions);
     void SolvePositions(Motion *motions, const Pace &pace);

@@ -43,16 +43,17 @@ void PinBatch::Attach(const Links &links, uint count, bool is_in_turn, const Pac
         for (uint lane = 0; lane < LANES; ++lane) inverses[lane] = ToPrincipalAxes(*links[lane]->joint->bodies[side]);
         anchors[side] = WideRotation(Gather([&](uint lane) { return inverses + lane; })) *
                         Gather([&](uint lane) { return links[lane]->joint->anchors + side; }).xyz;
+        reaches[side] = Root(Dot(anchors[side], anchors[side])) * Square(pace.time);
     }
     impulse = FirstImpulse(links, pace);
 }
 
 void PinBatch::Prepare(const Links &links, uint count, bool is_in_turn, const SolverBodies &solver, const Pace &pace) {
     Attach(links, count, is_in_turn, pace);
-    Measure(solver, pace);
+    Measure(solver);
 }
 
-void PinBatch::Measure(const SolverBodies &solver, const Pace &pace) {
+void PinBatch::Measure(const SolverBodies &solver) {
     WideSymmetric response{0.0f, 0.0f, 0.0f, 0.0f, 0.0f, 0.0f};
     error = offset;
     drift = 0.0f;
@@ -64,12 +65,9 @@ void PinBatch::Measure(const SolverBodies &solver, const Pace &pace) {
         const Wide3 arm = axes * anchors[side];
         sides[side] = {arm, inverses.w, WideSymmetric::Along(axes, inverses.xyz)};
         error += Wide(side == 0 ? -1.0f : 1.0f) * (arm - Cross(turn.xyz, arm));
-        drift += Root(Dot(arm, arm)) * turn.w * Square(pace.time);
+        drift += reaches[side] * turn.w;
 
-        // An impulse turns the body about each of its axes, and so moves the anchor across that.
-        WideRotation across;
-        across.x = Cross(axes.x, arm), across.y = Cross(axes.y, arm), across.z = Cross(axes.z, arm);
-        const WideSymmetric own = WideSymmetric::Along(across, inverses.xyz);
+        const WideSymmetric own = sides[side].inverse_inertia.Across(arm);
         response = {response.xx + own.xx + inverses.w, response.xy + own.xy, response.xz + own.xz,
                     response.yy + own.yy + inverses.w, response.yz + own.yz, response.zz + own.zz + inverses.w};
     }

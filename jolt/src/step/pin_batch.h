@@ -22,7 +22,7 @@ public:
 
     void Prepare(const Links &links, JPH::uint count, bool is_in_turn, const SolverBodies &solver, const Pace &pace);
     // Call when the bodies' axes have turned.
-    void Measure(const SolverBodies &solver, const Pace &pace);
+    void Measure(const SolverBodies &solver);
     void WarmStart(Motion *motions, const Pace &pace, bool is_first);
     void SolveVelocities(Motion *motions);
     void SolvePositions(Motion *motions, const Pace &pace);
@@ -106,6 +106,8 @@ protected:
     Wide drift;
     // Along the principal axes.
     Wide3 anchors[2];
+    // Their lengths, times the square of a sub-step.
+    Wide reaches[2];
     // Between the centres of mass, as the step began.
     Wide3 offset;
     // The impulses of the sub-steps before.

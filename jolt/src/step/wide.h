@@ -217,6 +217,14 @@ struct WideSymmetric {
     JPH_INLINE Wide3 operator*(const Wide3 &v) const {
         return {xx * v.x + xy * v.y + xz * v.z, xy * v.x + yy * v.y + yz * v.z, xz * v.x + yz * v.y + zz * v.z};
     }
+    // For an inverse inertia: how an impulse at the end of that arm moves it, by turning the body.
+    JPH_INLINE WideSymmetric Across(const Wide3 &r) const {
+        const Wide3 x{xy * r.z - xz * r.y, yy * r.z - yz * r.y, yz * r.z - zz * r.y};
+        const Wide3 y{xz * r.x - xx * r.z, yz * r.x - xy * r.z, zz * r.x - xz * r.z};
+        return {r.z * x.y - r.y * x.z, r.x * x.z - r.z * x.x,
+                r.y * x.x - r.x * x.y, r.x * y.z - r.z * y.x,
+                r.y * y.x - r.x * y.y, r.y * (xx * r.y - xy * r.x) - r.x * (xy * r.y - yy * r.x)};
+    }
 
     Wide xx, xy, xz, yy, yz, zz;
 };

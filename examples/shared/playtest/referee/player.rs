@@ -30,6 +30,7 @@ pub struct PlayerReferee {
 struct Moment {
     feet: RVec3,
     stands: bool,
+    height: f32,
     /// How far its round foot hangs below the edge that it stands on.
     hang: f32,
     /// The speed of the fastest thing within reach.
@@ -53,7 +54,8 @@ impl PlayerReferee {
     ) -> Outcome {
         let (world, feet, stands) = (&level.world, player.position(), player.is_on_ground());
         let hang = player.ground().map_or(0.0, |ground| to_vec3(ground.point - feet).y.max(0.0));
-        let now = Moment { feet, stands, hang, stir: stir(level, player)? };
+        let height = player.body().shape().bounds().max.y;
+        let now = Moment { feet, stands, height, hang, stir: stir(level, player)? };
         let Some(last) = self.last.replace(now) else { return Ok(()) };
         let (way, stride) = (to_vec3(feet - last.feet), controls.walk * delta_time);
         let mut fault = |what: &str| {
@@ -94,8 +96,9 @@ impl PlayerReferee {
             fault("is thrown up");
         }
 
-        // Shaking.
-        let rests = stride == Vec3::ZERO && stands && last.stands && undisturbed;
+        // Shaking. One that stands up beside a wall may have to step out of its padding.
+        let rests =
+            stride == Vec3::ZERO && height == last.height && stands && last.stands && undisturbed;
         self.idle = if rests { self.idle + delta_time } else { 0.0 };
         if self.idle > 2.5 * delta_time && way.length() > 1e-4 {
             fault("shakes");
