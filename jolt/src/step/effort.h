@@ -14,7 +14,7 @@ struct Effort {
         return substeps == other.substeps && velocity_iterations == other.velocity_iterations &&
                position_iterations == other.position_iterations && last_iterations == other.last_iterations &&
                bounce_iterations == other.bounce_iterations && blow_iterations == other.blow_iterations &&
-               colours_joints == other.colours_joints;
+               is_blow == other.is_blow && colours_joints == other.colours_joints;
     }
 
     // The iterations are those of each sub-step.
@@ -24,10 +24,10 @@ struct Effort {
     // Where something bounces, the first of several sub-steps has so many, and the second does not start from its
     // impulses. A crate that lands on a ball would get the same blow in each, faster than iterations can take it back.
     JPH::uint32 bounce_iterations;
-    // A blow takes some seven iterations for each time that one body is heavier than the next. So a small island that
-    // takes one has a single sub-step, with up to so many more until it converges. The next step does not start from
-    // it.
+    // A small island that takes a blow has a single sub-step, and the next step does not start from its impulses. It
+    // needs some seven iterations for each time that one body is heavier than the next, and gets up to so many more.
     JPH::uint32 blow_iterations;
+    bool is_blow;
     // Whether joints are solved by colours, so that threads can share them. In their own order a chain converges
     // sooner.
     bool colours_joints;

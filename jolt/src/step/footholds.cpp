@@ -22,6 +22,13 @@ bool MayRock(const Body &body) {
            (shape.GetSubType() == EShapeSubType::ConvexHull || shape.GetType() == EShapeType::Compound);
 }
 
+uint CountLoaded(const Manifold *manifolds, size_t count) {
+    uint loaded = 0;
+    for (const Manifold *manifold = manifolds; manifold != manifolds + count; ++manifold)
+        for (const Manifold::Point &point : manifold->points) loaded += uint(point.impulse > 0);
+    return loaded;
+}
+
 // Something round leaves its points behind as it rolls, and they would brake it.
 bool IsRound(const Body &body, uint32 part) {
     SubShapeID id, rest;
@@ -35,8 +42,9 @@ bool IsRound(const Body &body, uint32 part) {
 
 void KeepFootholds(const Pair &pair, const Body &first, const Body &second, Vec3Arg offset, QuatArg rotation,
                    Manifold *manifolds, size_t count) {
-    if (getenv("NOF")) return; // ZZ
     if (count == 0 || pair.manifold_count == 0 || !(MayRock(first) || MayRock(second))) return;
+    // Mostly the new points have inherited all loads.
+    if (CountLoaded(manifolds, count) >= CountLoaded(pair.manifolds, pair.manifold_count)) return;
     const auto thickness_of = [](const Body &body) { return body.IsDynamic() ? Thickness(body) : FLT_MAX; };
     const float slip_sq = Square(min(MOST_SLIP, SLIP_SHARE * min(thickness_of(first), thickness_of(second))));
     const Mat44 into_second = Mat44::sInverseRotationTranslation(rotation, offset);

@@ -378,9 +378,8 @@ void Group::SolvePositions(uint32 substep) {
 
 void Group::Finish() {
     ForHeld([this](uint32 place) { CatchUp(place); });
-    ForBatches(contacts, BATCHES_AT_ONCE, [this](uint32 at, const auto &) {
-        contact_batches[at].Store(contacts[at], pace, plan.effort.blow_iterations > 0);
-    });
+    ForBatches(contacts, BATCHES_AT_ONCE,
+               [this](uint32 at, const auto &) { contact_batches[at].Store(contacts[at], pace, plan.effort.is_blow); });
     ForJointBatches([](auto &batch, const auto &links, const auto &...) { batch.Store(links); });
     For(ties.count, 4 * TIES_AT_ONCE, [this](uint32 at) {
         SolverJoint *joint = ties.items[at].tie->joint;

@@ -34,6 +34,8 @@ constexpr uint32 LARGE = 256, VAST = 1024;
 constexpr uint32 MOST_JOINTS_IN_ORDER = 256;
 // The most iterations for a blow: in all, and summed over the manifolds. With fewer than the last, sub-steps do better.
 constexpr uint32 MOST_FOR_A_BLOW = 2048, WORK_FOR_A_BLOW = 8192, LEAST_FOR_A_BLOW = 128;
+// Bodies of about one mass need fewer. With more than a few manifolds, their blow is spent before any springs back.
+constexpr uint32 MOST_FOR_AN_EVEN_BLOW = 8, FEW = 6;
 
 } // namespace
 
@@ -72,12 +74,13 @@ void Islands::Join(uint32 a, uint32 b) {
 Tie Islands::Describe(SolverJoint &joint) const {
     const Body &first = *joint.bodies[joint.bodies[0]->IsDynamic() ? 0 : 1], &second = *joint.bodies[1];
     const bool is_shared = &first != &second && second.IsDynamic();
+    const auto or_usual = [](uint own, uint usual) { return uint8(own > 0 ? own : usual); };
     Tie tie{&joint,
             &joint,
             {SlotOf(first), is_shared ? SlotOf(second) : NO_SLOT},
             0,
-            uint8(joint.GetNumVelocityStepsOverride()),
-            uint8(joint.GetNumPositionStepsOverride()),
+            or_usual(joint.GetNumVelocityStepsOverride(), scene.Settings().mNumVelocitySteps),
+            or_usual(joint.GetNumPositionStepsOverride(), scene.Settings().mNumPositionSteps),
             joint.is_pin && PinBatch::Takes(joint),
             joint.is_limb && PinBatch::Takes(joint),
             joint.is_weld};
@@ -101,50 +104,46 @@ Tie Islands::Describe(SolverJoint &joint) const {
 }
 
 void Islands::CountBodies(const Pairs &pairs) {
-    for (const uint32 slot : awake) {
-        const uint32 distance = parents[slot].Get();
-        parents[slot].Set(0);
-        holds[slot] = 0;
-        const uint32 number = numbers[slot] = distance == 0 ? uint32(islands.size()) : numbers[slot - distance];
+    for (const uint32 *slot = awake.data(), *const end = slot + awake.size(); slot != end;) {
+        const uint32 distance = parents[*slot].Get();
+        const uint32 number = distance == 0 ? uint32(islands.size()) : numbers[*slot - distance];
         if (distance == 0) islands.push_back({}), needs.push_back({});
-        const ContactLoad &load = pairs.Of(slot).load;
-        Island &island = islands[number];
-        ++island.bodies;
-        island.manifolds += load.manifolds;
-        island.stand_ins += load.carried;
-        Needs &own = needs[number];
-        own.levels += levels[slot];
-        own.shared_manifolds += load.shared;
-        own.bounces |= load.bounces, own.is_uneven |= load.is_uneven, own.is_fast |= load.is_fast;
-        own.strain_squared += load.strain_squared, own.burden += load.burden, own.thickness += load.thickness;
+        // Copies stay in registers over a run of bodies.
+        Island island = islands[number];
+        Needs own = needs[number];
+        do {
+            parents[*slot].Set(0);
+            numbers[*slot] = number;
+            const ContactLoad &load = pairs.Of(*slot).load;
+            ++island.bodies;
+            island.manifolds += load.manifolds;
+            island.stand_ins += load.carried;
+            own.levels += levels[*slot];
+            own.shared_manifolds += load.shared;
+            own.bounces |= load.bounces, own.is_uneven |= load.is_uneven, own.is_fast |= load.is_fast;
+            own.strain_squared += load.strain_squared, own.burden += load.burden, own.thickness += load.thickness;
+        } while (++slot != end && parents[*slot].Get() != 0 && numbers[*slot - parents[*slot].Get()] == number);
+        islands[number] = island, needs[number] = own;
     }
 }
 
 bool Islands::CountTies() {
-    const PhysicsSettings &settings = scene.Settings();
-    const auto or_usual = [](uint32 iterations, uint32 usual) { return iterations > 0 ? iterations : usual; };
     bool are_sorted = true;
-    uint8 *const hold = holds.data();
     for (const Tie *tie = unsorted.data(), *const end = tie + unsorted.size(); tie != end;) {
-        // Copies stay in registers over a run of ties.
         const uint32 number = numbers[tie->slots[0]];
         Island island = islands[number];
         Needs own = needs[number];
         for (; tie != end && numbers[tie->slots[0]] == number; ++tie) {
-            const bool is_shared = tie->slots[1] != NO_SLOT, is_batched = tie->is_pin || tie->is_limb;
+            const bool is_shared = tie->slots[1] != NO_SLOT;
             ++island.ties;
             island.pins += uint32(tie->is_pin), island.limbs += uint32(tie->is_limb);
-            island.stand_ins += uint32(is_batched && !is_shared);
+            island.stand_ins += uint32((tie->is_pin || tie->is_limb) && !is_shared);
             own.shared_joints += uint32(is_shared);
             own.strain_squared += tie->strain_squared;
             own.has_weld |= tie->is_weld;
             own.has_vehicle |= tie->joint == nullptr;
-            own.velocity_iterations =
-                max(own.velocity_iterations, or_usual(tie->velocity_iterations, settings.mNumVelocitySteps));
-            own.position_iterations =
-                max(own.position_iterations, or_usual(tie->position_iterations, settings.mNumPositionSteps));
-            const uint8 kind = is_batched ? PINNED : HELD;
-            hold[tie->slots[0]] |= kind, hold[tie->slots[is_shared]] |= kind;
+            own.velocity_iterations = max<uint32>(own.velocity_iterations, tie->velocity_iterations);
+            own.position_iterations = max<uint32>(own.position_iterations, tie->position_iterations);
         }
         islands[number] = island, needs[number] = own;
         are_sorted &= tie == end || numbers[tie->slots[0]] > number;
@@ -195,7 +194,8 @@ uint32 Islands::NextLevel(const Island &island, const Needs &own) const {
 
 bool Islands::TakesBlow(const Island &island, const Needs &own, const Pairs &pairs, const Flight &flight) const {
     if (island.manifolds < 2 || island.ties > 0 || island.manifolds > WORK_FOR_A_BLOW / LEAST_FOR_A_BLOW) return false;
-    if (own.bounces || !(own.is_uneven || own.is_fast)) return own.bounces;
+    if (own.bounces) return true;
+    if (!own.is_uneven && !(own.is_fast && island.manifolds <= FEW)) return false;
     const float least = own.is_uneven ? LEAST_UNEVEN_BLOW : LEAST_BLOW;
     // A steady force is no blow.
     const auto before_forces = [&](const Body &body) {
@@ -231,8 +231,9 @@ Effort Islands::EffortFor(const Island &island, const Needs &own, uint32 level, 
             const Body &body = scene.BodyAt(bodies[island.first_body + at]);
             velocity = max(velocity, IterationsFor(body.GetMotionProperties(), fall, settings.mNumVelocitySteps));
         }
-        const uint32 for_blow = takes_blow ? min(MOST_FOR_A_BLOW, WORK_FOR_A_BLOW / island.manifolds) : 0;
-        return {1, velocity, position, 2 * last_iterations, 0, for_blow, colours_joints};
+        const uint32 most = own.bounces || own.is_uneven ? MOST_FOR_A_BLOW : MOST_FOR_AN_EVEN_BLOW;
+        const uint32 for_blow = takes_blow && island.bodies > 1 ? min(most, WORK_FOR_A_BLOW / island.manifolds) : 0;
+        return {1, velocity, position, 2 * last_iterations, 0, for_blow, takes_blow, colours_joints};
     }
     const uint32 substeps = 1u << (max(level, USUAL_LEVEL) + DOUBLING - 1) / DOUBLING;
     const uint32 bounce_iterations = !own.bounces ? 0 : island.manifolds > LARGE ? (velocity + 1) / 2 : velocity;
@@ -246,11 +247,16 @@ Effort Islands::EffortFor(const Island &island, const Needs &own, uint32 level, 
             last_iterations,
             bounce_iterations,
             0,
+            false,
             colours_joints};
 }
 
 void Islands::Build(const Pairs &pairs, const Flight &flight, const Ties &all_ties) {
     const auto joints = uint32(all_ties.joints.size());
+    scene.team.For(uint32(awake.size()), 1024, [&](uint32 begin, uint32 end, uint) {
+        for (uint32 at = begin; at < end; ++at)
+            holds[awake[at]].is_pinned.Set(false), holds[awake[at]].is_held.Set(false);
+    });
     // The two change places.
     ties.reserve(joints + all_ties.vehicles.size());
     unsorted.resize(joints);
@@ -259,12 +265,27 @@ void Islands::Build(const Pairs &pairs, const Flight &flight, const Ties &all_ti
             const auto *later = reinterpret_cast<const char *>(all_ties.joints[min(at + 6, joints - 1)]);
             for (size_t line = 0; line < sizeof(SolverJoint); line += JPH_CACHE_LINE_SIZE) PrefetchL1(later + line);
             const Tie &tie = unsorted[at] = Describe(*all_ties.joints[at]);
-            if (tie.slots[1] != NO_SLOT) Join(tie.slots[0], tie.slots[1]);
+            const auto hold = tie.is_pin || tie.is_limb ? &Holds::is_pinned : &Holds::is_held;
+            (holds[tie.slots[0]].*hold).Set(true);
+            if (tie.slots[1] == NO_SLOT) continue;
+            (holds[tie.slots[1]].*hold).Set(true);
+            Join(tie.slots[0], tie.slots[1]);
         }
     });
-    for (const auto &[constraint, chassis] : all_ties.vehicles)
-        unsorted.push_back({constraint, nullptr, {chassis, NO_SLOT}, 0, 0, 0, false, false, false});
-    for (const auto &[chassis, ground] : all_ties.footings) Join(chassis, ground);
+    const PhysicsSettings &settings = scene.Settings();
+    for (const auto &[constraint, chassis] : all_ties.vehicles) {
+        unsorted.push_back({constraint,
+                            nullptr,
+                            {chassis, NO_SLOT},
+                            0,
+                            uint8(settings.mNumVelocitySteps),
+                            uint8(settings.mNumPositionSteps),
+                            false,
+                            false,
+                            false});
+        holds[chassis].is_held.Set(true);
+    }
+    for (const auto &[chassis, ground] : all_ties.footings) Join(chassis, ground), holds[ground].is_held.Set(true);
 
     std::for_each_n(scene.Awake(), scene.AwakeCount(), [this](const BodyID &id) { sorter.Insert(id.GetIndex()); });
     sorter.MoveTo(awake);
@@ -272,7 +293,6 @@ void Islands::Build(const Pairs &pairs, const Flight &flight, const Ties &all_ti
     needs.clear();
     CountBodies(pairs);
     const bool are_ties_sorted = CountTies();
-    for (const Ties::Footing &footing : all_ties.footings) holds[footing.ground] |= HELD;
 
     // Each island's lists are filled from their ends.
     uint32 body_count = 0, tie_count = 0;

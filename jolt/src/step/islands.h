@@ -16,7 +16,6 @@ struct Tie {
     // Its dynamic bodies. The second may be missing.
     JPH::uint32 slots[2];
     float strain_squared;
-    // Of its own, or 0.
     JPH::uint8 velocity_iterations, position_iterations;
     // Both are solved eight at a time.
     bool is_pin, is_limb;
@@ -69,7 +68,9 @@ public:
         if (level > 0) Cover(slot + 1);
         if (slot < levels.size()) levels[slot] = level;
     }
-    JPH::uint8 HoldOn(JPH::uint32 slot) const { return holds[slot]; }
+    JPH::uint8 HoldOn(JPH::uint32 slot) const {
+        return (holds[slot].is_pinned.Get() ? PINNED : 0) | (holds[slot].is_held.Get() ? HELD : 0);
+    }
     // For a body of the last `Build`.
     const Island &Of(JPH::uint32 slot) const { return islands[numbers[slot]]; }
 
@@ -87,6 +88,10 @@ private:
         bool has_vehicle, has_weld, bounces, is_uneven, is_fast;
     };
 
+    struct Holds {
+        Shared<bool> is_pinned, is_held;
+    };
+
     JPH::uint32 RootOf(JPH::uint32 slot);
     Tie Describe(SolverJoint &joint) const;
     void CountBodies(const Pairs &pairs);
@@ -101,7 +106,8 @@ private:
     // By slot. A parent is the distance to a lower slot of the same island, or 0.
     JPH::Array<Shared<JPH::uint32>> parents;
     JPH::Array<JPH::uint32> numbers;
-    JPH::Array<JPH::uint8> holds;
+    // Only those of the last `Build` have any.
+    JPH::Array<Holds> holds;
     JPH::Array<JPH::uint16> levels;
 
     SlotBits sorter;

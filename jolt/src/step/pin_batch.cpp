@@ -106,8 +106,10 @@ void PinBatch::Resume(const Links &links, const Pace &pace) {
 void PinBatch::Store(const Links &links) const {
     const Wide3 all = earlier + impulse;
     const Wide sums[] = {UnlessDiverged(all.x), UnlessDiverged(all.y), UnlessDiverged(all.z)};
-    for (uint lane = 0; lane < lane_count; ++lane)
-        for (int axis = 0; axis < 3; ++axis) ImpulseOf(*links[lane])[axis] = Lane(sums[axis], lane);
+    for (uint lane = 0; lane < lane_count; ++lane) {
+        float *const kept = ImpulseOf(*links[lane]);
+        for (int axis = 0; axis < 3; ++axis) kept[axis] = Lane(sums[axis], lane);
+    }
 }
 
 } // namespace ferrojolt

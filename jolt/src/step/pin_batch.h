@@ -60,20 +60,20 @@ protected:
     // Has `impulse_for` turn the motion of the second anchor against the first into an impulse, with or without a
     // torque, and applies that.
     template <class Solve> JPH_INLINE void Pass(Motion *motions, Screw Motion::*part, const Solve &impulse_for) {
-        const auto run = [&](const auto &lanes) {
-            WideScrew first = WideScrew::Gather(motions, bodies[0], part),
-                      second = WideScrew::Gather(motions, bodies[1], part);
-            const auto push = impulse_for(lanes, WideScrew{(second.linear + Cross(second.angular, sides[1].arm)) -
-                                                               (first.linear + Cross(first.angular, sides[0].arm)),
-                                                           second.angular - first.angular});
-            const WideScrew on_first = sides[0].ChangeBy(push), on_second = sides[1].ChangeBy(push);
-            first.linear -= on_first.linear, first.angular -= on_first.angular;
-            second.linear += on_second.linear, second.angular += on_second.angular;
-            lanes.Scatter(first, motions, bodies[0], part);
-            lanes.Scatter(second, motions, bodies[1], part);
-        };
-        if (!in_turn) return run(AllLanes());
-        for (JPH::uint lane = 0; lane < lane_count; ++lane) run(OneLane{lane});
+        if (!in_turn) return Pass(AllLanes(), motions, part, impulse_for);
+        for (JPH::uint lane = 0; lane < lane_count; ++lane) Pass(OneLane{lane}, motions, part, impulse_for);
+    }
+    template <class Lanes, class Solve>
+    JPH_INLINE void Pass(const Lanes &lanes, Motion *motions, Screw Motion::*part, const Solve &impulse_for) {
+        WideScrew first = WideScrew::Gather(motions, bodies[0], part),
+                  second = WideScrew::Gather(motions, bodies[1], part);
+        const auto push = impulse_for(lanes, WideScrew{(second.linear + Cross(second.angular, sides[1].arm)) -
+                                                           (first.linear + Cross(first.angular, sides[0].arm)),
+                                                       second.angular - first.angular});
+        first = first - sides[0].ChangeBy(push);
+        second = second + sides[1].ChangeBy(push);
+        lanes.Scatter(first, motions, bodies[0], part);
+        lanes.Scatter(second, motions, bodies[1], part);
     }
 
     JPH_INLINE Wide3 ImpulseFor(const Wide3 &change) const {

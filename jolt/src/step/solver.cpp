@@ -23,7 +23,7 @@ struct alignas(JPH_CACHE_LINE_SIZE) CacheLine {
 } // namespace
 
 Solver::Solver(const Scene &scene, uint32 most_bodies) : scene(scene) {
-    small.reserve(64 + most_bodies);
+    small.reserve(64 + most_bodies / 2);
     large.reserve(4 * Team::MOST_MEMBERS);
     next_islands.reserve(most_bodies);
     places.reserve(most_bodies);

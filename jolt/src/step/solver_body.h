@@ -45,6 +45,12 @@ struct WideScrew {
         return {ferrojolt::Gather([&](JPH::uint lane) { return &(motions[lanes[lane]].*part).linear; }).xyz,
                 ferrojolt::Gather([&](JPH::uint lane) { return &(motions[lanes[lane]].*part).angular; }).xyz};
     }
+    JPH_INLINE WideScrew operator+(const WideScrew &other) const {
+        return {linear + other.linear, angular + other.angular};
+    }
+    JPH_INLINE WideScrew operator-(const WideScrew &other) const {
+        return {linear - other.linear, angular - other.angular};
+    }
 
     Wide3 linear, angular;
 };
