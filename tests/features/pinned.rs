@@ -9,10 +9,14 @@ use fastrand::Rng;
 use ferrojolt::{CombineRule, Solver};
 
 /// For each solver, those of `fair`, `yard` and `shore`.
-const SINGLE: [[u64; 3]; 2] =
-    [[0x95adbdfa269b8476, 0x0ef097385b5fe74c, 0], [0x5777057f31d5d6db, 0xbc13b9c0ee7ea93c, 0]];
-const DOUBLE: [[u64; 3]; 2] =
-    [[0x97c1b1cf6cf23bd5, 0x618a0993f6eaff30, 0], [0xec46579a3325dabd, 0xc2e6a704b6aa4795, 0]];
+const SINGLE: [[u64; 3]; 2] = [
+    [0xc0bc9ff963e0318b, 0x807b17bde33594e8, 0x0bf2d0c61589b612],
+    [0x5777057f31d5d6db, 0xbc13b9c0ee7ea93c, 0xf04828f8c96b7101],
+];
+const DOUBLE: [[u64; 3]; 2] = [
+    [0x3b07fbae7e42a022, 0xe5bd3186bb0c0ac9, 0x9e9eb704700ffda6],
+    [0xec46579a3325dabd, 0xc2e6a704b6aa4795, 0x739513b936a22a1d],
+];
 
 /// What `fair` lacks: stacks, a heap on a mesh, a net, heavy loads, and the rarer settings of a body.
 fn yard(threads: u32) -> Outcome<PhysicsWorld> {

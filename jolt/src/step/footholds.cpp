@@ -12,7 +12,7 @@ namespace ferrojolt {
 namespace {
 
 // How far a foothold may slip or lift: in metres, and as a share of the thinner body's thickness.
-constexpr float MOST_SLIP = 5.0e-3f, SLIP_SHARE = 0.05f, MOST_LIFT = 0.02f;
+constexpr float MOST_CREEP = 5.0e-3f, CREEP_SHARE = 0.05f, MOST_LIFT = 0.02f;
 // The cosine of the angle by which its normal may have turned.
 constexpr float ALIKE = 0.99f;
 
@@ -46,7 +46,7 @@ void KeepFootholds(const Pair &pair, const Body &first, const Body &second, Vec3
     // Mostly the new points have inherited all loads.
     if (CountLoaded(manifolds, count) >= CountLoaded(pair.manifolds, pair.manifold_count)) return;
     const auto thickness_of = [](const Body &body) { return body.IsDynamic() ? Thickness(body) : FLT_MAX; };
-    const float slip_sq = Square(min(MOST_SLIP, SLIP_SHARE * min(thickness_of(first), thickness_of(second))));
+    const float slip_sq = Square(min(MOST_CREEP, CREEP_SHARE * min(thickness_of(first), thickness_of(second))));
     const Mat44 into_second = Mat44::sInverseRotationTranslation(rotation, offset);
     const auto apart_at = [&](const Manifold::Point &point) {
         return into_second * Vec3::sLoadFloat3Unsafe(point.on_first) - Vec3::sLoadFloat3Unsafe(point.on_second);

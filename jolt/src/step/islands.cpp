@@ -35,7 +35,7 @@ constexpr uint32 MOST_JOINTS_IN_ORDER = 256;
 // The most iterations for a blow: in all, and summed over the manifolds. With fewer than the last, sub-steps do better.
 constexpr uint32 MOST_FOR_A_BLOW = 2048, WORK_FOR_A_BLOW = 8192, LEAST_FOR_A_BLOW = 128;
 // Bodies of about one mass need fewer. With more than a few manifolds, their blow is spent before any springs back.
-constexpr uint32 MOST_FOR_AN_EVEN_BLOW = 8, FEW = 6;
+constexpr uint32 MOST_FOR_AN_EVEN_BLOW = 8, FEW_MANIFOLDS = 6;
 
 } // namespace
 
@@ -195,7 +195,7 @@ uint32 Islands::NextLevel(const Island &island, const Needs &own) const {
 bool Islands::TakesBlow(const Island &island, const Needs &own, const Pairs &pairs, const Flight &flight) const {
     if (island.manifolds < 2 || island.ties > 0 || island.manifolds > WORK_FOR_A_BLOW / LEAST_FOR_A_BLOW) return false;
     if (own.bounces) return true;
-    if (!own.is_uneven && !(own.is_fast && island.manifolds <= FEW)) return false;
+    if (!own.is_uneven && !(own.is_fast && island.manifolds <= FEW_MANIFOLDS)) return false;
     const float least = own.is_uneven ? LEAST_UNEVEN_BLOW : LEAST_BLOW;
     // A steady force is no blow.
     const auto before_forces = [&](const Body &body) {
