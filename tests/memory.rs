@@ -215,7 +215,9 @@ fn a_ring_of_snapshots_shares_the_props() -> Outcome {
     println!("one snapshot, 59 more and a rollback take {sizes:?} bytes, without and with props");
     let [first, rest, rollback] = [0, 1, 2].map(|at| sizes[1][at].saturating_sub(sizes[0][at]));
     let [without, with] = [0, 1].map(|at| sizes[at][0] + sizes[at][1]);
-    assert!(with < 2 * without, "a ring takes {with} bytes with props, and {without} without");
+    // In double precision the props' positions alone are over a third of the ring without them.
+    let most = if cfg!(feature = "double-precision") { 2.05 } else { 2.0 };
+    assert!((with as f64) < most * without as f64, "{with} bytes with props, {without} without");
     // The one copy of the props is mostly their poses.
     assert!(first < 20_000 * (size_of::<Pose>() + 28) && rest < 4000 && rollback == 0);
     Ok(())
