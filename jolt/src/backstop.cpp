@@ -60,7 +60,7 @@ Vec3 Backstop::TravelOf(const Body &ground, RVec3Arg point) const {
 }
 
 bool Backstop::Retrace(const PhysicsSystem &system, Body &body, const Heart &own, BodyID pressed_into,
-                       float delta_time) const {
+                       const Carriers &carriers, float delta_time) const {
     const Trail &trail = trails[body.GetID().GetIndex()];
     FirstWall wall;
     wall.own = &body, wall.part = own.part;
@@ -106,6 +106,8 @@ bool Backstop::Retrace(const PhysicsSystem &system, Body &body, const Heart &own
             cast_at(ground);
     });
     if (!pressed_into.IsInvalid()) cast_at(find(pressed_into));
+    for (const BodyID &carrier : carriers)
+        if (carrier != pressed_into) cast_at(find(carrier));
     if (wall.depth == 0) return false;
 
     body.AddPositionStep(-wall.depth * wall.inwards);
@@ -115,7 +117,8 @@ bool Backstop::Retrace(const PhysicsSystem &system, Body &body, const Heart &own
     return true;
 }
 
-void Backstop::Check(const PhysicsSystem &system, const BodyID *begin, const BodyID *end, float delta_time) const {
+void Backstop::Check(const PhysicsSystem &system, const BodyID *begin, const BodyID *end, float delta_time,
+                     const Carriers &carriers) const {
     // The job's grant takes this back when it ends.
     JPH_IF_ENABLE_ASSERTS(BodyAccess::sVelocityAccess() = BodyAccess::EAccess::ReadWrite;)
     for (const BodyID *id = begin; id < end; ++id) {
@@ -127,7 +130,7 @@ void Backstop::Check(const PhysicsSystem &system, const BodyID *begin, const Bod
         const BodyID pressed_into = mark == DOUBTED ? BodyID() : BodyID(mark);
         for (const Heart &heart : HeartsOf(*body.GetShape()))
             for (int walls = 0; walls < MOST_WALLS; ++walls)
-                if (!Retrace(system, body, heart, pressed_into, delta_time)) break;
+                if (!Retrace(system, body, heart, pressed_into, carriers, delta_time)) break;
     }
 }
 

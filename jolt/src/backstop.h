@@ -18,6 +18,9 @@ struct Heart;
 
 class Backstop {
 public:
+    // The kinematic bodies that a body lies on. Unlike static ones, they cannot be searched for meanwhile.
+    using Carriers = JPH::StaticArray<JPH::BodyID, 16>;
+
     // Call for each body that can move, outside a step.
     void MakeRoom(JPH::BodyID body) { slots = JPH::max(slots, body.GetIndex() + 1); }
     void BeginStep() {
@@ -52,8 +55,8 @@ public:
         if (mark == JPH::BodyID::cInvalidBodyID) mark = DOUBTED;
     }
     // Call once the solver has done with these bodies.
-    void Check(const JPH::PhysicsSystem &system, const JPH::BodyID *begin, const JPH::BodyID *end,
-               float delta_time) const;
+    void Check(const JPH::PhysicsSystem &system, const JPH::BodyID *begin, const JPH::BodyID *end, float delta_time,
+               const Carriers &carriers = {}) const;
 
 private:
     // In place of the id of what a body is pressed into.
@@ -69,7 +72,7 @@ private:
     JPH::Vec3 TravelOf(const JPH::Body &ground, JPH::RVec3Arg point) const;
     // Returns whether it had to move the body.
     bool Retrace(const JPH::PhysicsSystem &system, JPH::Body &body, const Heart &own, JPH::BodyID pressed_into,
-                 float delta_time) const;
+                 const Carriers &carriers, float delta_time) const;
 
     JPH::Array<Trail> trails;
     JPH::uint32 slots = 0;

@@ -9,6 +9,24 @@ using namespace JPH;
 
 namespace ferrojolt {
 
+namespace {
+
+// Only for one that has been pressed into the level.
+Backstop::Carriers CarriersOf(const Body &body, const Scene &scene, const Pairs &pairs) {
+    Backstop::Carriers carriers;
+    if (!body.IsDynamic() || body.GetMotionProperties()->mPressedInto == BodyID::cInvalidBodyID) return carriers;
+    for (const Pair &pair : pairs.Of(SlotOf(body))) {
+        const Body &other = scene.BodyAt(pair.other);
+        const auto is_solid = [](const Manifold &manifold) { return manifold.is_solid; };
+        if (other.IsKinematic() && carriers.size() < carriers.capacity() &&
+            std::any_of(pair.manifolds, pair.manifolds + pair.manifold_count, is_solid))
+            carriers.push_back(other.GetID());
+    }
+    return carriers;
+}
+
+} // namespace
+
 Pipeline::Pipeline(PhysicsSystem &system, BodyManager &bodies, TempAllocator &allocator, JobSystem &jobs,
                    const Pairs::Limits &limits)
     // The system hands out its broad phase only as the query half of the interface.
@@ -75,7 +93,8 @@ void Pipeline::Settle(const StepHost &host, float whole_time) {
     team.For(count, 64, [&](uint32 begin, uint32 end, uint) {
         for (uint32 at = begin; at < end; ++at) {
             Body &body = scene.BodyAt(slots[at]);
-            scene.system.mBackstop->Check(scene.system, &body.GetID(), &body.GetID() + 1, scene.delta_time);
+            scene.system.mBackstop->Check(scene.system, &body.GetID(), &body.GetID() + 1, scene.delta_time,
+                                          CarriersOf(body, scene, pairs));
             body.CalculateWorldSpaceBoundsInternal();
             pairs.Enclose(body);
             if (whole_time == 0) continue;
