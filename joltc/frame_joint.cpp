@@ -312,11 +312,12 @@ FrameJoint::FrameJoint(const FjJointDesc &desc, const JointEnd &first, const Joi
     }
     // The pin mostly stands for three.
     block.reserve((locked & TRANSLATION) == TRANSLATION && kind != FJ_JOINT_PATH ? rows - 3 : rows);
-    is_pin = kind == FJ_JOINT_POINT;
     is_weld = (locked & ROTATION) == ROTATION;
     const auto is_passive = [](const FjJointAxis &axis) { return axis.motor == 0 && !(axis.spring.strength > 0); };
-    is_limb = (kind == FJ_JOINT_HINGE || conical) && locked == axes_locked_by(desc) &&
-              std::all_of(axes, axes + 6, is_passive);
+    if (kind == FJ_JOINT_POINT) form = ferrojolt::JointForm::Pin;
+    if ((kind == FJ_JOINT_HINGE || conical) && locked == axes_locked_by(desc) &&
+        std::all_of(axes, axes + 6, is_passive))
+        form = ferrojolt::JointForm::Limb;
     pin_slot = slots_of(kind, locked).limit[ALONG_X];
 }
 

@@ -30,6 +30,7 @@ void fj_world_stats(const FjWorld *world, FjStats *stats) noexcept {
     stats->pairs = pipeline.pairs.NearCount();
     stats->contacts = pipeline.pairs.SolidCount();
     stats->islands = uint32_t(pipeline.islands.islands.size());
+    stats->swept = pipeline.SweptCount();
     stats->bytes += pipeline.pairs.BytesInUse() + pipeline.solver.scratch_bytes;
     std::copy_n(world->phase_seconds, std::size(world->phase_seconds), stats->phase_seconds);
     stats->shared_seconds = pipeline.team.shared_seconds;

@@ -295,6 +295,7 @@ pub struct FjStats {
     pub pairs: u32,
     pub contacts: u32,
     pub islands: u32,
+    pub swept: u32,
     pub bytes: usize,
     pub phase_seconds: [f64; 7usize],
     pub shared_seconds: f64,

@@ -3,7 +3,7 @@
 use super::PhysicsWorld;
 use std::time::Duration;
 
-/// From [`PhysicsWorld::stats`]. Pairs, contacts and islands are those of the last collision step.
+/// From [`PhysicsWorld::stats`]. Pairs, contacts, islands and sweeps are those of the last collision step.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct WorldStats {
@@ -19,6 +19,9 @@ pub struct WorldStats {
     pub contacts: usize,
     /// Sets of awake bodies that touch or are joined. A body that is alone is one too.
     pub islands: usize,
+    /// Bodies that moved so far for their size that they were followed along their way.
+    /// [`Solver::Jolt`](crate::Solver::Jolt) does not count them.
+    pub swept_bodies: usize,
     /// About how many bytes the bodies, joints, vehicles, contacts and the solver are using. Shapes
     /// are not counted, as worlds share them, nor are soft bodies.
     pub memory: usize,
@@ -74,6 +77,7 @@ impl PhysicsWorld {
             pairs: raw.pairs as usize,
             contacts: raw.contacts as usize,
             islands: raw.islands as usize,
+            swept_bodies: raw.swept as usize,
             memory: raw.bytes + self.body_count() * size_of::<super::ledger::Record>(),
             times: StepTimes {
                 total: self.step_time,

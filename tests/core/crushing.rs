@@ -48,7 +48,8 @@ fn what_a_heavy_body_lands_on_stays_above_the_floor() -> Outcome {
 
 #[test]
 fn the_legs_of_a_table_are_not_pressed_through_the_floor() -> Outcome {
-    sweep(100, |rng| {
+    // In the last, the blow spins the table, and its way back must still end where it began.
+    sweep_over((0..100).chain([2958]), |rng| {
         let (size, rate) = (spread(rng, 0.1, 2.0), RATES[rng.usize(..3)]);
         let (top, leg) = (block(size / 2.0, size / 40.0, size / 2.0), cube(size / 20.0));
         let feet = box_corners(v(0.45, 0.05, 0.45) * size).into_iter().filter(|at| at.y > 0.0);

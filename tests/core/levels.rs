@@ -146,9 +146,17 @@ pub fn spread(rng: &mut Rng, low: f32, high: f32) -> f32 {
 
 /// Runs that many cases, each from its own seed, and fails with the faults that they return.
 #[track_caller]
-pub fn sweep(cases: u64, mut case: impl FnMut(&mut Rng) -> Outcome<Option<String>>) -> Outcome {
-    let mut faults = Vec::new();
-    for seed in 0..cases {
+pub fn sweep(cases: u64, case: impl FnMut(&mut Rng) -> Outcome<Option<String>>) -> Outcome {
+    sweep_over(0..cases, case)
+}
+
+pub fn sweep_over(
+    seeds: impl IntoIterator<Item = u64>,
+    mut case: impl FnMut(&mut Rng) -> Outcome<Option<String>>,
+) -> Outcome {
+    let (mut faults, mut cases) = (Vec::new(), 0);
+    for seed in seeds {
+        cases += 1;
         faults.extend(case(&mut Rng::with_seed(seed))?.map(|fault| format!("{seed}: {fault}")));
     }
     let first = &faults[..faults.len().min(20)];

@@ -236,3 +236,43 @@ fn a_world_that_would_be_too_much_work_to_load_is_refused_on_request() -> Outcom
     refused(Snapshot::from_bytes(&world.snapshot().to_bytes()), cause);
     Ok(())
 }
+
+/// The step remembers how far apart two bodies were, and a snapshot does not.
+#[test]
+fn bodies_that_creep_together_touch_in_the_same_step_after_a_restore() -> Outcome {
+    let mut shapes = Vec::from_iter(solids()?.into_iter().map(|(_, shape)| shape));
+    let (rng, wood) = (&mut Rng::with_seed(31), cube(0.5));
+    let cone = Shape::new_tapered_cylinder(0.25, 0.1, 0.6)?;
+    shapes.extend([wood.clone(), cone.clone()]);
+    let mut pairs = Vec::from_iter(shapes.iter().flat_map(|a| shapes.iter().map(move |b| [a, b])));
+    // A rounded cone bulges, and the quick test of two boxes may give up where their edges are parallel.
+    pairs.extend([[&cone; 2], [&wood; 2]].repeat(100));
+
+    let settings = WorldSettings::default().worker_threads(0).gravity(Vec3::ZERO);
+    let mut straight = PhysicsWorld::new(settings.clone())?;
+    for (number, [first, second]) in (0..).zip(pairs) {
+        let home = to_rvec3(8.0 * v(f32::from(number % 20u16), f32::from(number / 20), 0.0));
+        let (turns, way) = if std::ptr::eq(first, &wood) {
+            let way = v(1.0, 1.0, 0.0) + in_cube(rng, 0.01);
+            ([(); 2].map(|()| Quat::from_scaled_axis(in_cube(rng, 1e-4))), way.normalize())
+        } else {
+            ([turn(rng), turn(rng)], direction(rng))
+        };
+        let own = if rng.u32(..4) == 0 { fixed(0.0, 0.0, 0.0) } else { dynamic(0.0, 0.0, 0.0) };
+        straight.create_body(first, &own.pose((home, turns[0])))?;
+        let cast = ShapeCast::new(second, (home + to_rvec3(4.0 * way), turns[1]), -4.0 * way);
+        let Some(hit) = straight.cast_shape(&cast, &ANY)? else { continue };
+        let start = home + to_rvec3((4.0 - hit.distance + between(rng, 0.03, 0.08)) * way);
+        let creeping = dynamic(0.0, 0.0, 0.0).linear_velocity(-0.04 * way).allow_sleeping(false);
+        straight.create_body(second, &creeping.pose((start, turns[1])))?;
+    }
+    let mut restored = PhysicsWorld::new(settings)?;
+    for step in 0..100 {
+        restored.restore(&straight.snapshot())?;
+        run(&mut straight, 1);
+        run(&mut restored, 1);
+        assert_eq!(straight.stats().contacts, restored.stats().contacts, "step {step}");
+    }
+    assert!(straight.stats().contacts > 200);
+    Ok(())
+}

@@ -280,3 +280,36 @@ fn a_plank_that_spins_past_a_crate_is_not_shoved() -> Outcome {
     near(place(&world, id), velocity(&world, id) * DT, 0.005);
     Ok(())
 }
+
+#[test]
+fn only_a_body_that_moves_far_for_its_size_is_swept() -> Outcome {
+    sweep(200, |rng| {
+        let (size, rate) = (spread(rng, 0.01, 8.0), RATES[rng.usize(..4)]);
+        let (Thing { name, shape, .. }, mut world) = (thing(rng, size)?, space());
+        world.create_body(&flat_mesh(4, size), &fixed(0.0, -50.0, 0.0))?;
+        let id =
+            world.create_body(&shape, &dynamic(0.0, 0.0, 0.0).continuous_collision(rng.bool()))?;
+        let (way, thickness) = (direction(rng), size / 20.0);
+        let mut swept = Vec::new();
+        for travel in [0.0, thickness / 20.0, size, thickness / 20.0] {
+            world.body_mut(id)?.set_linear_velocity(travel * rate * way)?;
+            world.step(1.0 / rate)?;
+            swept.push(world.stats().swept_bodies);
+        }
+        Ok((swept != [0, 0, 1, 0]).then(|| format!("{name} of {size} m at {rate} Hz: {swept:?}")))
+    })
+}
+
+#[test]
+fn nothing_in_a_pile_that_settles_is_swept() -> Outcome {
+    let (mut world, _) = floored();
+    for number in 0..125u8 {
+        let [x, y, z] = [1, 5, 25].map(|row| f32::from(number / row % 5) * 0.51);
+        world.create_body(&cube(0.25), &dynamic(x, y + 0.26, z))?;
+    }
+    for step in 0..60 {
+        world.step(DT)?;
+        assert_eq!(world.stats().swept_bodies, 0, "step {step}");
+    }
+    Ok(())
+}

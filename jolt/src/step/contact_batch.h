@@ -1,4 +1,4 @@
-// Eight manifolds, solved side by side.
+// Manifolds, solved side by side, one in each lane.
 //
 // A manifold can do six things to its bodies, all at the middle of its patch: push, tilt about either tangent, rub
 // along either, and twist. Its points share out the first three. The 6×6 response of the bodies is known, so the

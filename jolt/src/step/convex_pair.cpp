@@ -56,11 +56,12 @@ public:
         Wide best = Dot(corners[0], along), first_of_block = 0.0f;
         for (uint block = 1; block < blocks; ++block) {
             const Wide height = Dot(corners[block], along);
-            first_of_block = Select(height > best, float(block * LANES), first_of_block);
+            first_of_block = Select(best > height, first_of_block, float(block * LANES));
             best = Max(height, best);
         }
-        const uint lane = CountTrailingZeros(~Bits(best < Highest(best)) | 1u << (LANES - 1));
-        return hull->GetPoint(min(uint(Lane(first_of_block, lane)) + lane, hull->GetNumPoints() - 1));
+        // Of equal ones the last, whatever the number of lanes.
+        const Wide number = Highest(Select(best < Highest(best), 0.0f, first_of_block + LaneNumbers()));
+        return hull->GetPoint(min(uint(Lane(number, 0)), hull->GetNumPoints() - 1));
     }
 
     bool IsPoint() const { return half == Vec3::sZero(); }
@@ -90,7 +91,7 @@ private:
 
 ConvexPair::Outcome ConvexPair::Collide(ContactManifold &manifold, float &clearance) const {
     Core a, b;
-    if (!a.Take(first) || !b.Take(second)) return Outcome::Unknown;
+    if (!a.Take(first) || !b.Take(second)) return Outcome::Unfit;
     const float radii = a.radius + b.radius, thickness = min(a.thickness, b.thickness);
     const float least = LEAST_DISTANCE * (a.half + b.half).ReduceMax() + FLT_MIN,
                 margin = max(APART_SHARE * thickness, 4 * least);

@@ -14,7 +14,8 @@
 namespace ferrojolt {
 
 struct ConvexPair {
-    enum class Outcome : JPH::uint8 { Touches, Apart, Unknown };
+    // It never takes shapes that are `Unfit`. Those that it leaves `Unknown` now, it may settle in another step.
+    enum class Outcome : JPH::uint8 { Touches, Apart, Unknown, Unfit };
 
     // Gives the manifold in the frame of the first, or else how far apart they are at least.
     Outcome Collide(JPH::ContactManifold &manifold, float &clearance) const;

@@ -43,12 +43,21 @@ JPH_INLINE void LimitSpeeds(Screw &velocity, float top_speed, float top_spin) {
     if (!is_slow.TestAllXYZTrue()) LimitSpeed(velocity.linear, top_speed), LimitSpeed(velocity.angular, top_spin);
 }
 
+// The one turn that several came to, with as many revolutions as their sum. Sweeps go back by it to where a body began.
+Vec3 WholeTurn(QuatArg start, QuatArg end, Vec3Arg sum) {
+    const Vec3 shortest = TurnBetween(start, end), axis = shortest.NormalizedOr(sum.Normalized());
+    return shortest + 2 * JPH_PI * std::round((sum - shortest).Dot(axis) / (2 * JPH_PI)) * axis;
+}
+
 // As a part of a large turn, a correction would go astray. And it takes the spin along, or a barrel would wobble.
-void TurnAndCorrect(Body &body, Vec3Arg spun, Vec3Arg correction, Vec3 &spin) {
+// Returns the whole turn.
+Vec3 TurnAndCorrect(Body &body, Vec3Arg spun, Vec3Arg correction, Vec3 &spin) {
+    const Quat start = body.GetRotation();
     body.AddRotationStep(spun);
-    if (!(correction.LengthSq() > 0 && correction.LengthSq() < 1.0e8f)) return;
+    if (!(correction.LengthSq() > 0 && correction.LengthSq() < 1.0e8f)) return spun;
     body.AddRotationStep(correction);
     spin = Turned(correction) * spin;
+    return WholeTurn(start, body.GetRotation(), spun);
 }
 
 } // namespace
@@ -60,12 +69,12 @@ Group::Group(const Setting &setting, const Plan &plan, Scratch &scratch, Team *t
               scratch.Take<Body *>(all), scratch.Take<Vec4>(HasBatchedJoints() ? all : 0)};
     members = scratch.Take<Member>(all);
     starts = scratch.Take<Start>(plan.bodies);
-    held = scratch.Take<uint32>(plan.ties > plan.pins + plan.limbs ? plan.bodies : 0);
+    held = scratch.Take<uint32>(plan.LoneTies() > 0 ? plan.bodies : 0);
     colours_taken = scratch.Take<uint64>(all);
     contacts.TakeRoom(scratch, plan.manifolds);
     pins.TakeRoom(scratch, plan.pins);
     limbs.TakeRoom(scratch, plan.limbs);
-    ties.TakeRoom(scratch, plan.ties - plan.pins - plan.limbs);
+    ties.TakeRoom(scratch, plan.LoneTies());
     limb_batches = scratch.Take<LimbBatch>(limbs.MostBatches(plan.limbs));
     pin_batches = scratch.Take<PinBatch>(pins.MostBatches(plan.pins));
     contact_batches = scratch.Take<ContactBatch>(contacts.MostBatches(plan.manifolds));
@@ -135,17 +144,18 @@ void Group::Enter(uint32 place) {
     member.free = velocity, member.applied = none;
     member.top_speed = motion.GetMaxLinearVelocity(), member.top_spin = motion.GetMaxAngularVelocity();
     member.hold = setting.islands.HoldOn(starts[place].slot);
+    member.start = body.GetRotation();
 }
 
 // A copy for one constraint alone, so that it needs no colour.
 void Group::StandIn(uint32 place, Body &body, uint8 hold) {
-    const Screw velocity{body.GetLinearVelocity(), body.GetAngularVelocity()}, none{Vec3::sZero(), Vec3::sZero()};
+    const Screw velocity = VelocityOf(body), none{Vec3::sZero(), Vec3::sZero()};
     solver.bodies[place] = &body;
     if (HasBatchedJoints()) solver.turns[place] = Vec4::sZero();
     solver.motions[place] = {velocity, none};
     solver.gains[place] = none;
     solver.inertias[place] = {body.GetRotation(), {0, 0, 0}, 0};
-    members[place] = {velocity, none, RVec3::sZero(), Quat::sIdentity(), 1.0e9f, 1.0e9f, hold};
+    members[place] = {velocity, none, RVec3::sZero(), Quat::sIdentity(), body.GetRotation(), 1.0e9f, 1.0e9f, hold};
 }
 
 void Group::LinkContacts(uint32 place) {
@@ -185,8 +195,8 @@ void Group::LinkTies() {
             continue;
         }
         std::for_each_n(own, island.ties, [&](const Tie &tie) {
-            if (tie.is_pin) *pin++ = LinkPin(tie);
-            else if (tie.is_limb) *limb++ = LinkPin(tie);
+            if (tie.form == JointForm::Pin) *pin++ = LinkPin(tie);
+            else if (tie.form == JointForm::Limb) *limb++ = LinkPin(tie);
             else link++->tie = &tie;
         });
     }
@@ -405,7 +415,10 @@ void Group::Finish() {
             body.AddPositionStep(plain(travel.linear));
             const Vec3 spun = plain(members[place].applied.angular);
             if (hold != 0 || !(spun.LengthSq() > Square(FAST_SPIN))) body.AddRotationStep(plain(travel.angular));
-            else TurnAndCorrect(body, spun, plain(travel.angular - spun), velocity.angular);
+            else travel.angular = TurnAndCorrect(body, spun, plain(travel.angular - spun), velocity.angular);
+        } else if (const float turned_sq = travel.angular.LengthSq();
+                   turned_sq > Square(FAST_SPIN) && turned_sq < 1.0e8f) {
+            travel.angular = WholeTurn(members[place].start, body.GetRotation(), travel.angular);
         }
         body.GetMotionProperties()->ApplyLinearVelocityStep(plain(velocity.linear));
         body.GetMotionProperties()->ApplyAngularVelocityStep(plain(velocity.angular));

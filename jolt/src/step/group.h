@@ -15,9 +15,8 @@ namespace ferrojolt {
 class Group {
 public:
     // The sums over its islands, whose numbers are a list through `next_islands`.
-    struct Plan {
+    struct Plan : Census {
         JPH::uint32 first_island, last_island;
-        JPH::uint32 bodies, stand_ins, manifolds, ties, pins, limbs;
         Effort effort;
     };
     struct Setting {
@@ -41,9 +40,9 @@ private:
         // The velocity before this sub-step's constraints, and the travel that its pose has. Without a joint,
         // that is the part of its turn which is no correction.
         Screw free, applied;
-        // A held body's pose before the ties corrected it.
+        // A held body's pose before the ties corrected it, and its rotation as the step began.
         JPH::RVec3 center;
-        JPH::Quat rotation;
+        JPH::Quat rotation, start;
         float top_speed, top_spin;
         JPH::uint8 hold;
     };

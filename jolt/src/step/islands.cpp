@@ -81,8 +81,7 @@ Tie Islands::Describe(SolverJoint &joint) const {
             0,
             or_usual(joint.GetNumVelocityStepsOverride(), scene.Settings().mNumVelocitySteps),
             or_usual(joint.GetNumPositionStepsOverride(), scene.Settings().mNumPositionSteps),
-            joint.is_pin && PinBatch::Takes(joint),
-            joint.is_limb && PinBatch::Takes(joint),
+            joint.form != JointForm::Other && PinBatch::Takes(joint) ? joint.form : JointForm::Other,
             joint.is_weld};
     if (!is_shared) return tie;
     float squares[2] = {0, 0};
@@ -136,8 +135,8 @@ bool Islands::CountTies() {
         for (; tie != end && numbers[tie->slots[0]] == number; ++tie) {
             const bool is_shared = tie->slots[1] != NO_SLOT;
             ++island.ties;
-            island.pins += uint32(tie->is_pin), island.limbs += uint32(tie->is_limb);
-            island.stand_ins += uint32((tie->is_pin || tie->is_limb) && !is_shared);
+            island.pins += uint32(tie->form == JointForm::Pin), island.limbs += uint32(tie->form == JointForm::Limb);
+            island.stand_ins += uint32(tie->form != JointForm::Other && !is_shared);
             own.shared_joints += uint32(is_shared);
             own.strain_squared += tie->strain_squared;
             own.has_weld |= tie->is_weld;
@@ -221,7 +220,7 @@ Effort Islands::EffortFor(const Island &island, const Needs &own, uint32 level, 
     const bool has_contacts = island.manifolds > 0, is_wide = island.ties == island.pins;
     uint32 velocity = max(own.velocity_iterations, has_contacts ? settings.mNumVelocitySteps : 0);
     const uint32 position = max(own.position_iterations, has_contacts ? settings.mNumPositionSteps : 0);
-    const bool colours_joints = island.ties - island.pins - island.limbs > MOST_JOINTS_IN_ORDER;
+    const bool colours_joints = island.LoneTies() > MOST_JOINTS_IN_ORDER;
     const auto last_iterations = uint32(is_wide && has_contacts);
 
     // A vehicle has its wheels' contacts for a whole step.
@@ -252,11 +251,13 @@ Effort Islands::EffortFor(const Island &island, const Needs &own, uint32 level, 
 }
 
 void Islands::Build(const Pairs &pairs, const Flight &flight, const Ties &all_ties) {
-    const auto joints = uint32(all_ties.joints.size());
+    std::for_each_n(scene.Awake(), scene.AwakeCount(), [this](const BodyID &id) { sorter.Insert(id.GetIndex()); });
+    sorter.MoveTo(awake);
     scene.team.For(uint32(awake.size()), 1024, [&](uint32 begin, uint32 end, uint) {
         for (uint32 at = begin; at < end; ++at)
             holds[awake[at]].is_pinned.Set(false), holds[awake[at]].is_held.Set(false);
     });
+    const auto joints = uint32(all_ties.joints.size());
     // The two change places.
     ties.reserve(joints + all_ties.vehicles.size());
     unsorted.resize(joints);
@@ -265,7 +266,7 @@ void Islands::Build(const Pairs &pairs, const Flight &flight, const Ties &all_ti
             const auto *later = reinterpret_cast<const char *>(all_ties.joints[min(at + 6, joints - 1)]);
             for (size_t line = 0; line < sizeof(SolverJoint); line += JPH_CACHE_LINE_SIZE) PrefetchL1(later + line);
             const Tie &tie = unsorted[at] = Describe(*all_ties.joints[at]);
-            const auto hold = tie.is_pin || tie.is_limb ? &Holds::is_pinned : &Holds::is_held;
+            const auto hold = tie.form != JointForm::Other ? &Holds::is_pinned : &Holds::is_held;
             (holds[tie.slots[0]].*hold).Set(true);
             if (tie.slots[1] == NO_SLOT) continue;
             (holds[tie.slots[1]].*hold).Set(true);
@@ -280,15 +281,12 @@ void Islands::Build(const Pairs &pairs, const Flight &flight, const Ties &all_ti
                             0,
                             uint8(settings.mNumVelocitySteps),
                             uint8(settings.mNumPositionSteps),
-                            false,
-                            false,
+                            JointForm::Other,
                             false});
         holds[chassis].is_held.Set(true);
     }
     for (const auto &[chassis, ground] : all_ties.footings) Join(chassis, ground), holds[ground].is_held.Set(true);
 
-    std::for_each_n(scene.Awake(), scene.AwakeCount(), [this](const BodyID &id) { sorter.Insert(id.GetIndex()); });
-    sorter.MoveTo(awake);
     islands.clear();
     needs.clear();
     CountBodies(pairs);

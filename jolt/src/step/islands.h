@@ -17,15 +17,27 @@ struct Tie {
     JPH::uint32 slots[2];
     float strain_squared;
     JPH::uint8 velocity_iterations, position_iterations;
-    // Both are solved eight at a time.
-    bool is_pin, is_limb;
+    // As which it is solved in this step.
+    JointForm form;
     bool is_weld;
 };
 
-struct Island {
-    JPH::uint32 first_body, bodies, first_tie, ties, pins, limbs, manifolds;
-    // How many of its contacts, pins and limbs need a copy of a body that is not dynamic.
+// What one or more islands hold.
+struct Census {
+    // The ties that are solved one at a time.
+    JPH::uint32 LoneTies() const { return ties - pins - limbs; }
+    void operator+=(const Census &more) {
+        bodies += more.bodies, manifolds += more.manifolds, stand_ins += more.stand_ins;
+        ties += more.ties, pins += more.pins, limbs += more.limbs;
+    }
+
+    JPH::uint32 bodies, manifolds, ties, pins, limbs;
+    // How many of the contacts, pins and limbs need a copy of a body that is not dynamic.
     JPH::uint32 stand_ins;
+};
+
+struct Island : Census {
+    JPH::uint32 first_body, first_tie;
     Effort effort;
 };
 
@@ -106,7 +118,7 @@ private:
     // By slot. A parent is the distance to a lower slot of the same island, or 0.
     JPH::Array<Shared<JPH::uint32>> parents;
     JPH::Array<JPH::uint32> numbers;
-    // Only those of the last `Build` have any.
+    // These hold only for the bodies of the last `Build`.
     JPH::Array<Holds> holds;
     JPH::Array<JPH::uint16> levels;
 

@@ -28,6 +28,9 @@ struct Limb {
     JPH::uint8 slots[IMPULSES];
 };
 
+// A pin does nothing but hold its anchors together. Pins and limbs are solved side by side, and other joints alone.
+enum class JointForm : JPH::uint8 { Other, Pin, Limb };
+
 // Each sub-step calls what a step of Jolt's does.
 class SolverJoint : public JPH::TwoBodyConstraint {
 public:
@@ -35,7 +38,7 @@ public:
 
     // Brings `values` up to date with what it has solved. Call after each step.
     virtual void KeepImpulses() {}
-    // If it `is_limb`.
+    // If that is its form.
     virtual Limb AsLimb() const { return {}; }
 
     JPH::Mat44 GetConstraintToBody1Matrix() const final {
@@ -56,8 +59,8 @@ public:
     float values[MOST_VALUES + 1] = {};
     // With a bit for each impulse that is angular.
     JPH::uint32 impulse_count = 0, angular_impulses = 0;
-    // A pin does nothing but hold its anchors together. It or a limb does so with three impulses from that slot on.
-    bool is_pin = false, is_limb = false;
+    JointForm form = JointForm::Other;
+    // The first of the three impulses that hold the anchors of a pin or limb together.
     JPH::uint8 pin_slot = 0;
     // Whether it allows no turning.
     bool is_weld = false;

@@ -1,4 +1,4 @@
-// Eight hinges and ball joints with limits and friction, solved side by side.
+// Hinges and ball joints with limits and friction, solved side by side, one in each lane.
 //
 // Each is a pin and four angles. With the pin held, the 4×4 response of the angles is known, so a pass works within
 // those four numbers and goes back to the bodies only once.

@@ -1,9 +1,8 @@
 #include "narrow_phase.h"
 
 #include "closing.h"
-#include "convex_pair.h"
-#include "footholds.h"
 #include "effort.h"
+#include "footholds.h"
 #include "jolt/src/ground_contacts.h"
 #include "jolt/src/ground_hits.h"
 #include "jolt/src/manifold_points.h"
@@ -163,9 +162,8 @@ float NarrowPhase::Travel(Vec3Arg offset, QuatArg rotation) const {
     return lengths.GetZ() + (2 * lengths.GetX() + DOUBT_SHARE) * lengths.GetY() + DOUBT_SHARE * lengths.GetW();
 }
 
-// Returns false for a pair that it cannot settle.
-bool NarrowPhase::CollideConvex(Collector &found, Vec3Arg offset, QuatArg rotation) {
-    if (!other.IsDynamic() || first.IsSensor() || second.IsSensor()) return false;
+ConvexPair::Outcome NarrowPhase::CollideConvex(Collector &found, Vec3Arg offset, QuatArg rotation) {
+    if (!other.IsDynamic() || first.IsSensor() || second.IsSensor()) return ConvexPair::Outcome::Unfit;
     ConvexPair shapes{*first.GetShape(),
                       *second.GetShape(),
                       Mat44::sRotationTranslation(rotation, offset),
@@ -176,7 +174,7 @@ bool NarrowPhase::CollideConvex(Collector &found, Vec3Arg offset, QuatArg rotati
     const ConvexPair::Outcome outcome = shapes.Collide(manifold, pair.clearance);
     if (outcome == ConvexPair::Outcome::Touches)
         found.Add(manifold, Mat44::sIdentity(), shapes.placing.InversedRotationTranslation(), false);
-    return outcome != ConvexPair::Outcome::Unknown;
+    return outcome;
 }
 
 // For a sensor, or two convex bodies.
@@ -208,7 +206,8 @@ void NarrowPhase::CollideAny(Collector &found) {
     found.Add(a, b, manifold, is_costly);
 }
 
-float NarrowPhase::ClearanceOfParts() const {
+// It must round the shapes just as the test that it will stand in for.
+float NarrowPhase::ClearanceOfParts(bool is_on_ground) const {
     const bool is_ground = IsGroundFor(owner, other);
     const Body &a = is_ground ? owner : other, &b = is_ground ? other : owner;
     // Jolt's distances do not hold for smaller things.
@@ -217,7 +216,7 @@ float NarrowPhase::ClearanceOfParts() const {
     settings.mMaxSeparationDistance = scene.Settings().mSpeculativeContactDistance + LOOKOUT;
     settings.mBackFaceMode = EBackFaceMode::CollideWithBackFaces;
     settings.mActiveEdgeMode = EActiveEdgeMode::CollideWithAll;
-    settings.mSharpShape2 = true;
+    settings.mSharpShape2 = is_on_ground;
     struct Nearest final : CollideShapeCollector {
         void AddHit(const CollideShapeResult &hit) override { distance = min(distance, -hit.mPenetrationDepth); }
         float distance = 0;
@@ -247,10 +246,13 @@ void NarrowPhase::Update() {
 
     Collector found(*this);
     pair.clearance = 0;
-    if (!CollideConvex(found, offset, rotation)) {
-        if (!FindGroundContacts(scene.system, owner, other, found)) CollideAny(found);
-        if (found.manifolds.empty() && was_apart && !was_clear && travel < 0.25f * LOOKOUT)
-            pair.clearance = ClearanceOfParts();
+    const ConvexPair::Outcome outcome = CollideConvex(found, offset, rotation);
+    const bool is_unfit = outcome == ConvexPair::Outcome::Unfit;
+    if (is_unfit || outcome == ConvexPair::Outcome::Unknown) {
+        const bool is_on_ground = FindGroundContacts(scene.system, owner, other, found);
+        if (!is_on_ground) CollideAny(found);
+        if (is_unfit && found.manifolds.empty() && was_apart && !was_clear && travel < 0.25f * LOOKOUT)
+            pair.clearance = ClearanceOfParts(is_on_ground);
     }
     if (found.manifolds.size() > 1)
         std::sort(found.manifolds.begin(), found.manifolds.end(),

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "arena.h"
+#include "convex_pair.h"
 #include "manifold.h"
 #include "scene.h"
 
@@ -40,9 +41,9 @@ private:
     bool StillHolds(JPH::Vec3Arg offset, JPH::QuatArg rotation) const;
     bool MayRoll() const;
     float Travel(JPH::Vec3Arg offset, JPH::QuatArg rotation) const;
-    bool CollideConvex(Collector &found, JPH::Vec3Arg offset, JPH::QuatArg rotation);
+    ConvexPair::Outcome CollideConvex(Collector &found, JPH::Vec3Arg offset, JPH::QuatArg rotation);
     void CollideAny(Collector &found);
-    float ClearanceOfParts() const;
+    float ClearanceOfParts(bool is_on_ground) const;
     JPH::ContactManifold InWorld(const Manifold &manifold) const;
     void Decide(Manifold &manifold, TouchListener *listener);
     void AddStrain(const Manifold &manifold, ContactLoad &load) const;

@@ -26,7 +26,7 @@ bool PinBatch::Takes(const SolverJoint &pin) {
         moving += motion.GetInverseMass();
         turning += motion.GetInverseInertiaDiagonal().ReduceMax() * pin.anchors[end].LengthSq();
     }
-    return turning < (pin.is_limb ? MOST_CONDITION_OF_A_LIMB : MOST_CONDITION) * moving;
+    return turning < (pin.form == JointForm::Limb ? MOST_CONDITION_OF_A_LIMB : MOST_CONDITION) * moving;
 }
 
 void PinBatch::Attach(const Links &links, uint count, bool is_in_turn, const Pace &pace) {

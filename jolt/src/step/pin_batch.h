@@ -1,4 +1,4 @@
-// Eight ball joints, solved side by side.
+// Ball joints, solved side by side, one in each lane.
 #pragma once
 
 #include "joint.h"

@@ -47,6 +47,7 @@ void Pipeline::Cover(uint32 slots) {
 void Pipeline::Idle() {
     pairs.Clear();
     islands.islands.clear();
+    flight.fast_count.Set(0);
 }
 
 template <class Visit> void Pipeline::ForAwake(const Visit &visit) {

@@ -45,6 +45,9 @@ public:
     // One collision step. For the last of a step, `whole_time` is that step's, and else 0.
     void Step(StepHost &host, float delta_time, float warm_start, float whole_time);
 
+    // In the last collision step.
+    JPH::uint32 SweptCount() const { return flight.fast_count.Get(); }
+
     Team team;
     Scene scene;
     Pairs pairs;

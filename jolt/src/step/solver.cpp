@@ -11,9 +11,8 @@ constexpr uint32 FULL_GROUP = 600, LEAST_GROUP = 64;
 // A limb takes as long as so many, and so does a joint that is solved alone.
 constexpr uint32 WEIGHT_OF_A_LIMB = 2, WEIGHT_OF_A_TIE = 6;
 
-template <class Counts> uint32 WeightOf(const Counts &counts) {
-    return counts.manifolds + counts.pins + WEIGHT_OF_A_LIMB * counts.limbs +
-           WEIGHT_OF_A_TIE * (counts.ties - counts.pins - counts.limbs);
+uint32 WeightOf(const Census &census) {
+    return census.manifolds + census.pins + WEIGHT_OF_A_LIMB * census.limbs + WEIGHT_OF_A_TIE * census.LoneTies();
 }
 
 struct alignas(JPH_CACHE_LINE_SIZE) CacheLine {
@@ -44,8 +43,7 @@ void Solver::Plan(const Islands &islands) {
         const Island &island = islands.islands[number];
         if (WeightOf(island) == 0) continue;
         next_islands[number] = NO_SLOT;
-        const Group::Plan own{number,      number,      island.bodies, island.stand_ins, island.manifolds,
-                              island.ties, island.pins, island.limbs,  island.effort};
+        const Group::Plan own{static_cast<const Census &>(island), number, number, island.effort};
         // Islands with and without joints start their sub-steps in ways that round differently.
         uint32 *found = std::find_if(open.begin(), open.end(), [&](uint32 at) {
             return small[at].effort == own.effort && (small[at].ties > 0) == (own.ties > 0);
@@ -62,8 +60,7 @@ void Solver::Plan(const Islands &islands) {
         } else {
             Group::Plan &plan = small[*found];
             next_islands[std::exchange(plan.last_island, number)] = number;
-            plan.bodies += own.bodies, plan.stand_ins += own.stand_ins, plan.manifolds += own.manifolds;
-            plan.ties += own.ties, plan.pins += own.pins, plan.limbs += own.limbs;
+            plan += own;
         }
     }
 }

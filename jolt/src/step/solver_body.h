@@ -1,4 +1,4 @@
-// The solver's copy of a body, and how eight of them are read and written.
+// The solver's copy of a body, and how a batch of them is read and written.
 #pragma once
 
 #include "wide.h"
@@ -55,7 +55,7 @@ struct WideScrew {
     Wide3 linear, angular;
 };
 
-// A batch with fewer than eight constraints fills up with copies of its first, which do all that it does.
+// A batch with fewer constraints than lanes fills up with copies of its first, which do all that it does.
 //
 // Mostly no two lanes share a body, and all count at once.
 struct AllLanes {

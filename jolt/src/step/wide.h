@@ -1,13 +1,13 @@
-// Eight floats at a time. Every CPU has all eight lanes, in one register or two, and so gets the same bits.
+// As many floats at a time as a register holds. No lane feels another, so every CPU gets the same bits.
 #pragma once
 
 #include <Jolt/Jolt.h>
 
 namespace ferrojolt {
 
-constexpr JPH::uint LANES = 8;
-
 #ifdef JPH_USE_AVX
+
+constexpr JPH::uint LANES = 8;
 
 // A comparison gives one too, as a mask.
 struct Wide {
@@ -40,49 +40,40 @@ JPH_INLINE Wide Highest(const Wide &a) {
     most = _mm256_max_ps(most, _mm256_permute_ps(most, 0x4e));
     return _mm256_max_ps(most, _mm256_permute_ps(most, 0xb1));
 }
+JPH_INLINE Wide LaneNumbers() { return _mm256_setr_ps(0, 1, 2, 3, 4, 5, 6, 7); }
 
 #else
 
+constexpr JPH::uint LANES = 4;
+
 struct Wide {
     Wide() = default;
-    JPH_INLINE Wide(float all) : low(JPH::Vec4::sReplicate(all)), high(low) {}
-    JPH_INLINE Wide(JPH::Vec4Arg low, JPH::Vec4Arg high) : low(low), high(high) {}
+    JPH_INLINE Wide(float all) : lanes(JPH::Vec4::sReplicate(all)) {}
+    JPH_INLINE Wide(JPH::Vec4Arg lanes) : lanes(lanes) {}
 
-    JPH::Vec4 low, high;
+    JPH::Vec4 lanes;
 };
 
-JPH_INLINE Wide operator+(const Wide &a, const Wide &b) { return {a.low + b.low, a.high + b.high}; }
-JPH_INLINE Wide operator-(const Wide &a, const Wide &b) { return {a.low - b.low, a.high - b.high}; }
-JPH_INLINE Wide operator*(const Wide &a, const Wide &b) { return {a.low * b.low, a.high * b.high}; }
-JPH_INLINE Wide operator/(const Wide &a, const Wide &b) { return {a.low / b.low, a.high / b.high}; }
-JPH_INLINE Wide operator&(const Wide &a, const Wide &b) {
-    return {JPH::Vec4::sAnd(a.low, b.low), JPH::Vec4::sAnd(a.high, b.high)};
-}
-JPH_INLINE Wide operator|(const Wide &a, const Wide &b) {
-    return {JPH::Vec4::sOr(a.low, b.low), JPH::Vec4::sOr(a.high, b.high)};
-}
-JPH_INLINE Wide operator^(const Wide &a, const Wide &b) {
-    return {JPH::Vec4::sXor(a.low, b.low), JPH::Vec4::sXor(a.high, b.high)};
-}
+JPH_INLINE Wide operator+(const Wide &a, const Wide &b) { return a.lanes + b.lanes; }
+JPH_INLINE Wide operator-(const Wide &a, const Wide &b) { return a.lanes - b.lanes; }
+JPH_INLINE Wide operator*(const Wide &a, const Wide &b) { return a.lanes * b.lanes; }
+JPH_INLINE Wide operator/(const Wide &a, const Wide &b) { return a.lanes / b.lanes; }
+JPH_INLINE Wide operator&(const Wide &a, const Wide &b) { return JPH::Vec4::sAnd(a.lanes, b.lanes); }
+JPH_INLINE Wide operator|(const Wide &a, const Wide &b) { return JPH::Vec4::sOr(a.lanes, b.lanes); }
+JPH_INLINE Wide operator^(const Wide &a, const Wide &b) { return JPH::Vec4::sXor(a.lanes, b.lanes); }
 JPH_INLINE Wide operator<(const Wide &a, const Wide &b) {
-    return {JPH::Vec4::sLess(a.low, b.low).ReinterpretAsFloat(), JPH::Vec4::sLess(a.high, b.high).ReinterpretAsFloat()};
+    return JPH::Vec4::sLess(a.lanes, b.lanes).ReinterpretAsFloat();
 }
-JPH_INLINE Wide Root(const Wide &a) { return {a.low.Sqrt(), a.high.Sqrt()}; }
+JPH_INLINE Wide Root(const Wide &a) { return a.lanes.Sqrt(); }
 JPH_INLINE Wide Select(const Wide &mask, const Wide &set, const Wide &clear) {
-    return {JPH::Vec4::sSelect(clear.low, set.low, mask.low.ReinterpretAsInt()),
-            JPH::Vec4::sSelect(clear.high, set.high, mask.high.ReinterpretAsInt())};
+    return JPH::Vec4::sSelect(clear.lanes, set.lanes, mask.lanes.ReinterpretAsInt());
 }
-JPH_INLINE JPH::uint Bits(const Wide &mask) {
-    return JPH::uint(mask.low.ReinterpretAsInt().GetTrues() | mask.high.ReinterpretAsInt().GetTrues() << 4);
-}
-JPH_INLINE Wide Highest(const Wide &a) { return JPH::Vec4::sMax(a.low, a.high).ReduceMax(); }
+JPH_INLINE JPH::uint Bits(const Wide &mask) { return JPH::uint(mask.lanes.ReinterpretAsInt().GetTrues()); }
+JPH_INLINE Wide Highest(const Wide &a) { return a.lanes.ReduceMax(); }
+JPH_INLINE Wide LaneNumbers() { return JPH::Vec4(0, 1, 2, 3); }
 #ifdef JPH_USE_SSE
-JPH_INLINE Wide Min(const Wide &a, const Wide &b) {
-    return {_mm_min_ps(a.low.mValue, b.low.mValue), _mm_min_ps(a.high.mValue, b.high.mValue)};
-}
-JPH_INLINE Wide Max(const Wide &a, const Wide &b) {
-    return {_mm_max_ps(a.low.mValue, b.low.mValue), _mm_max_ps(a.high.mValue, b.high.mValue)};
-}
+JPH_INLINE Wide Min(const Wide &a, const Wide &b) { return JPH::Vec4(_mm_min_ps(a.lanes.mValue, b.lanes.mValue)); }
+JPH_INLINE Wide Max(const Wide &a, const Wide &b) { return JPH::Vec4(_mm_max_ps(a.lanes.mValue, b.lanes.mValue)); }
 #else
 // As on x86, a NaN or two zeros give the second.
 JPH_INLINE Wide Min(const Wide &a, const Wide &b) { return Select(a < b, a, b); }
@@ -161,10 +152,8 @@ template <class Place> JPH_INLINE Wide4 Gather(const Place &place) {
         memcpy(static_cast<void *>(&value), at(lane), sizeof value);
         return value;
     };
-    const JPH::Mat44 low = JPH::Mat44(row(0), row(1), row(2), row(3)).Transposed(),
-                     high = JPH::Mat44(row(4), row(5), row(6), row(7)).Transposed();
-    const auto column = [&](JPH::uint index) { return Wide(low.GetColumn4(index), high.GetColumn4(index)); };
-    return {{column(0), column(1), column(2)}, column(3)};
+    const JPH::Mat44 all = JPH::Mat44(row(0), row(1), row(2), row(3)).Transposed();
+    return {{all.GetColumn4(0), all.GetColumn4(1), all.GetColumn4(2)}, all.GetColumn4(3)};
 #endif
 }
 
@@ -182,10 +171,8 @@ template <class Place> JPH_INLINE void Scatter(const Wide3 &value, const Place &
     put(2, _mm256_shuffle_ps(xy_cd, z, 0xa4));
     put(3, _mm256_shuffle_ps(xy_cd, z, 0xfe));
 #else
-    const JPH::Mat44 low = JPH::Mat44(value.x.low, value.y.low, value.z.low, value.z.low).Transposed(),
-                     high = JPH::Mat44(value.x.high, value.y.high, value.z.high, value.z.high).Transposed();
-    for (JPH::uint lane = 0; lane < 4; ++lane)
-        *place(lane) = low.GetColumn3(lane), *place(lane + 4) = high.GetColumn3(lane);
+    const JPH::Mat44 all = JPH::Mat44(value.x.lanes, value.y.lanes, value.z.lanes, value.z.lanes).Transposed();
+    for (JPH::uint lane = 0; lane < LANES; ++lane) *place(lane) = all.GetColumn3(lane);
 #endif
 }
 
