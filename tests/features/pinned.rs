@@ -14,7 +14,7 @@ const SINGLE: [[u64; 3]; 2] = [
     [0x5777057f31d5d6db, 0xbc13b9c0ee7ea93c, 0xf04828f8c96b7101],
 ];
 const DOUBLE: [[u64; 3]; 2] = [
-    [0x3b07fbae7e42a022, 0xe5bd3186bb0c0ac9, 0x9e9eb704700ffda6],
+    [0x949379d275a25393, 0x9d458098016d6657, 0xa5ba39495fb687e4],
     [0xec46579a3325dabd, 0xc2e6a704b6aa4795, 0x739513b936a22a1d],
 ];
 

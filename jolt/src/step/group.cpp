@@ -1,6 +1,7 @@
 #include "group.h"
 
 #include "jolt/src/finite.h"
+#include "large_turns.h"
 
 using namespace JPH;
 
@@ -10,8 +11,6 @@ namespace {
 
 // Each is about a microsecond's work.
 constexpr uint32 BODIES_AT_ONCE = 128, BATCHES_AT_ONCE = 12, TIES_AT_ONCE = 16;
-// In radians a step.
-constexpr float FAST_SPIN = 0.1f;
 // A blow has converged once no contact is off by this, in m/s. That is asked after each so many iterations.
 constexpr float CONVERGED = 0.01f;
 constexpr uint32 ITERATIONS_UNCHECKED = 8;
@@ -27,37 +26,14 @@ Pace PaceOf(const Scene &scene, const Effort &effort) {
             {up.GetX(), up.GetY(), up.GetZ()}};
 }
 
-JPH_INLINE Quat TurnedBy(QuatArg rotation, Vec3Arg turn) {
-    const float squared = turn.LengthSq();
-    if (!(squared < 0.1f)) return squared < 1.0e8f ? (Turned(turn) * rotation).Normalized() : rotation;
-    // The series of the sine and cosine of half the angle.
-    return Quat(Vec4(turn * (0.5f - squared * (1.0f / 48 - squared * (1.0f / 3840))),
-                     1 - squared * (1.0f / 8 - squared * (1.0f / 384)))) *
-           rotation;
-}
+// As `SolverBodies::turns` has it.
+JPH_INLINE Vec4 TurnOf(const Motion &motion) { return Vec4(motion.travel.angular, motion.velocity.angular.LengthSq()); }
 
 // Most are so far below their limits that the lengths are not needed.
 JPH_INLINE void LimitSpeeds(Screw &velocity, float top_speed, float top_spin) {
     const UVec4 is_slow = UVec4::sAnd(Vec3::sLess(velocity.linear.Abs(), Vec3::sReplicate(0.57f * top_speed)),
                                       Vec3::sLess(velocity.angular.Abs(), Vec3::sReplicate(0.57f * top_spin)));
     if (!is_slow.TestAllXYZTrue()) LimitSpeed(velocity.linear, top_speed), LimitSpeed(velocity.angular, top_spin);
-}
-
-// The one turn that several came to, with as many revolutions as their sum. Sweeps go back by it to where a body began.
-Vec3 WholeTurn(QuatArg start, QuatArg end, Vec3Arg sum) {
-    const Vec3 shortest = TurnBetween(start, end), axis = shortest.NormalizedOr(sum.Normalized());
-    return shortest + 2 * JPH_PI * std::round((sum - shortest).Dot(axis) / (2 * JPH_PI)) * axis;
-}
-
-// As a part of a large turn, a correction would go astray. And it takes the spin along, or a barrel would wobble.
-// Returns the whole turn.
-Vec3 TurnAndCorrect(Body &body, Vec3Arg spun, Vec3Arg correction, Vec3 &spin) {
-    const Quat start = body.GetRotation();
-    body.AddRotationStep(spun);
-    if (!(correction.LengthSq() > 0 && correction.LengthSq() < 1.0e8f)) return spun;
-    body.AddRotationStep(correction);
-    spin = Turned(correction) * spin;
-    return WholeTurn(start, body.GetRotation(), spun);
 }
 
 } // namespace
@@ -86,6 +62,11 @@ template <class Work> JPH_INLINE void Group::For(uint32 count, uint32 grain, con
     };
     if (team != nullptr) team->For(count, grain, run);
     else run(0, count, 0);
+}
+
+// Calls `work(begin, end)` on runs of `LANES`, of which the last may be shorter.
+template <class Work> JPH_INLINE void Group::ForLanesOf(uint32 count, uint32 grain, const Work &work) {
+    For((count + LANES - 1) / LANES, grain / LANES, [&](uint32 at) { work(at * LANES, min((at + 1) * LANES, count)); });
 }
 
 // Colour by colour, which also keeps each batch with one thread.
@@ -144,7 +125,7 @@ void Group::Enter(uint32 place) {
     member.free = velocity, member.applied = none;
     member.top_speed = motion.GetMaxLinearVelocity(), member.top_spin = motion.GetMaxAngularVelocity();
     member.hold = setting.islands.HoldOn(starts[place].slot);
-    member.start = body.GetRotation();
+    member.start = member.hold == Islands::PINNED ? inertia.axes : body.GetRotation();
 }
 
 // A copy for one constraint alone, so that it needs no colour.
@@ -318,42 +299,70 @@ void Group::Converge() {
     }
 }
 
-// Brings the pose of a body with a joint up to its travel.
+// Brings the pose of a held body up to its travel.
 JPH_INLINE void Group::CatchUp(uint32 place) {
     Member &member = members[place];
     const Screw &travel = solver.motions[place].travel;
-    const Screw rest{travel.linear - member.applied.linear, travel.angular - member.applied.angular};
-    member.applied = travel;
-    Quat &axes = solver.inertias[place].axes;
-    if (member.hold != Islands::HELD)
-        solver.turns[place] = Vec4(travel.angular, solver.motions[place].velocity.angular.LengthSq());
-    if (member.hold == Islands::PINNED) return void(axes = TurnedBy(axes, rest.angular));
     Body &body = *solver.bodies[place];
-    body.AddPositionStep(rest.linear);
-    body.AddRotationStep(rest.angular);
+    body.AddPositionStep(travel.linear - member.applied.linear);
+    body.AddRotationStep(travel.angular - member.applied.angular);
+    member.applied = travel;
     member.center = body.GetCenterOfMassPosition(), member.rotation = body.GetRotation();
-    if (member.hold != Islands::HELD) axes = member.rotation * body.GetMotionProperties()->GetInertiaRotation();
+    if (member.hold == Islands::HELD) return;
+    solver.turns[place] = TurnOf(solver.motions[place]);
+    solver.inertias[place].axes = member.rotation * body.GetMotionProperties()->GetInertiaRotation();
+}
+
+// Of the bodies in at most `LANES` places that are only pinned, it brings the axes up to the travel.
+JPH_INLINE void Group::TurnPinned(uint32 begin, uint32 end) {
+    const auto at = [&](uint lane) { return min(begin + lane, end - 1); };
+    const Wide3 turn = Gather([&](uint lane) { return &solver.motions[at(lane)].travel.angular; }).xyz -
+                       Gather([&](uint lane) { return &members[at(lane)].applied.angular; }).xyz;
+    // The series of the sine and cosine of half the angle.
+    const Wide squared = Dot(turn, turn);
+    const Wide4 step{(0.5f - squared * (1.0f / 48 - squared * (1.0f / 3840))) * turn,
+                     1.0f - squared * (1.0f / 8 - squared * (1.0f / 384))};
+    Quat turned[LANES];
+    Scatter(step * Gather([&](uint lane) { return &solver.inertias[at(lane)].axes; }),
+            [&](uint lane) { return turned + lane; });
+    const uint small = Bits(squared < 0.1f);
+    for (uint32 place = begin; place < end; ++place) {
+        if (members[place].hold != Islands::PINNED) continue;
+        const Vec3 travel = solver.motions[place].travel.angular, own = travel - members[place].applied.angular;
+        Quat &axes = solver.inertias[place].axes;
+        if ((small >> (place - begin) & 1) != 0) axes = turned[place - begin];
+        else if (own.LengthSq() < 1.0e8f) axes = (Turned(own) * axes).Normalized();
+        members[place].applied.angular = travel;
+    }
+}
+
+JPH_INLINE void Group::Travel(uint32 place, bool is_last, bool starts_warm) {
+    auto &[velocity, travel] = solver.motions[place];
+    Member &member = members[place];
+    // Contacts alone keep their directions all through the step, so this is what their warm start would do.
+    const Screw start{velocity.linear - member.free.linear, velocity.angular - member.free.angular};
+    LimitSpeeds(velocity, member.top_speed, member.top_spin);
+    travel.linear += pace.time * velocity.linear, travel.angular += pace.time * velocity.angular;
+    if (member.hold == 0) {
+        member.applied.angular += pace.time * velocity.angular;
+    } else if (member.hold == Islands::PINNED) {
+        solver.turns[place] = TurnOf(solver.motions[place]);
+    } else {
+        CatchUp(place);
+        solver.bodies[place]->GetMotionProperties()->ApplyLinearVelocityStep(velocity.linear);
+        solver.bodies[place]->GetMotionProperties()->ApplyAngularVelocityStep(velocity.angular);
+    }
+    if (is_last) return;
+    member.free =
+        velocity = {velocity.linear + solver.gains[place].linear, velocity.angular + solver.gains[place].angular};
+    if (starts_warm) velocity.linear += start.linear, velocity.angular += start.angular;
 }
 
 void Group::Advance(uint32 substep) {
     const bool is_last = substep + 1 == pace.substeps, starts_warm = plan.ties == 0 && !IsBounce(substep);
-    For(plan.bodies + plan.stand_ins, BODIES_AT_ONCE, [&](uint32 place) {
-        auto &[velocity, travel] = solver.motions[place];
-        Member &member = members[place];
-        // Contacts alone keep their directions all through the step, so this is what their warm start would do.
-        const Screw start{velocity.linear - member.free.linear, velocity.angular - member.free.angular};
-        LimitSpeeds(velocity, member.top_speed, member.top_spin);
-        travel.linear += pace.time * velocity.linear, travel.angular += pace.time * velocity.angular;
-        if (member.hold != 0) CatchUp(place);
-        else member.applied.angular += pace.time * velocity.angular;
-        if ((member.hold & Islands::HELD) != 0) {
-            solver.bodies[place]->GetMotionProperties()->ApplyLinearVelocityStep(velocity.linear);
-            solver.bodies[place]->GetMotionProperties()->ApplyAngularVelocityStep(velocity.angular);
-        }
-        if (is_last) return;
-        member.free =
-            velocity = {velocity.linear + solver.gains[place].linear, velocity.angular + solver.gains[place].angular};
-        if (starts_warm) velocity.linear += start.linear, velocity.angular += start.angular;
+    ForLanesOf(plan.bodies + plan.stand_ins, BODIES_AT_ONCE, [&](uint32 begin, uint32 end) {
+        for (uint32 place = begin; place < end; ++place) Travel(place, is_last, starts_warm);
+        if (HasBatchedJoints()) TurnPinned(begin, end);
     });
 }
 
@@ -386,6 +395,27 @@ void Group::SolvePositions(uint32 substep) {
     }
 }
 
+JPH_INLINE void Group::Leave(uint32 place) {
+    Body &body = *solver.bodies[place];
+    auto &[velocity, travel] = solver.motions[place];
+    const uint8 hold = members[place].hold;
+    if (hold == Islands::PINNED) travel.angular = TurnBetween(members[place].start, solver.inertias[place].axes);
+    LimitSpeeds(velocity, members[place].top_speed, members[place].top_spin);
+    // The sign of a zero would depend on the other lanes.
+    const auto plain = [](Vec3Arg v) { return v + Vec3::sZero(); };
+    if ((hold & Islands::HELD) == 0) {
+        body.AddPositionStep(plain(travel.linear));
+        const Vec3 spun = plain(members[place].applied.angular);
+        if (hold != 0 || !(spun.LengthSq() > Square(FAST_SPIN))) body.AddRotationStep(plain(travel.angular));
+        else travel.angular = TurnAndCorrect(body, spun, plain(travel.angular - spun), velocity.angular);
+    } else if (const float turned_sq = travel.angular.LengthSq(); turned_sq > Square(FAST_SPIN) && turned_sq < 1.0e8f) {
+        travel.angular = WholeTurn(members[place].start, body.GetRotation(), travel.angular);
+    }
+    body.GetMotionProperties()->ApplyLinearVelocityStep(plain(velocity.linear));
+    body.GetMotionProperties()->ApplyAngularVelocityStep(plain(velocity.angular));
+    setting.flight.Land(body, travel);
+}
+
 void Group::Finish() {
     ForHeld([this](uint32 place) { CatchUp(place); });
     ForBatches(contacts, BATCHES_AT_ONCE,
@@ -399,30 +429,9 @@ void Group::Finish() {
             joint->values[value] = UnlessDiverged(ties.items[at].sums[value] + joint->values[value]);
         joint->elapsed = 0, joint->iterations = 0;
     });
-    For(plan.bodies, BODIES_AT_ONCE / 4, [this](uint32 place) {
-        Body &body = *solver.bodies[place];
-        auto &[velocity, travel] = solver.motions[place];
-        const uint8 hold = members[place].hold;
-        if (hold == Islands::PINNED) {
-            CatchUp(place);
-            travel.angular = TurnBetween(body.GetRotation() * body.GetMotionProperties()->GetInertiaRotation(),
-                                         solver.inertias[place].axes);
-        }
-        LimitSpeeds(velocity, members[place].top_speed, members[place].top_spin);
-        // The sign of a zero would depend on the other lanes.
-        const auto plain = [](Vec3Arg v) { return v + Vec3::sZero(); };
-        if ((hold & Islands::HELD) == 0) {
-            body.AddPositionStep(plain(travel.linear));
-            const Vec3 spun = plain(members[place].applied.angular);
-            if (hold != 0 || !(spun.LengthSq() > Square(FAST_SPIN))) body.AddRotationStep(plain(travel.angular));
-            else travel.angular = TurnAndCorrect(body, spun, plain(travel.angular - spun), velocity.angular);
-        } else if (const float turned_sq = travel.angular.LengthSq();
-                   turned_sq > Square(FAST_SPIN) && turned_sq < 1.0e8f) {
-            travel.angular = WholeTurn(members[place].start, body.GetRotation(), travel.angular);
-        }
-        body.GetMotionProperties()->ApplyLinearVelocityStep(plain(velocity.linear));
-        body.GetMotionProperties()->ApplyAngularVelocityStep(plain(velocity.angular));
-        setting.flight.Land(body, travel);
+    ForLanesOf(plan.bodies, BODIES_AT_ONCE / 4, [this](uint32 begin, uint32 end) {
+        if (HasBatchedJoints()) TurnPinned(begin, end);
+        for (uint32 place = begin; place < end; ++place) Leave(place);
     });
 }
 

@@ -40,9 +40,11 @@ private:
         // The velocity before this sub-step's constraints, and the travel that its pose has. Without a joint,
         // that is the part of its turn which is no correction.
         Screw free, applied;
-        // A held body's pose before the ties corrected it, and its rotation as the step began.
+        // A held body's pose before the ties corrected it.
         JPH::RVec3 center;
-        JPH::Quat rotation, start;
+        JPH::Quat rotation;
+        // As the step began: its rotation, or its axes if it is only pinned.
+        JPH::Quat start;
         float top_speed, top_spin;
         JPH::uint8 hold;
     };
@@ -57,6 +59,7 @@ private:
     };
 
     template <class Work> void For(JPH::uint32 count, JPH::uint32 grain, const Work &work);
+    template <class Work> void ForLanesOf(JPH::uint32 count, JPH::uint32 grain, const Work &work);
     template <class Sorted, class Work> void ForBatches(const Sorted &sorted, JPH::uint32 grain, const Work &work);
     // Calls `work(batch, links, colour, at)` for those of the pins, and then of the limbs.
     template <class Work> void ForJointBatches(const Work &work);
@@ -79,10 +82,13 @@ private:
     void Bounce();
     void Converge();
     void Advance(JPH::uint32 substep);
+    void Travel(JPH::uint32 place, bool is_last, bool starts_warm);
     void CatchUp(JPH::uint32 place);
+    void TurnPinned(JPH::uint32 begin, JPH::uint32 end);
     void SolvePositions(JPH::uint32 substep);
     void GiveVelocities();
     void TakeVelocities();
+    void Leave(JPH::uint32 place);
     void Finish();
 
     const Setting setting;

@@ -176,6 +176,27 @@ template <class Place> JPH_INLINE void Scatter(const Wide3 &value, const Place &
 #endif
 }
 
+// To the `Quat` at `place(lane)`.
+template <class Place> JPH_INLINE void Scatter(const Wide4 &value, const Place &place) {
+    const Wide3 &v = value.xyz;
+#ifdef JPH_USE_AVX
+    const __m256 xy_ab = _mm256_unpacklo_ps(v.x.lanes, v.y.lanes), xy_cd = _mm256_unpackhi_ps(v.x.lanes, v.y.lanes),
+                 zw_ab = _mm256_unpacklo_ps(v.z.lanes, value.w.lanes),
+                 zw_cd = _mm256_unpackhi_ps(v.z.lanes, value.w.lanes);
+    const auto put = [&](JPH::uint lane, __m256 row) {
+        place(lane)->mValue = _mm256_castps256_ps128(row);
+        place(lane + 4)->mValue = _mm256_extractf128_ps(row, 1);
+    };
+    put(0, _mm256_shuffle_ps(xy_ab, zw_ab, 0x44));
+    put(1, _mm256_shuffle_ps(xy_ab, zw_ab, 0xee));
+    put(2, _mm256_shuffle_ps(xy_cd, zw_cd, 0x44));
+    put(3, _mm256_shuffle_ps(xy_cd, zw_cd, 0xee));
+#else
+    const JPH::Mat44 all = JPH::Mat44(v.x.lanes, v.y.lanes, v.z.lanes, value.w.lanes).Transposed();
+    for (JPH::uint lane = 0; lane < LANES; ++lane) place(lane)->mValue = all.GetColumn4(lane);
+#endif
+}
+
 struct WideRotation {
     WideRotation() = default;
     JPH_INLINE explicit WideRotation(const Wide4 &quaternion) {
