@@ -19,6 +19,21 @@ fn yard(materials: &[PhysicsMaterial], shapes: [&Shape; 2]) -> Outcome<PhysicsWo
     steps(&mut world, 30).map(|()| world)
 }
 
+/// The first crate detects all and ignores the second, and a cloth that reports its contacts sleeps beside them.
+fn with_one_of_each(mut world: PhysicsWorld) -> Outcome<PhysicsWorld> {
+    let crates = Vec::from_iter(world.body_ids().skip(1).take(2));
+    world.body_mut(crates[0])?.set_detect_all(true)?;
+    world.body_mut(crates[0])?.set_contact_hook(true)?;
+    world.set_pair_ignored(crates[0], crates[1], true)?;
+    let reporting = SoftBodySettings::default().report_contacts(true);
+    world.create_soft_body(
+        &SoftBodyMesh::grid(2, 2, 1.0)?,
+        RVec3::new(60.0, 0.1, 60.0),
+        &reporting,
+    )?;
+    steps(&mut world, 120).map(|()| world)
+}
+
 pub fn parts() -> Outcome {
     let plain = [PhysicsMaterial::new(0)?, PhysicsMaterial::new(1)?];
     let gripping = [plain[0].with_friction(0.1)?, plain[1].with_friction(0.9)?];
@@ -27,21 +42,24 @@ pub fn parts() -> Outcome {
     let (part, loud) =
         (Shape::new_part(&cube, &own)?, Shape::new_part(&cube, &own.report_contacts(true))?);
     let mut worlds = [
+        with_one_of_each(yard(&plain, [&loud, &cube])?)?,
         yard(&plain, [&cube; 2])?,
         yard(&plain, [&part, &cube])?,
         yard(&plain, [&part; 2])?,
         yard(&plain, [&loud; 2])?,
         yard(&gripping, [&cube; 2])?,
     ];
-    let [none, one, all, reporting, striped] = &mut worlds;
+    let [each, none, one, all, reporting, striped] = &mut worlds;
     let times = race([
         ("100 steps of 1,000 crates on a height field", &mut || timed(|| steps(none, 100))),
         ("one is a part", &mut || timed(|| steps(one, 100))),
+        ("one has every feature", &mut || timed(|| steps(each, 100))),
         ("all are parts", &mut || timed(|| steps(all, 100))),
         ("all are parts that report", &mut || timed(|| steps(reporting, 100))),
         ("the field has two frictions", &mut || timed(|| steps(striped, 100))),
     ])?;
-    let names = ["one part", "all parts", "all reporting", "two frictions"];
+    let names =
+        ["one part", "one with every feature", "all parts", "all reporting", "two frictions"];
     names.iter().zip(&times[1..]).for_each(|(name, time)| ratio(name, time / times[0]));
     Ok(())
 }

@@ -10,7 +10,7 @@ use ferrojolt::{CombineRule, Solver};
 
 /// For each solver, those of `fair`, `yard` and `shore`.
 const SINGLE: [[u64; 3]; 2] = [
-    [0xc0bc9ff963e0318b, 0x807b17bde33594e8, 0x0bf2d0c61589b612],
+    [0x24d90727aca5eaec, 0xba338ed32aa5d359, 0x3b872c83642c8d3a],
     [0x5777057f31d5d6db, 0xbc13b9c0ee7ea93c, 0xf04828f8c96b7101],
 ];
 const DOUBLE: [[u64; 3]; 2] = [
