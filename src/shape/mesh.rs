@@ -72,9 +72,6 @@ impl Default for MeshSettings<'_> {
 }
 
 impl<'a> MeshSettings<'a> {
-    /// That of [`max_convex_extent`](Self::max_convex_extent), in metres.
-    pub const DEFAULT_MAX_CONVEX_EXTENT: f32 = DEFAULT_MAX_CONVEX_EXTENT;
-
     builders! {
         /// How far from its centre the largest convex shape that will touch the mesh reaches, in
         /// metres. Triangles are rounded in that shape's frame, so a lower value keeps thinner ones.
@@ -103,6 +100,7 @@ impl<'a> MeshSettings<'a> {
     }
 
     /// Whether `triangle` is thick enough to be kept in a mesh whose bounds are `mesh_size` across.
+    #[doc(hidden)]
     #[inline]
     pub fn keeps(&self, triangle: [Vec3; 3], mesh_size: Vec3) -> bool {
         Margin::new(self.max_convex_extent, mesh_size.as_dvec3() / GRID_STEPS)

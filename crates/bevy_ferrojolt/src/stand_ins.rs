@@ -10,9 +10,6 @@ use std::collections::VecDeque;
 
 /// How many of the last meshes that came by value keep their hull for the next.
 const MAX_RECENT: usize = 16;
-/// A mesh up to this size gets its hull before any body asks, since a body that waited for it in a tick would
-/// not wait in a replay. A larger one is taken for a level, whose hull would cost much and serve nothing.
-const MAX_PROP_BYTES: usize = 2 << 20;
 
 pub(crate) type Outcome = Result<Shape, String>;
 
@@ -78,11 +75,10 @@ impl StandIns {
         }
     }
 
-    /// Has the stand-in of a new shape made if that is small enough to be a prop.
+    /// Has the stand-in of a new shape made before any body asks, since one that waited for it in a tick would not
+    /// wait in a replay.
     pub fn foresee(&mut self, source: Source, shape: &Shape) {
-        if shape.memory_usage() <= MAX_PROP_BYTES {
-            self.of_asset(source, shape);
-        }
+        self.of_asset(source, shape);
     }
 
     pub fn forget(&mut self, asset: UntypedAssetId) {

@@ -31,6 +31,7 @@ pub enum AuthoredGeometry {
     /// A primitive or a plane.
     Shape(Shape),
     /// One of the file's meshes.
+    #[non_exhaustive]
     Mesh {
         /// Its index.
         mesh: usize,
@@ -38,6 +39,7 @@ pub enum AuthoredGeometry {
         hull: bool,
     },
     /// The meshes of a node and of those below it.
+    #[non_exhaustive]
     Node {
         /// Its index.
         node: usize,

@@ -5,6 +5,8 @@ use ferrojolt::{CompoundChild, Shape, ShapeDimensions, ShapeError, ShapeKind};
 
 /// Half the thickness that a flat mesh is given, in metres.
 const HALF_THICKNESS: f32 = 0.005;
+/// A large mesh has more corners than a hull takes, so each time there are so many, only their hull is kept.
+const MOST_CORNERS: usize = 1 << 20;
 
 pub(crate) fn has_triangles(shape: &Shape) -> bool {
     matches!(shape.kind(), ShapeKind::Mesh | ShapeKind::HeightField)
@@ -36,9 +38,24 @@ pub(crate) fn solid(shape: &Shape) -> Result<Shape, ShapeError> {
 }
 
 fn hull(shape: &Shape) -> Result<Shape, ShapeError> {
-    let corners: Vec<Vec3> = shape.triangles().flatten().collect();
-    Shape::new_convex_hull(&corners).or_else(|_| {
-        let normal = shape.triangles().find_map(|[a, b, c]| (b - a).cross(c - a).try_normalize());
+    let mut corners = Vec::new();
+    for triangle in shape.triangles() {
+        if corners.len() >= MOST_CORNERS {
+            corners = around(&corners)?.triangles().flatten().collect();
+        }
+        corners.extend(triangle);
+    }
+    around(&corners)
+}
+
+/// Of triangles, which may all lie in one plane.
+fn around(corners: &[Vec3]) -> Result<Shape, ShapeError> {
+    Shape::new_convex_hull(corners).or_else(|_| {
+        let normal = corners
+            .as_chunks()
+            .0
+            .iter()
+            .find_map(|&[a, b, c]| (b - a).cross(c - a).try_normalize());
         let out = normal.unwrap_or(Vec3::Y) * HALF_THICKNESS;
         Shape::new_convex_hull(
             &corners.iter().flat_map(|&at| [at + out, at - out]).collect::<Vec<_>>(),

@@ -83,11 +83,11 @@ impl Handler {
         };
         let (meshes, hull) = match own.geometry {
             AuthoredGeometry::Shape(shape) => return add(shape.into(), Transform::IDENTITY),
-            AuthoredGeometry::Mesh { mesh, hull } => (
+            AuthoredGeometry::Mesh { mesh, hull, .. } => (
                 Vec::from_iter(file.meshes().nth(mesh).map(|own| (own, Transform::IDENTITY))),
                 hull,
             ),
-            AuthoredGeometry::Node { node, hull } => (meshes_below(file, node), hull),
+            AuthoredGeometry::Node { node, hull, .. } => (meshes_below(file, node), hull),
             _ => return,
         };
         let kind = if hull { MeshCollider::ConvexHull } else { MeshCollider::Trimesh };

@@ -201,6 +201,24 @@ fn a_loaded_mesh_is_dynamic_from_the_first_tick() {
 }
 
 #[test]
+fn a_loaded_mesh_as_large_as_a_level_is_dynamic_from_the_first_tick() {
+    let (side, mut game) = (500, Game::weightless());
+    let ridge = |at: usize| f32::from(at % side == side / 2);
+    let heights = Vec::from_iter((0..side * side).map(ridge));
+    let field = Collider::height_field(heights, Vec3::new(100.0, 2.0, 100.0));
+    let corners = Vec::from_iter(field.shape().unwrap().unwrap().triangles().flatten());
+    let triangles =
+        Vec::from_iter((0..corners.len() as u32 / 3).map(|at| [0, 1, 2].map(|to| 3 * at + to)));
+    let shape = CookedShape(Shape::new_mesh(&corners, &triangles).unwrap().0);
+    let file = Collider::cooked(game.world_mut().resource_mut::<Assets<CookedShape>>().add(shape));
+    game.run(2);
+    loaded(&mut game);
+    let roof = game.spawn((RigidBody::Dynamic, file));
+    game.world_mut().run_schedule(PhysicsSync);
+    near(game.body(roof).shape().volume(), 100.0 * 100.0 * 2.0 / 2.0, 100.0);
+}
+
+#[test]
 fn no_mesh_is_cooked_within_a_tick() {
     let mut game = Game::empty();
     let mesh = add_mesh(&mut game, Cuboid::default());

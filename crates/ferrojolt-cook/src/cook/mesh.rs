@@ -58,8 +58,9 @@ struct Batch {
 }
 
 pub(super) fn settings<'a>(options: &CookOptions) -> MeshSettings<'a> {
-    let extent = options.max_convex_extent.unwrap_or(MeshSettings::DEFAULT_MAX_CONVEX_EXTENT);
-    MeshSettings::default().max_convex_extent(extent).two_sided(!options.one_sided)
+    let usual = MeshSettings::default().two_sided(!options.one_sided);
+    let extent = options.max_convex_extent.unwrap_or(usual.max_convex_extent);
+    usual.max_convex_extent(extent)
 }
 
 /// One mesh with its origin at `origin`, or several if there are too many materials for one.

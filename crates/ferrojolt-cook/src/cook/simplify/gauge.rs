@@ -27,9 +27,7 @@ impl Gauge {
             reach = size / 2.0 + 0.5;
             // The place in the tile is not known yet. The rule adds it to the extent, and both the
             // tile and this gauge round the corners.
-            let extent =
-                options.max_convex_extent.unwrap_or(MeshSettings::DEFAULT_MAX_CONVEX_EXTENT);
-            settings = settings.max_convex_extent(extent + 2.0 * reach.max_element() as f32);
+            settings.max_convex_extent += 2.0 * reach.max_element() as f32;
         }
         let mut gauge = Self {
             settings,
