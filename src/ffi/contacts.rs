@@ -121,7 +121,7 @@ impl ContactCache {
         let for_pairs =
             u64::from(max_body_pairs.max(LEAST_CAPACITY)) * u64::from(sizes().pair_bytes);
         match self.bytes().saturating_sub(for_pairs).div_ceil(ContactRoom::largest_manifold()) {
-            needed if needed <= LEAST_CAPACITY.into() => 1,
+            needed if needed <= u64::from(LEAST_CAPACITY) => 1,
             needed => needed,
         }
     }

@@ -20,7 +20,7 @@ impl Snapshot {
         let needed = self.contacts.constraints_needed(world.max_body_pairs);
         let needed = needed.max(self.constraints_beyond(have).unwrap_or(0));
         let rule = format_args!("at least {needed}, to hold the snapshot's contacts");
-        require(needed <= have.into(), "max_contact_constraints", have, rule)
+        require(needed <= u64::from(have), "max_contact_constraints", have, rule)
     }
 
     /// What a world with `sizes`, which has `reserved` so far, must reserve to take it.
@@ -50,6 +50,6 @@ impl Snapshot {
             matches!(pair.bodies.map(is_moved), [Some(first), Some(second)] if first || second)
         });
         Some(solved.map(|pair| u64::from(pair.manifold_count)).sum())
-            .filter(|&needed| needed > room.into())
+            .filter(|&needed| needed > u64::from(room))
     }
 }

@@ -93,7 +93,7 @@ impl Patch<'_> {
         self.check(grid.sample_count)?;
         let height = |x, y| self.height(&grid, x, y).unwrap_or_else(|| Some(old.position(x, y)?.y));
         let [low, high] = grid.reach_of("samples", self.samples)?;
-        if low >= grid.floor.into() && high <= old.place(0.0, TOP_LEVEL + 1.0, 0.0).y {
+        if low >= f64::from(grid.floor) && high <= old.place(0.0, TOP_LEVEL + 1.0, 0.0).y {
             let mut packer = Packer { grid, layout: old.layout, data: field.data.to_vec() };
             packer.repack(self.columns(), self.rows(), height);
             return Ok((grid, packer.data));
