@@ -96,6 +96,7 @@ impl Default for Buoyancy {
 }
 
 /// Pushes one body, from [`Physics::forces`]. A force lasts for the next step, and an impulse acts at once.
+/// It adds to a velocity that you write in the same tick.
 ///
 /// A *local* vector is along the body's own axes. A local point is one of its entity, and so scaled.
 ///
@@ -113,29 +114,30 @@ impl Default for Buoyancy {
 pub struct Forces<'a> {
     body: BodyMut<'a>,
     scale: Vec3,
+    kicks: &'a mut [Vec3; 2],
 }
 
 macro_rules! pushes {
     ($($what:literal: $world:ident, $local:ident $(, $world_at:ident, $local_at:ident)?;)*) => {$(
         #[doc = concat!("Adds ", $what, ".")]
         pub fn $world(&mut self, amount: Vec3) -> Result<(), BodyError> {
-            self.body.$world(amount)
+            self.push(|body| body.$world(amount))
         }
 
         #[doc = concat!("Adds ", $what, ", which is local.")]
         pub fn $local(&mut self, amount: Vec3) -> Result<(), BodyError> {
-            self.body.$world(self.body.rotation() * amount)
+            self.push(|body| body.$world(body.rotation() * amount))
         }
         $(
             #[doc = concat!("Adds ", $what, ", at a point of the world.")]
             pub fn $world_at(&mut self, amount: Vec3, point: Vec3) -> Result<(), BodyError> {
-                self.body.$world_at(amount, to_rvec3(point))
+                self.push(|body| body.$world_at(amount, to_rvec3(point)))
             }
 
             #[doc = concat!("Adds ", $what, ", which is local, at a local point.")]
             pub fn $local_at(&mut self, amount: Vec3, point: Vec3) -> Result<(), BodyError> {
-                let pose = self.body.pose();
-                self.body.$world_at(pose.rotation * amount, pose.transform_point(point * self.scale))
+                let (pose, point) = (self.body.pose(), point * self.scale);
+                self.push(|body| body.$world_at(pose.rotation * amount, pose.transform_point(point)))
             }
         )?
     )*};
@@ -148,14 +150,27 @@ impl Forces<'_> {
         "a torque in N·m": add_torque, add_local_torque;
         "an angular impulse in N·m·s": add_angular_impulse, add_local_angular_impulse;
     }
+
+    fn push(
+        &mut self,
+        act: impl FnOnce(&mut BodyMut) -> Result<(), BodyError>,
+    ) -> Result<(), BodyError> {
+        let before = [self.body.linear_velocity(), self.body.angular_velocity()];
+        act(&mut self.body)?;
+        self.kicks[0] += self.body.linear_velocity() - before[0];
+        self.kicks[1] += self.body.angular_velocity() - before[1];
+        Ok(())
+    }
 }
 
 impl Physics {
     /// Pushes the body that an entity is, or that its collider is part of. `None` like
     /// [`body_of`](Self::body_of); to strike a body as it is spawned, use [`ExternalImpulse`].
     pub fn forces(&mut self, entity: Entity) -> Option<Forces<'_>> {
-        let (id, scale) = (self.body_of(entity)?, self.scale_of(self.directory.owner(entity)?)?);
-        Some(Forces { body: self.world.body_mut(id).ok()?, scale })
+        let owner = self.directory.owner(entity)?;
+        let (id, scale) = (self.body_of(entity)?, self.scale_of(owner)?);
+        let body = self.world.body_mut(id).ok()?;
+        Some(Forces { body, scale, kicks: self.seen.kicks.entry(owner).or_default() })
     }
 }
 

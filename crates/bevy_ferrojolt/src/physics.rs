@@ -105,7 +105,7 @@ impl Physics {
     }
 
     /// The body that an entity is, or that its collider is part of. `None` until it has been
-    /// [synchronised](crate::PhysicsSync), and while it is streamed out.
+    /// [synchronised](crate::PhysicsSync), and while it waits for an asset or is streamed out.
     pub fn body_of(&self, entity: Entity) -> Option<BodyId> {
         match self.directory.link(self.directory.owner(entity)?)?.home {
             Home::Body(id) => Some(id),

@@ -19,6 +19,7 @@ use bevy::prelude::*;
 use ferrojolt::math::{Pose, RVec3, to_rvec3, to_vec3};
 use ferrojolt::{JointSettings, Shape};
 use std::error::Error;
+use twox_hash::XxHash3_64;
 
 /// A bone gets a part if its skin spans this share of the whole model: a forearm does, and a hand joins it.
 const MIN_SPAN: f32 = 0.14;
@@ -32,11 +33,20 @@ const TWIST: f32 = 0.3;
 ///
 /// The parts are entities of their own, listed in [`RagdollParts`]. Each has a [`RagdollBone`], and all but
 /// one a [`Joint`], which you may change. They are made once the meshes are there, in the pose that the
-/// bones then have. They are despawned with this component, and while its entity is disabled.
+/// bones then have, and again when `bones` changes. They are despawned with this component, and while its entity
+/// is disabled. An entity that has no skinned mesh and awaits no scene is a [fault](crate::PhysicsFault).
 ///
 /// While it lives, the parts follow the bones and stop nothing, but queries find them. Once it is `limp`
 /// they fall on from their motion, and the bones follow them whatever animation plays. Disable the
 /// character's own collider then.
+///
+/// ```
+/// # use bevy::prelude::*;
+/// # use bevy_ferrojolt::prelude::*;
+/// fn die(mut commands: Commands, player: Single<Entity, With<CharacterController>>) {
+///     commands.entity(*player).insert((Ragdoll::default().limp(true), ColliderDisabled));
+/// }
+/// ```
 #[derive(Component, Reflect, Clone, Debug, PartialEq)]
 #[cfg_attr(feature = "serialize", derive(serde::Serialize, serde::Deserialize))]
 #[reflect(Component, Default, Debug, PartialEq)]
@@ -63,7 +73,13 @@ impl Ragdoll {
     builders! { limp: bool, mass: f32, layers: CollisionLayers, bones: Vec<String> }
 
     fn mode(&self) -> Mode {
-        Mode { limp: self.limp, mass: self.mass, layers: self.layers }
+        let hash = |seed, name: &String| XxHash3_64::oneshot_with_seed(seed, name.as_bytes());
+        Mode {
+            limp: self.limp,
+            mass: self.mass,
+            layers: self.layers,
+            bones: self.bones.iter().fold(0, hash),
+        }
     }
 }
 
@@ -74,6 +90,8 @@ struct Mode {
     limp: bool,
     mass: f32,
     layers: CollisionLayers,
+    /// A hash of their names.
+    bones: u64,
 }
 
 impl Mode {
@@ -156,11 +174,30 @@ impl Skeletons<'_> {
         self.0.get_resource::<Assets<A>>()?.get(handle)
     }
 
+    #[cfg(feature = "gltf")]
+    fn awaits_scene(&self, own: EntityRef, _depth: usize) -> bool {
+        use bevy::world_serialization::WorldInstance;
+        let Some(scene) = own.get::<WorldAssetRoot>() else { return false };
+        let spawner = self.0.get_resource::<WorldInstanceSpawner>().zip(own.get::<WorldInstance>());
+        let server = self.0.get_resource::<AssetServer>();
+        !spawner.is_some_and(|(all, own)| all.instance_is_ready(**own))
+            && !server.is_some_and(|server| server.load_state(&scene.0).is_failed())
+    }
+
+    /// Without Bevy's scenes, it can only tell that the root is still bare.
+    #[cfg(not(feature = "gltf"))]
+    fn awaits_scene(&self, own: EntityRef, depth: usize) -> bool {
+        depth == 0 && !own.contains::<Children>() && !own.contains::<SkinnedMesh>()
+    }
+
     /// For each bone, the vertices that it moves most, in the world. `None` until all meshes are there.
     fn skin(&self, root: Entity) -> Result<Option<Vec<(Entity, Vec<Vec3>)>>, Box<dyn Error>> {
         let (mut skins, mut pending) = (Vec::new(), vec![(root, 0)]);
         while let Some((entity, depth)) = pending.pop() {
             let Ok(own) = self.0.get_entity(entity) else { continue };
+            if self.awaits_scene(own, depth) {
+                return Ok(None);
+            }
             let children = own.get::<Children>().filter(|_| depth < MAX_ANCESTORS);
             pending.extend(children.into_iter().flatten().map(|&child| (child, depth + 1)));
             let Some((skin, mesh)) = own.get::<SkinnedMesh>().zip(own.get::<Mesh3d>()) else {
@@ -207,7 +244,10 @@ impl Skeletons<'_> {
                 clouds[place].1.push(skinning.transform_point3(position.into()));
             }
         }
-        Ok(Some(clouds).filter(|clouds| !clouds.is_empty()))
+        match clouds.is_empty() {
+            true => Err("a Ragdoll must have a skinned mesh on its entity or below".into()),
+            false => Ok(Some(clouds)),
+        }
     }
 
     /// Parents first. The skin of a bone without a part joins that of the next above it.
@@ -326,11 +366,16 @@ fn find_unbuilt(all: Query<Entity, (With<Ragdoll>, Without<RagdollParts>)>, phys
 fn configure(
     ragdolls: Query<&Ragdoll>,
     mut parts: Query<(Entity, &RagdollPartOf, &mut RagdollBone)>,
+    physics: Res<Physics>,
     mut commands: Commands,
 ) {
     for (part, &RagdollPartOf(root), mut own) in &mut parts {
         match ragdolls.get(root).map(Ragdoll::mode) {
             Ok(mode) if mode == own.mode => {}
+            Ok(mode) if mode.bones != own.mode.bones => {
+                commands.entity(part).try_despawn();
+                physics.inbox.push(root, Change::Attachment);
+            }
             Ok(mode) => {
                 own.mode = mode;
                 commands.entity(part).try_insert(mode.settings(own.share));

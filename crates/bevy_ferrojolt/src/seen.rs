@@ -1,6 +1,7 @@
 //! What the plugin last read or wrote. A component that differs from that was written by the user.
 
 use crate::changes::Stale;
+use bevy::ecs::entity::EntityHashMap;
 use bevy::prelude::*;
 use ferrojolt::BodyId;
 
@@ -48,6 +49,8 @@ pub(crate) struct Seen {
     pub arrivals: u64,
     /// Where each interpolated body that the last step moved was before it and after.
     pub blends: Vec<(Entity, [Place; 2])>,
+    /// What `Forces` has added to each body's two velocities since they were written back.
+    pub kicks: EntityHashMap<[Vec3; 2]>,
     /// Bodies that may have slept or woken without an event.
     pub sleep_checks: Vec<BodyId>,
 }
@@ -111,5 +114,6 @@ impl Seen {
             }
         }
         self.blends.iter_mut().for_each(|(entity, _)| *entity = map(*entity));
+        self.kicks = self.kicks.drain().map(|(entity, kicks)| (map(entity), kicks)).collect();
     }
 }

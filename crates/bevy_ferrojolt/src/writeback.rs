@@ -107,6 +107,7 @@ fn write_motion(
     let Physics { world, directory, seen, ticks, unwritten, .. } = &mut *physics;
     let (directory, in_fixed_loop) = (&**directory, in_fixed_loop.0);
     ticks.stepped = Some(now.this_run());
+    seen.kicks.clear();
     moved.refill(world, directory, unwritten);
     if moved.places.is_empty() {
         return;

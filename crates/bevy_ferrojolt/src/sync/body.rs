@@ -107,7 +107,7 @@ impl Syncer<'_> {
         Ok(())
     }
 
-    /// Also returns what is left to do. `None` while the body waits for an asset.
+    /// Also returns what is left to do. `None` while the body waits for an asset or a collider.
     fn gather(
         &mut self,
         wish: &Wish,
@@ -133,6 +133,14 @@ impl Syncer<'_> {
             awaited.iter().for_each(|&at| {
                 self.physics.await_ground(frame.translation() + pose.rotation * at)
             });
+        }
+        let is_all_disabled = !assembly.members.is_empty()
+            && assembly.pieces.is_empty()
+            && assembly.faults.is_empty();
+        if is_all_disabled && awaited.is_empty() && matches!(wish.role, Role::Character(_)) {
+            // Unlike other bodies, it cannot go without a shape.
+            self.remove(wish.entity);
+            return Ok(None);
         }
         let waits = !awaited.is_empty() && (falls || assembly.pieces.is_empty());
         Ok((!waits).then(|| (assembly, Stale::SHAPE.only_if(may_mend || !awaited.is_empty()))))
@@ -232,10 +240,13 @@ impl Syncer<'_> {
         stale |= Stale::VELOCITIES.only_if(old.held || old.kind != wish.kind);
         if stale.intersects(Stale::VELOCITIES) {
             let [linear, angular] = velocities(own, wish.kind);
-            let written = |side, velocity| stale.contains(side).then_some(velocity);
+            let kicks = self.physics.seen.kicks.get(&wish.entity);
+            let written = |side, velocity: Vec3, at: usize| {
+                stale.contains(side).then(|| kicks.map_or(velocity, |kicks| velocity + kicks[at]))
+            };
             let both = [
-                written(Stale::LINEAR_VELOCITY, linear),
-                written(Stale::ANGULAR_VELOCITY, angular),
+                written(Stale::LINEAR_VELOCITY, linear, 0),
+                written(Stale::ANGULAR_VELOCITY, angular, 1),
             ];
             wish.role.throw(self.physics, id, both)?;
         }

@@ -448,3 +448,23 @@ fn a_body_is_pushed_at_a_point_and_in_its_own_frame_and_tells_its_mass() {
         game.world_mut().run_schedule(PhysicsSync);
     }
 }
+
+#[test]
+fn an_impulse_adds_to_a_velocity_that_is_written_in_the_same_tick_and_only_once() {
+    let mut game = Game::weightless();
+    let ball =
+        game.spawn((RigidBody::Dynamic, Collider::sphere(0.5), Mass(1.0), AngularDamping(0.0)));
+    game.run(2);
+    game.get_mut::<LinearVelocity>(ball).x = 3.0;
+    game.get_mut::<AngularVelocity>(ball).x = 1.0;
+    let mut physics = game.world_mut().resource_mut::<Physics>();
+    physics.forces(ball).unwrap().add_impulse(v(1.0, 5.0, 0.0)).unwrap();
+    physics.forces(ball).unwrap().add_angular_impulse(Vec3::Z * 0.2).unwrap();
+    game.run(1);
+    near(game.velocity(ball), v(4.0, 5.0, 0.0), 1e-4);
+    near(game.get::<AngularVelocity>(ball).0, v(1.0, 0.0, 2.0), 1e-3);
+
+    game.get_mut::<LinearVelocity>(ball).x = 0.0;
+    game.run(1);
+    near(game.velocity(ball), v(0.0, 5.0, 0.0), 1e-4);
+}

@@ -105,9 +105,32 @@ fn a_ragdoll_takes_the_bones_that_are_named() {
     game.get_mut::<Ragdoll>(root).bones = vec!["chest".into(), "hand".into()];
     game.run(2);
     assert_eq!(game.physics().body_count(), 3);
+    game.get_mut::<Ragdoll>(root).bones.pop();
+    game.run(2);
+    assert_eq!((game.physics().body_count(), game.physics().joint_ids().count()), (2, 1));
     game.edit(root).despawn();
     game.run(1);
     assert_eq!(game.physics().body_count(), 0);
+}
+
+#[test]
+#[cfg(feature = "gltf")]
+fn a_ragdoll_waits_for_its_scene_and_is_at_fault_without_a_skin() {
+    use bevy::world_serialization::WorldSerializationPlugin;
+    let mut game = Game::of("".as_ref(), |app| _ = app.add_plugins(WorldSerializationPlugin));
+    let scene = game.world().resource::<Assets<WorldAsset>>().reserve_handle();
+    let root = game.spawn(Ragdoll::default());
+    game.spawn((ChildOf(root), WorldAssetRoot(scene.clone())));
+    game.run(3);
+    assert!(game.physics().is_loading());
+
+    let mut scenes = game.world_mut().resource_mut::<Assets<WorldAsset>>();
+    scenes.insert(&scene, WorldAsset::new(World::new())).unwrap();
+    let faults = game.faults_in(5);
+    assert!(
+        matches!(&faults[..], [one] if one.entity == Some(root) && one.cause.contains("skinned"))
+    );
+    assert!(!game.physics().is_loading());
 }
 
 #[test]

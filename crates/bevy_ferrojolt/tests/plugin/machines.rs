@@ -339,3 +339,21 @@ fn a_joint_tells_the_weight_that_it_bears() {
     near(borne.force, 5.0 * G, 0.5);
     near(borne.torque, 10.0 * G, 1.0);
 }
+
+#[test]
+fn nothing_meets_a_character_or_a_car_whose_collider_is_disabled() {
+    let (mut game, floor) = Game::floored();
+    let walker = game.spawn((CharacterController::default(), unit_cube(), at(0.0, 0.6, 0.0)));
+    let car = Vehicle(VehicleSettings::car(v(0.8, -0.1, 1.4), 0.35));
+    let car = game.spawn((car, Collider::cuboid(1.8, 0.6, 4.0), Mass(1000.0), at(5.0, 0.8, 0.0)));
+    let tops = |game: &mut Game| {
+        game.run(5);
+        [0.0, 5.0].map(|x| game.top(x, 0.0).unwrap().entity)
+    };
+    assert_eq!(tops(&mut game), [walker, car]);
+    [walker, car].into_iter().for_each(|own| _ = game.edit(own).insert(ColliderDisabled));
+    assert_eq!(tops(&mut game), [floor; 2]);
+    [walker, car].into_iter().for_each(|own| _ = game.edit(own).remove::<ColliderDisabled>());
+    assert_eq!(tops(&mut game), [walker, car]);
+    near(game.place(walker).y, 0.52, 0.01);
+}
