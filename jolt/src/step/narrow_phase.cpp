@@ -208,8 +208,7 @@ void NarrowPhase::CollideAny(Collector &found) {
 
 // It must round the shapes just as the test that it will stand in for.
 float NarrowPhase::ClearanceOfParts(bool is_on_ground) const {
-    const bool is_ground = IsGroundFor(owner, other);
-    const Body &a = is_ground ? owner : other, &b = is_ground ? other : owner;
+    const Body &a = IsGroundFor(owner, other) ? owner : other, &b = &a == &owner ? other : owner;
     // Jolt's distances do not hold for smaller things.
     if (a.GetShape()->GetLocalBounds().GetExtent().ReduceMax() < LOOKOUT) return 0;
     CollideShapeSettings settings;
