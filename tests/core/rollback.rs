@@ -249,7 +249,7 @@ fn bodies_that_creep_together_touch_in_the_same_step_after_a_restore() -> Outcom
     pairs.extend([[&cone; 2], [&wood; 2]].repeat(100));
 
     let settings = WorldSettings::default().worker_threads(0).gravity(Vec3::ZERO);
-    let mut straight = PhysicsWorld::new(settings.clone())?;
+    let mut straight = PhysicsWorld::new(settings)?;
     for (number, [first, second]) in (0..).zip(pairs) {
         let home = to_rvec3(8.0 * v(f32::from(number % 20u16), f32::from(number / 20), 0.0));
         let (turns, way) = if std::ptr::eq(first, &wood) {
