@@ -140,3 +140,24 @@ fn a_crowd_rouses_the_sleepers_that_it_touches_and_no_others() -> Result {
     assert_eq!(game.level.stats().holders, holders);
     Ok(())
 }
+
+/// A ball rests 300 m along the road, whose origin is shifted by 20 m, and has just been corrected by a state.
+#[test]
+fn a_stored_world_keeps_its_streamed_bodies_and_its_corrections() -> Result {
+    let stored = include_bytes!("golden-v1.snapshot");
+    let (snapshot, mut game) = (Snapshot::from_bytes(stored)?, road()?);
+    let head = ferrojolt::FileHead::SIZE;
+    assert!(snapshot.to_bytes()[head..] == stored[head..]);
+
+    game.level.restore(&mut game.world, &snapshot)?;
+    assert_eq!(game.level.origin(), DVec3::X * 20.0);
+    let (slabs, others): (Vec<_>, Vec<_>) =
+        game.world.body_ids().partition(|&id| game.level.object(id).is_some());
+    assert_eq!((slabs.len(), others.len()), (3, 1));
+    // Once the ball sleeps, it holds fewer slabs.
+    game.run(5)?;
+    assert_eq!(game.world.body_count(), 4);
+    assert!(slabs.into_iter().all(|slab| game.level.object(slab).is_some()));
+    assert!(game.world.body(others[0])?.position().distance(at(280.0, 0.5, 0.0)) < 1e-3);
+    Ok(())
+}
