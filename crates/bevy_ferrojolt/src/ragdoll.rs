@@ -176,12 +176,8 @@ impl Skeletons<'_> {
 
     #[cfg(feature = "gltf")]
     fn awaits_scene(&self, own: EntityRef, _depth: usize) -> bool {
-        use bevy::world_serialization::WorldInstance;
-        let Some(scene) = own.get::<WorldAssetRoot>() else { return false };
-        let spawner = self.0.get_resource::<WorldInstanceSpawner>().zip(own.get::<WorldInstance>());
-        let server = self.0.get_resource::<AssetServer>();
-        !spawner.is_some_and(|(all, own)| all.instance_is_ready(**own))
-            && !server.is_some_and(|server| server.load_state(&scene.0).is_failed())
+        crate::scene::unspawned(own.get(), own.get(), self.0.get_resource(), self.0.get_resource())
+            .is_some_and(|state| !state.is_failed())
     }
 
     /// Without Bevy's scenes, it can only tell that the root is still bare.

@@ -151,6 +151,18 @@ struct Scenes<'w, 's> {
     others: Query<'w, 's, (), With<SceneColliders>>,
 }
 
+/// How far the asset of an entity's scene is. `None` if it has none, or that is spawned.
+pub(crate) fn unspawned(
+    scene: Option<&WorldAssetRoot>,
+    instance: Option<&WorldInstance>,
+    spawner: Option<&WorldInstanceSpawner>,
+    server: Option<&AssetServer>,
+) -> Option<LoadState> {
+    let is_ready = spawner.zip(instance).is_some_and(|(all, own)| all.instance_is_ready(**own));
+    let scene = scene.filter(|_| !is_ready)?;
+    Some(server.map_or(LoadState::NotLoaded, |server| server.load_state(&scene.0)))
+}
+
 fn furnish_scenes(
     mut commands: Commands,
     mut physics: ResMut<Physics>,
@@ -162,13 +174,8 @@ fn furnish_scenes(
     (spawner, server): (Option<Res<WorldInstanceSpawner>>, Option<Res<AssetServer>>),
 ) {
     for (root, wanted, scene, instance) in &roots {
-        let is_ready =
-            spawner.as_ref().zip(instance).is_some_and(|(all, own)| all.instance_is_ready(**own));
-        match scene
-            .filter(|_| !is_ready)
-            .map(|scene| server.as_ref().map(|server| server.load_state(&scene.0)))
-        {
-            Some(Some(LoadState::Failed(cause))) => physics.report(root, cause),
+        match unspawned(scene, instance, spawner.as_deref(), server.as_deref()) {
+            Some(LoadState::Failed(cause)) => physics.report(root, cause),
             Some(_) => physics.await_ground(
                 Frame::in_query(root, &frames).map_or(Vec3::ZERO, |own| own.translation()),
             ),
