@@ -106,8 +106,7 @@ FjShape *fj_shape_new_part(const FjShape *inner, const FjPart *part) FJ_NOEXCEPT
 /* Reads Jolt's record of a shape without children, given in consecutive parts. Jolt trusts all of it. */
 FjShape *fj_shape_from_record(const FjBytes *parts, size_t count, FjMessage *error) FJ_NOEXCEPT;
 /* For a new shape without children: one grip for each material, and a height field's material for each cell. */
-void fj_shape_set_grips(FjShape *shape, const FjGrip *grips, size_t count, FjBytes cells,
-                        uint32_t cells_per_row) FJ_NOEXCEPT;
+void fj_shape_set_grips(FjShape *shape, const FjGrip *grips, size_t count, FjBytes cells, uint32_t cells_per_row) FJ_NOEXCEPT;
 void fj_shape_release(const FjShape *shape) FJ_NOEXCEPT;
 
 /* A mesh's tree or a height field's packed data, which lives as long as the shape. */
@@ -166,7 +165,7 @@ typedef struct FjContact {
 typedef struct FjContactResponse {
     float friction;
     float restitution;
-    float surface_velocity[3];    /* Of the second body as seen from the first. */
+    float surface_velocity[3]; /* Of the second body as seen from the first. */
     float inverse_mass_scales[2]; /* With both zero, it is recorded and has no effect. */
     float wheel_grips[2];         /* Factors on the friction along and across. */
     bool enabled;
@@ -181,8 +180,7 @@ typedef struct FjStep {
     /* Optional. Called on any of the world's threads, several at once. */
     void (*hook)(const void *context, const FjContact *contact, FjContactResponse *response);
     const void *hook_context;
-    /* FjContact, where a body has FJ_BODY_RECORD_CONTACTS or a part asks for it: by collision step, otherwise
-     * unordered. */
+    /* FjContact, where a body has FJ_BODY_RECORD_CONTACTS or a part asks for it: by collision step, otherwise unordered. */
     FjSink contacts;
     /* uint32_t, unordered: the bodies that woke or fell asleep since the step before. */
     FjSink toggled;
@@ -217,8 +215,7 @@ void fj_world_configure(FjWorld *world, const FjSimulation *simulation) FJ_NOEXC
 /* Returns FJ_OVERFLOW_ flags. */
 uint32_t fj_world_step(FjWorld *world, const FjStep *step) FJ_NOEXCEPT;
 void fj_world_stats(const FjWorld *world, FjStats *out_stats) FJ_NOEXCEPT;
-/* Lets waiting bodies into the broad phase. Of the other calls, only the next, fj_bodies_add and fj_body_head allow any
- * to wait. */
+/* Lets waiting bodies into the broad phase. Of the other calls, only the next, fj_bodies_add and fj_body_head allow any to wait. */
 void fj_world_admit(FjWorld *world) FJ_NOEXCEPT;
 void fj_world_optimize(FjWorld *world) FJ_NOEXCEPT;
 /* Calls `work` once for each of the world's threads, or once in all if they are taken, and waits. */
@@ -371,6 +368,7 @@ typedef struct FjTarget {
 #define FJ_ANY 1
 #define FJ_ALL 2
 
+
 typedef struct FjRay {
     double origin[3];
     float direction[3];
@@ -401,8 +399,7 @@ bool fj_cast_shape(const FjTarget *target, const FjProbe *probe, uint32_t mode, 
 bool fj_overlap(const FjTarget *target, const FjProbe *probe, uint32_t mode, FjSink sink) FJ_NOEXCEPT;
 bool fj_collide_point(const FjTarget *target, const double *point, FjSink sink) FJ_NOEXCEPT;
 /* The bodies of a world whose bounds are within `radius` of a box. Sink: uint32_t, unordered. */
-void fj_overlap_bounds(const FjTarget *target, const double *min, const double *max, float radius,
-                       FjSink sink) FJ_NOEXCEPT;
+void fj_overlap_bounds(const FjTarget *target, const double *min, const double *max, float radius, FjSink sink) FJ_NOEXCEPT;
 /* The corners of the box around a posed shape, as two times three doubles. */
 void fj_shape_bounds(const FjShape *shape, const FjPose *pose, double *out_bounds) FJ_NOEXCEPT;
 

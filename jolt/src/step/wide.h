@@ -157,19 +157,22 @@ template <class Place> JPH_INLINE Wide4 Gather(const Place &place) {
 #endif
 }
 
+#ifdef JPH_USE_AVX
+template <class Place> JPH_INLINE void PutHalves(const Place &place, JPH::uint lane, __m256 row) {
+    place(lane)->mValue = _mm256_castps256_ps128(row);
+    place(lane + 4)->mValue = _mm256_extractf128_ps(row, 1);
+}
+#endif
+
 // To the `Vec3` at `place(lane)`.
 template <class Place> JPH_INLINE void Scatter(const Wide3 &value, const Place &place) {
 #ifdef JPH_USE_AVX
     const __m256 xy_ab = _mm256_unpacklo_ps(value.x.lanes, value.y.lanes),
                  xy_cd = _mm256_unpackhi_ps(value.x.lanes, value.y.lanes), z = value.z.lanes;
-    const auto put = [&](JPH::uint lane, __m256 row) {
-        place(lane)->mValue = _mm256_castps256_ps128(row);
-        place(lane + 4)->mValue = _mm256_extractf128_ps(row, 1);
-    };
-    put(0, _mm256_shuffle_ps(xy_ab, z, 0x04));
-    put(1, _mm256_shuffle_ps(xy_ab, z, 0x5e));
-    put(2, _mm256_shuffle_ps(xy_cd, z, 0xa4));
-    put(3, _mm256_shuffle_ps(xy_cd, z, 0xfe));
+    PutHalves(place, 0, _mm256_shuffle_ps(xy_ab, z, 0x04));
+    PutHalves(place, 1, _mm256_shuffle_ps(xy_ab, z, 0x5e));
+    PutHalves(place, 2, _mm256_shuffle_ps(xy_cd, z, 0xa4));
+    PutHalves(place, 3, _mm256_shuffle_ps(xy_cd, z, 0xfe));
 #else
     const JPH::Mat44 all = JPH::Mat44(value.x.lanes, value.y.lanes, value.z.lanes, value.z.lanes).Transposed();
     for (JPH::uint lane = 0; lane < LANES; ++lane) *place(lane) = all.GetColumn3(lane);
@@ -183,14 +186,10 @@ template <class Place> JPH_INLINE void Scatter(const Wide4 &value, const Place &
     const __m256 xy_ab = _mm256_unpacklo_ps(v.x.lanes, v.y.lanes), xy_cd = _mm256_unpackhi_ps(v.x.lanes, v.y.lanes),
                  zw_ab = _mm256_unpacklo_ps(v.z.lanes, value.w.lanes),
                  zw_cd = _mm256_unpackhi_ps(v.z.lanes, value.w.lanes);
-    const auto put = [&](JPH::uint lane, __m256 row) {
-        place(lane)->mValue = _mm256_castps256_ps128(row);
-        place(lane + 4)->mValue = _mm256_extractf128_ps(row, 1);
-    };
-    put(0, _mm256_shuffle_ps(xy_ab, zw_ab, 0x44));
-    put(1, _mm256_shuffle_ps(xy_ab, zw_ab, 0xee));
-    put(2, _mm256_shuffle_ps(xy_cd, zw_cd, 0x44));
-    put(3, _mm256_shuffle_ps(xy_cd, zw_cd, 0xee));
+    PutHalves(place, 0, _mm256_shuffle_ps(xy_ab, zw_ab, 0x44));
+    PutHalves(place, 1, _mm256_shuffle_ps(xy_ab, zw_ab, 0xee));
+    PutHalves(place, 2, _mm256_shuffle_ps(xy_cd, zw_cd, 0x44));
+    PutHalves(place, 3, _mm256_shuffle_ps(xy_cd, zw_cd, 0xee));
 #else
     const JPH::Mat44 all = JPH::Mat44(v.x.lanes, v.y.lanes, v.z.lanes, value.w.lanes).Transposed();
     for (JPH::uint lane = 0; lane < LANES; ++lane) place(lane)->mValue = all.GetColumn4(lane);
