@@ -1,6 +1,6 @@
 //! Which entity stands for which body, collider, joint and cloth, and what each was made from.
 
-use crate::body::RigidBody;
+use crate::body::{CollisionLayers, Mass, RigidBody};
 use crate::collider::Assembly;
 use bevy::ecs::entity::EntityHashMap;
 use bevy::platform::collections::HashMap;
@@ -11,7 +11,8 @@ use ferrojolt::{
     SubShapeId, VehicleSettings,
 };
 use ferrojolt_streaming::{ObjectId, StreamSettings, Streamer};
-use std::sync::Arc;
+use std::fmt;
+use std::sync::{Arc, Mutex, PoisonError};
 
 /// What a body was created as. Another variant takes another body.
 #[derive(Clone, Debug, PartialEq)]
@@ -72,6 +73,71 @@ pub(crate) struct ClothLink {
     pub pose: Pose,
 }
 
+/// What a part takes from its `Ragdoll`.
+#[derive(Reflect, Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "serialize", derive(serde::Serialize, serde::Deserialize))]
+pub(crate) struct PartMode {
+    pub limp: bool,
+    pub mass: f32,
+    pub layers: CollisionLayers,
+    /// A hash of their names.
+    pub bones: u64,
+}
+
+impl PartMode {
+    pub fn settings(self, share: f32) -> (RigidBody, CollisionLayers, Mass) {
+        let (kind, layers) = match self.limp {
+            true => (RigidBody::Dynamic, self.layers),
+            false => (RigidBody::Animated, CollisionLayers::new(self.layers.layer, 0)),
+        };
+        (kind, layers, Mass(self.mass * share))
+    }
+}
+
+/// Of a part of a ragdoll.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct PartLink {
+    pub root: Entity,
+    /// Among the parts of that.
+    pub place: usize,
+    pub bone: Entity,
+    /// The other end of its joint.
+    pub above: Option<Entity>,
+    pub mode: PartMode,
+    pub remains: Remains,
+}
+
+/// Inserts a copy of one component.
+pub(crate) type ComponentCopy = Box<dyn Fn(&mut EntityWorldMut) + Send + Sync>;
+
+/// The components that an entity had when it was despawned. They last as long as a snapshot that knows it.
+#[derive(Clone, Default)]
+pub(crate) struct Remains(Arc<Mutex<Arc<[ComponentCopy]>>>);
+
+impl Remains {
+    pub fn keep(&self, components: Arc<[ComponentCopy]>) {
+        *self.0.lock().unwrap_or_else(PoisonError::into_inner) = components;
+    }
+
+    pub fn insert_into(&self, entity: &mut EntityWorldMut) {
+        // An observer of the insertion may despawn it again, which takes the lock.
+        let components = self.0.lock().unwrap_or_else(PoisonError::into_inner).clone();
+        components.iter().for_each(|insert| insert(entity));
+    }
+}
+
+impl PartialEq for Remains {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
+    }
+}
+
+impl fmt::Debug for Remains {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Remains").finish_non_exhaustive()
+    }
+}
+
 /// What writing a moved body back needs of its link, without a look in a hash map.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Slot {
@@ -93,6 +159,7 @@ pub(crate) struct Directory {
     pub joints: EntityHashMap<Arc<JointLink>>,
     pub joint_entities: HashMap<JointId, Entity>,
     pub cloths: EntityHashMap<Arc<ClothLink>>,
+    pub parts: EntityHashMap<PartLink>,
     /// That of the resource, when it was last applied.
     pub gravity: Vec3,
     /// Stands for the bodies that were made without an entity.
@@ -116,6 +183,7 @@ impl Directory {
             joints: default(),
             joint_entities: default(),
             cloths: default(),
+            parts: default(),
             gravity,
             anonymous,
         }
@@ -200,6 +268,10 @@ impl Directory {
         }
         self.joints.iter().for_each(|(&entity, link)| mapped.set_joint(map(entity), link.clone()));
         mapped.cloths.extend(self.cloths.iter().map(|(&entity, link)| (map(entity), link.clone())));
+        mapped.parts.extend(self.parts.iter().map(|(&part, link)| {
+            let (root, bone, above) = (map(link.root), map(link.bone), link.above.map(map));
+            (map(part), PartLink { root, bone, above, ..link.clone() })
+        }));
         mapped
     }
 }

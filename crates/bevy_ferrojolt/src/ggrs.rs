@@ -6,7 +6,7 @@ use crate::columns::Column;
 use crate::events::{CollisionEnd, CollisionStart, SensorEnter, SensorExit};
 use crate::joint::JointBroken;
 use crate::physics::Physics;
-use crate::ragdoll::{RagdollBone, RagdollPartOf, RagdollParts};
+use crate::ragdoll::{RagdollBone, link_parts};
 use crate::registry::Registry;
 use crate::rollback::catch_up;
 use crate::schedule::{AddStage, PhysicsClock, Stage, TickSchedule, physics_runs};
@@ -37,7 +37,6 @@ struct Saved {
     entities: HashMap<RollbackId, Entity>,
     transforms: Vec<(Entity, Transform)>,
     columns: Vec<Box<dyn Column>>,
-    ragdolls: Vec<(Entity, Vec<Entity>)>,
     gravity: Gravity,
     clock: PhysicsClock,
 }
@@ -66,7 +65,8 @@ impl Plugin for FerrojoltGgrsPlugin {
             WorldChecksum,
             ChecksumPart::default(),
         ));
-        let saving = (History::sync_depth, History::discard_old_snapshots, save).chain();
+        let saving =
+            (History::sync_depth, History::discard_old_snapshots, link_parts, save).chain();
         app.init_resource::<History>()
             .init_resource::<Respawned>()
             .register_required_components::<RagdollBone, Rollback>()
@@ -87,8 +87,6 @@ fn sum(physics: Res<Physics>, mut part: Single<&mut ChecksumPart, With<WorldChec
 fn save(world: &mut World) {
     let columns =
         world.resource::<Registry>().columns.clone().into_iter().map(|save| save(world)).collect();
-    let mut ragdolls = world.query::<(Entity, &RagdollParts)>();
-    let ragdolls = ragdolls.iter(world).map(|(root, parts)| (root, parts.to_vec())).collect();
     // Any of them may get a ragdoll before the next rollback.
     let mut skins = world.query_filtered::<&SkinnedMesh, With<RollbackId>>();
     let bones: EntityHashSet = skins.iter(world).flat_map(|skin| &skin.joints).copied().collect();
@@ -108,7 +106,6 @@ fn save(world: &mut World) {
             .filter_map(|(_, entity, transform, ..)| Some((entity, *transform?)))
             .collect(),
         columns,
-        ragdolls,
         gravity: *world.resource(),
         clock: *world.resource(),
     };
@@ -126,14 +123,6 @@ fn load(world: &mut World) -> Result {
             then_and_now.filter(|(then, now)| then != now).collect();
 
         saved.columns.iter().for_each(|column| column.load(world, &mut respawned));
-        for (root, parts) in &saved.ragdolls {
-            let parts: Vec<Entity> = parts.iter().map(|&part| respawned.get_mapped(part)).collect();
-            if let Ok(mut root) = world.get_entity_mut(respawned.get_mapped(*root))
-                && root.get::<RagdollParts>().is_none_or(|now| **now != parts)
-            {
-                root.detach_all_related::<RagdollPartOf>().add_related::<RagdollPartOf>(&parts);
-            }
-        }
         for &(entity, transform) in &saved.transforms {
             let Ok(mut own) = world.get_entity_mut(respawned.get_mapped(entity)) else { continue };
             // Being written tells that they are rolled back, even where they were right already.

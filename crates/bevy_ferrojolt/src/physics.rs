@@ -75,6 +75,8 @@ pub(crate) struct Rewound {
     pub before: Seen,
     /// The snapshot did not know the entities.
     pub is_bare: bool,
+    /// The parts that ragdolls had before.
+    pub parts: Vec<Entity>,
 }
 
 /// When the plugin last looked at poses and velocities, and last wrote them in each way.
@@ -175,6 +177,16 @@ impl Physics {
 
     pub(crate) fn directory_mut(&mut self) -> &mut Directory {
         Arc::make_mut(&mut self.directory)
+    }
+
+    /// `respawned` has the new entity for the old.
+    pub(crate) fn map_entities(&mut self, respawned: &EntityHashMap<Entity>) {
+        if !respawned.is_empty() {
+            let map = &|entity| respawned.get(&entity).copied().unwrap_or(entity);
+            self.directory = Arc::new(self.directory.mapped(map));
+            Arc::make_mut(&mut self.touches).map_entities(map);
+            self.seen.map_entities(map);
+        }
     }
 
     pub(crate) fn remove_object(&mut self, id: ObjectId) {

@@ -2,7 +2,7 @@
 
 use crate::body::{Friction, LinearDamping, RigidBody};
 use crate::changes::{Change, Inbox, Stale};
-use crate::directory::Role;
+use crate::directory::{ComponentCopy, Role};
 use crate::physics::Physics;
 use crate::schedule::{PhysicsSync, SyncStage};
 use crate::written::Written;
@@ -28,6 +28,7 @@ pub(crate) struct Registry {
     /// Made before the bodies that may stand on them.
     pub grounds: Vec<Attachment>,
     pub attachments: Vec<Attachment>,
+    pub copies: Vec<fn(EntityRef) -> Option<ComponentCopy>>,
     #[cfg(feature = "ggrs")]
     pub columns: Vec<crate::columns::Save>,
 }
@@ -92,6 +93,10 @@ pub(crate) trait Register {
     fn component<C: Ours>(&mut self) -> &mut App {
         #[cfg(feature = "ggrs")]
         registry(self.app()).columns.push(crate::columns::save::<C>);
+        registry(self.app()).copies.push(|own| {
+            let saved = own.get::<C>()?.clone();
+            Some(Box::new(move |to| _ = to.insert(saved.clone())))
+        });
         self.app().register_type::<C>()
     }
 

@@ -4,7 +4,7 @@ use crate::body::{AngularVelocity, LinearVelocity};
 use crate::changes::{Change, Inbox};
 use crate::directory::{ClothLink, Directory, Home, JointLink, Link};
 use crate::physics::{Physics, Rewound};
-use crate::schedule::{AfterRestore, PhysicsSync, SyncStage};
+use crate::schedule::{AfterRestore, PhysicsSync, Revive, SyncStage};
 use crate::seen::{Record, Seen};
 use crate::sleep::show_sleep;
 use crate::touches::Touches;
@@ -41,9 +41,10 @@ impl Physics {
     /// Goes back to a [`snapshot`](Self::snapshot). Roll your components back first; a replay is then
     /// exact, with the same events.
     ///
-    /// It spawns and despawns nothing. The body of an entity that is gone is removed, and an entity that
-    /// came later gets a new one. A `Transform`, a velocity or `Sleeping` that you leave alone is set back
-    /// in the next [`PhysicsSync`]. Any other component that differs from then counts as an edit.
+    /// It spawns and despawns none of your entities. The body of one that is gone is removed, and one that
+    /// came later gets a new body. A `Transform`, a velocity, `Sleeping` and the parts of a
+    /// [`Ragdoll`](crate::Ragdoll) are set back if you leave them alone, before the fixed schedules or in the
+    /// next [`PhysicsSync`]. Any other component that differs from then counts as an edit.
     ///
     /// With a snapshot from bytes or from another app, each entity keeps the body with its shared id.
     pub fn restore(&mut self, snapshot: &Snapshot) -> Result<(), WorldError> {
@@ -62,12 +63,19 @@ impl Physics {
             None => self.world.restore(snapshot)?,
         }
         let note = snapshot.note::<Note>().filter(|note| note.inbox.is_same(&self.inbox));
-        let before = match note.cloned() {
+        let mut parts: Vec<Entity> = self.directory.parts.keys().copied().collect();
+        let mut before = match note.cloned() {
             Some(note) => self.go_back_to(note.mapped(respawned)),
             None => self.keep_what_is_left(),
         };
-        let before = self.rewound.take().map_or(before, |earlier| earlier.before);
-        self.rewound = Some(Rewound { before, is_bare: note.is_none() });
+        if let Some(earlier) = self.rewound.take() {
+            before = earlier.before;
+            parts.extend(earlier.parts);
+        }
+        // Those that came with a scene just before the snapshot have no link in it yet.
+        let arrived = note.map(|note| with(&note.changes, Change::Arrived));
+        parts.retain(|part| arrived.as_ref().is_some_and(|all| !all.contains(part)));
+        self.rewound = Some(Rewound { before, is_bare: note.is_none(), parts });
         Ok(())
     }
 
@@ -76,9 +84,6 @@ impl Physics {
         let Note { directory, touches, seen, mut changes, .. } = note;
         let mut before = std::mem::replace(&mut self.seen, seen);
         let later = std::mem::take(&mut *self.inbox.lock());
-        let with = |list: &[(Entity, Change)], kind| -> EntityHashSet {
-            list.iter().filter(|(_, change)| *change == kind).map(|&(entity, _)| entity).collect()
-        };
         let (arrived, despawned, due) = (
             with(&changes, Change::Arrived),
             with(&later, Change::Despawned),
@@ -99,7 +104,8 @@ impl Physics {
                 || (before.get(entity).is_none() && !fresh.contains(&entity));
             is_gone && !due.contains(&entity)
         };
-        let ghosts = self.seen.iter().filter(|own| is_ghost(own.entity));
+        let comes_back = |part| directory.parts.get(&part).is_some_and(|link| !is_ghost(link.root));
+        let ghosts = self.seen.iter().filter(|own| is_ghost(own.entity) && !comes_back(own.entity));
         let mut ghosts: Vec<(u64, Entity)> = ghosts.map(|own| (own.order, own.entity)).collect();
         ghosts.sort_unstable();
 
@@ -198,6 +204,10 @@ impl Note {
     }
 }
 
+fn with(changes: &[(Entity, Change)], kind: Change) -> EntityHashSet {
+    changes.iter().filter(|(_, change)| *change == kind).map(|&(entity, _)| entity).collect()
+}
+
 fn differing<T>(a: &EntityHashMap<Arc<T>>, b: &EntityHashMap<Arc<T>>) -> Vec<Entity> {
     let changed = a
         .iter()
@@ -215,18 +225,16 @@ pub(crate) fn plugin(app: &mut App) {
 
 /// After a restore, sets back the components that the user has not written since the plugin did.
 pub(crate) fn catch_up(world: &mut World) {
+    if world.resource::<Physics>().rewound.is_some() {
+        world.run_schedule(Revive);
+    }
     let physics = world.resource::<Physics>();
     let Some(Rewound { before, .. }) = &physics.rewound else { return };
     let pairs = physics.seen.iter().map(|own| (*own, before.get(own.entity).copied()));
     let differing: Vec<(Record, Option<Record>)> =
         pairs.filter(|(own, before)| Some(*own) != *before).collect();
     let inbox = physics.inbox.clone();
-    let sleep_edits = inbox
-        .lock()
-        .iter()
-        .filter(|(_, change)| *change == Change::Sleep)
-        .map(|(entity, _)| *entity)
-        .collect::<EntityHashSet>();
+    let sleep_edits = with(&inbox.lock(), Change::Sleep);
     for (then, before) in differing {
         let entity = then.entity;
         inbox.push(entity, Change::Anything);

@@ -26,6 +26,10 @@ pub enum PhysicsSystems {
 #[derive(ScheduleLabel, Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct PhysicsSync;
 
+/// Runs first after a restore, for the entities that the plugin has spawned itself.
+#[derive(ScheduleLabel, Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Revive;
+
 /// Runs once after a restore, before anything else looks at the components.
 #[derive(ScheduleLabel, Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct AfterRestore;
@@ -36,6 +40,8 @@ pub(crate) enum SyncStage {
     Begin,
     /// Writes the components that follow from others.
     Derive,
+    /// Their parts get bodies in the same run, so that no snapshot has one without the other.
+    Ragdolls,
     Watch,
     Apply,
     /// For what is known once all bodies have said what they wait for.
@@ -95,20 +101,25 @@ impl AddStage for App {
 
 pub(crate) fn plugin(app: &mut App) {
     use PhysicsSystems::{Prepare, Step, Writeback};
-    use SyncStage::{Apply, Begin, Derive, Faults, Loading, Watch};
+    use SyncStage::{Apply, Begin, Derive, Faults, Loading, Ragdolls, Watch};
     let TickSchedule(tick) = *app.world().resource();
     let sets = (Prepare, (Step, Writeback).chain().run_if(physics_runs));
     app.init_resource::<PhysicsClock>()
         .register_type::<PhysicsClock>()
         .configure_sets(tick, sets.chain().before(TransformSystems::Propagate))
-        .configure_sets(PhysicsSync, (Begin, Derive, Watch, Apply, Loading, Faults).chain());
+        .configure_sets(
+            PhysicsSync,
+            (Begin, Derive, Ragdolls, Watch, Apply, Loading, Faults).chain(),
+        );
     order_stages(app);
     let chains = [Prepare, Step, Writeback].map(|set| {
         let run = move |world: &mut World| world.run_schedule(Chain(set));
         app.add_systems(tick, run.in_set(set));
         Chain(set).intern()
     });
-    for label in chains.into_iter().chain([PhysicsSync.intern(), AfterRestore.intern()]) {
+    for label in
+        chains.into_iter().chain([PhysicsSync.intern(), Revive.intern(), AfterRestore.intern()])
+    {
         // Their systems are many, short and in one chain, so handing each to a thread would only cost.
         app.edit_schedule(label, |schedule| {
             _ = schedule.set_executor(SingleThreadedExecutor::new())

@@ -4,6 +4,7 @@ use crate::changes::Stale;
 use bevy::ecs::entity::EntityHashMap;
 use bevy::prelude::*;
 use ferrojolt::BodyId;
+use std::cmp::Ordering;
 
 /// A translation and a rotation in the frame of a parent.
 pub(crate) type Place = (Vec3, Quat);
@@ -46,6 +47,8 @@ impl Record {
 pub(crate) struct Seen {
     /// By the entity's index.
     records: Vec<Option<Record>>,
+    /// Of despawned entities whose index another has taken, until the next changes are traced.
+    pub displaced: EntityHashMap<Record>,
     pub arrivals: u64,
     /// Where each interpolated body that the last step moved was before it and after.
     pub blends: Vec<(Entity, [Place; 2])>,
@@ -57,7 +60,8 @@ pub(crate) struct Seen {
 
 impl Seen {
     pub fn get(&self, entity: Entity) -> Option<&Record> {
-        self.records.get(entity.index_u32() as usize)?.as_ref().filter(|own| own.entity == entity)
+        let at_index = self.records.get(entity.index_u32() as usize)?.as_ref();
+        at_index.filter(|own| own.entity == entity).or_else(|| self.displaced.get(&entity))
     }
 
     #[inline]
@@ -69,7 +73,7 @@ impl Seen {
     }
 
     pub fn iter(&self) -> impl Iterator<Item = &Record> {
-        self.records.iter().flatten()
+        self.records.iter().flatten().chain(self.displaced.values())
     }
 
     pub fn order(&self, entity: Entity) -> u64 {
@@ -79,11 +83,18 @@ impl Seen {
     pub fn insert(&mut self, record: Record) {
         let at = record.entity.index_u32() as usize;
         self.records.resize(self.records.len().max(at + 1), None);
-        self.records[at] = Some(record);
+        let own = self.records[at].get_or_insert(record);
+        let dead = match record.entity.generation().cmp_approx(&own.entity.generation()) {
+            Ordering::Equal => return *own = record,
+            Ordering::Less => record,
+            Ordering::Greater => std::mem::replace(own, record),
+        };
+        self.displaced.insert(dead.entity, dead);
     }
 
     pub fn remove(&mut self, entity: Entity) -> Option<Record> {
-        self.records.get_mut(entity.index_u32() as usize)?.take_if(|own| own.entity == entity)
+        let at_index = self.records.get_mut(entity.index_u32() as usize)?;
+        at_index.take_if(|own| own.entity == entity).or_else(|| self.displaced.remove(&entity))
     }
 
     /// Has changes to an entity noticed from now on. Returns whether that is new.
@@ -105,13 +116,11 @@ impl Seen {
     }
 
     pub fn map_entities(&mut self, map: &impl Fn(Entity) -> Entity) {
-        for record in std::mem::take(&mut self.records).into_iter().flatten() {
-            let (entity, parent) = (map(record.entity), record.parent.map(map));
-            // A respawned entity may have the index of one that is gone for good.
-            let taken = self.records.get(entity.index_u32() as usize).is_some_and(Option::is_some);
-            if entity != record.entity || !taken {
-                self.insert(Record { entity, parent, ..record });
-            }
+        let all: Vec<Record> = self.iter().copied().collect();
+        self.records.clear();
+        self.displaced.clear();
+        for own in all {
+            self.insert(Record { entity: map(own.entity), parent: own.parent.map(map), ..own });
         }
         self.blends.iter_mut().for_each(|(entity, _)| *entity = map(*entity));
         self.kicks = self.kicks.drain().map(|(entity, kicks)| (map(entity), kicks)).collect();

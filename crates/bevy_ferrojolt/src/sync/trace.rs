@@ -80,6 +80,7 @@ pub(super) fn trace(
         carried: default(),
     };
     changes.iter().for_each(|&(entity, change)| tracer.count(entity, change));
+    tracer.seen.displaced.clear();
     for (entity, change) in changes {
         if change == Change::Collider && world.get::<Collider>(entity).is_none() {
             cache.forget(entity);

@@ -96,6 +96,20 @@ fn a_ragdoll_follows_its_bones_and_then_they_follow_it() {
 }
 
 #[test]
+fn a_ragdoll_has_the_same_parts_in_any_pose() {
+    for turn in [0.0, 0.4, 0.8, 1.5] {
+        let mut game = Game::empty();
+        let (root, bones) = figure(&mut game, Ragdoll::default());
+        game.get_mut::<Transform>(root).rotation = Quat::from_rotation_x(turn);
+        for bone in [1, 4, 6] {
+            game.get_mut::<Transform>(bones[bone]).rotate_x(if bone == 1 { turn } else { -turn });
+        }
+        game.run(1);
+        assert_eq!(game.physics().body_count(), 7, "bent by {turn}");
+    }
+}
+
+#[test]
 fn a_ragdoll_takes_the_bones_that_are_named() {
     let mut game = Game::empty();
     let (root, _) = figure(&mut game, Ragdoll::default().bones(vec!["tail".into()]));

@@ -1,15 +1,18 @@
 //! Snapshots and restores by hand.
 
 use crate::arena::*;
+use crate::figures::figure;
 use crate::support::*;
 use bevy::ecs::entity::EntityHashMap;
+use bevy::mesh::skinning::SkinnedMesh;
 use bevy_ferrojolt::ferrojolt::Snapshot;
 
+fn expire(mut commands: Commands, state: Res<Match>, bullets: Query<(Entity, &Bullet)>) {
+    let due = bullets.iter().filter(|(_, bullet)| bullet.dies_at == state.tick);
+    due.for_each(|(entity, _)| commands.entity(entity).despawn());
+}
+
 fn arena(menu_entities: usize) -> Game {
-    let expire = |mut commands: Commands, state: Res<Match>, bullets: Query<(Entity, &Bullet)>| {
-        let due = bullets.iter().filter(|(_, bullet)| bullet.dies_at == state.tick);
-        due.for_each(|(entity, _)| commands.entity(entity).despawn());
-    };
     let mut game = Game::empty();
     let menu: Vec<Entity> = (0..menu_entities).map(|_| game.spawn(())).collect();
     menu.into_iter().for_each(|entity| game.edit(entity).despawn());
@@ -18,7 +21,7 @@ fn arena(menu_entities: usize) -> Game {
     game
 }
 
-type Undo = Box<dyn Fn(&mut EntityWorldMut, &EntityHashMap<Entity>)>;
+type Undo = Box<dyn Fn(&mut EntityWorldMut, &mut EntityHashMap<Entity>)>;
 
 /// A game's own rollback: it writes back every component, changed or not.
 struct Saved(Match, Vec<(Entity, Vec<Undo>)>, Snapshot);
@@ -26,8 +29,11 @@ struct Saved(Match, Vec<(Entity, Vec<Undo>)>, Snapshot);
 fn save(game: &mut Game) -> Saved {
     fn undo<C: Component + Clone>(own: EntityRef) -> Undo {
         let saved = own.get::<C>().cloned();
-        Box::new(move |own, _| match saved.clone() {
-            Some(saved) => _ = own.insert(saved),
+        Box::new(move |own, map| match saved.clone() {
+            Some(mut saved) => {
+                C::map_entities(&mut saved, map);
+                own.insert(saved);
+            }
             None => _ = own.remove::<C>(),
         })
     }
@@ -35,7 +41,7 @@ fn save(game: &mut Game) -> Saved {
         ($own:expr, $($kind:ty),*) => { vec![$(undo::<$kind>($own)),*] };
     }
     let each = |own: EntityRef| {
-        let mut undos = undos!(
+        let undos = undos!(
             own,
             Tag,
             Bullet,
@@ -51,13 +57,13 @@ fn save(game: &mut Game) -> Saved {
             RigidBodyDisabled,
             CollisionEventsEnabled,
             CharacterInput,
-            VehicleControls
+            VehicleControls,
+            Ragdoll,
+            Name,
+            Mesh3d,
+            SkinnedMesh,
+            ChildOf
         );
-        if let Some(&ChildOf(parent)) = own.get() {
-            undos.push(Box::new(move |own, map| {
-                _ = own.insert(ChildOf(*map.get(&parent).unwrap_or(&parent)))
-            }));
-        }
         (own.id(), undos)
     };
     let world = game.world_mut();
@@ -76,12 +82,11 @@ fn load(game: &mut Game, Saved(state, entities, snapshot): &Saved) {
         .map(|&(entity, _)| entity)
         .filter(|&entity| world.get_entity(entity).is_err())
         .collect();
-    let respawned: EntityHashMap<Entity> =
+    let mut respawned: EntityHashMap<Entity> =
         gone.into_iter().map(|entity| (entity, world.spawn_empty().id())).collect();
     for (entity, undos) in entities.iter().rev() {
-        undos.iter().for_each(|undo| {
-            undo(&mut world.entity_mut(*respawned.get(entity).unwrap_or(entity)), &respawned)
-        });
+        let mut own = world.entity_mut(*respawned.get(entity).unwrap_or(entity));
+        undos.iter().for_each(|undo| undo(&mut own, &mut respawned));
     }
     world.insert_resource(state.clone());
     world.resource_mut::<Physics>().restore_mapped(snapshot, &respawned).unwrap();
@@ -105,6 +110,124 @@ fn rolling_components_back_and_restoring_replays_exactly_whatever_the_entities()
     }
     let state = straight.world().resource::<Match>();
     assert!(state.is_eventful(1), "{state:?}");
+}
+
+#[test]
+fn a_snapshot_may_fall_between_a_despawn_and_its_tick_while_entity_ids_are_reused() {
+    let fire = |mut commands: Commands, mut state: ResMut<Match>| {
+        state.tick += 1;
+        for number in 0..50 {
+            let place = at(2.0 * number as f32, 2.0 * state.tick as f32, 0.0);
+            let bullet = Bullet { dies_at: state.tick + number % 4 };
+            commands.spawn((
+                Tag(50 * state.tick + number),
+                bullet,
+                RigidBody::Dynamic,
+                unit_cube(),
+                place,
+            ));
+        }
+    };
+    let [mut straight, mut game] = [(); 2].map(|()| {
+        let mut game = Game::empty();
+        game.init_resource::<Match>().add_systems(FixedUpdate, fire).add_systems(FixedLast, expire);
+        game
+    });
+    for round in 0..20 {
+        let saved = save(&mut game);
+        game.run(1 + round % 5);
+        load(&mut game, &saved);
+        game.run(2);
+        straight.run(2);
+        assert_eq!(game.physics().state_hash(), straight.physics().state_hash(), "round {round}");
+    }
+}
+
+/// A figure that walks, falls, is shot, rises, loses a limb, changes its bones and goes.
+fn puppet_show() -> Game {
+    let play = |mut commands: Commands,
+                mut state: ResMut<Match>,
+                mut all: Query<(Entity, &Tag, &mut Transform)>,
+                parts: Query<&RagdollParts>| {
+        state.tick += 1;
+        let Some((root, _, mut place)) = all.iter_mut().find(|(_, tag, _)| tag.0 == 0) else {
+            return;
+        };
+        let (limp, part) =
+            (Ragdoll::default().limp(true), |at: usize| parts.get(root).unwrap()[at]);
+        match state.tick {
+            3 => _ = commands.entity(root).insert(Ragdoll::default()),
+            4 => _ = commands.entity(part(1)).insert(Friction(1.5)),
+            ..12 => place.translation.z += 3.0 * DT,
+            12 | 39 | 50 => _ = commands.entity(root).insert(limp),
+            13 => _ = commands.entity(part(1)).insert(Mass(40.0)),
+            30 => _ = commands.entity(part(2)).insert(ExternalImpulse::new(Vec3::Y * 20.0)),
+            36 => _ = commands.entity(root).insert(limp.limp(false)),
+            43 => commands.entity(part(6)).despawn(),
+            47 => _ = commands.entity(root).remove::<Ragdoll>(),
+            55 => _ = commands.entity(root).insert(limp.bones(vec!["chest".into(), "arm".into()])),
+            60 => _ = commands.entity(root).remove::<Ragdoll>().insert(limp),
+            66 => commands.entity(root).despawn(),
+            _ => {}
+        }
+    };
+    let aim = |query: SpatialQuery,
+               parts: Query<&RagdollBone>,
+               tags: Query<&Tag>,
+               mut state: ResMut<Match>| {
+        let hits = (0..10u8).filter_map(|step| {
+            let from = v(0.1, 5.0, 0.2 * f32::from(step));
+            query.cast_ray(from, Dir3::NEG_Y, 9.0, &default()).unwrap()
+        });
+        let bones = hits.filter_map(|hit| tags.get(parts.get(hit.entity).ok()?.bone).ok());
+        let (tick, bones) = (state.tick, bones.copied().collect::<Vec<_>>());
+        state.touched.extend((!bones.is_empty()).then_some((tick, bones)));
+    };
+    let (mut game, _) = Game::floored();
+    game.spawn((Tag(99), crate_at(0.0, 0.5, 1.3), Mass(2.0)));
+    let (root, bones) = figure(&mut game, Ragdoll::default());
+    let skin = game.world().get::<Children>(root).unwrap()[1];
+    game.edit(root).remove::<Ragdoll>();
+    for (entity, tag) in [root, skin].into_iter().chain(bones).zip(0..) {
+        game.edit(entity).insert(Tag(tag));
+    }
+    game.run(1);
+    game.init_resource::<Match>().add_systems(FixedUpdate, (aim, play).chain());
+    game
+}
+
+#[test]
+fn the_parts_of_a_ragdoll_go_back_with_a_game_that_rolls_back_only_its_own_entities() {
+    let play = |game: &mut Game| {
+        game.run(1);
+        let parts = game.world_mut().query::<&RagdollBone>().iter(game.world()).count();
+        (parts, outcome(game.world_mut()))
+    };
+    let mut game = puppet_show();
+    let straight: Vec<_> = (0..72).map(|_| play(&mut game)).collect();
+    assert_eq!([1, 3, 44, 48, 52, 57, 62, 68].map(|at| straight[at].0), [0, 7, 6, 0, 7, 3, 7, 0]);
+    assert!(game.world().resource::<Match>().touched.len() > 40);
+
+    // A peer that is late makes a game go back over the same ticks again, with new snapshots or the old.
+    for (distance, saves_again) in [(1, true), (3, true), (6, false)] {
+        let (mut game, mut history) = (puppet_show(), Vec::new());
+        for now in 0..straight.len() {
+            history.push(save(&mut game));
+            assert_eq!(play(&mut game), straight[now], "tick {now}");
+            let from = (now + 1).saturating_sub(distance);
+            // The game knows no new ids for the entities of its old snapshots.
+            if !saves_again && now > 64 {
+                break;
+            }
+            load(&mut game, &history[from]);
+            for tick in from..=now {
+                if saves_again {
+                    history[tick] = save(&mut game);
+                }
+                assert_eq!(play(&mut game), straight[tick], "tick {tick}, from {now} to {from}");
+            }
+        }
+    }
 }
 
 fn restore(game: &mut Game, snapshot: &Snapshot) {
