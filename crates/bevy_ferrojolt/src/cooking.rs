@@ -2,13 +2,15 @@
 //!
 //! Nothing here is rolled back, so what it gives must follow from its arguments alone.
 
+use crate::body::RigidBody;
 use crate::changes::{Change, Stale};
 use crate::collider::mesh::Triangles;
-use crate::collider::{Collider, ColliderDisabled, CookedShape, MeshCollider, scale, solid};
+use crate::collider::{Collider, ColliderDisabled, CookedShape, MeshCollider, scale};
+use crate::frame::MAX_ANCESTORS;
 use crate::physics::Physics;
 use crate::registry::Register;
 use crate::schedule::{PhysicsSync, Stage, SyncStage};
-use crate::stand_ins::{Job, Outcome, StandIns};
+use crate::stand_ins::{Job, Outcome, Recent, StandIns};
 use crate::written::Written;
 use bevy::asset::io::Reader;
 use bevy::asset::{AssetLoader, LoadContext, LoadState, UntypedAssetId};
@@ -16,6 +18,7 @@ use bevy::ecs::change_detection::Tick;
 use bevy::ecs::entity::EntityHashMap;
 use bevy::platform::collections::{HashMap, HashSet};
 use bevy::prelude::*;
+use bevy::tasks::{ComputeTaskPool, ParallelSlice, TaskPool};
 use ferrojolt::{Shape, ShapeError};
 use std::mem::{Discriminant, discriminant};
 use std::sync::Arc;
@@ -35,6 +38,32 @@ struct Made {
     source: Arc<Collider>,
     /// `None` if it comes from an asset.
     shape: Option<Outcome>,
+    /// With hulls for its meshes, once a dynamic body has had it.
+    solid: Option<Outcome>,
+}
+
+impl Made {
+    fn new(collider: &Ref<Collider>, shape: Option<Result<Shape, ShapeError>>) -> Self {
+        Self {
+            written: collider.last_changed(),
+            source: Arc::new(Collider::clone(collider)),
+            shape: shape.map(|shape| shape.map_err(|cause| cause.to_string())),
+            solid: None,
+        }
+    }
+
+    fn is_of(&self, collider: &Ref<Collider>) -> bool {
+        self.written == collider.last_changed() || *self.source == **collider
+    }
+
+    fn outcome(&mut self, is_solid: bool, recent: &mut Recent) -> Option<Outcome> {
+        Some(match self.shape.as_ref()? {
+            Ok(shape) if is_solid => {
+                self.solid.get_or_insert_with(|| recent.stand_in(shape)).clone()
+            }
+            outcome => outcome.clone(),
+        })
+    }
 }
 
 #[derive(Resource, Default)]
@@ -45,6 +74,7 @@ pub(crate) struct ShapeCache {
     wanted: HashSet<AssetId<Mesh>>,
     primitives: HashMap<(Discriminant<Collider>, [u32; 3]), Shape>,
     stand_ins: StandIns,
+    recent: Recent,
 }
 
 impl ShapeCache {
@@ -52,7 +82,7 @@ impl ShapeCache {
         self.made.remove(&entity);
     }
 
-    /// If it `is_solid`, an asset comes with hulls for its meshes.
+    /// If it `is_solid`, hulls stand in for its meshes.
     pub fn load(
         &mut self,
         world: &World,
@@ -60,17 +90,10 @@ impl ShapeCache {
         collider: &Ref<Collider>,
         is_solid: bool,
     ) -> Loaded {
-        let written = collider.last_changed();
-        let known = self
-            .made
-            .remove(&entity)
-            .filter(|made| made.written == written || *made.source == **collider);
-        let Made { source, shape, .. } = known.unwrap_or_else(|| {
-            let shape =
-                self.shape_of(collider).map(|shape| shape.map_err(|cause| cause.to_string()));
-            Made { written, source: Arc::new(Collider::clone(collider)), shape }
-        });
-        self.made.insert(entity, Made { written, source: source.clone(), shape: shape.clone() });
+        let known = self.made.remove(&entity).filter(|made| made.is_of(collider));
+        let mut made = known.unwrap_or_else(|| Made::new(collider, self.shape_of(collider)));
+        let (source, shape) = (made.source.clone(), made.outcome(is_solid, &mut self.recent));
+        self.made.insert(entity, Made { written: collider.last_changed(), ..made });
         let outcome = shape.or_else(|| self.of_asset(world, &source, is_solid));
         let state = || Some(world.get_resource::<AssetServer>()?.load_state(source.asset()?));
         match outcome {
@@ -104,24 +127,14 @@ impl ShapeCache {
         }
     }
 
-    /// A collider's shape at a scale. If it `is_solid`, hulls stand in for its meshes.
-    pub fn fitted(
-        &mut self,
-        source: &Collider,
-        unscaled: &Shape,
-        scale: Vec3,
-        is_solid: bool,
-    ) -> Outcome {
-        let shape = match is_solid && solid::has_triangles(unscaled) {
-            true => self.stand_ins.now(unscaled)?,
-            false => unscaled.clone(),
-        };
+    /// A collider's shape at a scale.
+    pub fn fitted(&mut self, source: &Collider, unscaled: &Shape, scale: Vec3) -> Outcome {
         if scale::is_same(Vec3::ONE, scale) {
-            return Ok(shape);
+            return Ok(unscaled.clone());
         }
         let resized = source.resized(scale).and_then(|own| self.shape_of(&own));
         resized
-            .unwrap_or_else(|| scale::scaled(&shape, scale))
+            .unwrap_or_else(|| scale::scaled(unscaled, scale))
             .map_err(|cause| format!("at a scale of {scale}: {cause}"))
     }
 
@@ -190,9 +203,9 @@ pub(crate) fn plugin(app: &mut App) {
         .arrives::<Collider>()
         .watch_value::<Collider>(Change::Collider)
         .watch_presence::<ColliderDisabled>(Change::Body(Stale::BUILD))
-        .add_systems(First, start_cooking)
+        .add_systems(First, (start_cooking, cook_values).chain())
         .add_systems(PhysicsSync, note_stand_ins.in_set(SyncStage::Loading))
-        .add_systems(PostStartup, start_cooking.before(Stage::Sync));
+        .add_systems(PostStartup, (start_cooking, cook_values).chain().before(Stage::Sync));
 }
 
 /// Does nothing until there is an `AssetServer`, and nothing a second time.
@@ -236,6 +249,41 @@ fn start_cooking(
     }
 }
 
+/// Waits for them, since a collider that is given by value is there in the next tick, for each peer.
+fn cook_values(
+    mut cache: ResMut<ShapeCache>,
+    written: Written<Collider>,
+    colliders: Query<Ref<Collider>>,
+    (kinds, parents): (Query<&RigidBody>, Query<&ChildOf>),
+) {
+    let mut due = Vec::new();
+    written.for_each(|entity, collider| {
+        let is_new =
+            |own: &Ref<Collider>| !cache.made.get(&entity).is_some_and(|made| made.is_of(own));
+        if collider.is_large()
+            && let Some(own) = colliders.get(entity).ok().filter(is_new)
+        {
+            let above = parents.iter_ancestors(entity).take(MAX_ANCESTORS);
+            let kind = [entity].into_iter().chain(above).find_map(|at| kinds.get(at).ok());
+            due.push((entity, own, kind == Some(&RigidBody::Dynamic)));
+        }
+    });
+    if due.is_empty() {
+        return;
+    }
+    let made =
+        due.par_splat_map(ComputeTaskPool::get_or_init(TaskPool::default), None, |_, some| {
+            let mut recent = Recent::default();
+            let cook = |(entity, collider, is_solid): &(Entity, Ref<Collider>, bool)| {
+                let mut made = Made::new(collider, collider.shape());
+                made.outcome(*is_solid, &mut recent);
+                (*entity, made)
+            };
+            some.iter().map(cook).collect::<Vec<_>>()
+        });
+    cache.made.extend(made.into_iter().flatten());
+}
+
 /// Runs in every frame, so that it misses no message at a low tick rate.
 fn watch_assets(
     mut cooked: MessageReader<AssetEvent<CookedShape>>,
@@ -277,5 +325,35 @@ fn watch_assets(
         let uses = |collider: &Collider| collider.asset().is_some_and(|id| modified.contains(&id));
         let users = colliders.iter().filter(|(_, collider)| uses(collider));
         physics.inbox.lock().extend(users.map(|(entity, _)| (entity, Change::Collider)));
+    }
+}
+
+#[cfg(all(test, feature = "serialize"))]
+mod tests {
+    use super::*;
+    use crate::FerrojoltPlugin;
+    use ferrojolt::ShapeKind;
+
+    #[test]
+    fn a_loaded_collider_and_its_stand_in_are_made_before_the_tick() {
+        let mut app = App::new();
+        app.add_plugins((MinimalPlugins, FerrojoltPlugin::default()));
+        let corners = [Vec3::ZERO, Vec3::X, Vec3::Y, Vec3::Z];
+        let text = ron::to_string(&Collider::trimesh(corners, [[0, 1, 2], [0, 3, 1]])).unwrap();
+        let world = app.world_mut();
+        let parts = [RigidBody::Static, RigidBody::Dynamic].map(|kind| {
+            let body = world.spawn(kind).id();
+            world.spawn((ron::from_str::<Collider>(&text).unwrap(), ChildOf(body))).id()
+        });
+        world.run_schedule(First);
+        let shapes = parts.map(|part| {
+            let Made { shape, solid, .. } = &world.resource::<ShapeCache>().made[&part];
+            solid.clone().or(shape.clone()).unwrap().unwrap()
+        });
+        assert_eq!(shapes.each_ref().map(Shape::kind), [ShapeKind::Mesh, ShapeKind::ConvexHull]);
+        world.run_schedule(PhysicsSync);
+        for (part, shape) in parts.into_iter().zip(shapes) {
+            assert!(world.resource::<Physics>().collider_shape(part).unwrap().0.is_same(&shape));
+        }
     }
 }

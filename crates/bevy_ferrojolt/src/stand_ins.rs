@@ -36,6 +36,25 @@ impl Job {
     }
 }
 
+/// The last shapes that came by value, each with its stand-in.
+#[derive(Default)]
+pub(crate) struct Recent(VecDeque<[Shape; 2]>);
+
+impl Recent {
+    pub fn stand_in(&mut self, shape: &Shape) -> Outcome {
+        if !solid::has_triangles(shape) {
+            return Ok(shape.clone());
+        }
+        if let Some([_, known]) = self.0.iter().find(|[of, _]| of.is_same(shape)) {
+            return Ok(known.clone());
+        }
+        let made = make(shape)?;
+        self.0.truncate(MAX_RECENT - 1);
+        self.0.push_front([shape.clone(), made.clone()]);
+        Ok(made)
+    }
+}
+
 /// An asset, and for a `Mesh` what was made of it.
 pub(crate) type Source = (UntypedAssetId, Option<MeshCollider>);
 
@@ -44,21 +63,9 @@ pub(crate) struct StandIns {
     /// Each with the shape that it is for.
     jobs: HashMap<UntypedAssetId, HashMap<Option<MeshCollider>, (Shape, Job)>>,
     unfinished: HashSet<Source>,
-    recent: VecDeque<[Shape; 2]>,
 }
 
 impl StandIns {
-    /// For a shape that came by value, which no body waits for.
-    pub fn now(&mut self, shape: &Shape) -> Outcome {
-        if let Some([_, known]) = self.recent.iter().find(|[of, _]| of.is_same(shape)) {
-            return Ok(known.clone());
-        }
-        let made = make(shape)?;
-        self.recent.truncate(MAX_RECENT - 1);
-        self.recent.push_front([shape.clone(), made.clone()]);
-        Ok(made)
-    }
-
     /// `None` until it is done.
     pub fn of_asset(&mut self, (asset, kind): Source, shape: &Shape) -> Option<Outcome> {
         if !solid::has_triangles(shape) {

@@ -1,10 +1,12 @@
 //! The component that gives an entity a shape.
 
 use super::mesh::MeshCollider;
-use super::scale;
+use super::precooked::{Numbers, Precooked};
+use super::{scale, solid};
 use crate::macros::markers;
 use bevy::asset::UntypedAssetId;
 use bevy::prelude::*;
+use bytemuck::{bytes_of, cast_slice};
 use ferrojolt::{CompoundChild, HeightFieldSettings, MeshSettings, Shape, ShapeError};
 
 /// How far a half space reaches from its origin, in metres. Tilted, it still fits the limit on shapes.
@@ -18,8 +20,9 @@ const HALF_SPACE_REACH: f32 = 1000.0;
 ///
 /// On a dynamic body, a convex hull stands in for each mesh and height field.
 ///
-/// What comes from an asset is cooked on the task pool, and so is its hull. What is given by value is
-/// there in the next tick, which takes the time to make it.
+/// [`convex_hull`](Self::convex_hull), [`trimesh`](Self::trimesh) and [`height_field`](Self::height_field)
+/// cook on the thread that calls them, and clones share the result. All else is cooked on the task pool, but
+/// for what a tick itself spawns or edits, which must be there at once in a replay too.
 ///
 /// A round shape under a scale that would not keep it round becomes a convex hull.
 #[derive(Component, Reflect, Clone, Debug, PartialEq)]
@@ -49,13 +52,33 @@ pub enum Collider {
     HalfSpace { normal: Dir3 },
     /// See [`convex_hull`](Self::convex_hull).
     #[non_exhaustive]
-    ConvexHull { points: Vec<Vec3> },
+    ConvexHull {
+        points: Vec<Vec3>,
+        #[doc(hidden)]
+        #[reflect(ignore, clone)]
+        #[cfg_attr(feature = "serialize", serde(skip))]
+        cooked: Precooked,
+    },
     /// See [`trimesh`](Self::trimesh).
     #[non_exhaustive]
-    Trimesh { vertices: Vec<Vec3>, triangles: Vec<[u32; 3]> },
+    Trimesh {
+        vertices: Vec<Vec3>,
+        triangles: Vec<[u32; 3]>,
+        #[doc(hidden)]
+        #[reflect(ignore, clone)]
+        #[cfg_attr(feature = "serialize", serde(skip))]
+        cooked: Precooked,
+    },
     /// See [`height_field`](Self::height_field).
     #[non_exhaustive]
-    HeightField { heights: Vec<f32>, scale: Vec3 },
+    HeightField {
+        heights: Vec<f32>,
+        scale: Vec3,
+        #[doc(hidden)]
+        #[reflect(ignore, clone)]
+        #[cfg_attr(feature = "serialize", serde(skip))]
+        cooked: Precooked,
+    },
     /// See [`compound`](Self::compound).
     #[non_exhaustive]
     Compound { parts: Vec<(Vec3, Quat, Collider)> },
@@ -133,18 +156,19 @@ impl Collider {
 
     /// The smallest convex shape that holds the points.
     pub fn convex_hull(points: impl Into<Vec<Vec3>>) -> Self {
-        Self::ConvexHull { points: points.into() }
+        Self::ConvexHull { points: points.into(), cooked: default() }.precooked()
     }
 
     /// Triangles, which collide from both sides.
     pub fn trimesh(vertices: impl Into<Vec<Vec3>>, triangles: impl Into<Vec<[u32; 3]>>) -> Self {
-        Self::Trimesh { vertices: vertices.into(), triangles: triangles.into() }
+        Self::Trimesh { vertices: vertices.into(), triangles: triangles.into(), cooked: default() }
+            .precooked()
     }
 
     /// Terrain around the origin, from a square of heights in rows along X. It is `scale.x` by `scale.z`
     /// metres, and `scale.y` is the factor on the heights.
     pub fn height_field(heights: impl Into<Vec<f32>>, scale: Vec3) -> Self {
-        Self::HeightField { heights: heights.into(), scale }
+        Self::HeightField { heights: heights.into(), scale, cooked: default() }.precooked()
     }
 
     /// Several shapes as one collider, each with its translation and rotation. None may come from an asset.
@@ -165,6 +189,9 @@ impl Collider {
 
     /// Its shape without any scale, as for a [query](crate::SpatialQuery). `None` if it comes from an asset.
     pub fn shape(&self) -> Option<Result<Shape, ShapeError>> {
+        if let Some(shape) = self.numbers().and_then(|(numbers, cooked)| cooked.of(numbers)) {
+            return Some(Ok(shape));
+        }
         Some(match *self {
             Self::Cuboid { size } => Shape::new_box(size / 2.0),
             Self::Sphere { radius } | Self::Capsule { radius, length: 0.0 } => {
@@ -174,13 +201,13 @@ impl Collider {
             Self::Cylinder { radius, height } => Shape::new_cylinder(height / 2.0, radius),
             Self::Cone { radius, height } => Shape::new_tapered_cylinder(height / 2.0, 0.0, radius),
             Self::HalfSpace { normal } => Shape::new_plane(*normal, 0.0, HALF_SPACE_REACH),
-            Self::ConvexHull { ref points } => Shape::new_convex_hull(points),
-            Self::Trimesh { ref vertices, ref triangles } => {
+            Self::ConvexHull { ref points, .. } => Shape::new_convex_hull(points),
+            Self::Trimesh { ref vertices, ref triangles, .. } => {
                 let settings = MeshSettings::default().two_sided(true);
                 Shape::new_mesh_with_settings(vertices, triangles, &settings)
                     .map(|(shape, _dropped)| shape)
             }
-            Self::HeightField { ref heights, scale } => {
+            Self::HeightField { ref heights, scale, .. } => {
                 let side = heights.len().isqrt() as u32;
                 let cell = scale.xz() / (side.max(2) - 1) as f32;
                 let settings = HeightFieldSettings::default().offset(scale.with_y(0.0) / -2.0);
@@ -206,6 +233,42 @@ impl Collider {
             Self::Shape(ref shape) => Ok(shape.0.clone()),
             Self::FromMesh { .. } | Self::Cooked(_) => return None,
         })
+    }
+
+    /// One that is refused stays uncooked, and is reported with its entity.
+    fn precooked(mut self) -> Self {
+        let shape = self.shape().and_then(Result::ok);
+        let made =
+            self.numbers().zip(shape).map(|((numbers, _), shape)| Precooked::new(numbers, shape));
+        if let Self::ConvexHull { cooked, .. }
+        | Self::Trimesh { cooked, .. }
+        | Self::HeightField { cooked, .. } = &mut self
+        {
+            *cooked = made.unwrap_or_default();
+        }
+        self
+    }
+
+    fn numbers(&self) -> Option<(Numbers<'_>, &Precooked)> {
+        Some(match self {
+            Self::ConvexHull { points, cooked } => ([cast_slice(points), &[]], cooked),
+            Self::Trimesh { vertices, triangles, cooked } => {
+                ([cast_slice(vertices), cast_slice(triangles)], cooked)
+            }
+            Self::HeightField { heights, scale, cooked } => {
+                ([cast_slice(heights), bytes_of(scale)], cooked)
+            }
+            _ => return None,
+        })
+    }
+
+    /// Whether its shape, or the hull that stands in for that, may take long to make.
+    pub(crate) fn is_large(&self) -> bool {
+        match self {
+            Self::Compound { parts } => parts.iter().any(|(.., part)| part.is_large()),
+            Self::Shape(shape) => solid::has_triangles(shape),
+            _ => self.numbers().is_some(),
+        }
     }
 
     pub(crate) fn asset(&self) -> Option<UntypedAssetId> {

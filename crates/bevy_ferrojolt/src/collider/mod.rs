@@ -3,6 +3,7 @@
 mod assembly;
 mod component;
 pub(crate) mod mesh;
+mod precooked;
 pub(crate) mod scale;
 pub(crate) mod solid;
 

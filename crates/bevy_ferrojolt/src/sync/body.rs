@@ -78,7 +78,7 @@ impl Syncer<'_> {
             }
             _ => {
                 *stale |= Stale::SHAPE;
-                let Some(gathered) = self.gather(&wish, &frame, old.as_deref())? else {
+                let Some(gathered) = self.gather(&wish, &frame, old.as_deref(), stale)? else {
                     return Ok(());
                 };
                 gathered
@@ -113,6 +113,7 @@ impl Syncer<'_> {
         wish: &Wish,
         frame: &Frame,
         old: Option<&Link>,
+        stale: &mut Stale,
     ) -> Result<Option<(Arc<Assembly>, Stale)>, PhysicsFault> {
         track(self.world, &mut self.physics.seen, wish.entity);
         let is_dynamic = wish.kind == RigidBody::Dynamic;
@@ -140,6 +141,7 @@ impl Syncer<'_> {
         if is_all_disabled && awaited.is_empty() && matches!(wish.role, Role::Character(_)) {
             // Unlike other bodies, it cannot go without a shape.
             self.remove(wish.entity);
+            *stale = Stale::empty();
             return Ok(None);
         }
         let waits = !awaited.is_empty() && (falls || assembly.pieces.is_empty());

@@ -145,9 +145,7 @@ impl Gatherer<'_> {
         });
         let (scale, shape) = match same {
             Some(old) => (old.scale, old.shape.clone()),
-            None => {
-                (frame.scale(), self.cache.fitted(&source, &unscaled, frame.scale(), is_solid)?)
-            }
+            None => (frame.scale(), self.cache.fitted(&source, &unscaled, frame.scale())?),
         };
         let mut settings = PartSettings::default();
         if own.id() != self.body {

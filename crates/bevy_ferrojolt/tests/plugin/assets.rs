@@ -244,3 +244,32 @@ fn no_mesh_is_cooked_within_a_tick() {
         assert!(game.body(rock).mass() > 999.0);
     }
 }
+
+#[test]
+fn a_collider_is_cooked_by_its_constructor_and_again_once_its_numbers_change() {
+    let corners = [v(-1.0, 1.0, -1.0), v(-1.0, 1.0, 2.0), v(2.0, 1.0, -1.0), Vec3::ZERO];
+    for collider in [
+        Collider::convex_hull(corners),
+        Collider::trimesh(corners, [[0, 1, 2]]),
+        Collider::height_field([1.0; 16], v(3.0, 1.0, 3.0)),
+    ] {
+        let mut game = Game::empty();
+        let shape = collider.shape().unwrap().unwrap();
+        let [first, second] = [0.0, 9.0].map(|x| game.spawn((collider.clone(), at(x, 0.0, 0.0))));
+        game.run(1);
+        for entity in [first, second] {
+            assert!(game.physics().collider_shape(entity).unwrap().0.is_same(&shape));
+        }
+        match &mut *game.get_mut::<Collider>(first) {
+            Collider::ConvexHull { points: all, .. } | Collider::Trimesh { vertices: all, .. } => {
+                all.iter_mut().for_each(|at| at.y *= 2.0)
+            }
+            Collider::HeightField { scale, .. } => scale.y = 2.0,
+            _ => unreachable!(),
+        }
+        game.run(1);
+        for (x, height) in [(0.0, 2.0), (9.0, 1.0)] {
+            near(game.top(x, 0.0).unwrap().point.y, height, 1e-3);
+        }
+    }
+}

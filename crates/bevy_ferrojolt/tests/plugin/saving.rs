@@ -40,6 +40,7 @@ fn a_save_game_in_ron_goes_on_in_another_app() {
         Friction(1.0),
     ));
     let door = game.spawn((crate_at(10.0, 3.0, 0.0), CollidingEntities::default()));
+    game.spawn((Collider::height_field([2.0; 16], Vec3::ONE), at(-20.0, 0.0, 0.0)));
     game.spawn(Joint::to_world(
         door,
         JointSettings::hinge(to_rvec3(v(8.0, 3.0, 0.0)), Vec3::Y).motor(Motor::velocity(1.0)),
@@ -71,6 +72,7 @@ fn a_save_game_in_ron_goes_on_in_another_app() {
     read.write_to_world(other.world_mut(), &mut map).unwrap();
 
     [&mut game, &mut other].into_iter().for_each(|own| own.run(30));
+    near(other.top(-20.0, 0.0).unwrap().point.y, 2.0, 1e-3);
     near(other.place(map[&door]), game.place(door), 0.01);
     near(other.place(map[&car]), game.place(car), 0.02);
     assert_eq!(
