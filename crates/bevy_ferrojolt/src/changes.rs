@@ -3,6 +3,7 @@
 //! A note only says where to look. The world changes if the values there differ from those that it has,
 //! so a rollback, which writes every component, changes nothing by that.
 
+use bevy::ecs::entity::EntityHashSet;
 use bevy::platform::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use bevy::prelude::*;
 
@@ -47,6 +48,11 @@ pub(crate) enum Change {
     Attachment,
     /// Change detection cannot tell, as after a restore or while it was disabled.
     Anything,
+}
+
+/// The entities that have a change of this kind.
+pub(crate) fn with(changes: &[(Entity, Change)], kind: Change) -> EntityHashSet {
+    changes.iter().filter(|(_, change)| *change == kind).map(|&(entity, _)| entity).collect()
 }
 
 /// Unlike messages, these wait for the next tick however long that takes. Observers hold a clone, so they

@@ -10,6 +10,8 @@ pub(crate) type Save = fn(&mut World) -> Box<dyn Column>;
 pub(crate) trait Column: Send + Sync {
     /// `respawned` has the new id of each entity that has one.
     fn load(&self, world: &mut World, respawned: &mut EntityHashMap<Entity>);
+    /// Removes the component where it was not. Loading one column may insert what another's requires.
+    fn prune(&self, world: &mut World, respawned: &mut EntityHashMap<Entity>);
 }
 
 pub(crate) fn save<C: Component<Mutability = Mutable> + Clone + PartialEq>(
@@ -21,18 +23,21 @@ pub(crate) fn save<C: Component<Mutability = Mutable> + Clone + PartialEq>(
 
 impl<C: Component<Mutability = Mutable> + Clone + PartialEq> Column for Vec<(Entity, C)> {
     fn load(&self, world: &mut World, respawned: &mut EntityHashMap<Entity>) {
-        let mut holders = world.query_filtered::<Entity, (With<C>, With<RollbackId>)>();
-        let mut surplus: EntityHashSet = holders.iter(world).collect();
         for (entity, saved) in self {
             let (entity, mut saved) = (respawned.get_mapped(*entity), saved.clone());
             C::map_entities(&mut saved, respawned);
-            surplus.remove(&entity);
             let Ok(mut own) = world.get_entity_mut(entity) else { continue };
             match own.get_mut::<C>() {
                 Some(mut own) => _ = own.set_if_neq(saved),
                 None => _ = own.insert(saved),
             }
         }
+    }
+
+    fn prune(&self, world: &mut World, respawned: &mut EntityHashMap<Entity>) {
+        let mut holders = world.query_filtered::<Entity, (With<C>, With<RollbackId>)>();
+        let mut surplus: EntityHashSet = holders.iter(world).collect();
+        self.iter().for_each(|&(entity, _)| _ = surplus.remove(&respawned.get_mapped(entity)));
         for entity in surplus {
             world.get_entity_mut(entity).iter_mut().for_each(|own| _ = own.remove::<C>());
         }

@@ -144,7 +144,8 @@ pub(crate) struct Slot {
     id: BodyId,
     pub entity: Entity,
     pub simulated: bool,
-    pub held: bool,
+    /// It is static or held, and so has nothing to write.
+    pub is_still: bool,
     pub has_nested: bool,
 }
 
@@ -208,7 +209,8 @@ impl Directory {
             let at = id.index() as usize;
             self.slots.resize(self.slots.len().max(at + 1), None);
             let (simulated, has_nested) = (link.is_simulated(), !link.assembly.nested.is_empty());
-            self.slots[at] = Some(Slot { id, entity, held: link.held, simulated, has_nested });
+            let is_still = link.held || link.kind == RigidBody::Static;
+            self.slots[at] = Some(Slot { id, entity, is_still, simulated, has_nested });
         }
         self.links.insert(entity, link);
     }

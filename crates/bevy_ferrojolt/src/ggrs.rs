@@ -123,6 +123,7 @@ fn load(world: &mut World) -> Result {
             then_and_now.filter(|(then, now)| then != now).collect();
 
         saved.columns.iter().for_each(|column| column.load(world, &mut respawned));
+        saved.columns.iter().for_each(|column| column.prune(world, &mut respawned));
         for &(entity, transform) in &saved.transforms {
             let Ok(mut own) = world.get_entity_mut(respawned.get_mapped(entity)) else { continue };
             // Being written tells that they are rolled back, even where they were right already.

@@ -203,13 +203,17 @@ impl Physics {
         match home {
             Home::Object(id) => self.remove_object(id),
             Home::Body(id) => {
-                let joints = self.world.joints_of(id).into_iter().flatten();
-                let entities = joints.filter_map(|id| self.directory.joint_entities.get(&id));
-                self.inbox.lock().extend(entities.map(|&joint| (joint, Change::Attachment)));
+                self.check_joints_of(id);
                 // The user may have removed it from the world already.
                 _ = self.world.remove_body(id);
             }
         }
+    }
+
+    pub(crate) fn check_joints_of(&self, body: BodyId) {
+        let joints = self.world.joints_of(body).into_iter().flatten();
+        let entities = joints.filter_map(|id| self.directory.joint_entities.get(&id));
+        self.inbox.lock().extend(entities.map(|&joint| (joint, Change::Attachment)));
     }
 
     /// Notes that ground at `origin` is still to come.

@@ -1,7 +1,7 @@
 //! Snapshots that know their entities.
 
 use crate::body::{AngularVelocity, LinearVelocity};
-use crate::changes::{Change, Inbox};
+use crate::changes::{Change, Inbox, Stale, with};
 use crate::directory::{ClothLink, Directory, Home, JointLink, Link};
 use crate::physics::{Physics, Rewound};
 use crate::schedule::{AfterRestore, PhysicsSync, Revive, SyncStage};
@@ -9,7 +9,7 @@ use crate::seen::{Record, Seen};
 use crate::sleep::show_sleep;
 use crate::touches::Touches;
 use bevy::ecs::component::Mutable;
-use bevy::ecs::entity::{EntityHashMap, EntityHashSet};
+use bevy::ecs::entity::EntityHashMap;
 use bevy::prelude::*;
 use ferrojolt::{BodyId, JointId, Snapshot, SoftBodyId, WorldError};
 use std::sync::Arc;
@@ -65,7 +65,7 @@ impl Physics {
         let note = snapshot.note::<Note>().filter(|note| note.inbox.is_same(&self.inbox));
         let mut parts: Vec<Entity> = self.directory.parts.keys().copied().collect();
         let mut before = match note.cloned() {
-            Some(note) => self.go_back_to(note.mapped(respawned)),
+            Some(note) => self.go_back_to(note, respawned),
             None => self.keep_what_is_left(),
         };
         if let Some(earlier) = self.rewound.take() {
@@ -80,8 +80,8 @@ impl Physics {
     }
 
     /// Returns what was seen until now.
-    fn go_back_to(&mut self, note: Note) -> Seen {
-        let Note { directory, touches, seen, mut changes, .. } = note;
+    fn go_back_to(&mut self, note: Note, respawned: &EntityHashMap<Entity>) -> Seen {
+        let Note { directory, touches, seen, mut changes, .. } = note.mapped(respawned);
         let mut before = std::mem::replace(&mut self.seen, seen);
         let later = std::mem::take(&mut *self.inbox.lock());
         let (arrived, despawned, due) = (
@@ -93,12 +93,14 @@ impl Physics {
         let is_known = |entity| {
             arrived.contains(&entity) || self.seen.get(entity).is_some_and(|own| own.order > 0)
         };
-        changes.extend(
-            later
-                .iter()
-                .filter(|&&(entity, change)| change != Change::Arrived || !is_known(entity)),
-        );
-        let fresh = with(&later, Change::Arrived);
+        changes.extend(later.iter().filter_map(|&(entity, change)| match change {
+            Change::Arrived if is_known(entity) => None,
+            // A teleport or a throw that was refused is no mere hint.
+            Change::Body(stale) => Some((entity, Change::Body(stale & Stale::BUILD))),
+            _ => Some((entity, change)),
+        }));
+        let mut fresh = with(&later, Change::Arrived);
+        fresh.extend(respawned.values());
         let is_ghost = |entity| {
             let is_gone = despawned.contains(&entity)
                 || (before.get(entity).is_none() && !fresh.contains(&entity));
@@ -112,7 +114,7 @@ impl Physics {
         despawned.iter().for_each(|&entity| _ = before.remove(entity));
         self.seen.arrivals = self.seen.arrivals.max(before.arrivals);
         for &record in before.iter() {
-            if self.seen.get(record.entity).is_none() {
+            if self.seen.get(record.entity).is_none() && !arrived.contains(&record.entity) {
                 self.seen.insert(record);
             }
         }
@@ -185,7 +187,7 @@ impl Physics {
         let mut moved = Vec::new();
         world.read_moved_bodies(&mut moved);
         self.unwritten.append(&mut moved);
-        self.seen.sleep_checks.extend(world.body_ids());
+        self.seen.edited.extend(world.body_ids());
         self.directory = Arc::new(new);
         self.seen.clone()
     }
@@ -202,10 +204,6 @@ impl Note {
         }
         self
     }
-}
-
-fn with(changes: &[(Entity, Change)], kind: Change) -> EntityHashSet {
-    changes.iter().filter(|(_, change)| *change == kind).map(|&(entity, _)| entity).collect()
 }
 
 fn differing<T>(a: &EntityHashMap<Arc<T>>, b: &EntityHashMap<Arc<T>>) -> Vec<Entity> {
@@ -235,6 +233,11 @@ pub(crate) fn catch_up(world: &mut World) {
         pairs.filter(|(own, before)| Some(*own) != *before).collect();
     let inbox = physics.inbox.clone();
     let sleep_edits = with(&inbox.lock(), Change::Sleep);
+    let unseen = before.iter().filter(|own| own.asleep && physics.seen.get(own.entity).is_none());
+    let unseen: Vec<Entity> = unseen.map(|own| own.entity).collect();
+    for entity in unseen.into_iter().filter(|entity| !sleep_edits.contains(entity)) {
+        show_sleep(world, &inbox, entity, false);
+    }
     for (then, before) in differing {
         let entity = then.entity;
         inbox.push(entity, Change::Anything);

@@ -54,8 +54,9 @@ pub(crate) struct Seen {
     pub blends: Vec<(Entity, [Place; 2])>,
     /// What `Forces` has added to each body's two velocities since they were written back.
     pub kicks: EntityHashMap<[Vec3; 2]>,
-    /// Bodies that may have slept or woken without an event.
-    pub sleep_checks: Vec<BodyId>,
+    /// Bodies that may differ from their components, though they have neither moved nor sent an event. A restore
+    /// makes any body count as moved, which must then write nothing new.
+    pub edited: Vec<BodyId>,
 }
 
 impl Seen {

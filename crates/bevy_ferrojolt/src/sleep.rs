@@ -32,7 +32,7 @@ fn write_sleep(world: &mut World) {
         _ => None,
     });
     let mut changed = Vec::new();
-    for id in toggled.chain(std::mem::take(&mut physics.seen.sleep_checks)) {
+    for id in toggled.chain(std::mem::take(&mut physics.seen.edited)) {
         let (Some(slot), Ok(body)) = (physics.directory.slot(id), physics.world.body(id)) else {
             continue;
         };

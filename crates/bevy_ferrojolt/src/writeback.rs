@@ -1,7 +1,7 @@
 //! Takes the poses and velocities of a step into components.
 
 use crate::body::{AngularVelocity, LinearVelocity, RigidBody};
-use crate::directory::{Directory, Home};
+use crate::directory::{Directory, Home, Slot};
 use crate::frame::{Frame, MAX_ANCESTORS};
 use crate::interpolation::{InFixedLoop, TransformInterpolation};
 use crate::physics::Physics;
@@ -80,7 +80,9 @@ impl Moved {
         self.bodies.splice(..0, earlier.drain(..));
         self.places.clear();
         for (body, place) in self.bodies.iter().zip(0..) {
-            let Some(slot) = directory.slot(body.id).filter(|slot| !slot.held) else { continue };
+            let Some(slot) = directory.slot(body.id).filter(|slot| !slot.is_still) else {
+                continue;
+            };
             let index = slot.entity.index_u32() as usize;
             if self.places.len() <= index {
                 self.places.resize((index + 1).next_power_of_two(), u32::MAX);
@@ -92,6 +94,29 @@ impl Moved {
     #[inline]
     fn of(&self, entity: Entity) -> Option<&MovedBody> {
         self.bodies.get(*self.places.get(entity.index_u32() as usize)? as usize)
+    }
+}
+
+struct Writer<'a> {
+    directory: &'a Directory,
+    seen: &'a mut Seen,
+    in_fixed_loop: bool,
+    /// Their places are yet to be written.
+    nested: EntityHashSet,
+}
+
+impl Writer<'_> {
+    #[inline(always)]
+    fn take(&mut self, own: &mut MovingItem, slot: &Slot, pose: Pose, velocities: [Vec3; 2]) {
+        let place =
+            (slot.simulated && !own.has_parent).then(|| (to_vec3(pose.position), pose.rotation));
+        own.write(self.seen, Some(velocities), place, self.in_fixed_loop);
+        if slot.simulated && own.has_parent {
+            self.nested.insert(own.entity);
+        }
+        if slot.simulated && slot.has_nested {
+            add_nested(self.directory, own.entity, &mut self.nested);
+        }
     }
 }
 
@@ -109,25 +134,30 @@ fn write_motion(
     ticks.stepped = Some(now.this_run());
     seen.kicks.clear();
     moved.refill(world, directory, unwritten);
-    if moved.places.is_empty() {
-        return;
-    }
-    let mut nested = EntityHashSet::new();
-    for mut own in &mut bodies {
-        let Some(body) = moved.of(own.entity) else { continue };
-        let Some(slot) = directory.slot(body.id).filter(|slot| slot.entity == own.entity) else {
-            continue;
-        };
-        let place = (slot.simulated && !own.has_parent)
-            .then(|| (to_vec3(body.pose.position), body.pose.rotation));
-        own.write(seen, Some([body.linear_velocity, body.angular_velocity]), place, in_fixed_loop);
-        if slot.simulated && own.has_parent {
-            nested.insert(own.entity);
-        }
-        if slot.simulated && slot.has_nested {
-            add_nested(directory, own.entity, &mut nested);
+    let edited = std::mem::take(&mut seen.edited);
+    let mut writer = Writer { directory, seen, in_fixed_loop, nested: default() };
+    if !moved.places.is_empty() {
+        for mut own in &mut bodies {
+            let Some(body) = moved.of(own.entity) else { continue };
+            let Some(slot) = directory.slot(body.id).filter(|slot| slot.entity == own.entity)
+            else {
+                continue;
+            };
+            writer.take(&mut own, slot, body.pose, [body.linear_velocity, body.angular_velocity]);
         }
     }
+    for &id in &edited {
+        if let Some(slot) =
+            directory.slot(id).filter(|slot| !slot.is_still && moved.of(slot.entity).is_none())
+            && let (Ok(body), Ok(mut own)) = (world.body(id), bodies.get_mut(slot.entity))
+        {
+            let linear =
+                world.character(id).map_or(body.linear_velocity(), |own| own.linear_velocity());
+            writer.take(&mut own, slot, body.pose(), [linear, body.angular_velocity()]);
+        }
+    }
+    let nested = writer.nested;
+    seen.edited = edited;
 
     // Parents first, since their children are written in their new frames.
     let mut nested: Vec<Entity> = nested.into_iter().collect();

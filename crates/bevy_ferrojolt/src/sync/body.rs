@@ -38,6 +38,12 @@ impl Syncer<'_> {
         if !is_body(self.world, entity) || !is_live(self.world, entity) {
             return self.remove(entity);
         }
+        // A collider that a joint names may have left it.
+        if let Some(id) = self.physics.directory.link(entity).and_then(Link::body)
+            && stale.contains(Stale::SHAPE)
+        {
+            self.physics.check_joints_of(id);
+        }
         if let Err(fault) = self.bring_up_to_date(entity, &mut stale) {
             self.physics.hold(entity);
             self.physics.faults.raise(fault);
@@ -126,7 +132,10 @@ impl Syncer<'_> {
             is_dynamic,
             old: old.map(|old| &old.assembly),
         };
-        let Gathered { assembly, awaited, may_mend } = gatherer.gather(frame.scale())?;
+        // The scale in the world trembles as ancestors turn, which must not move its colliders.
+        let same = old.map(|old| &old.assembly).filter(|old| old.has_scale(frame.scale()));
+        let Gathered { assembly, awaited, may_mend } =
+            gatherer.gather(same.map_or(frame.scale(), |old| old.scale))?;
         let falls = is_dynamic || matches!(wish.role, Role::Character(_));
         self.physics.loading |= !awaited.is_empty();
         if !falls && self.world.get::<Sensor>(wish.entity).is_none() {
@@ -223,7 +232,7 @@ impl Syncer<'_> {
             let link =
                 Link { kind: wish.kind, settings, assembly, carrier, held: false, ..old.clone() };
             self.physics.directory_mut().set_link(wish.entity, link);
-            self.physics.seen.sleep_checks.push(id);
+            self.physics.seen.edited.push(id);
         }
         if wish.role != old.role {
             wish.role.apply(self.physics, id)?;
@@ -251,8 +260,17 @@ impl Syncer<'_> {
                 written(Stale::ANGULAR_VELOCITY, angular, 1),
             ];
             wish.role.throw(self.physics, id, both)?;
+            self.physics.seen.edited.push(id);
         }
         let asleep = own.contains::<Sleeping>();
+        if old.kind != RigidBody::Static && own.get() == Some(&RigidBody::Static) {
+            self.world
+                .entity_mut(wish.entity)
+                .insert((LinearVelocity::default(), AngularVelocity::default()));
+            if let Some(seen) = self.physics.seen.get_mut(wish.entity) {
+                (seen.linear, seen.angular) = default();
+            }
+        }
         if self
             .physics
             .seen
@@ -264,7 +282,7 @@ impl Syncer<'_> {
                 true => body.sleep(),
                 false => body.wake(),
             }
-            self.physics.seen.sleep_checks.push(id);
+            self.physics.seen.edited.push(id);
         }
         Ok(left)
     }
@@ -311,7 +329,7 @@ impl Syncer<'_> {
         }
         match home {
             Home::Object(id) => _ = self.physics.level.entities.insert(id, entity),
-            Home::Body(id) => self.physics.seen.sleep_checks.extend(asleep.then_some(id)),
+            Home::Body(id) => self.physics.seen.edited.push(id),
         }
         self.physics
             .directory_mut()

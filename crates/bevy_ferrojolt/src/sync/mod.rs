@@ -10,7 +10,8 @@ mod role;
 mod trace;
 mod watch;
 
-use crate::changes::Change;
+use crate::body::Sleeping;
+use crate::changes::{Change, with};
 use crate::cooking::ShapeCache;
 use crate::hierarchy::is_live;
 use crate::physics::Physics;
@@ -61,12 +62,23 @@ fn apply(
     registry: &Registry,
     changes: Vec<(Entity, Change)>,
 ) {
+    let sleepers = with(&changes, Change::Sleep);
     let mut work = trace::trace(world, physics, cache, changes);
     let mut again =
         attach(world, physics, registry, &registry.grounds, &work.attachments(&physics.seen));
     let bodies = work.bodies(world, physics, registry);
     let mut syncer = body::Syncer { world, physics, cache, registry };
     bodies.into_iter().for_each(|(entity, stale)| syncer.sync(entity, stale));
+
+    // Until a body has taken it, a restore must know that a `Sleeping` is the user's.
+    let is_untaken = |&entity: &Entity| {
+        world.get::<Sleeping>(entity).is_some()
+            != physics.seen.get(entity).is_some_and(|own| own.asleep)
+    };
+    sleepers
+        .into_iter()
+        .filter(is_untaken)
+        .for_each(|entity| physics.inbox.push(entity, Change::Sleep));
 
     // Joints that went with a body are made again in the same tick.
     let mut inbox = physics.inbox.lock();

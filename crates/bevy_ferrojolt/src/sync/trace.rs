@@ -5,10 +5,11 @@ use crate::changes::{Change, Stale};
 use crate::collider::Collider;
 use crate::cooking::ShapeCache;
 use crate::directory::{Directory, Role};
+use crate::frame::MAX_ANCESTORS;
 use crate::hierarchy::{ancestors, is_body, is_live, owner};
 use crate::physics::Physics;
 use crate::registry::Registry;
-use crate::seen::Seen;
+use crate::seen::{Record, Seen};
 use bevy::ecs::entity::{EntityHashMap, EntityHashSet};
 use bevy::prelude::*;
 
@@ -16,14 +17,14 @@ use bevy::prelude::*;
 pub(super) struct Work {
     stale: EntityHashMap<Stale>,
     pub attached: EntityHashSet,
-    /// The place in the order of spawning that each despawned entity had.
-    gone: EntityHashMap<u64>,
+    /// Of the entities that have been despawned.
+    gone: EntityHashMap<Record>,
 }
 
 /// The order decides ids in the world, so it must not follow from entities or hash maps.
 impl Work {
     fn order(&self, seen: &Seen, entity: Entity) -> u64 {
-        self.gone.get(&entity).copied().unwrap_or_else(|| seen.order(entity))
+        self.gone.get(&entity).map_or_else(|| seen.order(entity), |own| own.order)
     }
 
     pub fn attachments(&self, seen: &Seen) -> Vec<Entity> {
@@ -93,15 +94,14 @@ pub(super) fn trace(
 impl Tracer<'_> {
     fn count(&mut self, entity: Entity, change: Change) {
         match (change, self.world.get_entity(entity)) {
-            (Change::Arrived, Ok(own)) => {
+            // The colliders of a body keep their order.
+            (Change::Arrived, Ok(own)) if self.directory.owner(entity).is_none() => {
                 self.seen.track(own);
                 self.seen.arrivals += 1;
                 let order = self.seen.arrivals;
                 self.seen.get_mut(entity).into_iter().for_each(|own| own.order = order);
             }
-            (_, Err(_)) => {
-                self.work.gone.extend(self.seen.remove(entity).map(|own| (entity, own.order)))
-            }
+            (_, Err(_)) => self.work.gone.extend(self.seen.remove(entity).map(|own| (entity, own))),
             _ => {}
         }
     }
@@ -111,7 +111,13 @@ impl Tracer<'_> {
             self.work.attached.insert(entity);
         }
         match change {
-            Change::Arrived | Change::Despawned | Change::Attachment => {}
+            Change::Arrived | Change::Attachment => {}
+            // A character whose colliders are all disabled has no link that lists them.
+            Change::Despawned => {
+                let unlinked =
+                    self.nearest_body(Some(entity)).filter(|&at| self.directory.link(at).is_none());
+                unlinked.into_iter().for_each(|body| self.mark(body, Stale::BUILD));
+            }
             Change::Body(stale) => match self.directory.owner(entity).or(owner(self.world, entity))
             {
                 Some(_) => self.mark_owners(entity, stale),
@@ -137,14 +143,24 @@ impl Tracer<'_> {
 
     fn compare_parent(&mut self, entity: Entity) {
         let parent = self.world.get(entity).map(ChildOf::parent);
-        if self
-            .seen
-            .get_mut(entity)
-            .is_some_and(|own| std::mem::replace(&mut own.parent, parent) != parent)
-        {
-            crate::hierarchy::track(self.world, self.seen, entity);
-            self.restructure(entity, true);
-        }
+        let Some(own) = self.seen.get_mut(entity).filter(|own| own.parent != parent) else {
+            return;
+        };
+        let old = std::mem::replace(&mut own.parent, parent);
+        crate::hierarchy::track(self.world, self.seen, entity);
+        self.restructure(entity, true);
+
+        // The body that it has left keeps a list of those below it.
+        self.nearest_body(old).into_iter().for_each(|body| self.mark(body, Stale::SHAPE));
+    }
+
+    /// At an entity or above it, also by way of those that have been despawned.
+    fn nearest_body(&self, from: Option<Entity>) -> Option<Entity> {
+        let above = |at: &Entity| match self.work.gone.get(at) {
+            Some(record) => record.parent,
+            None => self.world.get(*at).map(ChildOf::parent),
+        };
+        std::iter::successors(from, above).take(MAX_ANCESTORS).find(|&at| is_body(self.world, at))
     }
 
     fn compare_motion(&mut self, entity: Entity) {
@@ -214,6 +230,10 @@ impl Tracer<'_> {
                 // Its colliders move with it, and a new scale is noticed when it is placed.
                 pending.extend(link.assembly.nested.iter().map(|&body| (body, Stale::POSE)));
                 self.mark(entity, stale);
+                // That list is old while a fault or an asset keeps it from being gathered.
+                if self.work.stale[&entity].contains(Stale::SHAPE) {
+                    pending.extend(self.children(entity).map(|child| (child, Stale::POSE)));
+                }
             } else {
                 self.mark_owners(entity, Stale::SHAPE);
                 pending.extend(self.children(entity).map(|child| (child, Stale::POSE)));

@@ -12,7 +12,11 @@ use bevy::prelude::*;
 pub(super) fn plugin(app: &mut App) {
     let orphans = note::<Remove>(app.world(), Change::Parent)
         .with_component(app.world_mut().register_component::<ChildOf>());
+    // It may have lost its body and its collider just before.
+    let despawns = note::<Despawn>(app.world(), Change::Despawned)
+        .with_component(app.world_mut().register_component::<Transform>());
     app.world_mut().spawn(orphans);
+    app.world_mut().spawn(despawns);
     app.add_systems(
         PhysicsSync,
         (watch_disabling, find_moved, find_thrown, find_reparented).in_set(SyncStage::Watch),
