@@ -16,8 +16,8 @@ use ferrojolt::{CharacterSettings, GroundState};
 /// platforms. Steer it with [`CharacterInput`].
 ///
 /// Writing its [`LinearVelocity`](crate::LinearVelocity) throws it. A new [`Collider`](crate::Collider)
-/// takes effect once there is room for it, so it does not stand up under a ceiling. While all its colliders
-/// are [disabled](crate::ColliderDisabled), it has no body and stays where it is.
+/// takes effect once there is room for it, so it does not stand up under a ceiling. While it has no collider,
+/// or all are [disabled](crate::ColliderDisabled), it has no body and stays where it is.
 #[derive(Component, Reflect, Clone, Copy, Debug, PartialEq)]
 #[cfg_attr(feature = "serialize", derive(serde::Serialize, serde::Deserialize))]
 #[reflect(Component, Default, Debug, PartialEq)]

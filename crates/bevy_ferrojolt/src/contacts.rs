@@ -5,6 +5,7 @@ use crate::physics::Physics;
 use crate::registry::Register;
 use crate::schedule::{AddStage, AfterRestore, Stage, delta_time};
 use bevy::ecs::entity::{EntityHashMap, EntityHashSet, MapEntities};
+use bevy::ecs::entity_disabling::Disabled;
 use bevy::prelude::*;
 use ferrojolt::Body;
 use ferrojolt::math::to_vec3;
@@ -55,7 +56,10 @@ pub(crate) fn plugin(app: &mut App) {
         .add_systems(AfterRestore, (outdate_all, list_colliding).chain().after(find_touches));
 }
 
-fn outdate_all(lists: Query<Entity, With<CollidingEntities>>, mut outdated: ResMut<Outdated>) {
+fn outdate_all(
+    lists: Query<Entity, (With<CollidingEntities>, Allow<Disabled>)>,
+    mut outdated: ResMut<Outdated>,
+) {
     outdated.0.extend(&lists);
 }
 
@@ -63,7 +67,21 @@ fn list_colliding(
     physics: Res<Physics>,
     mut outdated: ResMut<Outdated>,
     mut lists: Query<(Entity, &mut CollidingEntities)>,
+    mut commands: Commands,
 ) {
+    // No query finds what is disabled, which touches nothing.
+    let hidden: Vec<Entity> =
+        outdated.0.iter().copied().filter(|&own| !lists.contains(own)).collect();
+    if !hidden.is_empty() {
+        commands.queue(move |world: &mut World| {
+            for entity in hidden {
+                world
+                    .get_mut::<CollidingEntities>(entity)
+                    .into_iter()
+                    .for_each(|mut own| own.0.clear());
+            }
+        });
+    }
     let overlaps = || physics.touches.overlaps.values().copied();
     // The world tells only that a body is in a sensor, and not with which colliders.
     let sensed = overlaps().flat_map(|[_, body]| members(&physics, body));

@@ -1,5 +1,6 @@
 //! Where an entity is, from its `Transform` and those of its ancestors. `GlobalTransform` is a frame late.
 
+use bevy::ecs::entity_disabling::Disabled;
 use bevy::math::Affine3A;
 use bevy::prelude::*;
 use ferrojolt::math::{Pose, to_rvec3, to_vec3};
@@ -8,7 +9,7 @@ use ferrojolt::math::{Pose, to_rvec3, to_vec3};
 pub(crate) const MAX_ANCESTORS: usize = 256;
 
 pub(crate) type Frames<'w, 's> =
-    Query<'w, 's, (Option<&'static Transform>, Option<&'static ChildOf>)>;
+    Query<'w, 's, (Option<&'static Transform>, Option<&'static ChildOf>), Allow<Disabled>>;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Frame {

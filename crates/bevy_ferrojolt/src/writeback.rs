@@ -8,6 +8,7 @@ use crate::physics::Physics;
 use crate::schedule::{AddStage, Stage};
 use crate::seen::{Place, Seen};
 use bevy::ecs::entity::EntityHashSet;
+use bevy::ecs::entity_disabling::Disabled;
 use bevy::ecs::query::QueryData;
 use bevy::ecs::system::SystemChangeTick;
 use bevy::prelude::*;
@@ -122,9 +123,9 @@ impl Writer<'_> {
 
 fn write_motion(
     mut physics: ResMut<Physics>,
-    mut bodies: Query<Moving, With<RigidBody>>,
-    others: Query<&Transform, Without<RigidBody>>,
-    parents: Query<&ChildOf>,
+    mut bodies: Query<Moving, (With<RigidBody>, Allow<Disabled>)>,
+    others: Query<&Transform, (Without<RigidBody>, Allow<Disabled>)>,
+    parents: Query<&ChildOf, Allow<Disabled>>,
     in_fixed_loop: Res<InFixedLoop>,
     mut moved: Local<Moved>,
     now: SystemChangeTick,

@@ -1,6 +1,7 @@
 //! Finds the components that were written, several times faster than the filter `Changed`.
 
 use bevy::ecs::change_detection::Tick;
+use bevy::ecs::entity_disabling::Disabled;
 use bevy::ecs::query::ArchetypeFilter;
 use bevy::ecs::system::{SystemChangeTick, SystemParam};
 use bevy::prelude::*;
@@ -10,7 +11,8 @@ const RUN: usize = 64;
 
 #[derive(SystemParam)]
 pub(crate) struct Written<'w, 's, C: Component, F: ArchetypeFilter + 'static = ()> {
-    all: Query<'w, 's, (Entity, Ref<'static, C>), F>,
+    /// A disabled entity still places its descendants.
+    all: Query<'w, 's, (Entity, Ref<'static, C>, Has<Disabled>), F>,
     now: SystemChangeTick,
 }
 
@@ -27,10 +29,10 @@ impl<C: Component, F: ArchetypeFilter> Written<'_, '_, C, F> {
         let counts = |tick: Tick| (tick != own) & tick.is_newer_than(last_run, this_run);
         // It fails if a disabling component is stored in a sparse set.
         let Ok(tables) = self.all.contiguous_iter() else {
-            let written = self.all.iter().filter(|(_, value)| counts(value.last_changed()));
-            return written.for_each(|(entity, value)| visit(entity, &value));
+            let written = self.all.iter().filter(|(_, value, _)| counts(value.last_changed()));
+            return written.for_each(|(entity, value, _)| visit(entity, &value));
         };
-        for (entities, values) in tables {
+        for (entities, values, _) in tables {
             for (run, ticks) in values.changed_ticks_slice().chunks(RUN).enumerate() {
                 if ticks.iter().fold(false, |any, &tick| any | counts(tick)) {
                     let written = (run * RUN..).zip(ticks).filter(|&(_, &tick)| counts(tick));

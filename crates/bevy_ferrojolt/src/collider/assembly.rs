@@ -44,7 +44,7 @@ pub(crate) struct Assembly {
     pub center_offset: Vec3,
     pub has_densities: bool,
     pub scale: Vec3,
-    /// Its colliders, with those that are disabled, loading or at fault.
+    /// Its colliders, with those that have `ColliderDisabled`, are loading or are at fault.
     pub members: Vec<Entity>,
     /// The nearest bodies below its entity.
     pub nested: Vec<Entity>,

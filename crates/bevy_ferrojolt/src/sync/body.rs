@@ -144,10 +144,9 @@ impl Syncer<'_> {
                 self.physics.await_ground(frame.translation() + pose.rotation * at)
             });
         }
-        let is_all_disabled = !assembly.members.is_empty()
-            && assembly.pieces.is_empty()
-            && assembly.faults.is_empty();
-        if is_all_disabled && awaited.is_empty() && matches!(wish.role, Role::Character(_)) {
+        let is_bare =
+            assembly.pieces.is_empty() && assembly.faults.is_empty() && awaited.is_empty();
+        if is_bare && matches!(wish.role, Role::Character(_)) {
             // Unlike other bodies, it cannot go without a shape.
             self.remove(wish.entity);
             *stale = Stale::empty();

@@ -42,7 +42,7 @@ impl Gatherer<'_> {
             (Vec::new(), Vec::new(), Vec::new(), false);
         for &(entity, ref frame) in &members {
             let own = world.entity(entity);
-            if own.contains::<ColliderDisabled>() || !is_live(world, entity) {
+            if own.contains::<ColliderDisabled>() {
                 continue;
             }
             let Some(collider) = own.get_ref::<Collider>() else { continue };
@@ -110,7 +110,8 @@ impl Gatherer<'_> {
             }
             if own.contains::<Collider>() {
                 track(world, self.seen, entity);
-                members.push((entity, frame));
+                // To `bevy_ggrs`, one peer's disabled entity is another's despawned one.
+                members.extend(is_live(world, entity).then_some((entity, frame)));
             }
             for &child in
                 own.get::<Children>().filter(|_| depth < MAX_ANCESTORS).into_iter().flatten()

@@ -111,13 +111,7 @@ impl Tracer<'_> {
             self.work.attached.insert(entity);
         }
         match change {
-            Change::Arrived | Change::Attachment => {}
-            // A character whose colliders are all disabled has no link that lists them.
-            Change::Despawned => {
-                let unlinked =
-                    self.nearest_body(Some(entity)).filter(|&at| self.directory.link(at).is_none());
-                unlinked.into_iter().for_each(|body| self.mark(body, Stale::BUILD));
-            }
+            Change::Arrived | Change::Despawned | Change::Attachment => {}
             Change::Body(stale) => match self.directory.owner(entity).or(owner(self.world, entity))
             {
                 Some(_) => self.mark_owners(entity, stale),
