@@ -74,9 +74,15 @@ struct Drape {
 #[derive(Resource, Default)]
 struct Drapes(EntityHashMap<Drape>);
 
+/// The original of each copy that has been drawn, which a rollback or a clone may hand to a new cloth.
+#[derive(Resource, Default)]
+struct Originals(HashMap<AssetId<Mesh>, Handle<Mesh>>);
+
 pub(crate) fn plugin(app: &mut App) {
     app.attachment::<Cloth>(sync_cloth)
         .init_resource::<Drapes>()
+        .init_resource::<Originals>()
+        .add_systems(Last, forget_originals.run_if(|all: Res<Originals>| !all.0.is_empty()))
         .add_systems(PhysicsSync, find_new_meshes.in_set(SyncStage::Watch))
         .add_stage(Stage::Drape, pull_cloth)
         .add_systems(
@@ -86,6 +92,10 @@ pub(crate) fn plugin(app: &mut App) {
                 .after(PhysicsSystems::Writeback)
                 .before(bevy::asset::AssetEventSystems),
         );
+}
+
+fn forget_originals(mut originals: ResMut<Originals>, meshes: Res<Assets<Mesh>>) {
+    originals.0.retain(|&drawn, _| meshes.contains(drawn));
 }
 
 fn find_new_meshes(meshes: Written<Mesh3d, With<Cloth>>, physics: Res<Physics>) {
@@ -177,7 +187,10 @@ fn make(
     let mesh =
         world.get::<Mesh3d>(entity).ok_or("it has a Cloth, and must have a Mesh3d too")?.0.clone();
     if !drape.as_ref().is_some_and(|own| own.drawn == mesh || own.source == mesh) {
-        *drape = Drape::new(world, mesh)?;
+        let original = world.resource::<Originals>().0.get(&mesh.id()).cloned();
+        *drape = Drape::new(world, original.unwrap_or(mesh))?;
+        let made = drape.as_ref().map(|own| (own.drawn.id(), own.source.clone()));
+        world.resource_mut::<Originals>().0.extend(made);
     }
     let Some(drape) = drape else {
         physics.loading = true;

@@ -84,11 +84,10 @@ impl Physics {
         let Note { directory, touches, seen, mut changes, .. } = note.mapped(respawned);
         let mut before = std::mem::replace(&mut self.seen, seen);
         let later = std::mem::take(&mut *self.inbox.lock());
-        let (arrived, despawned, due) = (
-            with(&changes, Change::Arrived),
-            with(&later, Change::Despawned),
-            with(&changes, Change::Despawned),
-        );
+        let (arrived, despawned) =
+            (with(&changes, Change::Arrived), with(&later, Change::Despawned));
+        // What had just been despawned or disabled goes in its turn, as it did then.
+        let due = &with(&changes, Change::Despawned) | &with(&changes, Change::Anything);
         // A rollback inserts components in any order, which must not count as spawning.
         let is_known = |entity| {
             arrived.contains(&entity) || self.seen.get(entity).is_some_and(|own| own.order > 0)

@@ -2,7 +2,9 @@
 
 use super::gather::{Gathered, Gatherer};
 use super::ground::note_start;
-use crate::body::{AngularVelocity, LinearVelocity, RigidBody, Sensor, Sleeping};
+use crate::body::{
+    AngularVelocity, LinearVelocity, RigidBody, RigidBodyDisabled, Sensor, Sleeping,
+};
 use crate::changes::{Change, Stale};
 use crate::collider::Assembly;
 use crate::cooking::ShapeCache;
@@ -171,7 +173,9 @@ impl Syncer<'_> {
             self.physics.starts.remove(&wish.entity);
         }
         let (mut body, mut pose) = (self.physics.body_mut(id)?, wish.pose);
-        if [old.kind, wish.kind] == [RigidBody::Animated; 2] && !old.held && old.settings.enabled {
+        let is_enabled =
+            old.settings.enabled && self.world.get::<RigidBodyDisabled>(wish.entity).is_none();
+        if [old.kind, wish.kind] == [RigidBody::Animated; 2] && !old.held && is_enabled {
             return body.move_to(pose);
         }
         if !stale.contains(Stale::TRANSLATION) {
