@@ -68,6 +68,12 @@ impl Syncer<'_> {
         let own = self.world.entity(entity);
         let kind = own.get().copied().unwrap_or(RigidBody::Static);
         let wish = Wish { entity, role: self.registry.role_of(own), kind, pose: frame.pose() };
+        if kind == RigidBody::Animated && matches!(wish.role, Role::Character(_)) {
+            return Err(PhysicsFault::new(
+                entity,
+                "RigidBody is Animated, must be Kinematic for a character",
+            ));
+        }
 
         let old = self.physics.directory.links().get(&entity).cloned();
         let id = old.as_deref().and_then(Link::body).filter(|&id| self.physics.contains_body(id));

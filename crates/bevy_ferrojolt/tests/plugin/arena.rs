@@ -2,6 +2,7 @@
 
 use crate::support::*;
 use bevy::ecs::entity::EntityHashMap;
+use bevy::ecs::entity_disabling::Disabled;
 
 /// Marks what the game rolls back, and names it alike for peers.
 #[derive(Component, Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -31,21 +32,26 @@ pub struct Tags(EntityHashMap<Tag>);
 
 const POOL: std::ops::Range<u32> = 50..53;
 
+pub fn begin_match(world: &mut World, level: impl IntoIterator<Item = Entity>) {
+    world.init_resource::<Match>();
+    world.insert_resource(Tags(level.into_iter().zip((60..).map(Tag)).collect()));
+    world.add_observer(
+        |on: On<Add, Tag>, all: Query<&Tag, Allow<Disabled>>, mut tags: ResMut<Tags>| {
+            // Nothing may name an entity any more once a rollback has replaced it.
+            let tag = *all.get(on.entity).unwrap();
+            tags.0.retain(|_, own| *own != tag);
+            tags.0.insert(on.entity, tag);
+        },
+    );
+}
+
 pub fn spawn_arena(world: &mut World) {
     let level = world.spawn(RigidBody::Static).id();
     let [left, right] = [-10.0, 10.0].map(|x| {
         world.spawn((Collider::cuboid(20.0, 2.0, 60.0), at(x, -1.0, 0.0), ChildOf(level))).id()
     });
     let gate = world.spawn((Collider::cuboid(1.0, 4.0, 4.0), Sensor, at(-2.0, 2.0, 0.0))).id();
-    world.insert_resource(Tags(
-        [level, left, right, gate].into_iter().zip((60..).map(Tag)).collect(),
-    ));
-    world.add_observer(|on: On<Add, Tag>, all: Query<&Tag>, mut tags: ResMut<Tags>| {
-        // Nothing may name an entity any more once a rollback has replaced it.
-        let tag = *all.get(on.entity).unwrap();
-        tags.0.retain(|_, own| *own != tag);
-        tags.0.insert(on.entity, tag);
-    });
+    begin_match(world, [level, left, right, gate]);
     let listening = (CollisionEventsEnabled, CollidingEntities::default());
     for number in 0..8u8 {
         let place = at(
@@ -111,7 +117,6 @@ pub fn spawn_arena(world: &mut World) {
             listening.clone(),
         ));
     }
-    world.init_resource::<Match>();
 }
 
 /// What the players do follows from the tick.

@@ -250,3 +250,19 @@ fn colliding_entities_is_right_when_added_late_or_cloned() {
         assert!(game.get::<CollidingEntities>(clone).is_empty());
     }
 }
+
+#[test]
+fn what_comes_back_from_a_pool_touches_nothing() {
+    #[derive(Component)]
+    struct Pooled;
+    let mut game = Game::of("".as_ref(), |app| app.register_disabling_component::<Pooled>());
+    let floor = game.spawn((unit_cube(), at(0.0, -0.5, 0.0)));
+    let shot = game.spawn((crate_at(0.0, 0.5, 0.0), CollidingEntities::default()));
+    game.run(3);
+    assert!(game.get::<CollidingEntities>(shot).contains(&floor));
+    game.edit(shot).insert(Pooled);
+    game.run(3);
+    game.edit(shot).remove::<Pooled>().insert(at(0.0, 9.0, 0.0));
+    game.run(1);
+    assert!(game.get::<CollidingEntities>(shot).is_empty());
+}

@@ -11,7 +11,7 @@ type Config = GgrsConfig<u8>;
 const TICKS: u32 = 70;
 
 /// Each tick is played `1 + check_distance` times.
-fn session(check_distance: usize) -> Game {
+pub fn session(check_distance: usize) -> Game {
     let inputs = |mut commands: Commands, players: Res<LocalPlayers>| {
         commands.insert_resource(LocalInputs::<Config>(
             players.0.iter().map(|&player| (player, 0)).collect(),

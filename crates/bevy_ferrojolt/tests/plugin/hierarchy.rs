@@ -1,6 +1,7 @@
 //! Parents, child colliders and scale.
 
 use crate::support::*;
+use bevy::ecs::entity_disabling::Disabled;
 use std::f32::consts::{FRAC_PI_2, PI};
 
 #[test]
@@ -227,4 +228,53 @@ fn a_disabled_item_follows_the_hand_and_drops_from_there() {
     game.edit(item).remove::<RigidBodyDisabled>();
     game.run(30);
     near(game.place(item), v(6.0, 2.0, 0.0), 1e-3);
+}
+
+#[test]
+fn a_joint_goes_with_the_collider_that_it_names() {
+    let mut game = Game::empty();
+    let crane = game.spawn((RigidBody::Static, unit_cube()));
+    let hook = game.spawn((ChildOf(crane), unit_cube(), at(5.0, 0.0, 0.0)));
+    let load = game.spawn(crate_at(5.0, -2.0, 0.0));
+    let joint = game.spawn(Joint::new(hook, load, JointSettings::point(to_rvec3(Vec3::X * 5.0))));
+    let holder = |game: &mut Game| {
+        game.run(1);
+        let physics = game.physics();
+        Some(
+            physics.entity_of(physics.joint(physics.joint_of(joint)?).unwrap().bodies().0.unwrap()),
+        )
+    };
+    assert_eq!(holder(&mut game), Some(crane));
+    game.edit(hook).insert(Disabled);
+    assert_eq!(holder(&mut game), None);
+    game.edit(hook).remove::<Disabled>();
+    assert_eq!(holder(&mut game), Some(crane));
+    game.edit(hook).remove::<ChildOf>();
+    assert_eq!(holder(&mut game), Some(hook));
+}
+
+#[test]
+fn a_disabled_parent_still_places_its_children() {
+    let mut game = Game::weightless();
+    let parent = game.spawn((at(0.0, 5.0, 0.0), Disabled));
+    let child = game.spawn((crate_at(1.0, 0.0, 0.0), LinearVelocity(Vec3::Z), ChildOf(parent)));
+    game.run(30);
+    game.get_mut::<Transform>(parent).translation.y = 9.0;
+    game.run(30);
+    near(to_vec3(game.body(child).position()), v(1.0, 9.0, 1.0), 1e-4);
+    near(game.get::<Transform>(child).translation, v(1.0, 0.0, 1.0), 1e-4);
+}
+
+#[test]
+fn a_parent_leaves_alone_the_body_that_it_has_let_go() {
+    let (mut game, _) = Game::floored();
+    let hand = game.spawn((RigidBody::Static, unit_cube(), at(0.0, 0.0, 9.0)));
+    let item = game.spawn((crate_at(3.0, 0.5, 0.0), ChildOf(hand)));
+    game.run(1);
+    game.edit(item).remove::<ChildOf>();
+    game.run(90);
+    assert!(game.has::<Sleeping>(item));
+    game.get_mut::<Transform>(hand).translation.y = 5.0;
+    game.run(1);
+    assert!(game.has::<Sleeping>(item));
 }

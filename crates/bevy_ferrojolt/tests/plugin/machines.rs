@@ -357,3 +357,13 @@ fn nothing_meets_a_character_or_a_car_whose_collider_is_disabled() {
     assert_eq!(tops(&mut game), [walker, car]);
     near(game.place(walker).y, 0.52, 0.01);
 }
+
+#[test]
+fn an_animated_character_is_at_fault() {
+    let mut game = Game::empty();
+    let walker = game.spawn((CharacterController::default(), RigidBody::Animated, unit_cube()));
+    assert!(matches!(&game.faults_in(3)[..], [one] if one.cause.contains("must be Kinematic")));
+    game.edit(walker).insert(RigidBody::Kinematic);
+    game.run(30);
+    assert!(game.place(walker).y < -1.0);
+}

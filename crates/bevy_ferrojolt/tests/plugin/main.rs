@@ -14,6 +14,8 @@ mod ggrs;
 mod hierarchy;
 mod machines;
 mod queries;
+#[cfg(feature = "ggrs")]
+mod random_play;
 mod rollback;
 mod saving;
 #[cfg(feature = "gltf")]

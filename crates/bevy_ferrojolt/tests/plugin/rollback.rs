@@ -4,6 +4,7 @@ use crate::arena::*;
 use crate::figures::figure;
 use crate::support::*;
 use bevy::ecs::entity::EntityHashMap;
+use bevy::ecs::entity_disabling::Disabled;
 use bevy::mesh::skinning::SkinnedMesh;
 use bevy_ferrojolt::ferrojolt::Snapshot;
 
@@ -21,21 +22,25 @@ fn arena(menu_entities: usize) -> Game {
     game
 }
 
-type Undo = Box<dyn Fn(&mut EntityWorldMut, &mut EntityHashMap<Entity>)>;
+/// With whether the component was there.
+type Undo = (bool, Box<dyn Fn(&mut EntityWorldMut, &mut EntityHashMap<Entity>)>);
 
 /// A game's own rollback: it writes back every component, changed or not.
-struct Saved(Match, Vec<(Entity, Vec<Undo>)>, Snapshot);
+pub struct Saved(Match, Vec<(Entity, Vec<Undo>)>, Snapshot);
 
-fn save(game: &mut Game) -> Saved {
+pub fn save(game: &mut Game) -> Saved {
     fn undo<C: Component + Clone>(own: EntityRef) -> Undo {
         let saved = own.get::<C>().cloned();
-        Box::new(move |own, map| match saved.clone() {
-            Some(mut saved) => {
-                C::map_entities(&mut saved, map);
-                own.insert(saved);
-            }
-            None => _ = own.remove::<C>(),
-        })
+        (
+            saved.is_some(),
+            Box::new(move |own, map| match saved.clone() {
+                Some(mut saved) => {
+                    C::map_entities(&mut saved, map);
+                    own.insert(saved);
+                }
+                None => _ = own.remove::<C>(),
+            }),
+        )
     }
     macro_rules! undos {
         ($own:expr, $($kind:ty),*) => { vec![$(undo::<$kind>($own)),*] };
@@ -58,6 +63,19 @@ fn save(game: &mut Game) -> Saved {
             CollisionEventsEnabled,
             CharacterInput,
             VehicleControls,
+            Sensor,
+            Sleeping,
+            ColliderDisabled,
+            CollidingEntities,
+            CollisionLayers,
+            CharacterController,
+            Vehicle,
+            ExternalForce,
+            LockedAxes,
+            Disabled,
+            Density,
+            TransformInterpolation,
+            Cloth,
             Ragdoll,
             Name,
             Mesh3d,
@@ -67,13 +85,18 @@ fn save(game: &mut Game) -> Saved {
         (own.id(), undos)
     };
     let world = game.world_mut();
-    let entities = world.query_filtered::<EntityRef, With<Tag>>().iter(world).map(each).collect();
+    let entities = world
+        .query_filtered::<EntityRef, (With<Tag>, Allow<Disabled>)>()
+        .iter(world)
+        .map(each)
+        .collect();
     Saved(world.resource::<Match>().clone(), entities, game.physics().snapshot())
 }
 
-fn load(game: &mut Game, Saved(state, entities, snapshot): &Saved) {
+pub fn load(game: &mut Game, Saved(state, entities, snapshot): &Saved) {
     let world = game.world_mut();
-    let all: Vec<Entity> = world.query_filtered::<Entity, With<Tag>>().iter(world).collect();
+    let all: Vec<Entity> =
+        world.query_filtered::<Entity, (With<Tag>, Allow<Disabled>)>().iter(world).collect();
     all.into_iter()
         .filter(|now| entities.iter().all(|(then, _)| then != now))
         .for_each(|entity| _ = world.try_despawn(entity));
@@ -86,7 +109,11 @@ fn load(game: &mut Game, Saved(state, entities, snapshot): &Saved) {
         gone.into_iter().map(|entity| (entity, world.spawn_empty().id())).collect();
     for (entity, undos) in entities.iter().rev() {
         let mut own = world.entity_mut(*respawned.get(entity).unwrap_or(entity));
-        undos.iter().for_each(|undo| undo(&mut own, &mut respawned));
+        // Removals come last, since a component brings those along that it requires.
+        for is_there in [true, false] {
+            let due = undos.iter().filter(|(had, _)| *had == is_there);
+            due.for_each(|(_, undo)| undo(&mut own, &mut respawned));
+        }
     }
     world.insert_resource(state.clone());
     world.resource_mut::<Physics>().restore_mapped(snapshot, &respawned).unwrap();
@@ -356,4 +383,39 @@ fn each_edit_in_a_crowd_counts_however_a_disabling_component_is_stored() {
             );
         }
     }
+}
+
+#[test]
+fn a_restore_writes_nothing_into_what_rests() {
+    let corners = [Vec3::X, Vec3::Y, Vec3::Z, -Vec3::splat(0.3)];
+    let [mut straight, mut game] = [(); 2].map(|()| Game::empty());
+    let mut all = Vec::new();
+    for game in [&mut straight, &mut game] {
+        all = (0..30u8)
+            .map(|number| {
+                let along = f32::from(number);
+                let place = at(3.1 * along, 0.7, 0.0).with_rotation(Quat::from_rotation_y(along));
+                let body = (
+                    Tag(number.into()),
+                    Collider::convex_hull(corners),
+                    place,
+                    LinearVelocity(Vec3::Y),
+                );
+                match number % 3 {
+                    0 => game.spawn((body, RigidBody::Dynamic, Sleeping)),
+                    1 => game.spawn((body, RigidBody::Static)),
+                    _ => game.spawn((body, RigidBody::Animated, RigidBodyDisabled)),
+                }
+            })
+            .collect();
+        game.init_resource::<Match>();
+        game.run(2);
+    }
+    let saved = save(&mut game);
+    all.iter().for_each(|&own| game.get_mut::<Transform>(own).translation.y += 1.0);
+    game.run(2);
+    load(&mut game, &saved);
+    [&mut straight, &mut game].into_iter().for_each(|own| own.run(1));
+    let motion = |game: &Game, own| (game.get::<Transform>(own), game.velocity(own));
+    all.into_iter().for_each(|own| assert_eq!(motion(&game, own), motion(&straight, own)));
 }
