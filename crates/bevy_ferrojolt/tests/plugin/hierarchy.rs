@@ -272,9 +272,11 @@ fn a_parent_leaves_alone_the_body_that_it_has_let_go() {
     let item = game.spawn((crate_at(3.0, 0.5, 0.0), ChildOf(hand)));
     game.run(1);
     game.edit(item).remove::<ChildOf>();
-    game.run(90);
-    assert!(game.has::<Sleeping>(item));
-    game.get_mut::<Transform>(hand).translation.y = 5.0;
     game.run(1);
-    assert!(game.has::<Sleeping>(item));
+    game.get_mut::<Transform>(hand).translation.y = 5.0;
+    let id = game.body(item).id();
+    let mut physics = game.world_mut().resource_mut::<Physics>();
+    physics.body_mut(id).unwrap().set_position(to_rvec3(v(7.0, 0.5, 0.0))).unwrap();
+    game.run(1);
+    near(game.place(item), v(7.0, 0.5, 0.0), SLOP);
 }
