@@ -51,7 +51,7 @@ pub(crate) enum Change {
 }
 
 /// The entities that have a change of this kind.
-pub(crate) fn with(changes: &[(Entity, Change)], kind: Change) -> EntityHashSet {
+pub(crate) fn entities_with(changes: &[(Entity, Change)], kind: Change) -> EntityHashSet {
     changes.iter().filter(|(_, change)| *change == kind).map(|&(entity, _)| entity).collect()
 }
 

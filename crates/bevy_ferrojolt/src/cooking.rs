@@ -260,7 +260,7 @@ fn cook_values(
     written.for_each(|entity, collider| {
         let is_new =
             |own: &Ref<Collider>| !cache.made.get(&entity).is_some_and(|made| made.is_of(own));
-        if collider.is_large()
+        if collider.is_costly()
             && let Some(own) = colliders.get(entity).ok().filter(is_new)
         {
             let above = parents.iter_ancestors(entity).take(MAX_ANCESTORS);

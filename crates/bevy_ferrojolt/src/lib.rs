@@ -34,6 +34,7 @@ mod plugin;
 mod query;
 mod ragdoll;
 mod registry;
+mod remains;
 mod reports;
 mod rollback;
 #[cfg(feature = "gltf")]

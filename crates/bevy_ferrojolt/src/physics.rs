@@ -179,16 +179,6 @@ impl Physics {
         Arc::make_mut(&mut self.directory)
     }
 
-    /// `respawned` has the new entity for the old.
-    pub(crate) fn map_entities(&mut self, respawned: &EntityHashMap<Entity>) {
-        if !respawned.is_empty() {
-            let map = &|entity| respawned.get(&entity).copied().unwrap_or(entity);
-            self.directory = Arc::new(self.directory.mapped(map));
-            Arc::make_mut(&mut self.touches).map_entities(map);
-            self.seen.map_entities(map);
-        }
-    }
-
     pub(crate) fn remove_object(&mut self, id: ObjectId) {
         self.level.entities.remove(&id);
         // The user may have removed it from the streamer already.

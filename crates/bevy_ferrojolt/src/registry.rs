@@ -2,8 +2,9 @@
 
 use crate::body::{Friction, LinearDamping, RigidBody};
 use crate::changes::{Change, Inbox, Stale};
-use crate::directory::{ComponentCopy, Role};
+use crate::directory::Role;
 use crate::physics::Physics;
+use crate::remains::ComponentCopy;
 use crate::schedule::{PhysicsSync, SyncStage};
 use crate::written::Written;
 use bevy::ecs::component::Mutable;

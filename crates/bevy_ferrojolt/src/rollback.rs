@@ -1,7 +1,7 @@
 //! Snapshots that know their entities.
 
 use crate::body::{AngularVelocity, LinearVelocity};
-use crate::changes::{Change, Inbox, Stale, with};
+use crate::changes::{Change, Inbox, Stale, entities_with};
 use crate::directory::{ClothLink, Directory, Home, JointLink, Link};
 use crate::physics::{Physics, Rewound};
 use crate::schedule::{AfterRestore, PhysicsSync, Revive, SyncStage};
@@ -73,21 +73,31 @@ impl Physics {
             parts.extend(earlier.parts);
         }
         // Those that came with a scene just before the snapshot have no link in it yet.
-        let arrived = note.map(|note| with(&note.changes, Change::Arrived));
+        let arrived = note.map(|note| entities_with(&note.changes, Change::Arrived));
         parts.retain(|part| arrived.as_ref().is_some_and(|all| !all.contains(part)));
         self.rewound = Some(Rewound { before, is_bare: note.is_none(), parts });
         Ok(())
     }
 
+    /// For entities that the plugin has spawned again itself.
+    pub(crate) fn map_entities(&mut self, respawned: &EntityHashMap<Entity>) {
+        map_entities((&mut self.directory, &mut self.touches, &mut self.seen), respawned);
+    }
+
     /// Returns what was seen until now.
     fn go_back_to(&mut self, note: Note, respawned: &EntityHashMap<Entity>) -> Seen {
-        let Note { directory, touches, seen, mut changes, .. } = note.mapped(respawned);
+        let Note { mut directory, mut touches, mut seen, mut changes, .. } = note;
+        map_entities((&mut directory, &mut touches, &mut seen), respawned);
+        changes
+            .iter_mut()
+            .for_each(|(entity, _)| *entity = *respawned.get(entity).unwrap_or(entity));
         let mut before = std::mem::replace(&mut self.seen, seen);
         let later = std::mem::take(&mut *self.inbox.lock());
         let (arrived, despawned) =
-            (with(&changes, Change::Arrived), with(&later, Change::Despawned));
+            (entities_with(&changes, Change::Arrived), entities_with(&later, Change::Despawned));
         // What had just been despawned or disabled goes in its turn, as it did then.
-        let due = &with(&changes, Change::Despawned) | &with(&changes, Change::Anything);
+        let due = &entities_with(&changes, Change::Despawned)
+            | &entities_with(&changes, Change::Anything);
         // A rollback inserts components in any order, which must not count as spawning.
         let is_known = |entity| {
             arrived.contains(&entity) || self.seen.get(entity).is_some_and(|own| own.order > 0)
@@ -98,7 +108,7 @@ impl Physics {
             Change::Body(stale) => Some((entity, Change::Body(stale & Stale::BUILD))),
             _ => Some((entity, change)),
         }));
-        let mut fresh = with(&later, Change::Arrived);
+        let mut fresh = entities_with(&later, Change::Arrived);
         fresh.extend(respawned.values());
         let is_ghost = |entity| {
             let is_gone = despawned.contains(&entity)
@@ -192,16 +202,15 @@ impl Physics {
     }
 }
 
-impl Note {
-    fn mapped(mut self, respawned: &EntityHashMap<Entity>) -> Self {
-        if !respawned.is_empty() {
-            let map = &|entity| respawned.get(&entity).copied().unwrap_or(entity);
-            self.directory = Arc::new(self.directory.mapped(map));
-            Arc::make_mut(&mut self.touches).map_entities(map);
-            self.seen.map_entities(map);
-            self.changes.iter_mut().for_each(|(entity, _)| *entity = map(*entity));
-        }
-        self
+fn map_entities(
+    (directory, touches, seen): (&mut Arc<Directory>, &mut Arc<Touches>, &mut Seen),
+    respawned: &EntityHashMap<Entity>,
+) {
+    if !respawned.is_empty() {
+        let map = &|entity| respawned.get(&entity).copied().unwrap_or(entity);
+        *directory = Arc::new(directory.mapped(map));
+        Arc::make_mut(touches).map_entities(map);
+        seen.map_entities(map);
     }
 }
 
@@ -231,7 +240,8 @@ pub(crate) fn catch_up(world: &mut World) {
     let differing: Vec<(Record, Option<Record>)> =
         pairs.filter(|(own, before)| Some(*own) != *before).collect();
     let inbox = physics.inbox.clone();
-    let sleep_edits = with(&inbox.lock(), Change::Sleep);
+    let sleep_edits = entities_with(&inbox.lock(), Change::Sleep);
+    // These were still to get their bodies, so `Sleeping` tells of what came later.
     let unseen = before.iter().filter(|own| own.asleep && physics.seen.get(own.entity).is_none());
     let unseen: Vec<Entity> = unseen.map(|own| own.entity).collect();
     for entity in unseen.into_iter().filter(|entity| !sleep_edits.contains(entity)) {

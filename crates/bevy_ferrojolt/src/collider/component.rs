@@ -21,8 +21,9 @@ const HALF_SPACE_REACH: f32 = 1000.0;
 /// On a dynamic body, a convex hull stands in for each mesh and height field.
 ///
 /// [`convex_hull`](Self::convex_hull), [`trimesh`](Self::trimesh) and [`height_field`](Self::height_field)
-/// cook on the thread that calls them, and clones share the result. All else is cooked on the task pool, but
-/// for what a tick itself spawns or edits, which must be there at once in a replay too.
+/// cook on the thread that calls them, and clones share the result. Assets, colliders from a save game and
+/// those hulls are cooked on the task pool. A tick cooks only what has been asked for within it, since a replay
+/// cannot wait.
 ///
 /// A round shape under a scale that would not keep it round becomes a convex hull.
 #[derive(Component, Reflect, Clone, Debug, PartialEq)]
@@ -263,9 +264,9 @@ impl Collider {
     }
 
     /// Whether its shape, or the hull that stands in for that, may take long to make.
-    pub(crate) fn is_large(&self) -> bool {
+    pub(crate) fn is_costly(&self) -> bool {
         match self {
-            Self::Compound { parts } => parts.iter().any(|(.., part)| part.is_large()),
+            Self::Compound { parts } => parts.iter().any(|(.., part)| part.is_costly()),
             Self::Shape(shape) => solid::has_triangles(shape),
             _ => self.numbers().is_some(),
         }

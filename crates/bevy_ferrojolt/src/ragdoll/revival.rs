@@ -2,10 +2,11 @@
 
 use super::component::{RagdollBone, RagdollPartOf, RagdollParts};
 use crate::body::{AngularVelocity, CollisionLayers, LinearVelocity, Mass};
-use crate::directory::{PartLink, Remains};
+use crate::directory::PartLink;
 use crate::joint::Joint;
 use crate::physics::Physics;
 use crate::registry::Registry;
+use crate::remains::Remains;
 use crate::sleep::show_sleep;
 use bevy::ecs::entity::EntityHashMap;
 use bevy::ecs::world::DeferredWorld;

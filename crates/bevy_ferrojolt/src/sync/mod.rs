@@ -11,7 +11,7 @@ mod trace;
 mod watch;
 
 use crate::body::Sleeping;
-use crate::changes::{Change, with};
+use crate::changes::{Change, entities_with};
 use crate::cooking::ShapeCache;
 use crate::hierarchy::is_live;
 use crate::physics::Physics;
@@ -62,7 +62,7 @@ fn apply(
     registry: &Registry,
     changes: Vec<(Entity, Change)>,
 ) {
-    let sleepers = with(&changes, Change::Sleep);
+    let sleepers = entities_with(&changes, Change::Sleep);
     let mut work = trace::trace(world, physics, cache, changes);
     let mut again =
         attach(world, physics, registry, &registry.grounds, &work.attachments(&physics.seen));
