@@ -99,6 +99,7 @@ impl Moved {
 }
 
 struct Writer<'a> {
+    children: Query<'a, 'a, &'static Children, Allow<Disabled>>,
     directory: &'a Directory,
     seen: &'a mut Seen,
     in_fixed_loop: bool,
@@ -116,7 +117,19 @@ impl Writer<'_> {
             self.nested.insert(own.entity);
         }
         if slot.simulated && slot.has_nested {
-            add_nested(self.directory, own.entity, &mut self.nested);
+            self.add_nested(own.entity);
+        }
+    }
+
+    fn add_nested(&mut self, root: Entity) {
+        let mut pending = vec![root];
+        while let Some(entity) = pending.pop() {
+            // One that has no body just now, as while it is disabled, has no list of those below it.
+            let below: &[Entity] = match self.directory.link(entity) {
+                Some(link) => &link.assembly.nested,
+                None => self.children.get(entity).map_or(&[], |all| all),
+            };
+            pending.extend(below.iter().filter(|&&body| self.nested.insert(body)));
         }
     }
 }
@@ -125,7 +138,10 @@ fn write_motion(
     mut physics: ResMut<Physics>,
     mut bodies: Query<Moving, (With<RigidBody>, Allow<Disabled>)>,
     others: Query<&Transform, (Without<RigidBody>, Allow<Disabled>)>,
-    parents: Query<&ChildOf, Allow<Disabled>>,
+    (parents, children): (
+        Query<&ChildOf, Allow<Disabled>>,
+        Query<&'static Children, Allow<Disabled>>,
+    ),
     in_fixed_loop: Res<InFixedLoop>,
     mut moved: Local<Moved>,
     now: SystemChangeTick,
@@ -136,7 +152,13 @@ fn write_motion(
     seen.kicks.clear();
     moved.refill(world, directory, unwritten);
     let edited = std::mem::take(&mut seen.edited);
-    let mut writer = Writer { directory, seen, in_fixed_loop, nested: default() };
+    let mut writer = Writer {
+        children: children.as_readonly(),
+        directory,
+        seen,
+        in_fixed_loop,
+        nested: default(),
+    };
     if !moved.places.is_empty() {
         for mut own in &mut bodies {
             let Some(body) = moved.of(own.entity) else { continue };
@@ -178,14 +200,6 @@ fn write_motion(
         } else if let (Ok(body), Ok(mut own)) = (world.body(id), bodies.get_mut(entity)) {
             own.write(seen, None, Some(frame.local(body.pose())), in_fixed_loop);
         }
-    }
-}
-
-fn add_nested(directory: &Directory, root: Entity, found: &mut EntityHashSet) {
-    let mut pending = vec![root];
-    while let Some(entity) = pending.pop() {
-        let below = directory.link(entity).into_iter().flat_map(|link| &link.assembly.nested);
-        pending.extend(below.filter(|&&body| found.insert(body)));
     }
 }
 

@@ -280,3 +280,13 @@ fn a_parent_leaves_alone_the_body_that_it_has_let_go() {
     game.run(1);
     near(game.place(item), v(7.0, 0.5, 0.0), SLOP);
 }
+
+#[test]
+fn a_sleeper_keeps_its_place_below_a_disabled_body_that_is_carried() {
+    let mut game = Game::weightless();
+    let truck = game.spawn((crate_at(0.0, 0.0, 0.0), LinearVelocity(Vec3::X)));
+    let rack = game.spawn((crate_at(0.0, 3.0, 0.0), ChildOf(truck), Disabled));
+    let item = game.spawn((crate_at(0.0, 3.0, 0.0), ChildOf(rack), Sleeping));
+    game.run(60);
+    near(game.get::<Transform>(item).translation, v(-1.0, 3.0, 0.0), 1e-4);
+}
