@@ -22,8 +22,8 @@ const HALF_SPACE_REACH: f32 = 1000.0;
 ///
 /// [`convex_hull`](Self::convex_hull), [`trimesh`](Self::trimesh) and [`height_field`](Self::height_field)
 /// cook on the thread that calls them, and clones share the result. Assets, colliders from a save game and
-/// those hulls are cooked on the task pool. A tick cooks only what has been asked for within it, since a replay
-/// cannot wait.
+/// those hulls are cooked on the task pool. A replay cannot wait, so a tick cooks what is edited within it, and the
+/// hull of a mesh that was given by value once its body turns dynamic.
 ///
 /// A round shape under a scale that would not keep it round becomes a convex hull.
 #[derive(Component, Reflect, Clone, Debug, PartialEq)]

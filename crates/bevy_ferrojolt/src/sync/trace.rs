@@ -6,7 +6,7 @@ use crate::collider::Collider;
 use crate::cooking::ShapeCache;
 use crate::directory::{Directory, Role};
 use crate::frame::MAX_ANCESTORS;
-use crate::hierarchy::{ancestors, is_body, is_live, owner};
+use crate::hierarchy::{is_body, is_live, owner};
 use crate::physics::Physics;
 use crate::registry::Registry;
 use crate::seen::{Record, Seen};
@@ -191,8 +191,7 @@ impl Tracer<'_> {
     /// It may have become, left or joined a body. The body above keeps a list of those below it.
     fn regroup(&mut self, entity: Entity) {
         self.mark_owners(entity, Stale::BUILD);
-        let world = self.world;
-        if let Some(above) = ancestors(world, entity).find(|&at| is_body(world, at)) {
+        if let Some(above) = self.nearest_body(self.world.get(entity).map(ChildOf::parent)) {
             self.mark(above, Stale::SHAPE);
         }
     }
